@@ -1,0 +1,60 @@
+#include "base/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+
+#include "base/float_mode.h"
+#include "base/machine.h"
+#include "base/settings.h"
+#include "base/thread_team.h"
+
+namespace foothill {
+namespace {
+
+// Starting and joining a team takes about a microsecond, and data then changes caches.
+constexpr double kLeastNanosecondsPerThread = 2500;
+
+thread_local int single_thread_scopes = 0;
+
+}  // namespace
+
+SingleThreadScope::SingleThreadScope() { ++single_thread_scopes; }
+
+SingleThreadScope::~SingleThreadScope() { --single_thread_scopes; }
+
+int thread_count() {
+  if (single_thread_scopes > 0) return 1;
+  if (const int chosen = settings().threads; chosen > 0) return chosen;
+  static const std::optional<int> quota = cpu_quota();
+  const int usual = usual_team_size();
+  return std::min(usual, quota.value_or(usual));
+}
+
+void parallel_for(int64_t count, double nanoseconds, FunctionRef<void(int64_t, int64_t)> body) {
+  const double useful =
+      std::min(static_cast<double>(count), nanoseconds / kLeastNanosecondsPerThread);
+  const int threads = useful < 2 ? 1 : static_cast<int>(std::min<double>(useful, thread_count()));
+  if (threads == 1) {
+    if (count > 0) body(0, count);
+    return;
+  }
+
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  run_team(threads, [&](int member, int members) {
+    const DefaultFloatMode float_mode;
+    const SingleThreadScope no_nesting;
+    const auto start_of = [&](int64_t part) {
+      return count / members * part + std::min(part, count % members);
+    };
+    try {
+      body(start_of(member), start_of(member + 1));
+    } catch (...) {
+      if (!failed.test_and_set()) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace foothill

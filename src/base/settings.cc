@@ -1,0 +1,145 @@
+#include "base/settings.h"
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <cstdlib>
+#include <forward_list>
+#include <mutex>
+#include <string>
+
+#include "base/error.h"
+#include "base/report.h"
+
+namespace foothill {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+constexpr const char* kDefaultChip = "Ascend910B3";
+
+class Variable {
+ public:
+  Variable(const char* name, FunctionRef<const char*(const char*)> lookup) : name_(name) {
+    const char* found = lookup(name);
+    written_ = found != nullptr ? found : "";
+    value_ = lower_case(trim(written_));
+    if (value_ == "on" || value_ == "true" || value_ == "yes") value_ = "1";
+    if (value_ == "off" || value_ == "false" || value_ == "no") value_ = "0";
+  }
+
+  bool is_set() const { return !value_.empty(); }
+  const std::string& value() const { return value_; }
+
+  [[noreturn]] void reject(const std::string& rule) const {
+    refuse("{} is \"{}\", but {}", name_, written_, rule);
+  }
+
+ private:
+  const char* name_;
+  std::string written_;
+  std::string value_;
+};
+
+const Chip* parse_chip(const Variable& variable) {
+  if (const Chip* chip = find_chip(variable.value())) return chip;
+  std::vector<std::string> chips;
+  for (const Chip& chip : known_chips()) chips.emplace_back(chip.name);
+  std::vector<std::string> families(kChipFamilyCount);
+  for (int i = 0; i < kChipFamilyCount; ++i) {
+    families[i] = profile_of(static_cast<ChipFamily>(i)).definition_name;
+  }
+  variable.reject(text("must be a family ({}) or a chip ({})", join(families), join(chips)));
+}
+
+int parse_count(const Variable& variable, int most) {
+  const char* end = variable.value().data() + variable.value().size();
+  int count = 0;
+  if (std::from_chars(variable.value().data(), end, count).ptr != end || count < 1 ||
+      count > most) {
+    variable.reject(text("must be a whole number from 1 to {}", most));
+  }
+  return count;
+}
+
+uint64_t parse_size(const Variable& variable) {
+  const char* end = variable.value().data() + variable.value().size();
+  double bytes = 0;
+  const char* rest =
+      std::from_chars(variable.value().data(), end, bytes, std::chars_format::fixed).ptr;
+  std::string_view unit = trim({rest, end});
+  const size_t power = unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
+  if (power != std::string::npos) {
+    bytes *= static_cast<double>(uint64_t{1} << (10 * (power + 1)));
+    unit.remove_prefix(unit.substr(1).starts_with('i') ? 2 : 1);
+  }
+  if (!(bytes >= 1 && bytes <= 0x1p50) || !(unit.empty() || unit == "b")) {
+    variable.reject("must be a size from 1 byte to 1024T, such as 1048576, 512M or 8G");
+  }
+  return static_cast<uint64_t>(bytes);
+}
+
+Simd parse_simd(const Variable& variable) {
+  const std::vector<std::string> names(std::begin(kSimdNames), std::end(kSimdNames));
+  const auto found = std::find(names.begin(), names.end(), variable.value());
+  if (found == names.end()) variable.reject("must be " + join(names, " or "));
+  return static_cast<Simd>(found - names.begin());
+}
+
+std::atomic<const Settings*> current{nullptr};
+
+}  // namespace
+
+Settings parse_settings(FunctionRef<const char*(const char*)> variable) {
+  Settings parsed{.device_memory = physical_memory_bytes(), .simd = best_simd()};
+  if (const Variable soc("FOOTHILL_SOC", variable); soc.is_set()) parsed.chip = parse_chip(soc);
+  if (const Variable threads("FOOTHILL_THREADS", variable); threads.is_set()) {
+    parsed.threads = parse_count(threads, kMaxThreads);
+  }
+  if (const Variable devices("FOOTHILL_DEVICES", variable); devices.is_set()) {
+    parsed.devices = parse_count(devices, kMaxDevices);
+  }
+  if (const Variable memory("FOOTHILL_MEMORY", variable); memory.is_set()) {
+    parsed.device_memory = parse_size(memory);
+  }
+  if (const Variable simd("FOOTHILL_SIMD", variable); simd.is_set()) {
+    parsed.simd = std::min(parsed.simd, parse_simd(simd));
+  }
+  // A run that was asked to be checked must not pass unchecked.
+  for (const char* name : {"FOOTHILL_CHECK", "FOOTHILL_TRACE", "FOOTHILL_FAIL"}) {
+    if (const Variable reserved(name, variable); reserved.is_set() && reserved.value() != "0") {
+      reserved.reject("must be unset or 0: this version of Foothill does not have that feature");
+    }
+  }
+  return parsed;
+}
+
+void reload_settings() {
+  struct History {
+    std::mutex mutex;
+    std::forward_list<Settings> versions;
+  };
+  static History& history = *new History;
+
+  try {
+    const Settings parsed = parse_settings([](const char* name) { return std::getenv(name); });
+    const std::lock_guard lock(history.mutex);
+    if (history.versions.empty() || history.versions.front() != parsed) {
+      current = &history.versions.emplace_front(parsed);
+    }
+  } catch (const Error& error) {
+    print_report({Severity::kError, "bad-setting", error.what()});
+    throw;
+  }
+}
+
+const Settings& settings() {
+  if (current.load(std::memory_order_acquire) == nullptr) reload_settings();
+  return *current.load(std::memory_order_acquire);
+}
+
+const Chip& reported_chip() {
+  const Chip* named = settings().chip;
+  return named != nullptr ? *named : *find_chip(kDefaultChip);
+}
+
+}  // namespace foothill

@@ -1,0 +1,37 @@
+// The FOOTHILL_* variables. See docs/settings.md.
+#pragma once
+
+#include <cstdint>
+
+#include "base/chip.h"
+#include "base/export.h"
+#include "base/function_ref.h"
+#include "base/machine.h"
+
+namespace foothill {
+
+constexpr int kMaxDevices = 16;
+
+struct Settings {
+  const Chip* chip = nullptr;  // Null: accept what any chip accepts.
+  int threads = 0;             // 0: as many as OpenMP would use.
+  int devices = 1;
+  uint64_t device_memory = 0;
+  Simd simd = Simd::kScalar;
+
+  bool operator==(const Settings&) const = default;
+};
+
+// Fails, naming the valid values, if a variable is bad. `variable` returns null for one not set.
+FOOTHILL_API Settings parse_settings(FunctionRef<const char*(const char*)> variable);
+
+// Read from the environment on first use. A bad variable is also printed as an error.
+FOOTHILL_API const Settings& settings();
+
+// Reads the environment again. References to the old settings stay valid.
+void reload_settings();
+
+// The chip that queries describe.
+const Chip& reported_chip();
+
+}  // namespace foothill

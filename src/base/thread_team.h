@@ -1,0 +1,14 @@
+// The threads behind parallel_for. The build picks one of the two thread_team_*.cc files.
+#pragma once
+
+#include "base/function_ref.h"
+
+namespace foothill {
+
+int usual_team_size();
+
+// Calls work(member, members) on at most `wanted` threads, this one among them, and waits for all.
+// `work` must not throw.
+void run_team(int wanted, FunctionRef<void(int, int)> work);
+
+}  // namespace foothill

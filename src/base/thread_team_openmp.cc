@@ -1,0 +1,35 @@
+// OpenMP, so that a process which also runs PyTorch has one pool of threads.
+#include <omp.h>
+#include <pthread.h>
+
+#include <mutex>
+
+#include "base/thread_team.h"
+
+namespace foothill {
+namespace {
+
+// libgomp keeps a team for each calling thread, so regions side by side would fight over cores.
+std::mutex one_region;
+
+// A forked child would wait for ever on the parent's team, so the team is dismissed first.
+void before_fork() {
+  one_region.lock();
+  omp_pause_resource_all(omp_pause_soft);
+}
+
+void after_fork() { one_region.unlock(); }
+
+}  // namespace
+
+int usual_team_size() { return omp_get_max_threads(); }
+
+void run_team(int wanted, FunctionRef<void(int, int)> work) {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(before_fork, after_fork, after_fork);
+  const std::lock_guard lock(one_region);
+#pragma omp parallel num_threads(wanted)
+  work(omp_get_thread_num(), omp_get_num_threads());
+}
+
+}  // namespace foothill

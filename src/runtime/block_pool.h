@@ -1,0 +1,23 @@
+// The address space behind device and pinned memory. Any thread may call these.
+//
+// A block's addresses never go back to the system, so a stale pointer can be recognised and cannot
+// fault. Its pages are kept too, up to a limit, because first touching fresh ones costs more than
+// most operators do.
+#pragma once
+
+#include <cstddef>
+
+namespace foothill {
+
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+
+struct Block {
+  std::byte* address = nullptr;
+  size_t capacity = 0;
+  bool huge_pages = false;
+};
+
+Block take_block(size_t bytes, bool allow_huge_pages);
+void return_block(const Block& block) noexcept;
+
+}  // namespace foothill

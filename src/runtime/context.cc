@@ -1,0 +1,122 @@
+#include "runtime/context.h"
+
+#include <array>
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+#include "base/settings.h"
+
+namespace foothill {
+namespace {
+
+constexpr int kNoDevice = -1;
+
+thread_local aclrtContext current_handle = nullptr;
+std::atomic<int> default_device{kNoDevice};
+
+HandleTable<Context>& context_handles() {
+  static auto& table = *new HandleTable<Context>(HandleKind::kContext, "context");
+  return table;
+}
+
+aclrtContext new_context(int device, bool is_default) {
+  auto context = std::make_shared<Context>();
+  context->device = device;
+  context->is_default = is_default;
+  context->handle = context_handles().insert(context);
+  context->default_stream = Stream::create(device, context->handle, true);
+  return context->handle;
+}
+
+std::shared_ptr<Context> find_current_context() {
+  if (const int device = default_device; current_handle == nullptr && device != kNoDevice) {
+    enter_default_context(device);
+  }
+  return context_handles().find(current_handle);
+}
+
+}  // namespace
+
+void require_device(int64_t device) {
+  if (device < 0 || device >= settings().devices) {
+    fail(ACL_ERROR_RT_INVALID_DEVICEID,
+         "the device id is {}, but must be from 0 to {} (see FOOTHILL_DEVICES)", device,
+         settings().devices - 1);
+  }
+}
+
+void enter_default_context(int device) {
+  static std::mutex mutex;
+  static std::array<aclrtContext, kMaxDevices> defaults{};
+  require_device(device);
+  const std::lock_guard lock(mutex);
+  if (defaults[device] == nullptr) defaults[device] = new_context(device, true);
+  current_handle = defaults[device];
+}
+
+aclrtContext create_context(int device) {
+  require_device(device);
+  current_handle = new_context(device, false);
+  return current_handle;
+}
+
+void enter_context(aclrtContext handle) {
+  current_handle = context_handles().get(handle, "context")->handle;
+}
+
+void destroy_context(aclrtContext handle) {
+  if (const auto context = context_handles().get(handle, "context"); context->is_default) {
+    refuse("context is device {}'s default one, but must come from aclrtCreateContext",
+           context->device);
+  }
+  const std::shared_ptr<Context> context = context_handles().take(handle, "context");
+  if (current_handle == handle) current_handle = nullptr;
+  synchronize_streams([&](const Stream& stream) { return stream.context() == handle; });
+}
+
+void set_default_device(std::optional<int> device) { default_device = device.value_or(kNoDevice); }
+
+std::shared_ptr<Context> current_context() {
+  std::shared_ptr<Context> context = find_current_context();
+  if (!context) {
+    fail(ACL_ERROR_RT_CONTEXT_NULL, "this thread {}: call aclrtSetDevice or aclrtSetCurrentContext",
+         current_handle != nullptr ? "is in a context that has been destroyed" : "has no context");
+  }
+  return context;
+}
+
+Options& process_options() {
+  static Options options;
+  return options;
+}
+
+bool determinism_requested() {
+  const bool for_process = process_options().get(ACL_OPT_DETERMINISTIC).value_or(false);
+  const std::shared_ptr<Context> context = find_current_context();
+  return context ? context->options.get(ACL_OPT_DETERMINISTIC).value_or(for_process) : for_process;
+}
+
+HandleTable<Stream>& stream_handles() {
+  static auto& table = *new HandleTable<Stream>(HandleKind::kStream, "stream");
+  return table;
+}
+
+std::shared_ptr<Stream> stream_of(aclrtStream handle) {
+  if (handle == nullptr) return current_context()->default_stream;
+  return stream_handles().get(handle, "stream");
+}
+
+void synchronize_streams(FunctionRef<bool(const Stream&)> chosen, Deadline deadline) {
+  std::exception_ptr first_failure;
+  for (const std::shared_ptr<Stream>& stream : Stream::all()) {
+    try {
+      if (chosen(*stream)) stream->synchronize(deadline);
+    } catch (const Error&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  if (first_failure) std::rethrow_exception(first_failure);
+}
+
+}  // namespace foothill

@@ -1,0 +1,45 @@
+#include "runtime/event.h"
+
+namespace foothill {
+
+void Event::record(Stream& stream) {
+  std::shared_ptr<Marker> marker = stream.record();
+  const std::lock_guard lock(mutex_);
+  latest_ = std::move(marker);
+}
+
+void Event::reset() {
+  const std::lock_guard lock(mutex_);
+  latest_.reset();
+}
+
+void Event::hold(Stream& stream) {
+  std::shared_ptr<Marker> record = latest();
+  if (!record) return;
+  std::shared_ptr<Marker> passed = stream.wait_for(std::move(record));
+  const std::lock_guard lock(mutex_);
+  if (waits_.size() == waits_.capacity()) forget_finished_waits();
+  waits_.push_back(std::move(passed));
+}
+
+std::shared_ptr<Marker> Event::latest() const {
+  const std::lock_guard lock(mutex_);
+  return latest_;
+}
+
+bool Event::waits_are_over() {
+  const std::lock_guard lock(mutex_);
+  forget_finished_waits();
+  return waits_.empty();
+}
+
+void Event::forget_finished_waits() {
+  std::erase_if(waits_, [](const auto& passed) { return passed->reached_at().has_value(); });
+}
+
+HandleTable<Event>& event_handles() {
+  static auto& table = *new HandleTable<Event>(HandleKind::kEvent, "event");
+  return table;
+}
+
+}  // namespace foothill

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/handle_table.h"
+#include "runtime/stream.h"
+
+namespace foothill {
+
+// An event is its latest record. Queued waits hold the record that they were given, so an event
+// may be recorded again, reset or destroyed at any time. Any thread may use it.
+class Event {
+ public:
+  void record(Stream& stream);
+  void reset();
+  // Makes `stream` wait for the latest record, if there is one.
+  void hold(Stream& stream);
+
+  // Null when the event is not recorded.
+  std::shared_ptr<Marker> latest() const;
+  // Whether every stream that was made to wait has got past the wait.
+  bool waits_are_over();
+
+ private:
+  void forget_finished_waits();
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<Marker> latest_;
+  std::vector<std::shared_ptr<Marker>> waits_;
+};
+
+HandleTable<Event>& event_handles();
+
+}  // namespace foothill

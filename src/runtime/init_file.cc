@@ -1,0 +1,87 @@
+#include "runtime/init_file.h"
+
+#include <cerrno>
+#include <charconv>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/report.h"
+#include "runtime/context.h"
+
+namespace foothill {
+namespace {
+
+using nlohmann::json;
+
+constexpr size_t kLargestFile = size_t{1} << 20;
+
+std::string read_file(const char* path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path, "rbe"), std::fclose);
+  std::string contents(kLargestFile + 1, '\0');
+  if (file) contents.resize(std::fread(contents.data(), 1, contents.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0) {
+    fail(ACL_ERROR_INVALID_FILE, "configPath is \"{}\", which cannot be read: {}", path,
+         std::strerror(errno));
+  }
+  if (contents.size() > kLargestFile) {
+    fail(ACL_ERROR_INVALID_FILE, "configPath is \"{}\", which is larger than 1 MiB", path);
+  }
+  return contents;
+}
+
+json parse(const char* path) {
+  const std::string contents = read_file(path);
+  if (trim(contents).empty()) return json::object();
+  if (contents.find('\0') != std::string::npos) {
+    fail(ACL_ERROR_PARSE_FILE, "configPath is \"{}\", which has zero bytes: save it as UTF-8",
+         path);
+  }
+  try {
+    return json::parse(contents, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const json::exception& error) {
+    fail(ACL_ERROR_PARSE_FILE, "configPath is \"{}\", which is not JSON: {}", path, error.what());
+  }
+}
+
+int default_device_of(const json& section, const char* path) {
+  const auto value = section.find("default_device");
+  if (value != section.end() && value->is_primitive()) {
+    const std::string written = value->is_string() ? value->get<std::string>() : value->dump();
+    const std::string_view digits = trim(written);
+    int device = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), device);
+    if (error == std::errc() && end == digits.end()) {
+      require_device(device);
+      return device;
+    }
+  }
+  fail(ACL_ERROR_PARSE_FILE,
+       R"(configPath is "{}", where "defaultDevice" must be like {{"default_device": "0"}})", path);
+}
+
+}  // namespace
+
+InitFile read_init_file(const char* path) {
+  InitFile file;
+  if (path == nullptr || *path == '\0') return file;
+  const json root = parse(path);
+  if (!root.is_object()) {
+    fail(ACL_ERROR_PARSE_FILE, "configPath is \"{}\", which holds a JSON {} and not an object",
+         path, root.type_name());
+  }
+  for (const auto& section : root.items()) {
+    if (section.key() == "defaultDevice") {
+      file.default_device = default_device_of(section.value(), path);
+    } else if (!section.value().empty()) {
+      print_report({Severity::kWarning, "init-file",
+                    text("\"{}\" in {} has no effect: Foothill reads only \"defaultDevice\"",
+                         section.key(), path)});
+    }
+  }
+  return file;
+}
+
+}  // namespace foothill

@@ -1,0 +1,41 @@
+// The table of device and pinned allocations. Any thread may call these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "base/export.h"
+#include "base/view.h"
+
+namespace foothill {
+
+enum class MemoryKind { kDevice, kPinned };
+
+struct Allocation {
+  MemoryKind kind = MemoryKind::kDevice;
+  int device = 0;
+  size_t size = 0;         // As requested. It binds copies and views.
+  size_t padded_size = 0;  // What the device would really set aside.
+  bool huge_pages = false;
+  std::byte* address = nullptr;
+};
+
+// `spare_bytes` follow the size, once that is rounded up to 32.
+void* allocate(MemoryKind kind, int device, size_t size, size_t spare_bytes, bool allow_huge_pages);
+
+// Ends the allocation. Its bytes are not reused while a copy of the result exists.
+std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* name);
+
+// The live allocation that `address` points into.
+std::optional<Allocation> find_allocation(const void* address);
+
+uint64_t free_device_memory(int device);
+
+// The pointer through which a task reaches the client's `address`. Fails, naming the argument, if
+// `bytes` leave the allocation that they start in, or if that has been freed. Memory that the
+// runtime did not allocate is trusted.
+FOOTHILL_API std::byte* resolve(const char* name, void* address, ByteRange bytes);
+
+}  // namespace foothill

@@ -1,0 +1,388 @@
+#include "runtime/stream.h"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+namespace foothill {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr double kShortTaskNanoseconds = 50'000;
+constexpr auto kWorkerPeriod = 1ms;
+constexpr auto kWorkerIdleLife = 50ms;
+
+// One lock guards every stream and marker, because a waiter also runs the streams whose events it
+// needs. No task runs under it.
+struct Scheduler {
+  std::mutex mutex;
+  std::condition_variable progress;
+  std::vector<std::weak_ptr<Stream>> streams;
+  StreamId next_id = 0;
+};
+
+Scheduler& scheduler() {
+  static Scheduler& instance = *new Scheduler;
+  return instance;
+}
+
+std::unique_lock<std::mutex> lock_scheduler() { return std::unique_lock(scheduler().mutex); }
+
+bool is_this_thread(std::optional<pthread_t> thread) {
+  return thread && pthread_equal(*thread, pthread_self()) != 0;
+}
+
+}  // namespace
+
+Deadline deadline_after(int32_t timeout) {
+  if (timeout < -1) refuse("timeout is {}, but must be -1 (no limit) or milliseconds", timeout);
+  if (timeout == -1) return std::nullopt;
+  return Clock::now() + std::chrono::milliseconds(timeout);
+}
+
+void Marker::reach() {
+  const auto lock = lock_scheduler();
+  reached_at_ = Clock::now();
+  scheduler().progress.notify_all();
+}
+
+std::optional<Clock::time_point> Marker::reached_at() const {
+  const auto lock = lock_scheduler();
+  return reached_at_;
+}
+
+bool Marker::query() const {
+  if (!reached_at()) return false;
+  notify(&Observer::on_synchronize, StreamPoint{stream_->id(), position_});
+  return true;
+}
+
+void Marker::synchronize() const {
+  auto lock = lock_scheduler();
+  stream_->drive_to(lock, position_);
+  stream_->finish_synchronizing(lock, position_);
+}
+
+std::shared_ptr<Stream> Stream::create(int device, const void* context, bool is_default) {
+  [[maybe_unused]] static const int registered = pthread_atfork(
+      [] { scheduler().mutex.lock(); }, [] { scheduler().mutex.unlock(); }, reset_in_forked_child);
+  const Lock lock = lock_scheduler();
+  std::shared_ptr<Stream> stream(new Stream(scheduler().next_id++, device, context, is_default));
+  std::erase_if(scheduler().streams, [](const auto& other) { return other.expired(); });
+  scheduler().streams.push_back(stream);
+  return stream;
+}
+
+std::vector<std::shared_ptr<Stream>> Stream::all() {
+  std::vector<std::shared_ptr<Stream>> found;
+  const Lock lock = lock_scheduler();
+  for (const auto& stream : scheduler().streams) {
+    if (auto alive = stream.lock()) found.push_back(std::move(alive));
+  }
+  return found;
+}
+
+void Stream::keep_for_queued_work(const std::shared_ptr<void>& resource) {
+  for (const std::shared_ptr<Stream>& stream : all()) {
+    Lock lock = lock_scheduler();
+    if (!stream->is_idle()) stream->enqueue(lock, {.resource = resource});
+  }
+}
+
+// Launching
+
+Stream::Lock Stream::admit(const Task& task) {
+  notify(&Observer::on_submit, task, id_);
+  Lock lock = lock_scheduler();
+  make_room(lock);
+  return lock;
+}
+
+void Stream::launch(Task task) {
+  if (is_default_) return launch_and_wait(std::move(task));
+  Lock lock = admit(task);
+  if (is_idle() && task.plan().work.nanoseconds < kShortTaskNanoseconds) {
+    run_at_once(lock, task);
+  } else {
+    enqueue(lock, {.task = std::move(task)});
+  }
+}
+
+void Stream::launch_and_wait(Task task) {
+  Lock lock = admit(task);
+  if (is_idle()) return run_at_once(lock, task);
+  require_no_deadlock();
+  drive_to(lock, enqueue(lock, {.task = std::move(task)}));
+}
+
+void Stream::launch_reading_now(Task task, int slot) {
+  if (is_default_) return launch_and_wait(std::move(task));
+  Lock lock = admit(task);
+  // Taking a snapshot would cost as much as the copy itself.
+  if (is_idle()) return run_at_once(lock, task);
+  lock.unlock();
+  task.snapshot(slot);
+  lock.lock();
+  enqueue(lock, {.task = std::move(task)});
+}
+
+void Stream::launch_host_function(Task task) {
+  Lock lock = admit(task);
+  if (is_default_) require_no_deadlock();
+  const uint64_t position = enqueue(lock, {.task = std::move(task), .is_host_function = true});
+  if (is_default_) drive_to(lock, position);
+}
+
+void Stream::launch_then_hold(Task task, std::shared_ptr<Marker> gate) {
+  Lock lock = admit(task);
+  const bool was_idle = is_idle();
+  enqueue(lock, {.task = std::move(task), .gate = std::move(gate)});
+  if (was_idle) step(lock, false);
+}
+
+std::shared_ptr<Marker> Stream::record() {
+  auto marker = std::make_shared<Marker>();
+  marker->stream_ = shared_from_this();
+  Lock lock = lock_scheduler();
+  make_room(lock);
+  if (is_idle()) {
+    marker->position_ = completed_;
+    marker->reached_at_ = Clock::now();
+  } else {
+    marker->position_ = enqueue(lock, {.marker = marker});
+  }
+  lock.unlock();
+  notify(&Observer::on_record, StreamPoint{id_, marker->position_});
+  return marker;
+}
+
+std::shared_ptr<Marker> Stream::wait_for(std::shared_ptr<Marker> record) {
+  notify(&Observer::on_wait, id_, StreamPoint{record->stream_->id(), record->position_});
+  auto passed = std::make_shared<Marker>();
+  Lock lock = lock_scheduler();
+  make_room(lock);
+  if (record->reached_at_) {
+    passed->reached_at_ = record->reached_at_;
+  } else {
+    enqueue(lock, {.gate = std::move(record), .marker = passed});
+  }
+  return passed;
+}
+
+void Stream::make_room(Lock& lock) {
+  while (queue_.size() >= kQueueLimit && !waits_on_host()) {
+    if (!step(lock, false)) scheduler().progress.wait(lock);
+  }
+}
+
+uint64_t Stream::enqueue(Lock& /*held*/, Entry entry) {
+  if (!has_worker_) start_worker();
+  entry.queued_at = last_queued_at_ = Clock::now();
+  queue_.push_back(std::move(entry));
+  if (queue_.front().is_host_function && !running_on_) wake_worker_.notify_one();
+  return ++submitted_;
+}
+
+// Running
+
+void Stream::run_at_once(Lock& lock, Task& task) {
+  ++submitted_;
+  execute(lock, task);
+  complete_one();
+}
+
+// Returns whether the task ran and succeeded.
+bool Stream::execute(Lock& lock, Task& task) {
+  if (abandoned_ || (stop_on_failure_ && failure_)) return false;
+  running_on_ = pthread_self();
+  lock.unlock();
+  std::optional<Error> error;
+  try {
+    task.run(id_);
+  } catch (...) {
+    const Error cause = current_error();
+    error.emplace(cause.code(),
+                  text("{} failed on stream {}: {}", task.plan().name, id_, cause.what()));
+  }
+  lock.lock();
+  running_on_.reset();
+  if (error && !failure_) {
+    failure_ = error;
+    failure_position_ = completed_ + 1;
+  }
+  return !error;
+}
+
+// Does the next thing that the stream needs, here or on a stream that it waits for. Returns false,
+// without having let go of the lock, if only another thread can.
+bool Stream::step(Lock& lock, bool is_worker) {
+  if (running_on_ || queue_.empty()) return false;
+  Entry& head = queue_.front();
+  if (head.task) {
+    if (head.is_host_function && !is_worker) return false;
+    const bool succeeded = execute(lock, *head.task);
+    head.task.reset();
+    if (head.gate && succeeded) {
+      scheduler().progress.notify_all();  // Waiters now depend on the gate.
+      return true;
+    }
+  } else if (const Marker* gate = closed_gate()) {
+    const std::shared_ptr<Stream> other = gate->stream_;
+    return other && other->step(lock, false);
+  }
+  if (head.marker) head.marker->reached_at_ = Clock::now();
+  queue_.pop_front();
+  complete_one();
+  return true;
+}
+
+void Stream::complete_one() {
+  ++completed_;
+  scheduler().progress.notify_all();
+  if (!queue_.empty() && queue_.front().is_host_function) wake_worker_.notify_one();
+}
+
+// Waiting
+
+const Marker* Stream::closed_gate() const {
+  if (running_on_ || queue_.empty() || abandoned_) return nullptr;
+  const Entry& head = queue_.front();
+  return !head.task && head.gate && !head.gate->reached_at_ ? head.gate.get() : nullptr;
+}
+
+// The end of the chain of events that this stream waits for. A wait refers to an earlier record,
+// so the chain has no cycle.
+const Stream& Stream::blocking_stream() const {
+  const Marker* gate = closed_gate();
+  return gate != nullptr && gate->stream_ ? gate->stream_->blocking_stream() : *this;
+}
+
+bool Stream::waits_on_host() const {
+  const Stream& blocker = blocking_stream();
+  return blocker.closed_gate() != nullptr ||
+         (!blocker.queue_.empty() && blocker.queue_.front().is_host_function);
+}
+
+void Stream::require_no_deadlock() const {
+  const Stream& blocker = blocking_stream();
+  const Marker* gate = blocker.closed_gate();
+  if (is_this_thread(gate != nullptr ? gate->host_thread_ : blocker.running_on_)) {
+    fail(ACL_ERROR_RT_STREAM_NOT_COMPLETE,
+         "waiting for stream {} would never end: it waits for a {} of this very thread", id_,
+         gate != nullptr ? "callback" : "host function");
+  }
+}
+
+void Stream::drive_to(Lock& lock, uint64_t position) {
+  struct Driver {
+    int& count;
+    ~Driver() { --count; }
+  } const driver{++drivers_};
+  while (completed_ < position) {
+    if (step(lock, false)) continue;
+    require_no_deadlock();
+    scheduler().progress.wait(lock);
+  }
+}
+
+// A task cannot be interrupted, so a waiter with a deadline leaves the work to the worker.
+void Stream::wait_until(Lock& lock, uint64_t position, Clock::time_point deadline) {
+  if (completed_ >= position) return;
+  urgent_until_ = std::max(urgent_until_, position);
+  wake_worker_.notify_one();
+  if (!scheduler().progress.wait_until(lock, deadline, [&] { return completed_ >= position; })) {
+    fail(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "timeout has passed, but stream {} is still busy", id_);
+  }
+}
+
+void Stream::finish_synchronizing(Lock& lock, uint64_t position) {
+  std::optional<Error> failure;
+  if (failure_ && failure_position_ <= position) failure = std::exchange(failure_, std::nullopt);
+  lock.unlock();
+  notify(&Observer::on_synchronize, StreamPoint{id_, position});
+  if (failure) throw Error(*failure);
+}
+
+void Stream::synchronize(Deadline deadline) {
+  Lock lock = lock_scheduler();
+  const uint64_t position = submitted_;
+  if (deadline) {
+    wait_until(lock, position, *deadline);
+  } else {
+    drive_to(lock, position);
+  }
+  finish_synchronizing(lock, position);
+}
+
+void Stream::finish_queued_work() {
+  Lock lock = lock_scheduler();
+  drive_to(lock, submitted_);
+}
+
+bool Stream::query() {
+  Lock lock = lock_scheduler();
+  if (!is_idle()) return false;
+  const StreamPoint point{id_, completed_};
+  lock.unlock();
+  notify(&Observer::on_synchronize, point);
+  return true;
+}
+
+void Stream::set_stop_on_failure(bool stop) {
+  const Lock lock = lock_scheduler();
+  stop_on_failure_ = stop;
+}
+
+void Stream::abandon() {
+  Lock lock = lock_scheduler();
+  abandoned_ = true;
+  while (!is_idle() && !waits_on_host()) {
+    if (!step(lock, false)) scheduler().progress.wait(lock);
+  }
+}
+
+// The worker
+
+void Stream::start_worker() {
+  std::thread([self = shared_from_this()] { self->work(); }).detach();
+  has_worker_ = true;
+}
+
+bool Stream::head_is_for_worker() const {
+  if (queue_.empty()) return false;
+  if (queue_.front().is_host_function) return true;
+  return drivers_ == 0 &&
+         (completed_ < urgent_until_ || Clock::now() - queue_.front().queued_at >= kWorkerPeriod);
+}
+
+void Stream::work() {
+  pthread_setname_np(pthread_self(), "foothill-stream");
+  Lock lock = lock_scheduler();
+  while (!queue_.empty() || Clock::now() - last_queued_at_ < kWorkerIdleLife) {
+    if (!head_is_for_worker() || !step(lock, true)) wake_worker_.wait_for(lock, kWorkerPeriod);
+  }
+  has_worker_ = false;
+}
+
+// The child has none of the other threads, and what was queued is the parent's to finish.
+void Stream::reset_in_forked_child() {
+  std::construct_at(&scheduler().progress);
+  for (const auto& weak : scheduler().streams) {
+    const std::shared_ptr<Stream> stream = weak.lock();
+    if (!stream || is_this_thread(stream->running_on_)) continue;
+    std::construct_at(&stream->wake_worker_);
+    for (const Entry& entry : stream->queue_) {
+      if (entry.marker) entry.marker->reached_at_ = Clock::now();
+    }
+    // Leaked: freeing the entries could need a lock that another thread of the parent held.
+    std::construct_at(&stream->queue_);
+    stream->completed_ = stream->submitted_;
+    stream->running_on_.reset();
+    stream->drivers_ = 0;
+    stream->has_worker_ = false;
+  }
+  scheduler().mutex.unlock();
+}
+
+}  // namespace foothill

@@ -1,0 +1,90 @@
+#include "runtime/task.h"
+
+#include <cstring>
+#include <optional>
+
+#include "base/float_mode.h"
+#include "base/parallel.h"
+#include "runtime/memory.h"
+
+namespace foothill {
+
+Task::Task(std::shared_ptr<const Plan> plan, FunctionRef<void*(int)> address_of)
+    : plan_(std::move(plan)) {
+  bindings_.reserve(plan_->operands.size());
+  for (const Operand& operand : plan_->operands) {
+    void* address = address_of(operand.slot);
+    bindings_.push_back({address, resolve(operand.name, address, operand.bytes), nullptr});
+  }
+  for (const Operand& output : plan_->operands) {
+    if (output.access != Access::kWrite || output.bytes.size() == 0) continue;
+    if (output.may_overlap_itself()) writes_collide_ = true;
+    for (const Operand& other : plan_->operands) {
+      if (other.slot != output.slot && other.bytes.size() > 0) settle_overlap(output, other);
+    }
+  }
+}
+
+Task Task::of_action(const char* name, std::function<void()> action) {
+  Work work{.run = [action = std::move(action)](const Task& /*task*/) { action(); }};
+  return {std::make_shared<Plan>(Plan{name, {}, std::move(work)}), [](int) { return nullptr; }};
+}
+
+void Task::settle_overlap(const Operand& output, const Operand& other) {
+  const auto first_byte = [&](const Operand& operand) {
+    return reinterpret_cast<uintptr_t>(data(operand.slot)) + operand.bytes.begin;
+  };
+  const uintptr_t written = first_byte(output);
+  const uintptr_t used = first_byte(other);
+  if (written >= used + other.bytes.size() || used >= written + output.bytes.size()) return;
+
+  if (other.access == Access::kWrite) {
+    writes_collide_ = true;
+  } else if (!plan_->work.in_place || writes_collide_ || written != used ||
+             !output.has_layout_of(other)) {
+    reserve_copy(other.slot);
+  }
+}
+
+void Task::reserve_copy(int slot) {
+  std::unique_ptr<std::byte[]>& copy = bindings_[slot].copy;
+  // Left uninitialised, so that the gaps of a sparse view take no pages.
+  if (!copy) copy = std::make_unique_for_overwrite<std::byte[]>(plan_->operands[slot].bytes.size());
+}
+
+void Task::snapshot(int slot) {
+  Binding& binding = bindings_[slot];
+  if (binding.copied) return;
+  reserve_copy(slot);
+  // The copy keeps the view's strides, so the plan holds for it as it is.
+  const Operand& operand = plan_->operands[slot];
+  std::byte* moved = binding.copy.get() - operand.bytes.begin;
+  operand.for_each_run(
+      [&](ByteRange run) { std::memcpy(moved + run.begin, binding.data + run.begin, run.size()); });
+  binding.data = moved;
+  binding.copied = true;
+}
+
+void Task::announce(int slot, ByteRange bytes) const {
+  notify(&Observer::on_indexed_read, *this, slot, bytes);
+}
+
+void Task::run(StreamId stream) {
+  struct Announcement {
+    const Task& task;
+    StreamId stream;
+    ~Announcement() { notify(&Observer::on_finish, task, stream); }
+  } const finish{*this, stream};
+  notify(&Observer::on_start, *this, stream);
+
+  const DefaultFloatMode float_mode;
+  // Where writes collide the last one wins, which must not depend on timing.
+  std::optional<SingleThreadScope> single_thread;
+  if (writes_collide_) single_thread.emplace();
+  for (const Operand& operand : plan_->operands) {
+    if (bindings_[operand.slot].copy) snapshot(operand.slot);
+  }
+  plan_->work.run(*this);
+}
+
+}  // namespace foothill

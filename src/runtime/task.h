@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "base/export.h"
+#include "base/function_ref.h"
+#include "runtime/observer.h"
+#include "runtime/plan.h"
+
+namespace foothill {
+
+// A plan bound to addresses, to be run once. Bounds and overlap are settled here for every plan.
+class FOOTHILL_API Task {
+ public:
+  // Fails if an operand is null, freed or out of bounds. `address_of` is given each slot.
+  Task(std::shared_ptr<const Plan> plan, FunctionRef<void*(int)> address_of);
+
+  // A task with no operands.
+  static Task of_action(const char* name, std::function<void()> action);
+
+  const Plan& plan() const { return *plan_; }
+
+  // What the client gave. It is for reports: do not read or write through it.
+  void* address(int slot) const { return bindings_[slot].address; }
+
+  // What the operand's offset and strides count from.
+  std::byte* data(int slot) const { return bindings_[slot].data; }
+
+  // Tells the observers which bytes of an indexed operand were really read. Only call it, from
+  // the task's own thread, when any_observer() holds.
+  void announce(int slot, ByteRange bytes) const;
+
+  // Copies an input at once, so that the client may change it before the task runs.
+  void snapshot(int slot);
+
+  // `stream` is for the observers.
+  void run(StreamId stream);
+
+ private:
+  struct Binding {
+    void* address;
+    std::byte* data;
+    std::unique_ptr<std::byte[]> copy;  // Room for an input that cannot be read where it is.
+    bool copied = false;
+  };
+
+  void settle_overlap(const Operand& output, const Operand& other);
+  void reserve_copy(int slot);
+
+  std::shared_ptr<const Plan> plan_;
+  std::vector<Binding> bindings_;
+  bool writes_collide_ = false;
+};
+
+}  // namespace foothill

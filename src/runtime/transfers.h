@@ -1,0 +1,27 @@
+// Copies and fills, as tasks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/task.h"
+
+namespace foothill {
+
+constexpr int kCopySourceSlot = 1;
+
+struct CopyShape {
+  size_t width;
+  size_t height = 1;
+  size_t destination_pitch = 0;
+  size_t source_pitch = 0;
+};
+
+// `call` names the task and must be a literal. The two sides may overlap.
+Task copy_task(const char* call, void* destination, const void* source, const CopyShape& shape);
+Task fill_task(const char* call, void* destination, uint8_t value, size_t count);
+
+// Runs a task on this thread, ordered with no stream.
+void run_blocking(Task task);
+
+}  // namespace foothill
