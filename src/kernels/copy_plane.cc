@@ -1,0 +1,164 @@
+#include "kernels/copy_plane.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/copy_plane.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+namespace {
+
+#if HWY_TARGET != HWY_SCALAR
+
+// A vector whose 16-byte blocks come from places `step` bytes apart.
+template <class D>
+HWY_INLINE hn::Vec<D> load_blocks(D d, const std::byte* from, int64_t step) {
+  constexpr int kBlocks = hn::MaxLanes(D()) * sizeof(hn::TFromD<D>) / 16;
+  if constexpr (kBlocks == 1) {
+    return load(d, from);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, load_blocks(half, from + kBlocks / 2 * step, step),
+                       load_blocks(half, from, step));
+  }
+}
+
+// Transposes one source row for each lane of `d`, 16 bytes of each. Shuffles stay within blocks,
+// where they are cheapest: the loads do the crossing. Pitches are in bytes.
+template <class D>
+HWY_INLINE void transpose_tile(D d, std::byte* to, int64_t to_pitch, const std::byte* from,
+                               int64_t from_pitch) {
+  constexpr int kSide = 16 / sizeof(hn::TFromD<D>);
+  hn::Vec<D> rows[kSide];
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i)
+    rows[i] = load_blocks(d, from + i * from_pitch, kSide * from_pitch);
+#pragma GCC unroll 4
+  for (int round = 1; round < kSide; round *= 2) {
+    hn::Vec<D> mixed[kSide];
+#pragma GCC unroll 8
+    for (int i = 0; i < kSide; i += 2) {
+      mixed[i] = hn::InterleaveLower(d, rows[i / 2], rows[(i + kSide) / 2]);
+      mixed[i + 1] = hn::InterleaveUpper(d, rows[i / 2], rows[(i + kSide) / 2]);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < kSide; ++i) rows[i] = mixed[i];
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i) store(rows[i], to + i * to_pitch);
+}
+
+// The source has `rows` rows of `columns` adjacent elements. Tiles at the edges overlap their
+// neighbours. Returns false if even the smallest tile does not fit.
+template <class D>
+bool transpose(D d, std::byte* to, int64_t to_pitch, const std::byte* from, int64_t from_pitch,
+               int64_t rows, int64_t columns) {
+  constexpr int64_t kSize = sizeof(hn::TFromD<D>);
+  constexpr int64_t kTileRows = hn::MaxLanes(D());
+  constexpr int64_t kTileColumns = 16 / kSize;
+  if (rows < kTileRows || columns < kTileColumns) {
+    if constexpr (kTileRows > kTileColumns) {
+      return transpose(hn::Half<D>(), to, to_pitch, from, from_pitch, rows, columns);
+    }
+    return false;
+  }
+  for (int64_t next_row = 0; next_row < rows; next_row += kTileRows) {
+    const int64_t row = std::min(next_row, rows - kTileRows);
+    for (int64_t next_column = 0; next_column < columns; next_column += kTileColumns) {
+      const int64_t column = std::min(next_column, columns - kTileColumns);
+      transpose_tile(d, to + column * to_pitch + row * kSize, to_pitch,
+                     from + row * from_pitch + column * kSize, from_pitch);
+    }
+  }
+  return true;
+}
+
+#endif
+
+// With constant strides, the compiler vectorises this.
+template <int64_t kSize>
+HWY_INLINE void copy_line(std::byte* __restrict to, int64_t to_stride,
+                          const std::byte* __restrict from, int64_t from_stride, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    std::memcpy(to + i * to_stride * kSize, from + i * from_stride * kSize, kSize);
+  }
+}
+
+template <int64_t kSize>
+void copy_elements(Plane to, Plane from, int64_t rows, int64_t columns) {
+  std::byte* target = to.data + to.offset * kSize;
+  const std::byte* source = from.data + from.offset * kSize;
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (kSize <= 8) {
+    const hn::ScalableTag<hwy::UnsignedFromSize<kSize>> d;
+    if (from.column_stride == 1 && to.row_stride == 1 &&
+        transpose(d, target, to.column_stride * kSize, source, from.row_stride * kSize, rows,
+                  columns)) {
+      return;
+    }
+    if (from.row_stride == 1 && to.column_stride == 1 &&
+        transpose(d, target, to.row_stride * kSize, source, from.column_stride * kSize, columns,
+                  rows)) {
+      return;
+    }
+  }
+#endif
+  constexpr int64_t kShortLine = 8;
+  if (columns < kShortLine && rows > columns) {
+    std::swap(rows, columns);
+    std::swap(to.row_stride, to.column_stride);
+    std::swap(from.row_stride, from.column_stride);
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    std::byte* out = target + row * to.row_stride * kSize;
+    const std::byte* in = source + row * from.row_stride * kSize;
+    if (to.column_stride == 1 && from.column_stride == 1) {
+      std::memcpy(out, in, columns * kSize);
+    } else if (to.column_stride == 1 && from.column_stride == 2) {
+      copy_line<kSize>(out, 1, in, 2, columns);
+    } else if (to.column_stride == 1 && from.column_stride == 0) {
+      copy_line<kSize>(out, 1, in, 0, columns);
+    } else {
+      copy_line<kSize>(out, to.column_stride, in, from.column_stride, columns);
+    }
+  }
+}
+
+void copy_nibbles(Plane to, Plane from, int64_t rows, int64_t columns) {
+  constexpr std::byte kNibble{0xF};
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t column = 0; column < columns; ++column) {
+      const int64_t source = from.offset + row * from.row_stride + column * from.column_stride;
+      const int64_t target = to.offset + row * to.row_stride + column * to.column_stride;
+      const std::byte value = (from.data[source >> 1] >> (source & 1) * 4) & kNibble;
+      const int64_t shift = (target & 1) * 4;
+      to.data[target >> 1] = (to.data[target >> 1] & ~(kNibble << shift)) | value << shift;
+    }
+  }
+}
+
+CopyPlane kernel_for(int bits) {
+  constexpr CopyPlane kBySize[] = {copy_nibbles,     copy_elements<1>, copy_elements<2>,
+                                   copy_elements<4>, copy_elements<8>, copy_elements<16>};
+  return kBySize[std::countr_zero(bits / 4U)];
+}
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace foothill {
+
+CopyPlane copy_plane_kernel(int bits) { return FOOTHILL_DISPATCH(kernel_for)(bits); }
+
+}  // namespace foothill
+#endif

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+
+#include "kernels/row.h"
+
+namespace foothill {
+
+// Row kernels in a chain, run as one pass over memory: what lies between them stays in the first
+// cache. Only the first may have several inputs.
+class Pipeline {
+ public:
+  // All inputs have elements of `input_bits`.
+  explicit Pipeline(int input_bits, int inputs = 1, float attribute = 0)
+      : inputs_(inputs), input_bits_(input_bits), output_bits_(input_bits), attribute_(attribute) {}
+
+  // The kernel sees `parts` of its own elements for each of ours, as with complex numbers.
+  void add(RowKernel kernel, int output_bits, int parts = 1);
+
+  bool empty() const { return length_ == 0; }
+
+  // For a row of any length. It touches no byte outside the row.
+  void run(Row row) const;
+
+ private:
+  struct Step {
+    RowKernel kernel;
+    int parts;
+  };
+
+  void advance(Row& row, size_t count) const;
+  void run_blocks(Row row) const;
+  void run_partial_block(const Row& row, size_t count) const;
+
+  int inputs_;
+  int input_bits_;
+  int output_bits_;
+  float attribute_;
+  int length_ = 0;
+  std::array<Step, 6> steps_{};
+};
+
+}  // namespace foothill

@@ -1,0 +1,33 @@
+// Element-wise kernels work on rows: adjacent elements, at any alignment.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace foothill {
+
+constexpr int kMaxRowInputs = 2;
+
+// A RowKernel is only given whole blocks of this many elements. Pipeline does the rest of a row.
+constexpr size_t kRowBlock = 64;
+
+struct Row {
+  std::array<const std::byte*, kMaxRowInputs> in{};
+  std::byte* out = nullptr;  // It may be exactly an input.
+  size_t count = 0;
+  float attribute = 0;
+  // The data is too large for the cache: fetch inputs ahead, and write past the cache. A kernel is
+  // then given an `out` that starts a cache line. The caller ends with finish_streaming().
+  bool stream = false;
+};
+
+using RowKernel = void (*)(const Row&);
+
+// Makes this thread's streamed stores visible to others.
+inline void finish_streaming() {
+#ifdef __x86_64__
+  __builtin_ia32_sfence();
+#endif
+}
+
+}  // namespace foothill

@@ -1,0 +1,102 @@
+#include "opbase/checks.h"
+
+#include <algorithm>
+
+namespace foothill {
+namespace {
+
+const ChipSupport& support_on(const OperatorSpec& spec, const Chip& chip) {
+  return spec.chips[static_cast<int>(chip.family)];
+}
+
+EnumSet<ChipFamily> families_where(const OperatorSpec& spec,
+                                   FunctionRef<bool(const ChipSupport&)> accepts) {
+  EnumSet<ChipFamily> families;
+  for (int i = 0; i < kChipFamilyCount; ++i) {
+    if (spec.chips[i].support != Support::kUnsupported && accepts(spec.chips[i])) {
+      families.insert(static_cast<ChipFamily>(i));
+    }
+  }
+  return families;
+}
+
+template <class Tag>
+void check_tag(const OperatorSpec& spec, const Rules& rules, const char* argument, const char* noun,
+               Tag tag, EnumSet<Tag> allowed, EnumSet<Tag> ChipSupport::*lacking) {
+  if (!allowed.contains(tag)) {
+    refuse("{} has {} {}, but it must be {}", argument, noun, name_of(tag),
+           names_of(allowed, " or "));
+  }
+  const auto accepts = [&](const ChipSupport& chip) { return !(chip.*lacking).contains(tag); };
+  if (rules.chip != nullptr && !accepts(support_on(spec, *rules.chip))) {
+    refuse_on_chip(rules, text("{} has {} {}", argument, noun, name_of(tag)),
+                   families_where(spec, accepts));
+  }
+}
+
+}  // namespace
+
+void check_chip_has(const OperatorSpec& spec, const Rules& rules) {
+  if (rules.chip != nullptr && support_on(spec, *rules.chip).support == Support::kUnsupported) {
+    refuse_on_chip(rules, text("the operator is {}", spec.name),
+                   families_where(spec, [](const ChipSupport& /*chip*/) { return true; }));
+  }
+}
+
+void check_dtype(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
+                 aclDataType dtype) {
+  check_tag(spec, rules, parameter.name, "dtype", dtype, parameter.dtypes,
+            &ChipSupport::without_dtypes);
+}
+
+void check_format(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
+                  aclFormat format) {
+  check_tag(spec, rules, parameter.name, "format", format, parameter.formats,
+            &ChipSupport::without_formats);
+}
+
+void check_strides_of_output(const Operand& output) {
+  if (output.bytes.size() == 0) return;
+  for (int axis = 0; axis < output.rank; ++axis) {
+    if (output.dims[axis] > 1 && output.strides[axis] == 0) {
+      refuse("{} is {}, but an output may have stride 0 only on an axis of length 1", output.name,
+             output.describe());
+    }
+  }
+}
+
+void require_same_dtype(const Operand& operand, const Operand& model) {
+  if (operand.dtype != model.dtype) {
+    refuse("{} has dtype {}, but it must be {}, that of {}", operand.name, name_of(operand.dtype),
+           name_of(model.dtype), model.name);
+  }
+}
+
+void require_same_format(const Operand& operand, const Operand& model) {
+  if (operand.format != model.format) {
+    refuse("{} has format {}, but it must be {}, that of {}", operand.name, name_of(operand.format),
+           name_of(model.format), model.name);
+  }
+}
+
+void require_same_shape(const Operand& operand, const Operand& model) {
+  if (!std::ranges::equal(operand.shape(), model.shape())) {
+    require_shape(operand, model.shape(), text("that of {}", model.name).c_str());
+  }
+}
+
+void require_shape(const Operand& operand, std::span<const int64_t> expected, const char* reason) {
+  if (!std::ranges::equal(operand.shape(), expected)) {
+    refuse("{} has shape {}, but it must be {}, {}", operand.name, list_text(operand.shape()),
+           list_text(expected), reason);
+  }
+}
+
+void refuse_on_chip(const Rules& rules, const std::string& what, EnumSet<ChipFamily> accepting) {
+  refuse("{}, which {} ({}) does not support; {}", what, rules.chip->name,
+         name_of(rules.chip->family),
+         accepting.empty() ? "no chip accepts it, but Foothill does when FOOTHILL_SOC is unset"
+                           : "chips that accept it: " + names_of(accepting, " and "));
+}
+
+}  // namespace foothill

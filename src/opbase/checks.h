@@ -1,0 +1,44 @@
+// Argument checks. Each fails with 161002 and a message that names the argument and the rule.
+#pragma once
+
+#include <string>
+
+#include "base/chip.h"
+#include "base/enum_set.h"
+#include "base/error.h"
+#include "base/export.h"
+#include "opbase/operator_spec.h"
+#include "runtime/plan.h"
+
+namespace foothill {
+
+// All that a plan may know of the process.
+struct Rules {
+  const Chip* chip = nullptr;  // Null: accept what any chip accepts.
+  bool deterministic = false;  // Only looked up for a named chip, as results never depend on it.
+
+  bool chip_is_in(EnumSet<ChipFamily> families) const {
+    return chip != nullptr && families.contains(chip->family);
+  }
+};
+
+// The checks that follow from an operator's entry. They run before its plan function.
+void check_chip_has(const OperatorSpec& spec, const Rules& rules);
+void check_dtype(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
+                 aclDataType dtype);
+void check_format(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
+                  aclFormat format);
+void check_strides_of_output(const Operand& output);
+
+FOOTHILL_API void require_same_dtype(const Operand& operand, const Operand& model);
+FOOTHILL_API void require_same_format(const Operand& operand, const Operand& model);
+FOOTHILL_API void require_same_shape(const Operand& operand, const Operand& model);
+// `reason` says where the expected shape comes from.
+FOOTHILL_API void require_shape(const Operand& operand, std::span<const int64_t> expected,
+                                const char* reason);
+
+// Refuses `what` on the named chip, and says which families would accept it.
+[[noreturn]] FOOTHILL_API void refuse_on_chip(const Rules& rules, const std::string& what,
+                                              EnumSet<ChipFamily> accepting);
+
+}  // namespace foothill

@@ -1,0 +1,48 @@
+// What the descriptor handles stand for.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "aclnn/acl_meta.h"
+#include "base/view.h"
+#include "runtime/handle_table.h"
+
+namespace foothill {
+
+// It may describe what no operator accepts (nine axes, strings): the operator then says why.
+struct TensorDescriptor {
+  std::vector<int64_t> dims;
+  std::vector<int64_t> strides;
+  std::vector<int64_t> storage_dims;  // Only kept to be read back. Clients get it wrong.
+  View view;                          // Has no axes if there are too many.
+  std::optional<ByteRange> extent;
+  std::atomic<void*> address{nullptr};
+};
+
+struct Scalar {
+  aclDataType dtype = ACL_DT_UNDEFINED;
+  std::array<std::byte, 16> bytes{};
+};
+
+using IntArray = std::vector<int64_t>;
+
+// The table for each of the C types.
+HandleTable<TensorDescriptor>& table_of(const aclTensor* type);
+HandleTable<Scalar>& table_of(const aclScalar* type);
+HandleTable<IntArray>& table_of(const aclIntArray* type);
+HandleTable<std::vector<float>>& table_of(const aclFloatArray* type);
+HandleTable<std::vector<bool>>& table_of(const aclBoolArray* type);
+HandleTable<std::vector<const aclTensor*>>& table_of(const aclTensorList* type);
+HandleTable<std::vector<const aclScalar*>>& table_of(const aclScalarList* type);
+
+template <class Handle>
+auto look_up(const Handle* handle, const char* name) {
+  return table_of(handle).get(handle, name);
+}
+
+}  // namespace foothill

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "opbase/descriptors.h"
+#include "opbase/operator_spec.h"
+#include "runtime/handle_table.h"
+#include "runtime/task.h"
+
+namespace foothill {
+
+// A plan, and the descriptors that each launch reads its addresses from.
+struct Executor {
+  struct Source {
+    int parameter;                  // Its place in OperatorSpec::parameters.
+    std::optional<size_t> in_list;  // Its place in that argument, if it is a list.
+    std::shared_ptr<TensorDescriptor> tensor;
+  };
+
+  const OperatorSpec* spec = nullptr;
+  Plan plan;
+  std::atomic<bool> repeatable{false};
+
+  std::mutex mutex;             // Guards the descriptors in `sources`.
+  std::vector<Source> sources;  // One for each operand.
+};
+
+HandleTable<Executor>& executor_handles();
+
+}  // namespace foothill

@@ -1,0 +1,43 @@
+// An operator's entry in its family's operators.toml, as tools/generate_operators.py writes it.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "base/chip.h"
+#include "base/dtype.h"
+#include "runtime/plan.h"
+
+namespace foothill {
+
+enum class ParameterKind { kTensor, kScalar, kIntArray, kValue };
+
+struct Parameter {
+  const char* name;
+  const char* c_type;
+  ParameterKind kind;
+  Access access = Access::kRead;
+  bool optional = false;
+  DTypeSet dtypes = {};
+  FormatSet formats = {};
+};
+
+// An undocumented chip accepts everything.
+enum class Support { kUndocumented, kSupported, kUnsupported };
+
+struct ChipSupport {
+  Support support = Support::kUndocumented;
+  DTypeSet without_dtypes = {};
+  FormatSet without_formats = {};
+  const char* description = "";
+};
+
+struct OperatorSpec {
+  const char* name;  // "aclnnCast"
+  const char* header;
+  const char* summary;
+  std::span<const Parameter> parameters;
+  std::array<ChipSupport, kChipFamilyCount> chips;
+};
+
+}  // namespace foothill

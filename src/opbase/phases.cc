@@ -1,0 +1,123 @@
+#include "opbase/phases.h"
+
+#include "base/boundary.h"
+#include "base/float_mode.h"
+#include "base/settings.h"
+#include "opbase/executor.h"
+#include "runtime/context.h"
+#include "runtime/memory.h"
+
+namespace foothill {
+namespace {
+
+Rules current_rules() {
+  const Chip* chip = settings().chip;
+  return {chip, chip != nullptr && determinism_requested()};
+}
+
+const Operand& add_operand(Executor& executor, const Rules& rules, int index, const void* handle) {
+  const OperatorSpec& spec = *executor.spec;
+  const Parameter& parameter = spec.parameters[index];
+  std::shared_ptr<TensorDescriptor> tensor =
+      look_up(static_cast<const aclTensor*>(handle), parameter.name);
+  check_dtype(spec, parameter, rules, tensor->view.dtype);
+  check_format(spec, parameter, rules, tensor->view.format);
+  if (tensor->dims.size() > kMaxRank) {
+    refuse("{} has rank {}, but it must be at most {}", parameter.name, tensor->dims.size(),
+           kMaxRank);
+  }
+  if (!tensor->extent) {
+    refuse("{} is {}, whose size overflows", parameter.name, tensor->view.describe());
+  }
+
+  std::vector<Operand>& operands = executor.plan.operands;
+  operands.push_back({tensor->view, parameter.name, parameter.access,
+                      static_cast<int>(operands.size()), *tensor->extent});
+  const Operand& operand = operands.back();
+  if (operand.access == Access::kWrite) check_strides_of_output(operand);
+  if (void* address = tensor->address) resolve(operand.name, address, operand.bytes);
+  executor.sources.push_back({index, std::nullopt, std::move(tensor)});
+  return operand;
+}
+
+std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* const* handles,
+                                        FunctionRef<Work(const Arguments&)> plan) {
+  auto executor = std::make_shared<Executor>();
+  executor->spec = &spec;
+  executor->plan.name = spec.name;
+  // Arguments points into this vector, so it must not move.
+  executor->plan.operands.reserve(spec.parameters.size());
+  executor->sources.reserve(spec.parameters.size());
+
+  Arguments arguments;
+  arguments.rules = current_rules();
+  check_chip_has(spec, arguments.rules);
+  std::vector<std::shared_ptr<const void>> attributes;
+  for (int i = 0; i < std::ssize(spec.parameters); ++i) {
+    const Parameter& parameter = spec.parameters[i];
+    if (handles[i] == nullptr) {
+      arguments.values[i] = nullptr;
+    } else if (parameter.kind == ParameterKind::kTensor) {
+      arguments.values[i] = &add_operand(*executor, arguments.rules, i, handles[i]);
+    } else if (parameter.kind == ParameterKind::kScalar) {
+      auto scalar = look_up(static_cast<const aclScalar*>(handles[i]), parameter.name);
+      check_dtype(spec, parameter, arguments.rules, scalar->dtype);
+      arguments.values[i] = attributes.emplace_back(std::move(scalar)).get();
+    } else {
+      auto array = look_up(static_cast<const aclIntArray*>(handles[i]), parameter.name);
+      arguments.values[i] = attributes.emplace_back(std::move(array)).get();
+    }
+  }
+  const DefaultFloatMode float_mode;
+  executor->plan.work = plan(arguments);
+  return executor;
+}
+
+Task bind(const std::shared_ptr<Executor>& executor) {
+  const std::lock_guard lock(executor->mutex);
+  return {std::shared_ptr<const Plan>(executor, &executor->plan),
+          [&](int slot) { return executor->sources[slot].tensor->address.load(); }};
+}
+
+}  // namespace
+
+aclnnStatus phase_one(const char* call, const OperatorSpec& spec,
+                      std::initializer_list<const void*> handles,
+                      FunctionRef<Work(const Arguments&)> plan, uint64_t* workspace_size,
+                      aclOpExecutor** executor) {
+  return aclnn_call(call, [&] {
+    for (size_t i = 0; i < spec.parameters.size(); ++i) {
+      const Parameter& parameter = spec.parameters[i];
+      if (parameter.kind != ParameterKind::kValue && !parameter.optional) {
+        require_not_null(handles.begin()[i], parameter.name);
+      }
+    }
+    require_not_null(workspace_size, "workspaceSize");
+    require_not_null(executor, "executor");
+    *executor = static_cast<aclOpExecutor*>(
+        executor_handles().insert(make_executor(spec, handles.begin(), plan)));
+    // Scratch is private, because real clients hand over workspace that overlaps live tensors.
+    *workspace_size = 0;
+  });
+}
+
+aclnnStatus phase_two(const OperatorSpec& spec, void* workspace, uint64_t workspace_size,
+                      aclOpExecutor* executor, aclrtStream stream) {
+  return aclnn_call(spec.name, [&] {
+    const std::shared_ptr<Executor> planned = executor_handles().get(executor, "executor");
+    if (workspace == nullptr && workspace_size > 0) {
+      fail(ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but workspaceSize is {}", workspace_size);
+    }
+    if (planned->spec != &spec) {
+      refuse("executor comes from {}GetWorkspaceSize, but must come from {}GetWorkspaceSize",
+             planned->spec->name, spec.name);
+    }
+    const std::shared_ptr<Stream> queue = stream_of(stream);
+    Task task = bind(planned);
+    // Spent only now, so that a refused launch can be tried again.
+    if (!planned->repeatable) executor_handles().take(executor, "executor");
+    queue->launch(std::move(task));
+  });
+}
+
+}  // namespace foothill

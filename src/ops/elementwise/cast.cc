@@ -1,0 +1,40 @@
+#include "kernels/convert.h"
+#include "ops/elementwise/loop.h"
+#include "ops/plans.h"
+
+namespace foothill {
+namespace {
+
+constexpr DTypeSet kContiguousOnChips = {ACL_BOOL,       ACL_COMPLEX32,   ACL_COMPLEX64,
+                                         ACL_COMPLEX128, ACL_FLOAT4_E2M1, ACL_FLOAT4_E1M2};
+
+void check_layouts(const Rules& rules, const Operand& self, const Operand& out) {
+  for (const Operand* operand : {&self, &out}) {
+    if (out.dtype == ACL_INT4 && !operand->is_contiguous()) {
+      refuse("{} is {}, but a cast to INT4 needs it contiguous", operand->name,
+             operand->describe());
+    }
+  }
+  if (rules.chip != nullptr && kContiguousOnChips.contains(self.dtype) && !self.is_contiguous()) {
+    refuse_on_chip(rules, text("self is a non-contiguous {}", self.describe()), {});
+  }
+  const int64_t last_axis = out.rank > 0 ? out.dims[out.rank - 1] : 1;
+  if (bits_of(out.dtype) == 4 && last_axis % 2 != 0 && out.count() > 0) {
+    fail(ACLNN_ERR_INNER_TILING_ERROR, "out has shape {}, but {} needs a last axis of even length",
+         list_text(out.shape()), name_of(out.dtype));
+  }
+}
+
+}  // namespace
+
+Work plan_cast(const Rules& rules, const Operand& self, aclDataType dtype, const Operand& out) {
+  if (dtype != out.dtype) {
+    refuse("dtype is {}, but it must be {}, that of out", name_of(dtype), name_of(out.dtype));
+  }
+  require_same_format(out, self);
+  require_same_shape(out, self);
+  check_layouts(rules, self, out);
+  return map_elements(conversion_pipeline(self.dtype, out.dtype), {&self}, out);
+}
+
+}  // namespace foothill

@@ -1,0 +1,66 @@
+#include "ops/elementwise/loop_nest.h"
+
+namespace foothill {
+namespace {
+
+bool continues(const LoopNest::Axis& inner, const LoopNest::Axis& outer) {
+  for (int view = 0; view < LoopNest::kMaxViews; ++view) {
+    if (outer.strides[view] != inner.strides[view] * inner.length) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+LoopNest::LoopNest(std::span<const Operand* const> views) {
+  const View& output = *views[0];
+  for (size_t view = 0; view < views.size(); ++view) offsets[view] = views[view]->offset;
+
+  int moving = 0;
+  for (int i = output.rank - 1; i >= 0; --i) {
+    if (output.dims[i] == 1) continue;
+    Axis axis{output.dims[i]};
+    const bool reversed = output.strides[i] < 0;
+    for (size_t view = 0; view < views.size(); ++view) {
+      const int64_t stride = views[view]->strides[i];
+      axis.strides[view] = reversed ? -stride : stride;
+      if (reversed) offsets[view] += stride * (axis.length - 1);
+    }
+    int place = moving++;
+    for (; place > 0 && axes[place - 1].strides[0] > axis.strides[0]; --place) {
+      axes[place] = axes[place - 1];
+    }
+    axes[place] = axis;
+  }
+  if (moving == 0) axes[0].strides.fill(1);
+
+  rank = 1;
+  for (int i = 1; i < moving; ++i) {
+    const Axis axis = axes[i];
+    axes[i] = {};
+    if (continues(axes[rank - 1], axis)) {
+      axes[rank - 1].length *= axis.length;
+    } else {
+      axes[rank++] = axis;
+    }
+  }
+}
+
+LoopNest::PerView LoopNest::offsets_at(int first_axis, int64_t index) const {
+  PerView found = offsets;
+  for (int i = first_axis; i < rank; ++i) {
+    const bool outermost = i + 1 == rank;
+    const int64_t position = outermost ? index : index % axes[i].length;
+    if (!outermost) index /= axes[i].length;
+    for (int view = 0; view < kMaxViews; ++view) found[view] += position * axes[i].strides[view];
+  }
+  return found;
+}
+
+int64_t LoopNest::points_from(int first_axis) const {
+  int64_t points = 1;
+  for (int i = first_axis; i < rank; ++i) points *= axes[i].length;
+  return points;
+}
+
+}  // namespace foothill
