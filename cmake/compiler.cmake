@@ -1,0 +1,24 @@
+# Options for every target.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${FOOTHILL_WARNINGS_AS_ERRORS})
+
+# Without contraction, an expression rounds the same way on every target.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off -fno-semantic-interposition)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # It misfires on std::string: GCC bug 105329.
+endif()
+add_compile_definitions(FOOTHILL_ALL_SIMD_TARGETS=$<BOOL:${FOOTHILL_ALL_SIMD_TARGETS}>)
+
+if(FOOTHILL_SANITIZE)
+  add_compile_options(-fsanitize=${FOOTHILL_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${FOOTHILL_SANITIZE})
+endif()

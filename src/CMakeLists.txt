@@ -1,0 +1,59 @@
+# A folder's .cc files are its sources, so a new file needs no entry here.
+function(foothill_sources variable)
+  list(TRANSFORM ARGN APPEND /*.cc OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+function(foothill_shared_library name)
+  add_library(${name} SHARED ${ARGN})
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_libraries(${name} PRIVATE foothill_private Threads::Threads)
+  target_include_directories(${name} INTERFACE $<INSTALL_INTERFACE:include>)
+  # Never unloaded, because a stream's worker may still be running.
+  target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,nodelete
+                      LINKER:-Bsymbolic-functions)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN LINK_DEPENDS ${exports})
+endfunction()
+
+add_library(foothill_private INTERFACE)
+target_include_directories(foothill_private INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
+  ${FOOTHILL_GENERATED}/include ${FOOTHILL_GENERATED})
+target_link_libraries(foothill_private INTERFACE headers::fmt)
+
+foothill_sources(sources base runtime acl)
+if(FOOTHILL_SANITIZE MATCHES "thread")
+  list(FILTER sources EXCLUDE REGEX "thread_team_openmp")
+else()
+  list(FILTER sources EXCLUDE REGEX "thread_team_plain")
+endif()
+foothill_shared_library(ascendcl ${sources})
+target_link_libraries(ascendcl PRIVATE headers::json OpenMP::OpenMP_CXX)
+
+foothill_sources(sources opbase)
+foothill_shared_library(nnopbase ${sources})
+target_link_libraries(nnopbase PUBLIC ascendcl)
+
+foothill_sources(sources kernels)
+add_library(foothill_kernels STATIC ${sources})
+target_link_libraries(foothill_kernels PRIVATE foothill_private headers::highway ascendcl)
+
+foothill_sources(sources ops)
+foothill_shared_library(opapi ${sources} ${FOOTHILL_GENERATED}/ops/entry_points.cc)
+target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels)
+
+# Builds written for the vendor's toolkit link these two, and call nothing in them.
+file(CONFIGURE OUTPUT empty.cc CONTENT "\n")
+foothill_shared_library(acl_op_compiler ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+foothill_shared_library(ascend_hal ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+
+foothill_sources(sources cli)
+list(FILTER sources EXCLUDE REGEX "npu_smi")
+add_executable(foothill ${sources})
+target_link_libraries(foothill PRIVATE foothill_private headers::cli11 opapi)
+target_compile_definitions(foothill PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
+
+add_executable(npu-smi cli/npu_smi.cc)
+target_link_libraries(npu-smi PRIVATE foothill_private ascendcl)
+set_target_properties(foothill npu-smi PROPERTIES INSTALL_RPATH $ORIGIN/../lib64)

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/files.h"
+
+namespace foothill::cli {
+
+using Command = std::vector<std::string>;
+
+// Looks along PATH, as a shell would.
+std::optional<fs::path> find_program(const std::string& name);
+
+// Runs the command with our streams, except for standard input. Returns whether it succeeded.
+bool run_to_end(const Command& command);
+
+// This process becomes `program`, so its exit status and signals are the caller's to see.
+[[noreturn]] void become(const fs::path& program, const Command& command);
+
+}  // namespace foothill::cli

@@ -1,0 +1,69 @@
+#include "cli/run_request.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+
+namespace foothill::cli {
+namespace {
+
+void add_file(RunRequest& request, const fs::path& file) {
+  static const std::set<fs::path> kSources = {".c", ".cc", ".cpp", ".cxx", ".c++", ".C"};
+  static const std::set<fs::path> kBinaries = {".o", ".a", ".so"};
+  if (!fs::is_regular_file(file)) {
+    refuse("{} is not a file. Arguments for the program go after --", file.string());
+  }
+  if (kSources.contains(file.extension())) {
+    request.sources.push_back(file);
+  } else if (kBinaries.contains(file.extension())) {
+    request.binaries.push_back(fs::absolute(file));
+  } else {
+    refuse(
+        "{} must end in .c, .cc, .cpp, .cxx, .o, .a or .so. Arguments for the program go after --",
+        file.string());
+  }
+}
+
+void add_option(RunRequest& request, char letter, const std::string& value) {
+  if (letter == 'I') {
+    request.include_folders.emplace_back(value);
+  } else if (letter == 'L') {
+    request.library_folders.push_back(fs::absolute(value));
+  } else if (letter == 'l') {
+    request.libraries.push_back(value);
+  } else {
+    request.compiler_flags.push_back(text("-{}{}", letter, value));
+  }
+}
+
+bool is_flag_of(const std::string& word, std::string_view letters) {
+  return word.size() > 1 && letters.find(word[1]) != std::string_view::npos;
+}
+
+}  // namespace
+
+RunRequest parse_run_request(const Command& words) {
+  RunRequest request;
+  const auto end = std::find(words.begin(), words.end(), "--");
+  if (end != words.end()) request.program_arguments.assign(end + 1, words.end());
+  for (auto next = words.begin(); next != end;) {
+    const std::string& word = *next++;
+    if (!word.starts_with('-')) {
+      add_file(request, word);
+    } else if (is_flag_of(word, "IDULl")) {
+      if (word.size() == 2 && next == end) refuse("{} needs a value", word);
+      add_option(request, word[1], word.size() == 2 ? *next++ : word.substr(2));
+    } else if (word.starts_with("-std=")) {
+      (word.find("++") != std::string::npos ? request.cxx_standard : request.c_standard) = word;
+    } else if (is_flag_of(word, "OgWfm") || word == "-pthread") {
+      request.compiler_flags.push_back(word);
+    } else {
+      refuse("{} is not a flag of foothill run. See foothill run --help", word);
+    }
+  }
+  if (request.sources.empty()) refuse("foothill run needs a source file. See foothill run --help");
+  return request;
+}
+
+}  // namespace foothill::cli
