@@ -1,0 +1,48 @@
+# A cross build has no GoogleTest library to link, so it compiles the packaged sources.
+if(CMAKE_CROSSCOMPILING)
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL SYSTEM)
+else()
+  find_package(GTest REQUIRED)
+endif()
+
+add_library(operator_calls STATIC ${FOOTHILL_GENERATED}/operator_calls.cc)
+target_include_directories(operator_calls PUBLIC .)
+target_link_libraries(operator_calls PUBLIC foothill_private opapi)
+
+# The Python tests call operators through this program, so they can check any build of it.
+add_executable(call_runner support/call_runner.cc)
+target_link_libraries(call_runner PRIVATE operator_calls headers::json)
+
+# One program for each folder, which is named for the layer that it tests.
+function(foothill_test_program layer)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cc)
+  add_executable(${layer}_test ${sources})
+  target_include_directories(${layer}_test PRIVATE .)
+  target_link_libraries(${layer}_test PRIVATE foothill_private GTest::gtest_main ${ARGN})
+  # The tests' own code is not worth optimising.
+  target_compile_options(${layer}_test PRIVATE -O0)
+endfunction()
+
+foothill_test_program(base opapi)
+foothill_test_program(runtime opapi)
+foothill_test_program(opbase opapi)
+foothill_test_program(kernels foothill_kernels ascendcl)
+foothill_test_program(ops opapi)
+
+foreach(layer base runtime opbase)
+  add_test(NAME ${layer} COMMAND ${layer}_test)
+  set_tests_properties(${layer} PROPERTIES LABELS runtime TIMEOUT 600)
+endforeach()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(targets scalar neon)
+else()
+  set(targets scalar avx2 avx512)
+endif()
+foreach(simd ${targets})
+  foreach(layer kernels ops)
+    add_test(NAME ${layer}_${simd} COMMAND ${layer}_test)
+    set_tests_properties(${layer}_${simd} PROPERTIES ENVIRONMENT FOOTHILL_SIMD=${simd} TIMEOUT 1200
+                         SKIP_REGULAR_EXPRESSION "lacks the instruction set")
+  endforeach()
+endforeach()

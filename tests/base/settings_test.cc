@@ -1,0 +1,114 @@
+#include "base/settings.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "base/error.h"
+
+namespace foothill {
+namespace {
+
+Settings parse(const std::string& name, const char* value) {
+  return parse_settings([&](const char* asked) { return name == asked ? value : nullptr; });
+}
+
+std::string complaint(const char* name, const char* value) {
+  try {
+    parse(name, value);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(Settings, AnEmptyValueMeansUnset) {
+  for (const char* name : {"FOOTHILL_SOC", "FOOTHILL_THREADS", "FOOTHILL_DEVICES",
+                           "FOOTHILL_MEMORY", "FOOTHILL_SIMD", "FOOTHILL_CHECK"}) {
+    EXPECT_EQ(parse(name, " \t"), parse("", nullptr)) << name;
+  }
+}
+
+TEST(Settings, KeywordsIgnoreCaseAndSpaces) {
+  EXPECT_STREQ(parse("FOOTHILL_SOC", " ASCEND310p3\r\n").chip->name, "Ascend310P3");
+  EXPECT_EQ(parse("FOOTHILL_SIMD", " Scalar ").simd, Simd::kScalar);
+  for (const char* one : {"on", "TRUE", " Yes", "1"})
+    EXPECT_EQ(parse("FOOTHILL_THREADS", one).threads, 1);
+}
+
+TEST(Settings, FamilyNames) {
+  const std::map<std::string, ChipFamily> families = {
+      {"ascend910", ChipFamily::k910A},  {"ascend910b", ChipFamily::kA2},
+      {"Ascend910B", ChipFamily::kA2},   {"ascend910_93", ChipFamily::kA3},
+      {"ascend310p", ChipFamily::k310P}, {"ascend310b", ChipFamily::k310B},
+      {"ascend950", ChipFamily::k950}};
+  for (const auto& [name, family] : families) {
+    EXPECT_EQ(parse("FOOTHILL_SOC", name.c_str()).chip->family, family) << name;
+  }
+}
+
+TEST(Settings, Sizes) {
+  const std::map<std::string, uint64_t> sizes = {{"4096", 4096},
+                                                 {"8G", uint64_t{8} << 30},
+                                                 {"512 MiB", 512 << 20},
+                                                 {"1.5kb", 1536},
+                                                 {"1T", uint64_t{1} << 40}};
+  for (const auto& [written, bytes] : sizes) {
+    EXPECT_EQ(parse("FOOTHILL_MEMORY", written.c_str()).device_memory, bytes) << written;
+  }
+}
+
+TEST(Settings, SimdIsOnlyACeiling) {
+  EXPECT_EQ(parse("FOOTHILL_SIMD", kSimdNames[std::size(kSimdNames) - 1]).simd, best_simd());
+}
+
+TEST(Settings, BadValuesAreNamedWithTheValidOnes) {
+  struct Case {
+    const char* name;
+    std::vector<const char*> values;
+    const char* rule;
+  };
+  for (const Case& bad : std::vector<Case>{
+           {"FOOTHILL_SOC", {"910B3", "Ascend910Z"}, "Ascend910B3"},
+           {"FOOTHILL_THREADS", {"0", "-1", "2x", "1.5", "99999999999"}, "from 1 to 1024"},
+           {"FOOTHILL_DEVICES", {"0", "17"}, "from 1 to 16"},
+           {"FOOTHILL_MEMORY", {"0", "G", "-1G", "8X", "8GG", "1,5G", "nan", "inf", "9999T"}, "8G"},
+           {"FOOTHILL_SIMD", {"sse2"}, "scalar"},
+           {"FOOTHILL_CHECK", {"1", "on"}, "does not have"}}) {
+    for (const char* value : bad.values) {
+      const std::string message = complaint(bad.name, value);
+      EXPECT_TRUE(message.starts_with(text("{} is \"{}\"", bad.name, value))) << message;
+      EXPECT_NE(message.find(bad.rule), std::string::npos) << message;
+    }
+  }
+}
+
+std::optional<int> quota_with(const std::map<std::string, std::string>& files) {
+  namespace fs = std::filesystem;
+  const fs::path root = testing::TempDir() + text("foothill-cgroups-{}", getpid());
+  for (const auto& [name, contents] : files) {
+    fs::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << contents;
+  }
+  const std::optional<int> quota = cpu_quota(root);
+  fs::remove_all(root);
+  return quota;
+}
+
+TEST(CpuQuota, IsTheTightestOfTheGroupAndItsParents) {
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "0::/a/b\n"},
+                        {"sys/fs/cgroup/a/cpu.max", "250000 100000\n"},
+                        {"sys/fs/cgroup/a/b/cpu.max", "800000 100000\n"}}),
+            3);
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/docker/x\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}}),
+            1);
+  EXPECT_EQ(quota_with({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}),
+            std::nullopt);
+}
+
+}  // namespace
+}  // namespace foothill

@@ -1,0 +1,204 @@
+"""What all operators share. Each inherits these from its entry and its sample call."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from support.calls import sample_call
+from support.runner import INVALID, NULL_POINTER, OPERATORS
+from support.tensors import DTYPES, FLOATS, FORMATS, Buffer, Scalar, Tensor, assert_identical, empty
+
+
+def parameters(chosen):
+    return pytest.mark.parametrize(
+        ("name", "parameter"),
+        [
+            pytest.param(name, p, id=f"{name}-{p.name}")
+            for name, operator in OPERATORS.items()
+            for p in operator.parameters
+            if chosen(p)
+        ],
+    )
+
+
+descriptors = parameters(lambda p: p.kind != "Value")
+tensors = parameters(lambda p: p.kind == "Tensor")
+every_operator = pytest.mark.parametrize("name", OPERATORS)
+
+
+def changed(name, parameter, **changes):
+    arguments = sample_call(name)
+    arguments[parameter.name] = replace(arguments[parameter.name], **changes)
+    return arguments.values()
+
+
+def results(device, name, arguments):
+    device.call(name, *arguments.values())
+    return [arguments[p.name].read() for p in OPERATORS[name].parameters if p.is_output]
+
+
+def assert_same_results(device, name, arguments, dtype="FLOAT"):
+    for actual, expected in zip(
+        results(device, name, arguments),
+        results(device, name, sample_call(name, dtype)),
+        strict=True,
+    ):
+        assert_identical(actual, expected)
+
+
+@parameters(lambda p: p.kind != "Value" and not p.optional)
+def test_null_is_refused_before_anything_else(planner, name, parameter):
+    arguments = {
+        key: value.but(dtype=13) if isinstance(value, Tensor) else value
+        for key, value in sample_call(name).items()
+    }
+    arguments[parameter.name] = None
+    planner.refuses(NULL_POINTER, [f"{parameter.name} is null"], name, *arguments.values())
+
+
+@descriptors
+def test_a_destroyed_descriptor_is_refused(planner, name, parameter):
+    planner.refuses(
+        INVALID, [parameter.name, "destroyed"], name, *changed(name, parameter, stale=True)
+    )
+
+
+@descriptors
+def test_a_descriptor_of_another_kind_is_refused(planner, name, parameter):
+    other = Scalar(1) if parameter.kind == "Tensor" else empty((1,), "FLOAT")
+    arguments = sample_call(name) | {parameter.name: other}
+    planner.refuses(INVALID, [parameter.name, f"no acl{parameter.kind}"], name, *arguments.values())
+
+
+@parameters(lambda p: p.dtypes)
+def test_other_dtypes_are_refused(planner, name, parameter):
+    unnamed = [-1, 5, 13, 30, 37, 38, 39, 64, 999] if parameter.kind == "Tensor" else []
+    for dtype in [d for d in DTYPES if d not in parameter.dtypes and d != "COMPLEX32"] + unnamed:
+        words = [f"{parameter.name} has dtype", *parameter.dtypes]
+        planner.refuses(INVALID, words, name, *changed(name, parameter, dtype=dtype))
+
+
+@tensors
+def test_other_formats_are_refused(planner, name, parameter):
+    for tag in [f for f in FORMATS if f not in parameter.formats] + [-1, 999]:
+        planner.refuses(
+            INVALID, [f"{parameter.name} has format"], name, *changed(name, parameter, format=tag)
+        )
+
+
+@pytest.mark.parametrize("name", ["Cast", "HardShrinkGrad", "NLLLoss", "Softshrink"])
+@pytest.mark.parametrize("tag", ["ND", "NC", "NCL", "NCHW", "NHWC", "NCDHW", "NDHWC"])
+def test_plain_formats_are_only_tags(planner, name, tag):
+    arguments = {
+        key: value.but(format=tag) if isinstance(value, Tensor) else value
+        for key, value in sample_call(name).items()
+    }
+    assert_same_results(planner, name, arguments)
+
+
+@tensors
+def test_rank_nine_is_refused(planner, name, parameter):
+    planner.refuses(
+        INVALID,
+        [f"{parameter.name} has rank 9"],
+        name,
+        *changed(name, parameter, dims=(1,) * 9, strides=(1,) * 9),
+    )
+
+
+@tensors
+def test_a_size_that_overflows_is_refused(planner, name, parameter):
+    for change in (
+        {"dims": (2**40, 2**40), "strides": (0, 0)},
+        {"dims": (5,), "strides": (2**62,)},
+        {"offset": 2**62},
+        {"offset": -(2**63)},
+    ):
+        planner.refuses(
+            INVALID, [parameter.name, "overflows"], name, *changed(name, parameter, **change)
+        )
+
+
+@tensors
+def test_a_view_that_leaves_its_allocation_is_refused(planner, name, parameter):
+    raw = sample_call(name)[parameter.name].buffer.bytes
+    for change in (
+        {"buffer": Buffer(raw[:-1], "device")},
+        {"buffer": Buffer(raw, "device"), "offset": 1},
+        {"buffer": Buffer(raw, "device"), "offset": -1},
+    ):
+        planner.refuses(
+            INVALID, [f"{parameter.name} spans bytes"], name, *changed(name, parameter, **change)
+        )
+
+
+@tensors
+def test_a_null_address_is_refused_at_the_launch(planner, name, parameter):
+    planner.call(
+        name,
+        *(
+            value.but(buffer=None) if isinstance(value, Tensor) else value
+            for value in sample_call(name).values()
+        ),
+        plan_only=True,
+    )
+    planner.refuses(
+        NULL_POINTER,
+        [f"aclnn{name}: the address of {parameter.name}"],
+        name,
+        *changed(name, parameter, buffer=None),
+    )
+
+
+@parameters(lambda p: p.is_output and p.name != "totalWeightOut")
+def test_an_output_with_stride_zero_is_refused(planner, name, parameter):
+    strides = (*sample_call(name)[parameter.name].strides[:-1], 0)
+    planner.refuses(
+        INVALID, [parameter.name, "stride 0"], name, *changed(name, parameter, strides=strides)
+    )
+
+
+@every_operator
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_layout_makes_no_difference(device, name, dtype):
+    for seed in range(5):
+        assert_same_results(
+            device, name, sample_call(name, dtype, np.random.default_rng(seed)), dtype
+        )
+
+
+@every_operator
+def test_an_axis_of_length_one_may_have_any_stride(device, name):
+    def wild(view):
+        return view.but(
+            strides=tuple(
+                -(2**63) if dim == 1 else stride
+                for dim, stride in zip(view.dims, view.strides, strict=True)
+            )
+        )
+
+    arguments = sample_call(name)
+    if name in ("Cast", "HardShrinkGrad", "Softshrink"):
+        lifted = {
+            k: v.but(dims=(4, 1, 6), strides=(6, 0, 1))
+            for k, v in arguments.items()
+            if isinstance(v, Tensor)
+        }
+        device.call(name, *(wild(lifted[k]) if k in lifted else v for k, v in arguments.items()))
+        assert_identical(arguments["out"].read(), results(device, name, sample_call(name))[0])
+    else:
+        assert_same_results(
+            device, name, {k: wild(v) if isinstance(v, Tensor) else v for k, v in arguments.items()}
+        )
+
+
+@parameters(lambda p: p.kind == "Tensor" and not p.is_output)
+@pytest.mark.parametrize("shift", [0, 1, 3])
+def test_an_output_may_overlap_an_input(device, name, parameter, shift):
+    arguments = sample_call(name)
+    output = next(p.name for p in OPERATORS[name].parameters if p.is_output)
+    shared = Buffer(np.resize(arguments[parameter.name].buffer.bytes, 256))
+    arguments[parameter.name] = arguments[parameter.name].but(buffer=shared)
+    arguments[output] = arguments[output].but(buffer=shared, offset=shift)
+    assert_same_results(device, name, arguments)

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+import torch
+
+from support.calls import hard_shrink_grad, softshrink
+from support.runner import INVALID
+from support.tensors import (
+    FLOATS,
+    Scalar,
+    array,
+    assert_identical,
+    broadcast,
+    empty,
+    every_value,
+    from_torch,
+    random_shape,
+    tensor,
+    to_torch,
+)
+
+LAMBDAS = (0.0, -0.0, 1e-42, 3e-8, 0.1, 0.3, 0.5, 2.995, 65504.0, 65519.0, 1e5, 3.4e38)
+
+
+def expected_softshrink(x, lambd, dtype):
+    # PyTorch's zero has a sign that depends on its place in the tensor. Ours is +0.
+    return from_torch(torch.nn.functional.softshrink(to_torch(x), lambd) + 0.0, dtype)
+
+
+def expected_hard_shrink_grad(grad, x, lambd):
+    # PyTorch's answer for a NaN in x depends on its place in the tensor. Ours is 0.
+    passed = torch.ops.aten.hardshrink_backward(torch.ones(x.shape), to_torch(x), lambd).numpy()
+    return np.where((passed == 1) & ~np.isnan(x.astype(np.float32)), grad, np.zeros_like(grad))
+
+
+def hard_values(dtype, lambd):
+    if dtype != "FLOAT":
+        return every_value(dtype)
+    edge = np.float32(lambd)
+    near = [
+        edge,
+        np.nextafter(edge, np.float32(np.inf)),
+        np.nextafter(edge, np.float32(-1)),
+        0,
+        np.inf,
+        np.nan,
+    ]
+    noise = np.frombuffer(np.random.default_rng(0).bytes(4 * 20000), np.float32)
+    return np.concatenate([np.float32(near), -np.float32(near), noise])
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_every_value_at_many_thresholds(device, dtype):
+    for lambd in LAMBDAS:
+        x = hard_values(dtype, lambd)
+        assert_identical(softshrink(device, x, lambd, dtype), expected_softshrink(x, lambd, dtype))
+        grad = np.roll(x, 12345)
+        for signed in (lambd, -lambd):
+            assert_identical(
+                hard_shrink_grad(device, grad, x, signed, dtype),
+                expected_hard_shrink_grad(grad, x, signed),
+            )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_views(device, seed):
+    rng = np.random.default_rng(seed)
+    dims = random_shape(rng, 150_000)
+    dtype, out_dtype = (str(name) for name in rng.choice(FLOATS, 2))
+    lambd = float(rng.random())
+    x, grad = (broadcast(rng, tensor(rng.normal(size=dims), dtype, rng)) for _ in range(2))
+    assert_identical(
+        softshrink(device, x, lambd, out_dtype=out_dtype, rng=rng),
+        from_torch(to_torch(expected_softshrink(x.read(), lambd, dtype)), out_dtype),
+    )
+    assert_identical(
+        hard_shrink_grad(device, grad, x, lambd, rng=rng),
+        expected_hard_shrink_grad(grad.read(), x.read(), lambd),
+    )
+
+
+@pytest.mark.parametrize("rank", range(9))
+def test_every_rank(device, rank):
+    x = array(np.random.default_rng(rank).normal(size=(2,) * rank), "FLOAT")
+    assert_identical(softshrink(device, x), expected_softshrink(x, 0.5, "FLOAT"))
+    assert_identical(hard_shrink_grad(device, x, x), expected_hard_shrink_grad(x, x, 0.5))
+
+
+@pytest.mark.parametrize("dims", [(0,), (3, 0, 2), (0,) * 8])
+def test_empty_tensors_succeed(planner, dims):
+    assert softshrink(planner, np.zeros(dims)).shape == dims
+    assert hard_shrink_grad(planner, np.zeros(dims), np.zeros(dims)).shape == dims
+
+
+@pytest.mark.parametrize("lambd", [-0.5, -1e-45, -np.inf])
+def test_softshrink_refuses_a_negative_threshold(planner, lambd):
+    planner.refuses(
+        INVALID,
+        ["lambd is -", "at least 0"],
+        "Softshrink",
+        tensor([1]),
+        Scalar(lambd),
+        empty((1,), "FLOAT"),
+    )
+
+
+@pytest.mark.parametrize("dims", [(3, 2), (6,), (1, 2, 3), (2, 0)])
+def test_unequal_shapes_are_refused(planner, dims):
+    x, other = tensor(np.ones((2, 3))), empty(dims, "FLOAT")
+    words = [str(list(dims)), "[2, 3]"]
+    planner.refuses(INVALID, ["out", *words], "Softshrink", x, Scalar(0.5), other)
+    planner.refuses(INVALID, ["out", *words], "HardShrinkGrad", x, x, 0.5, other)
+    planner.refuses(INVALID, ["self", *words], "HardShrinkGrad", x, other, 0.5, x)

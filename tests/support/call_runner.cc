@@ -1,0 +1,130 @@
+// Calls operators through the public API for tests/support/runner.py.
+//
+// A request is a line of JSON followed by the bytes of its buffers, and so is the reply.
+#include <bit>
+#include <deque>
+#include <functional>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "acl/acl.h"
+#include "foothill/foothill.h"
+#include "support/guarded_buffer.h"
+#include "support/operator_calls.h"
+
+namespace foothill::test {
+namespace {
+
+using nlohmann::json;
+
+void check(int status) {
+  if (status != 0) throw std::runtime_error(aclGetRecentErrMsg());
+}
+
+class Request {
+ public:
+  explicit Request(const json& request) : request_(request) {
+    for (const json& buffer : request["buffers"]) {
+      const size_t size = buffer["size"];
+      void* data = nullptr;
+      if (buffer["place"] == "device") {
+        check(aclrtMalloc(&data, size, ACL_MEM_MALLOC_HUGE_FIRST));
+        cleanups_.emplace_back([=] { return aclrtFree(data); });
+      } else {
+        data = guarded_.emplace_back(size, buffer["place"] == "after guard").data();
+      }
+      buffers_.emplace_back(static_cast<char*>(data), size);
+      std::cin.read(buffers_.back().data(), std::ssize(buffers_.back()));
+    }
+  }
+
+  void answer(aclrtStream stream) {
+    const int status = call(stream);
+    std::cout << json{{"status", status}, {"message", aclGetRecentErrMsg()}} << '\n';
+    for (const std::span<char> buffer : buffers_)
+      std::cout.write(buffer.data(), std::ssize(buffer));
+    for (const auto& cleanup : cleanups_) check(cleanup());
+    std::cout.flush();
+  }
+
+ private:
+  template <class Handle>
+  Value own(const json& argument, Handle* handle, aclnnStatus (*destroy)(const Handle*)) {
+    if (handle == nullptr) throw std::runtime_error(aclGetRecentErrMsg());
+    if (argument.value("stale", false)) {
+      check(destroy(handle));
+    } else {
+      cleanups_.emplace_back([=] { return destroy(handle); });
+    }
+    return {.handle = handle};
+  }
+
+  Value value_of(const json& argument) {
+    using Ints = std::vector<int64_t>;
+    if (argument.is_null()) return {};
+    if (argument.contains("dims")) {
+      const Ints dims = argument["dims"];
+      const Ints strides = argument["strides"];
+      void* data = argument["buffer"].is_null() ? nullptr : buffers_.at(argument["buffer"]).data();
+      return own(argument,
+                 aclCreateTensor(dims.data(), dims.size(), argument["dtype"], strides.data(),
+                                 argument["offset"], argument["format"], nullptr, 0, data),
+                 aclDestroyTensor);
+    }
+    if (argument.contains("bytes")) {
+      std::vector<uint8_t> bytes = argument["bytes"];
+      return own(argument, aclCreateScalar(bytes.data(), argument["dtype"]), aclDestroyScalar);
+    }
+    if (argument.contains("ints")) {
+      const Ints ints = argument["ints"];
+      return own(argument, aclCreateIntArray(ints.data(), ints.size()), aclDestroyIntArray);
+    }
+    // JSON has no NaN or infinity, so a double comes as its bits.
+    return {.integer = argument["integer"],
+            .real = std::bit_cast<double>(argument["real_bits"].get<int64_t>())};
+  }
+
+  int call(aclrtStream stream) {
+    std::vector<Value> values;
+    for (const json& argument : request_["arguments"]) values.push_back(value_of(argument));
+    check(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, request_["deterministic"].get<bool>()));
+    const OperatorCall& call = operator_call(request_["operator"]);
+    uint64_t workspace_size = 1;
+    aclOpExecutor* executor = nullptr;
+    if (const int status = call.plan(values.data(), &workspace_size, &executor)) return status;
+    if (request_["plan_only"]) return aclDestroyAclOpExecutor(executor);
+    if (const int status = call.launch(nullptr, workspace_size, executor, stream)) return status;
+    return aclrtSynchronizeStream(stream);
+  }
+
+  const json& request_;
+  std::deque<GuardedBuffer> guarded_;
+  std::vector<std::span<char>> buffers_;
+  std::vector<std::function<int()>> cleanups_;
+};
+
+void serve() {
+  aclrtStream stream = nullptr;
+  const char* simd = nullptr;
+  check(aclInit(nullptr));
+  check(aclrtSetDevice(0));
+  check(aclrtCreateStream(&stream));
+  check(foothillGetSimdName(&simd));
+  std::cout << simd << '\n' << std::flush;
+  for (std::string line; std::getline(std::cin, line);) Request(json::parse(line)).answer(stream);
+  check(aclrtDestroyStream(stream));
+  check(aclFinalize());
+}
+
+}  // namespace
+}  // namespace foothill::test
+
+int main() {
+  try {
+    foothill::test::serve();
+  } catch (const std::exception& error) {
+    std::cerr << "call_runner: " << error.what() << '\n';
+    return 1;
+  }
+}

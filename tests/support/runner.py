@@ -1,0 +1,169 @@
+"""Calls operators through the C API, in a call_runner process.
+
+FOOTHILL_TEST_RUNNER is the command for that process, which may be a sanitized build or another
+architecture's under an emulator.
+"""
+
+import json
+import os
+import shlex
+import struct
+import subprocess
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from operator_specs import load_operators
+from support.tensors import DTYPES, FORMATS, Buffer, Ints, Scalar, Tensor, array
+
+ROOT = Path(__file__).resolve().parents[2]
+OPERATORS = {operator.name: operator for operator in load_operators()}
+
+NULL_POINTER = 161001
+INVALID = 161002
+TILING_ERROR = 561002
+
+
+def clean_environment(**settings):
+    """The user's own FOOTHILL_* variables must not change what a test sees."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("FOOTHILL_")}
+    return kept | {f"FOOTHILL_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+@dataclass
+class Reply:
+    status: int
+    message: str
+    buffers: list
+
+
+def _describe(argument, buffers):
+    if argument is None:
+        return None
+    if isinstance(argument, Tensor):
+        places = [i for i, buffer in enumerate(buffers) if buffer is argument.buffer]
+        return {
+            "dims": argument.dims,
+            "strides": argument.strides,
+            "offset": argument.offset,
+            "dtype": DTYPES[argument.dtype][0] if argument.dtype in DTYPES else argument.dtype,
+            "format": FORMATS.get(argument.format, argument.format),
+            "buffer": places[0] if places else None,
+            "stale": argument.stale,
+        }
+    if isinstance(argument, Scalar):
+        raw = list(array(argument.value, argument.dtype).tobytes())
+        return {"bytes": raw, "dtype": DTYPES[argument.dtype][0], "stale": argument.stale}
+    if isinstance(argument, Ints):
+        return {"ints": [int(value) for value in argument.values], "stale": argument.stale}
+    number = DTYPES[argument][0] if isinstance(argument, str) else argument
+    (real_bits,) = struct.unpack("q", struct.pack("d", number))
+    return {"integer": 0 if isinstance(number, float) else int(number), "real_bits": real_bits}
+
+
+def _buffers_of(arguments):
+    found = {id(a.buffer): a.buffer for a in arguments if isinstance(a, Tensor) and a.buffer}
+    return list(found.values())
+
+
+class Runner:
+    """One process, with the given FOOTHILL_* settings."""
+
+    def __init__(self, **settings):
+        command = os.environ.get(
+            "FOOTHILL_TEST_RUNNER", shlex.quote(f"{ROOT}/build/release/tests/call_runner")
+        )
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
+        self._seen = 0
+        self._process = subprocess.Popen(
+            shlex.split(command),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._stderr,
+            env=clean_environment(**settings) | {"OMP_WAIT_POLICY": "passive"},
+        )
+        self.simd = self._read_line().strip()
+
+    def _read_line(self):
+        line = self._process.stdout.readline().decode()
+        assert line, f"call_runner ended with {self._process.wait()}: {self.diagnostics()}"
+        return line
+
+    def diagnostics(self):
+        """What the process has printed since the last look."""
+        printed = os.pread(self._stderr.fileno(), 1 << 20, self._seen)
+        self._seen += len(printed)
+        return printed.decode()
+
+    def send(self, name, arguments, plan_only=False, deterministic=False):
+        buffers = _buffers_of(arguments)
+        request = {
+            "operator": f"aclnn{name}",
+            "arguments": [_describe(argument, buffers) for argument in arguments],
+            "buffers": [{"size": b.bytes.size, "place": b.place} for b in buffers],
+            "plan_only": plan_only,
+            "deterministic": deterministic,
+        }
+        self._process.stdin.write(json.dumps(request).encode() + b"\n")
+        for buffer in buffers:
+            self._process.stdin.write(buffer.bytes)
+        self._process.stdin.flush()
+        reply = json.loads(self._read_line())
+        return Reply(**reply, buffers=[self._process.stdout.read(b.bytes.size) for b in buffers])
+
+    def close(self):
+        self._process.stdin.close()
+        assert self._process.wait() == 0, self.diagnostics()
+        self._process.stdout.close()
+        self._stderr.close()
+
+
+class Device:
+    """Makes each call on every one of its runners, which must agree to the bit."""
+
+    def __init__(self, *runners):
+        self.runners = runners
+
+    def _send(self, name, arguments, **options):
+        first, *others = (runner.send(name, arguments, **options) for runner in self.runners)
+        agreed = all(reply == first for reply in others)
+        assert agreed, "the result depends on the thread count"
+        return first
+
+    def call(self, name, *arguments, warns=False, **options):
+        """Updates the outputs, and checks that no other byte changed and nothing was printed.
+
+        With `warns`, returns what was printed.
+        """
+        reply = self._send(name, arguments, **options)
+        assert (reply.status, reply.message) == (0, "")
+        buffers = _buffers_of(arguments)
+        after = {
+            id(b): Buffer(np.frombuffer(raw, np.uint8))
+            for b, raw in zip(buffers, reply.buffers, strict=True)
+        }
+        for parameter, argument in zip(OPERATORS[name].parameters, arguments, strict=True):
+            if parameter.is_output and argument.buffer:
+                argument.write(replace(argument, buffer=after[id(argument.buffer)]).read())
+        for buffer in buffers:
+            assert np.array_equal(buffer.bytes, after[id(buffer)].bytes), (
+                "wrote outside the outputs"
+            )
+        printed = [runner.diagnostics() for runner in self.runners]
+        assert warns or not any(printed), printed
+        return printed[0]
+
+    def refuses(self, status, words, name, *arguments):
+        """The message must name the call and hold each of `words`. Nothing may be written."""
+        reply = self._send(name, arguments)
+        assert reply.status == status, reply.message
+        assert reply.message.startswith(f"aclnn{name}")
+        for word in words:
+            assert word in reply.message
+        assert reply.buffers == [buffer.bytes.tobytes() for buffer in _buffers_of(arguments)]
+
+    def close(self):
+        for runner in self.runners:
+            runner.close()

@@ -1,0 +1,68 @@
+"""Rules for the repository itself."""
+
+import re
+import shutil
+
+import pytest
+
+import generate_operators
+from operator_specs import OPS_FOLDER, load_operators
+from support.runner import OPERATORS, ROOT
+
+# What each folder of src/ may include, besides itself and include/.
+LAYERS = {
+    "base": [],
+    "runtime": ["base"],
+    "acl": ["base", "runtime"],
+    "opbase": ["base", "runtime"],
+    "kernels": ["base"],
+    "ops": ["base", "runtime", "opbase", "kernels"],
+    "cli": ["base", "runtime", "opbase", "ops"],
+}
+
+
+def includes_of(path):
+    return re.findall(r'#include [<"](.*)[>"]', path.read_text())
+
+
+def test_includes_follow_the_layers():
+    for path in [*ROOT.glob("src/**/*.h"), *ROOT.glob("src/**/*.cc")]:
+        layer = path.relative_to(ROOT / "src").parts[0]
+        for header in includes_of(path):
+            assert ".." not in header
+            if (ROOT / "src" / header).exists():
+                assert header.split("/")[0] in [layer, *LAYERS[layer]], f"{path} includes {header}"
+            assert layer == "kernels" or not header.startswith("hwy/"), path
+            assert path.name == "thread_team_openmp.cc" or header != "omp.h", path
+    for path in ROOT.glob("include/**/*.h"):
+        assert not any((ROOT / "src" / header).exists() for header in includes_of(path)), path
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_each_operators_page_is_current(name):
+    """If not, run: python3 tools/generate_operators.py docs"""
+    page = generate_operators.page_of(OPERATORS[name])
+    assert page.read_text(encoding="utf-8") == generate_operators.updated_page(OPERATORS[name])
+    assert str(page.relative_to(ROOT)) in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / link).exists(), f"{page} links to {link}"
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "message"),
+    [
+        ("optional = true", "optinal = true", "optinal"),
+        ("chips.A3", "chips.A4", "A4"),
+        (', dtypes = ["INT32", "INT64"]', "", "target"),
+        ("int64_t reduction", "const char* reduction", "reduction"),
+    ],
+)
+def test_a_mistake_in_an_operators_entry_is_named(tmp_path, good, bad, message):
+    entries = shutil.copytree(OPS_FOLDER, tmp_path / "ops") / "loss" / "operators.toml"
+    entries.write_text(entries.read_text().replace(good, bad))
+    with pytest.raises(ValueError, match=rf"loss/operators.toml: \[NLLLoss\]: .*{message}"):
+        load_operators(tmp_path / "ops")
