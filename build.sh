@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# A thin front to the CMake presets. Each command first installs what it needs.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+source scripts/packages.sh
+source scripts/python_environment.sh
+
+usage() {
+  cat <<'END'
+Usage: bash build.sh [COMMAND] [ARGS]
+
+  (none)          Build the SDK in build/sdk
+  demo            Run the five operators and print their inputs and results
+  test [ARGS]     Run the tests; ARGS go to pytest
+  bench [ARGS]    Time the operators beside PyTorch; see `bench --help`
+  lint            Run clang-format, clang-tidy, ruff, mypy and shellcheck
+  test-asan       Run the tests under AddressSanitizer and UBSan
+  test-tsan       Run the runtime's tests under ThreadSanitizer
+  test-aarch64    Cross-compile, and run the tests under qemu-user
+  sweep           Run the long tests, such as every float32 through Cast
+END
+}
+
+build() {
+  local preset=$1
+  shift
+  cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null
+  cmake --build "build/$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+build_sdk() {
+  need_packages "${BUILD_PACKAGES[@]}"
+  build release "$@"
+  cmake --install build/release --prefix "$PWD/build/sdk" >/dev/null
+}
+
+prepare_tests() {
+  need_packages "${BUILD_PACKAGES[@]}" libgtest-dev "$@"
+  need_python_environment
+}
+
+build_for_tests() {
+  prepare_tests
+  build_sdk -DFOOTHILL_BUILD_TESTS=ON
+}
+
+# The user's own settings must not change what the tests see.
+without_settings() {
+  env -u FOOTHILL_SOC -u FOOTHILL_THREADS -u FOOTHILL_DEVICES -u FOOTHILL_MEMORY -u FOOTHILL_SIMD "$@"
+}
+
+# Runs the C++ tests of a preset, and the operators' Python tests on that build.
+test_preset() {
+  local preset=$1 emulator=${2:-}
+  build "$preset"
+  without_settings ctest --test-dir "build/$preset" --output-on-failure --parallel "$(nproc)"
+  FOOTHILL_TEST_RUNNER="$emulator build/$preset/tests/call_runner" "$PYTHON" -m pytest -q tests/ops
+}
+
+command=${1:-sdk}
+[ $# -eq 0 ] || shift
+case $command in
+  test | bench | sweep) ;;
+  *) [ $# -eq 0 ] || command=unknown ;;
+esac
+
+case $command in
+  sdk)
+    build_sdk
+    echo "The SDK is in build/sdk. Use it with: source build/sdk/set_env.sh"
+    ;;
+  demo)
+    build_sdk
+    echo
+    build/sdk/bin/foothill run examples/five_operators.cpp
+    ;;
+  test)
+    build_for_tests
+    without_settings ctest --test-dir build/release --output-on-failure --parallel "$(nproc)"
+    "$PYTHON" -m pytest -q "$@"
+    ;;
+  sweep)
+    build_for_tests
+    "$PYTHON" -m pytest -q -m sweep "$@"
+    ;;
+  bench)
+    prepare_tests
+    build_sdk -DFOOTHILL_BUILD_TESTS=ON
+    "$PYTHON" bench/run.py "$@"
+    ;;
+  lint)
+    prepare_tests clang-format-14 clang-tidy-14 libomp-14-dev shellcheck
+    PYTHON=$PYTHON bash scripts/lint.sh
+    ;;
+  test-asan)
+    prepare_tests
+    test_preset asan
+    ;;
+  test-tsan)
+    need_packages "${BUILD_PACKAGES[@]}" libgtest-dev
+    cmake --preset tsan --log-level=WARNING >/dev/null
+    cmake --build build/tsan --parallel "$(nproc)" --target base_test runtime_test opbase_test
+    # ThreadSanitizer's fixed layout does not fit the address randomisation of newer kernels.
+    fixed_addresses=(setarch --addr-no-randomize)
+    "${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=()
+    without_settings "${fixed_addresses[@]}" ctest --test-dir build/tsan --output-on-failure -L runtime
+    ;;
+  test-aarch64)
+    prepare_tests g++-aarch64-linux-gnu qemu-user
+    test_preset aarch64 "qemu-aarch64 -L /usr/aarch64-linux-gnu"
+    ;;
+  help | --help | -h) usage ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac
