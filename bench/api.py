@@ -1,0 +1,139 @@
+"""Foothill's public C API, with PyTorch tensors over its device memory."""
+
+import ctypes
+import math
+from collections.abc import Callable, Sequence
+from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import torch
+
+HELPER = Path(__file__).resolve().parent.parent / "build/release/bench/libbench_helper.so"
+
+ACL_DTYPES = {
+    torch.float32: 0,
+    torch.float16: 1,
+    torch.int8: 2,
+    torch.int32: 3,
+    torch.int64: 9,
+    torch.bool: 12,
+    torch.bfloat16: 27,
+    torch.float8_e5m2: 35,
+    torch.float8_e4m3fn: 36,
+}
+NHWC, ND = 1, 2
+
+Call = Callable[[], object]
+
+
+class _Value(ctypes.Structure):
+    _fields_ = (("handle", c_void_p), ("integer", c_int64), ("real", c_double))
+
+
+class _Call(ctypes.Structure):
+    _fields_ = (("functions", c_void_p), ("arguments", POINTER(_Value)), ("stream", c_void_p))
+
+
+@dataclass
+class Handle:
+    value: int | None
+
+
+class Foothill:
+    """What is made through this lives until `release`."""
+
+    def __init__(self) -> None:
+        self._lib = lib = ctypes.CDLL(str(HELPER))
+        for name in (
+            "aclCreateTensor",
+            "aclCreateScalar",
+            "aclCreateIntArray",
+            "bench_find_operator",
+        ):
+            getattr(lib, name).restype = c_void_p
+        lib.aclGetRecentErrMsg.restype = c_char_p
+        lib.bench_copy.argtypes = (c_void_p, c_void_p, c_size_t, c_bool)
+        self._stream = c_void_p()
+        self._cleanups: list[Callable[[], int]] = []
+        self._check(lib.aclInit(None))
+        self._check(lib.aclrtSetDevice(0))
+        self._check(lib.aclrtCreateStream(byref(self._stream)))
+
+    def _check(self, status: int) -> None:
+        if status != 0:
+            raise RuntimeError(self._lib.aclGetRecentErrMsg().decode())
+
+    def _own(self, handle: int | None, destroy: str) -> Handle:
+        self._check(int(handle is None))
+        self._cleanups.append(partial(getattr(self._lib, destroy), c_void_p(handle)))
+        return Handle(handle)
+
+    @property
+    def simd(self) -> str:
+        name = c_char_p()
+        self._check(self._lib.foothillGetSimdName(byref(name)))
+        return (name.value or b"").decode()
+
+    @property
+    def threads(self) -> int:
+        count = c_int()
+        self._check(self._lib.foothillGetThreadCount(byref(count)))
+        return count.value
+
+    def set_threads(self, count: int) -> None:
+        self._lib.omp_set_num_threads(count)
+
+    def zeros(self, shape: Sequence[int], dtype: torch.dtype) -> torch.Tensor:
+        size, address = math.prod(shape) * dtype.itemsize, c_void_p()
+        self._check(self._lib.aclrtMalloc(byref(address), c_size_t(size), 0))
+        self._own(address.value, "aclrtFree")
+        memory = (ctypes.c_char * size).from_address(address.value or 0)
+        return torch.frombuffer(memory, dtype=torch.uint8).zero_().view(dtype).view(tuple(shape))
+
+    def describe(
+        self, tensor: torch.Tensor, layout: int = ND, packed: tuple[int, int] | None = None
+    ) -> Handle:
+        """`packed` is a dtype that PyTorch lacks and a count, for the bytes of `tensor`."""
+        dtype, dims = (
+            (packed[0], [packed[1]]) if packed else (ACL_DTYPES[tensor.dtype], list(tensor.shape))
+        )
+        axes = c_int64 * len(dims)
+        made = self._lib.aclCreateTensor(
+            axes(*dims), c_size_t(len(dims)), dtype, axes(*tensor.stride()), c_int64(0), layout,
+            None, c_size_t(0), c_void_p(tensor.data_ptr()),
+        )  # fmt: skip
+        return self._own(made, "aclDestroyTensor")
+
+    def scalar(self, value: float) -> Handle:
+        made = self._lib.aclCreateScalar(byref(ctypes.c_float(value)), ACL_DTYPES[torch.float32])
+        return self._own(made, "aclDestroyScalar")
+
+    def ints(self, values: Sequence[int]) -> Handle:
+        made = self._lib.aclCreateIntArray((c_int64 * len(values))(*values), c_size_t(len(values)))
+        return self._own(made, "aclDestroyIntArray")
+
+    def operator(self, name: str, *arguments: torch.Tensor | Handle | float) -> Call:
+        """A function that plans, launches and synchronises. It is called once, to check it."""
+        values = (_Value * len(arguments))()
+        for value, given in zip(values, arguments, strict=True):
+            argument = self.describe(given) if isinstance(given, torch.Tensor) else given
+            if isinstance(argument, Handle):
+                value.handle = argument.value
+            else:
+                value.integer, value.real = int(argument), argument
+        functions = self._lib.bench_find_operator(name.encode())
+        call = partial(self._lib.bench_call, byref(_Call(functions, values, self._stream)))
+        self._check(call())
+        return call
+
+    def copies(self, moved_bytes: int) -> dict[str, Call]:
+        """Threaded copies that read and write this many bytes in all."""
+        target, source = (self.zeros([moved_bytes // 2], torch.uint8) for _ in range(2))
+        copy = partial(self._lib.bench_copy, target.data_ptr(), source.data_ptr(), source.numel())
+        return {"copy, memcpy": partial(copy, False), "copy, streaming": partial(copy, True)}
+
+    def release(self) -> None:
+        while self._cleanups:
+            self._check(self._cleanups.pop()())

@@ -1,0 +1,128 @@
+"""The list of what is timed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import permutations, product
+
+import contests
+from contests import Maker
+
+FLOATS = ("f32", "f16", "bf16")
+POWERS = (12, 18, 22, 26)
+LAYOUTS = ("contiguous", "transposed", "half of each row", "every other")
+
+# The gradInput's shape, and gradOut's sides.
+RESIZES = (
+    ((8, 64, 64, 64), (128, 128)),
+    ((4, 3, 256, 256), (1024, 1024)),
+    ((16, 3, 512, 512), (224, 224)),
+    ((1, 768, 32, 32), (48, 48)),
+    ((1, 1, 1024, 1024), (2048, 2048)),
+)
+ODD_RESIZES = (((3, 5, 97, 131), (211, 301)), ((2, 21, 333, 119), (127, 257)))
+LOSSES = ((8192, 32000), (65536, 1000), (2**20, 21), (32, 10))
+
+
+@dataclass
+class Case:
+    group: str
+    name: str
+    make: Maker
+    plain: bool = False  # Contiguous and of 2^18 elements or more; for bicubic, f32 NCHW.
+
+
+def shrinks() -> Iterator[Case]:
+    makers = {"Softshrink": contests.softshrink, "HardShrinkGrad": contests.hard_shrink_grad}
+    for group, power, layout, dtype in product(makers, POWERS, LAYOUTS, FLOATS):
+        make: Maker = partial(makers[group], 2**power, dtype, layout)
+        if power == max(POWERS) and layout == "contiguous":
+            make = partial(contests.beside_copies, make)
+        yield Case(
+            group, f"2^{power} {dtype} {layout}", make, power >= 18 and layout == "contiguous"
+        )
+
+
+def casts() -> Iterator[Case]:
+    for power, (source, target) in product(POWERS, permutations(contests.DTYPES, 2)):
+        make: Maker = partial(
+            contests.cast, 2**power, source, target, "contiguous", with_onednn=power == 22
+        )
+        if power == max(POWERS) and source in FLOATS and target in FLOATS:
+            make = partial(contests.beside_copies, make)
+        yield Case("Cast", f"2^{power} {source}->{target}", make, power >= 18)
+    for power, layout in product(POWERS, LAYOUTS[1:]):
+        yield Case(
+            "Cast",
+            f"2^{power} f32->f16 {layout}",
+            partial(contests.cast, 2**power, "f32", "f16", layout),
+        )
+
+
+def packed_casts() -> Iterator[Case]:
+    for power, dtype, decode in product(POWERS[1:3], contests.PACKED, (False, True)):
+        if (dtype, decode) != ("int4", True):
+            name = f"2^{power} {dtype}->f32" if decode else f"2^{power} f32->{dtype}"
+            yield Case(
+                "Cast, types PyTorch lacks",
+                name,
+                partial(contests.packed_cast, 2**power, dtype, decode),
+            )
+
+
+def resizes() -> Iterator[Case]:
+    for (size, sides), layout, dtype in product(RESIZES + ODD_RESIZES, ("NCHW", "NHWC"), FLOATS):
+        make: Maker = partial(contests.bicubic_backward, size, sides, dtype, layout)
+        plain = (layout, dtype) == ("NCHW", "f32")
+        if plain and (size, sides) in RESIZES:
+            make = partial(contests.beside_copies, make)
+        name = f"{'x'.join(map(str, size))}<-{sides[0]}x{sides[1]} {dtype} {layout}"
+        yield Case("Bicubic backward", name, make, plain)
+
+
+def losses() -> Iterator[Case]:
+    for (rows, classes), reduction, dtype in product(LOSSES, ("mean", "none"), FLOATS):
+        make = partial(contests.nll_loss, rows, classes, dtype, reduction)
+        yield Case(
+            "NLLLoss", f"{rows}x{classes} {dtype} {reduction}", make, rows * classes >= 2**18
+        )
+
+
+def one_of_each(count: int) -> dict[str, Maker]:
+    """Every operator, on about `count` elements (for NLLLoss, rows)."""
+    planes = ((max(1, count // 4096), 1, 32, 32), (64, 64)) if count > 8 else ((1, 1, 1, 2), (2, 4))
+    return {
+        "softshrink": partial(contests.softshrink, count, "f32", "contiguous"),
+        "hardshrink": partial(contests.hard_shrink_grad, count, "f32", "contiguous"),
+        "cast": partial(contests.cast, count, "f32", "f16", "contiguous"),
+        "bicubic": partial(contests.bicubic_backward, *planes, "f32", "NCHW"),
+        "nll": partial(contests.nll_loss, count if count > 8 else 2, 4, "f32", "mean"),
+    }
+
+
+def overheads() -> Iterator[Case]:
+    for name, make in one_of_each(8).items():
+        yield Case("Call on 8 elements", name, make)
+
+
+def scalings() -> Iterator[Case]:
+    makers = {
+        f"2^{power} {name}": make
+        for power in range(12, 27, 2)
+        for name, make in one_of_each(2**power).items()
+    }
+    bicubic = contests.bicubic_backward
+    makers["one huge plane"] = partial(bicubic, (1, 1, 2000, 2000), (4000, 4000), "f32", "NCHW")
+    makers["many tiny planes"] = partial(bicubic, (200, 200, 4, 4), (7, 7), "f32", "NCHW")
+    for name, make in makers.items():
+        yield Case("Threads", name, partial(contests.beside_one_thread, make))
+    for (name, make), larger in zip(
+        one_of_each(2**24).items(), one_of_each(10 * 2**24).values(), strict=True
+    ):
+        yield Case(
+            "Size", f"2^24 {name}", partial(contests.beside_ten_times_the_size, make, larger)
+        )
+
+
+def all_cases() -> list[Case]:
+    return [*shrinks(), *casts(), *packed_casts(), *resizes(), *losses(), *overheads(), *scalings()]

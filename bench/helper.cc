@@ -1,0 +1,72 @@
+// The benchmark's native half, loaded by api.py.
+#include <omp.h>
+
+#include <cstring>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#include "acl/acl.h"
+#include "support/operator_calls.h"
+
+namespace {
+
+using foothill::test::OperatorCall;
+using foothill::test::Value;
+
+// Laid out as api.py's _Call.
+struct Call {
+  const OperatorCall* functions;
+  const Value* arguments;
+  aclrtStream stream;
+};
+
+constexpr size_t kLine = 64;
+
+#ifdef __x86_64__
+__attribute__((target("avx"))) void copy_past_cache(char* to, const char* from, size_t bytes) {
+  for (size_t i = 0; i < bytes; i += kLine) {
+    __builtin_prefetch(from + i + 2048);
+    for (const size_t half : {i, i + kLine / 2}) {
+      _mm256_stream_ps(reinterpret_cast<float*>(to + half),
+                       _mm256_load_ps(reinterpret_cast<const float*>(from + half)));
+    }
+  }
+  _mm_sfence();
+}
+#else
+void copy_past_cache(char* to, const char* from, size_t bytes) { std::memcpy(to, from, bytes); }
+#endif
+
+}  // namespace
+
+FOOTHILL_BEGIN_C_API
+
+const void* bench_find_operator(const char* name) { return &foothill::test::operator_call(name); }
+
+// All that a client does for one operator, through the public API.
+int bench_call(const void* erased) {
+  const Call& call = *static_cast<const Call*>(erased);
+  uint64_t workspace_size = 0;
+  aclOpExecutor* executor = nullptr;
+  int status = call.functions->plan(call.arguments, &workspace_size, &executor);
+  if (status == 0) status = call.functions->launch(nullptr, workspace_size, executor, call.stream);
+  return status != 0 ? status : aclrtSynchronizeStream(call.stream);
+}
+
+// What the memory system can do, with none of Foothill's code. Both ends start a cache line.
+void bench_copy(char* to, const char* from, size_t bytes, bool streaming) {
+#pragma omp parallel
+  {
+    const size_t share = bytes / omp_get_num_threads() / kLine * kLine;
+    const size_t start = share * omp_get_thread_num();
+    if (streaming) {
+      copy_past_cache(to + start, from + start, share);
+    } else {
+      std::memcpy(to + start, from + start, share);
+    }
+  }
+}
+
+FOOTHILL_END_C_API

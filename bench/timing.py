@@ -1,0 +1,50 @@
+"""Times the sides of a contest in turn, so that noise falls on all of them alike."""
+
+import statistics
+import time
+from dataclasses import dataclass
+from itertools import repeat
+
+from api import Call
+from contests import Contest
+
+BATCH_SECONDS = 0.004
+CASE_SECONDS = 1.0
+FEWEST_ROUNDS, MOST_ROUNDS = 5, 15
+
+
+@dataclass
+class Comparison:
+    """The ratio is the peer's time over ours: the median of the rounds, and its quartiles."""
+
+    seconds: float
+    ratio: float
+    low: float
+    high: float
+
+
+def seconds_per_call(call: Call, calls: int) -> float:
+    start = time.perf_counter()
+    for _ in repeat(None, calls):
+        call()
+    return (time.perf_counter() - start) / calls
+
+
+def measure(contest: Contest) -> tuple[float, dict[str, Comparison]]:
+    """Returns our seconds for a call, and a comparison with each peer."""
+    sides = [contest.ours, *contest.peers.values()]
+    estimates = [min(seconds_per_call(call, 1), seconds_per_call(call, 1)) for call in sides]
+    round_seconds = sum(max(estimate, BATCH_SECONDS) for estimate in estimates)
+    times: list[list[float]] = [[] for _ in sides]
+    for _ in range(min(MOST_ROUNDS, max(FEWEST_ROUNDS, int(CASE_SECONDS / round_seconds)))):
+        for call, estimate, taken in zip(sides, estimates, times, strict=True):
+            if estimate < BATCH_SECONDS:
+                call()  # So that a side does not pay for what the other left in the cache.
+            taken.append(seconds_per_call(call, max(1, int(BATCH_SECONDS / estimate))))
+
+    comparisons = {}
+    for name, taken in zip(contest.peers, times[1:], strict=True):
+        ratios = [theirs / ours for theirs, ours in zip(taken, times[0], strict=True)]
+        low, middle, high = statistics.quantiles(ratios, method="inclusive")
+        comparisons[name] = Comparison(statistics.median(taken), middle, low, high)
+    return statistics.median(times[0]), comparisons
