@@ -123,7 +123,7 @@ def cast(
 def packed_cast(count: int, dtype: str, decode: bool, api: Foothill) -> Contest:
     """Between f32 and a type that PyTorch lacks. The peer keeps a byte for each element."""
     number, bits, peer_type = PACKED[dtype]
-    floats = random_tensor(api, (count,), "f32", spread=2)
+    floats = random_tensor(api, (count,), "f32", spread=2).clamp_(-7, 7)  # In range for every type.
     packed = api.zeros([count * bits // 8], torch.uint8)
     unpacked = api.zeros([count], torch.uint8).numpy().view(peer_type)
     described = api.describe(packed, packed=(number, count))
