@@ -12,6 +12,13 @@ void synchronize_device(int device, Deadline deadline = {}) {
   synchronize_streams([&](const Stream& stream) { return stream.device() == device; }, deadline);
 }
 
+void require_peer(int peer) {
+  require_device(peer);
+  if (peer == current_context()->device) {
+    refuse("peerDeviceId is {}, but must not be this thread's own device", peer);
+  }
+}
+
 int64_t attribute_of_chip(aclrtDevAttr attr) {
   const Chip& chip = reported_chip();
   switch (attr) {
@@ -98,4 +105,23 @@ aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo deviceInfo, int
     require_device(deviceId);
     output(value, "value") = attribute_of_chip(attribute_for(deviceInfo));
   });
+}
+
+aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId) {
+  return runtime_call(__func__, [&] {
+    require_device(deviceId);
+    require_device(peerDeviceId);
+    output(canAccessPeer, "canAccessPeer") = deviceId != peerDeviceId ? 1 : 0;
+  });
+}
+
+aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags) {
+  return runtime_call(__func__, [&] {
+    require_peer(peerDeviceId);
+    if (flags != 0) refuse("flags is {}, but must be 0", flags);
+  });
+}
+
+aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId) {
+  return runtime_call(__func__, [&] { require_peer(peerDeviceId); });
 }

@@ -27,12 +27,12 @@ std::shared_ptr<Event> event_of(aclrtEvent handle, const char* name = "event") {
 }
 
 bool is_complete(aclrtEvent event) {
-  const std::shared_ptr<Marker> record = event_of(event)->latest();
+  const std::shared_ptr<Marker> record = event_of(event)->standing();
   return record && record->query();
 }
 
 Clock::time_point time_of(aclrtEvent event, const char* name) {
-  const std::shared_ptr<Marker> record = event_of(event, name)->latest();
+  const std::shared_ptr<Marker> record = event_of(event, name)->standing();
   if (!record) fail(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "{} has not been recorded", name);
   const std::optional<Clock::time_point> time = record->reached_at();
   if (!time) {
@@ -62,11 +62,7 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
-  return runtime_call(__func__, [&] {
-    // The stream's earlier waits hold their own record, so resetting now is resetting after them.
-    stream_of(stream);
-    event_of(event)->reset();
-  });
+  return runtime_call(__func__, [&] { event_of(event)->reset(*stream_of(stream)); });
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {

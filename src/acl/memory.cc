@@ -26,7 +26,13 @@ aclError allocate_on_device(const char* call, void** address, size_t size, int p
     }
     const bool huge =
         pages != ACL_MEM_MALLOC_NORMAL_ONLY && pages != ACL_MEM_MALLOC_NORMAL_ONLY_P2P;
-    *address = allocate(MemoryKind::kDevice, current_context()->device, size, spare_bytes, huge);
+    const int device = current_context()->device;
+    // A program that frees and allocates far ahead of its streams must not outgrow the device.
+    if (const uint64_t room = free_device_memory(device);
+        size <= room && freed_but_held_memory() > room - size) {
+      Stream::release_kept_resources();
+    }
+    *address = allocate(MemoryKind::kDevice, device, size, spare_bytes, huge);
   });
 }
 

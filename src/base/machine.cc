@@ -51,7 +51,7 @@ bool exceeds_cache(double bytes) {
     const int64_t reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
     return reported > 0 ? std::min(reported, kLargestShare) : kLargestShare;
   }();
-  return bytes >= static_cast<double>(cache);
+  return bytes > static_cast<double>(cache);
 }
 
 std::optional<int> cpu_quota(const std::string& root) {

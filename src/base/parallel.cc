@@ -15,6 +15,9 @@ namespace {
 // Starting and joining a team takes about a microsecond, and data then changes caches.
 constexpr double kLeastNanosecondsPerThread = 2500;
 
+// A job this short is not held up behind another stream's, which may be of any length.
+constexpr double kLongestHurriedNanoseconds = 1e6;
+
 thread_local int single_thread_scopes = 0;
 
 }  // namespace
@@ -42,7 +45,7 @@ void parallel_for(int64_t count, double nanoseconds, FunctionRef<void(int64_t, i
 
   std::atomic_flag failed;
   std::exception_ptr failure;
-  run_team(threads, [&](int member, int members) {
+  run_team(threads, nanoseconds < kLongestHurriedNanoseconds, [&](int member, int members) {
     const DefaultFloatMode float_mode;
     const SingleThreadScope no_nesting;
     const auto start_of = [&](int64_t part) {

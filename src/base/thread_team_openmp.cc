@@ -24,10 +24,14 @@ void after_fork() { one_region.unlock(); }
 
 int usual_team_size() { return omp_get_max_threads(); }
 
-void run_team(int wanted, FunctionRef<void(int, int)> work) {
+void run_team(int wanted, bool hurry, FunctionRef<void(int, int)> work) {
   [[maybe_unused]] static const int registered =
       pthread_atfork(before_fork, after_fork, after_fork);
-  const std::lock_guard lock(one_region);
+  std::unique_lock lock(one_region, std::try_to_lock);
+  if (!lock) {
+    if (hurry) return work(0, 1);
+    lock.lock();
+  }
 #pragma omp parallel num_threads(wanted)
   work(omp_get_thread_num(), omp_get_num_threads());
 }

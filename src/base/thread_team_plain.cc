@@ -9,7 +9,7 @@ namespace foothill {
 
 int usual_team_size() { return std::max(1, static_cast<int>(std::thread::hardware_concurrency())); }
 
-void run_team(int wanted, FunctionRef<void(int, int)> work) {
+void run_team(int wanted, bool /*hurry*/, FunctionRef<void(int, int)> work) {
   std::vector<std::jthread> others;
   for (int member = 1; member < wanted; ++member) others.emplace_back(work, member, wanted);
   work(0, wanted);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,10 +39,13 @@ std::optional<fs::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
-bool run_to_end(const Command& command) {
+Outcome run_to_end(const Command& command) {
+  const int log = memfd_create("diagnostics", MFD_CLOEXEC);
+  if (log < 0) refuse("cannot run {}: {}", command[0], std::strerror(errno));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
   pid_t child = 0;
   const int error =
       posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argv_of(command).data(), environ);
@@ -51,7 +55,10 @@ bool run_to_end(const Command& command) {
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) refuse("cannot wait for {}: {}", command[0], std::strerror(errno));
   }
-  return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  Outcome outcome{WIFEXITED(status) && WEXITSTATUS(status) == 0,
+                  read_file(text("/proc/self/fd/{}", log))};
+  close(log);
+  return outcome;
 }
 
 void become(const fs::path& program, const Command& command) {

@@ -13,8 +13,13 @@ using Command = std::vector<std::string>;
 // Looks along PATH, as a shell would.
 std::optional<fs::path> find_program(const std::string& name);
 
-// Runs the command with our streams, except for standard input. Returns whether it succeeded.
-bool run_to_end(const Command& command);
+struct Outcome {
+  bool succeeded;
+  std::string diagnostics;  // Its standard error.
+};
+
+// The command gets no standard input, which is kept for the user's program.
+Outcome run_to_end(const Command& command);
 
 // This process becomes `program`, so its exit status and signals are the caller's to see.
 [[noreturn]] void become(const fs::path& program, const Command& command);

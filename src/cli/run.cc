@@ -1,5 +1,7 @@
 #include "cli/run.h"
 
+#include <unistd.h>
+
 #include <cctype>
 #include <cstdio>
 #include <set>
@@ -79,14 +81,14 @@ class Build {
     Command objects;
     for (const fs::path& source : request_.sources) {
       const std::string object = entry.folder() / text("{}.o", objects.size());
-      if (!run_to_end(compile_command(source, object))) return false;
+      if (!run_tool(compile_command(source, object))) return false;
       for (const fs::path& file : prerequisites_of(read_file(object + ".d")))
         read_files_.insert(file);
       objects.push_back(object);
     }
     // Linked under another name, since an earlier run may still be using the program.
     const fs::path draft = entry.folder() / "program.new";
-    if (!run_to_end(link_command(objects, draft))) return false;
+    if (!run_tool(link_command(objects, draft))) return false;
     fs::rename(draft, entry.program());
     for (const std::string& object : objects) fs::remove(object);
     return true;
@@ -116,8 +118,11 @@ class Build {
   }
 
   void explain_failure() const {
-    const std::vector<MissingName> missing =
-        find_missing_in_program(request_.sources, include_folders_);
+    std::vector<MissingName> missing = find_missing_in_program(request_.sources, include_folders_);
+    // The scan also sees code that the preprocessor leaves out.
+    std::erase_if(missing, [&](const MissingName& entry) {
+      return diagnostics_.find(entry.name) == std::string::npos;
+    });
     for (const MissingName& entry : missing) {
       std::fputs(text("foothill: error: {}:{}: Foothill does not have {}\n", entry.file.string(),
                       entry.line, entry.name)
@@ -130,6 +135,14 @@ class Build {
   }
 
  private:
+  bool run_tool(Command command) {
+    if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fdiagnostics-color=always");
+    Outcome outcome = run_to_end(command);
+    diagnostics_ = std::move(outcome.diagnostics);
+    std::fwrite(diagnostics_.data(), 1, diagnostics_.size(), stderr);
+    return outcome.succeeded;
+  }
+
   Command command_with_flags() const {
     Command command = compiler_;
     append(command, {"-O2", "-g", "-pthread"});
@@ -154,6 +167,9 @@ class Build {
     append(command, {"-o", program, "-Wl,--disable-new-dtags"});
     std::vector<fs::path> folders = {sdk_ / "lib64"};
     folders.insert(folders.end(), request_.library_folders.begin(), request_.library_folders.end());
+    for (const fs::path& binary : request_.binaries) {
+      if (binary.extension() == ".so") folders.push_back(binary.parent_path());
+    }
     for (const fs::path& folder : folders) {
       append(command, {"-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder});
     }
@@ -167,6 +183,7 @@ class Build {
   Command compiler_;
   std::vector<fs::path> include_folders_;
   std::set<fs::path> read_files_;
+  std::string diagnostics_;  // Of the tool that ran last.
 };
 
 }  // namespace

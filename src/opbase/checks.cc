@@ -9,15 +9,18 @@ const ChipSupport& support_on(const OperatorSpec& spec, const Chip& chip) {
   return spec.chips[static_cast<int>(chip.family)];
 }
 
-EnumSet<ChipFamily> families_where(const OperatorSpec& spec,
-                                   FunctionRef<bool(const ChipSupport&)> accepts) {
-  EnumSet<ChipFamily> families;
+[[noreturn]] void refuse_where_others_accept(const OperatorSpec& spec, const Rules& rules,
+                                             const std::string& what,
+                                             FunctionRef<bool(const ChipSupport&)> accepts) {
+  EnumSet<ChipFamily> accepting;
+  EnumSet<ChipFamily> undocumented;
   for (int i = 0; i < kChipFamilyCount; ++i) {
-    if (spec.chips[i].support != Support::kUnsupported && accepts(spec.chips[i])) {
-      families.insert(static_cast<ChipFamily>(i));
-    }
+    const auto family = static_cast<ChipFamily>(i);
+    if (spec.chips[i].support == Support::kUndocumented) undocumented.insert(family);
+    if (spec.chips[i].support == Support::kSupported && accepts(spec.chips[i]))
+      accepting.insert(family);
   }
-  return families;
+  refuse_on_chip(rules, what, accepting, undocumented);
 }
 
 template <class Tag>
@@ -29,8 +32,8 @@ void check_tag(const OperatorSpec& spec, const Rules& rules, const char* argumen
   }
   const auto accepts = [&](const ChipSupport& chip) { return !(chip.*lacking).contains(tag); };
   if (rules.chip != nullptr && !accepts(support_on(spec, *rules.chip))) {
-    refuse_on_chip(rules, text("{} has {} {}", argument, noun, name_of(tag)),
-                   families_where(spec, accepts));
+    refuse_where_others_accept(spec, rules, text("{} has {} {}", argument, noun, name_of(tag)),
+                               accepts);
   }
 }
 
@@ -38,8 +41,8 @@ void check_tag(const OperatorSpec& spec, const Rules& rules, const char* argumen
 
 void check_chip_has(const OperatorSpec& spec, const Rules& rules) {
   if (rules.chip != nullptr && support_on(spec, *rules.chip).support == Support::kUnsupported) {
-    refuse_on_chip(rules, text("the operator is {}", spec.name),
-                   families_where(spec, [](const ChipSupport& /*chip*/) { return true; }));
+    refuse_where_others_accept(spec, rules, text("the operator is {}", spec.name),
+                               [](const ChipSupport& /*chip*/) { return true; });
   }
 }
 
@@ -92,11 +95,16 @@ void require_shape(const Operand& operand, std::span<const int64_t> expected, co
   }
 }
 
-void refuse_on_chip(const Rules& rules, const std::string& what, EnumSet<ChipFamily> accepting) {
-  refuse("{}, which {} ({}) does not support; {}", what, rules.chip->name,
+void refuse_on_chip(const Rules& rules, const std::string& what, EnumSet<ChipFamily> accepting,
+                    EnumSet<ChipFamily> undocumented) {
+  std::string others;
+  if (!accepting.empty()) others += "; chips that accept it: " + names_of(accepting, " and ");
+  if (!undocumented.empty())
+    others += "; not documented, and so accepted here: " + names_of(undocumented, " and ");
+  refuse("{}, which {} ({}) does not support{}", what, rules.chip->name,
          name_of(rules.chip->family),
-         accepting.empty() ? "no chip accepts it, but Foothill does when FOOTHILL_SOC is unset"
-                           : "chips that accept it: " + names_of(accepting, " and "));
+         others.empty() ? "; no chip accepts it, but Foothill does when FOOTHILL_SOC is unset"
+                        : others);
 }
 
 }  // namespace foothill

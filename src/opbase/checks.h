@@ -39,6 +39,7 @@ FOOTHILL_API void require_shape(const Operand& operand, std::span<const int64_t>
 
 // Refuses `what` on the named chip, and says which families would accept it.
 [[noreturn]] FOOTHILL_API void refuse_on_chip(const Rules& rules, const std::string& what,
-                                              EnumSet<ChipFamily> accepting);
+                                              EnumSet<ChipFamily> accepting,
+                                              EnumSet<ChipFamily> undocumented = {});
 
 }  // namespace foothill

@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "base/spin_lock.h"
 #include "opbase/descriptors.h"
 #include "opbase/operator_spec.h"
 #include "runtime/handle_table.h"
@@ -16,7 +16,7 @@ namespace foothill {
 // A plan, and the descriptors that each launch reads its addresses from.
 struct Executor {
   struct Source {
-    int parameter;                  // Its place in OperatorSpec::parameters.
+    int parameter = 0;              // Its place in OperatorSpec::parameters.
     std::optional<size_t> in_list;  // Its place in that argument, if it is a list.
     std::shared_ptr<TensorDescriptor> tensor;
   };
@@ -24,8 +24,9 @@ struct Executor {
   const OperatorSpec* spec = nullptr;
   Plan plan;
   std::atomic<bool> repeatable{false};
+  std::atomic<bool> launching{false};
 
-  std::mutex mutex;             // Guards the descriptors in `sources`.
+  SpinLock mutex;               // Guards the descriptors in `sources`.
   std::vector<Source> sources;  // One for each operand.
 };
 

@@ -31,12 +31,14 @@ const Operand& add_operand(Executor& executor, const Rules& rules, int index, co
   }
 
   std::vector<Operand>& operands = executor.plan.operands;
-  operands.push_back({tensor->view, parameter.name, parameter.access,
-                      static_cast<int>(operands.size()), *tensor->extent});
-  const Operand& operand = operands.back();
+  const Operand& operand =
+      operands.emplace_back(tensor->view, parameter.name, parameter.access,
+                            static_cast<int>(operands.size()), *tensor->extent);
   if (operand.access == Access::kWrite) check_strides_of_output(operand);
   if (void* address = tensor->address) resolve(operand.name, address, operand.bytes);
-  executor.sources.push_back({index, std::nullopt, std::move(tensor)});
+  Executor::Source& source = executor.sources.emplace_back();
+  source.parameter = index;
+  source.tensor = std::move(tensor);
   return operand;
 }
 
@@ -114,9 +116,15 @@ aclnnStatus phase_two(const OperatorSpec& spec, void* workspace, uint64_t worksp
     }
     const std::shared_ptr<Stream> queue = stream_of(stream);
     Task task = bind(planned);
-    // Spent only now, so that a refused launch can be tried again.
-    if (!planned->repeatable) executor_handles().take(executor, "executor");
-    queue->launch(std::move(task));
+    if (planned->repeatable) return queue->launch(std::move(task));
+    if (planned->launching.exchange(true)) refuse("executor is being spent by another thread");
+    try {
+      queue->launch(std::move(task));
+    } catch (...) {
+      planned->launching = false;  // A refused launch can be tried again.
+      throw;
+    }
+    executor_handles().take(executor, "executor");
   });
 }
 

@@ -16,18 +16,23 @@ struct Delivery {
   pthread_t thread;
   aclrtCallback callback;
   void* argument;
-  std::shared_ptr<Marker> done;
+  std::shared_ptr<Marker> done;  // Null unless the stream waits for it.
 };
 
 struct Mailbox {
   std::mutex mutex;
-  std::condition_variable arrived;
+  std::condition_variable changed;
   std::map<StreamId, pthread_t> subscribers;
   std::deque<Delivery> deliveries;
 
   bool is_subscribed(pthread_t thread, StreamId stream) const {
     const auto found = subscribers.find(stream);
     return found != subscribers.end() && found->second == thread;
+  }
+
+  bool is_subscribed(pthread_t thread) const {
+    return std::any_of(subscribers.begin(), subscribers.end(),
+                       [&](const auto& entry) { return entry.second == thread; });
   }
 };
 
@@ -36,28 +41,38 @@ Mailbox& mailbox() {
   return instance;
 }
 
+void finish(const Delivery& delivery) {
+  if (delivery.done) delivery.done->reach();
+}
+
 void drop(const Delivery& delivery) {
-  delivery.done->reach();
-  print_report({Severity::kWarning,
-                "callback-dropped",
+  finish(delivery);
+  print_report({Severity::kWarning, "callback-dropped",
                 text("a callback of stream {} never ran: its thread was unsubscribed first",
-                     delivery.stream),
-                {"Keep calling aclrtProcessReport until the stream has been synchronised."}});
+                     delivery.stream)});
+}
+
+void drop_deliveries(FunctionRef<bool(const Delivery&)> chosen) {
+  std::erase_if(mailbox().deliveries, [&](const Delivery& delivery) {
+    if (chosen(delivery)) drop(delivery);
+    return chosen(delivery);
+  });
 }
 
 void deliver(const Delivery& delivery) {
   const std::lock_guard lock(mailbox().mutex);
   if (!mailbox().is_subscribed(delivery.thread, delivery.stream)) return drop(delivery);
   mailbox().deliveries.push_back(delivery);
-  mailbox().arrived.notify_all();
+  mailbox().changed.notify_all();
 }
 
+// Synchronising does not wait for callbacks that do not block, so a correct program may get here
+// before its thread has taken them. They stay.
 void remove_subscriber(StreamId stream) {
   mailbox().subscribers.erase(stream);
-  std::erase_if(mailbox().deliveries, [&](const Delivery& delivery) {
-    if (delivery.stream == stream) drop(delivery);
-    return delivery.stream == stream;
-  });
+  drop_deliveries(
+      [&](const Delivery& delivery) { return delivery.stream == stream && delivery.done; });
+  mailbox().changed.notify_all();
 }
 
 Delivery take_delivery(Deadline deadline) {
@@ -65,19 +80,23 @@ Delivery take_delivery(Deadline deadline) {
   Mailbox& box = mailbox();
   std::unique_lock lock(box.mutex);
   auto next = box.deliveries.end();
-  const auto found = [&] {
+  // A thread may start its loop before it is subscribed, so only losing a subscription ends the
+  // wait.
+  bool was_subscribed = false;
+  const auto has_answer = [&] {
     next = std::find_if(box.deliveries.begin(), box.deliveries.end(),
                         [&](const Delivery& delivery) { return delivery.thread == self; });
-    return next != box.deliveries.end();
+    was_subscribed = was_subscribed || box.is_subscribed(self);
+    return next != box.deliveries.end() || was_subscribed != box.is_subscribed(self);
   };
-  // A thread may start its loop before it is subscribed, so that alone is no reason to stop.
-  if (!deadline) {
-    box.arrived.wait(lock, found);
-  } else if (!box.arrived.wait_until(lock, *deadline, found)) {
-    if (std::none_of(box.subscribers.begin(), box.subscribers.end(),
-                     [&](const auto& entry) { return entry.second == self; })) {
+  if (deadline) {
+    box.changed.wait_until(lock, *deadline, has_answer);
+  } else {
+    box.changed.wait(lock, has_answer);
+  }
+  if (next == box.deliveries.end()) {
+    if (!box.is_subscribed(self))
       fail(ACL_ERROR_RT_THREAD_SUBSCRIBE, "this thread is subscribed to no stream");
-    }
     fail(ACL_ERROR_RT_REPORT_TIMEOUT, "timeout has passed, but no callback has come");
   }
   Delivery delivery = std::move(*next);
@@ -89,6 +108,11 @@ Delivery take_delivery(Deadline deadline) {
 
 void subscribe(pthread_t thread, const Stream& stream) {
   const std::lock_guard lock(mailbox().mutex);
+  // The id may be that of a thread that has ended, whose callbacks are not this one's to run.
+  if (!mailbox().is_subscribed(thread)) {
+    drop_deliveries([&](const Delivery& delivery) { return delivery.thread == thread; });
+  }
+  mailbox().changed.notify_all();
   const auto [entry, added] = mailbox().subscribers.emplace(stream.id(), thread);
   if (!added) {
     fail(ACL_ERROR_RT_STREAM_SUBSCRIBE, "stream {} can have one subscriber, and has thread {}",
@@ -121,9 +145,9 @@ void launch_callback(Stream& stream, aclrtCallback callback, void* argument, boo
     }
     delivery.thread = found->second;
   }
-  delivery.done = std::make_shared<Marker>(delivery.thread);
+  if (blocking) delivery.done = std::make_shared<Marker>(delivery.thread);
   stream.launch_then_hold(Task::of_action("aclrtLaunchCallback", [=] { deliver(delivery); }),
-                          blocking ? delivery.done : nullptr);
+                          delivery.done);
 }
 
 void process_one_callback(Deadline deadline) {
@@ -131,10 +155,10 @@ void process_one_callback(Deadline deadline) {
   try {
     delivery.callback(delivery.argument);
   } catch (...) {
-    delivery.done->reach();
+    finish(delivery);
     throw;
   }
-  delivery.done->reach();
+  finish(delivery);
 }
 
 }  // namespace foothill

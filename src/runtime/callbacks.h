@@ -10,7 +10,7 @@ namespace foothill {
 
 // A stream has at most one subscribed thread, and a thread may serve many streams.
 void subscribe(pthread_t thread, const Stream& stream);
-// Callbacks that the thread has not started are dropped, with a warning.
+// Callbacks that hold the stream, or that it has not come to, are dropped with a warning.
 void unsubscribe(pthread_t thread, const Stream& stream);
 // The same for a stream that is being destroyed, whoever is subscribed.
 void end_subscription(const Stream& stream);

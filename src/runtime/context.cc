@@ -2,7 +2,6 @@
 
 #include <array>
 #include <atomic>
-#include <exception>
 #include <mutex>
 
 #include "base/settings.h"
@@ -108,15 +107,9 @@ std::shared_ptr<Stream> stream_of(aclrtStream handle) {
 }
 
 void synchronize_streams(FunctionRef<bool(const Stream&)> chosen, Deadline deadline) {
-  std::exception_ptr first_failure;
-  for (const std::shared_ptr<Stream>& stream : Stream::all()) {
-    try {
-      if (chosen(*stream)) stream->synchronize(deadline);
-    } catch (const Error&) {
-      if (!first_failure) first_failure = std::current_exception();
-    }
-  }
-  if (first_failure) std::rethrow_exception(first_failure);
+  std::vector<std::shared_ptr<Stream>> streams = Stream::all();
+  std::erase_if(streams, [&](const auto& stream) { return !chosen(*stream); });
+  Stream::synchronize(streams, deadline);
 }
 
 }  // namespace foothill

@@ -6,11 +6,13 @@ void Event::record(Stream& stream) {
   std::shared_ptr<Marker> marker = stream.record();
   const std::lock_guard lock(mutex_);
   latest_ = std::move(marker);
+  reset_.reset();
 }
 
-void Event::reset() {
+void Event::reset(Stream& stream) {
+  std::shared_ptr<Marker> marker = stream.mark();
   const std::lock_guard lock(mutex_);
-  latest_.reset();
+  reset_ = std::move(marker);
 }
 
 void Event::hold(Stream& stream) {
@@ -25,6 +27,11 @@ void Event::hold(Stream& stream) {
 std::shared_ptr<Marker> Event::latest() const {
   const std::lock_guard lock(mutex_);
   return latest_;
+}
+
+std::shared_ptr<Marker> Event::standing() const {
+  const std::lock_guard lock(mutex_);
+  return reset_ && reset_->reached_at() ? nullptr : latest_;
 }
 
 bool Event::waits_are_over() {

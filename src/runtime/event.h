@@ -14,12 +14,15 @@ namespace foothill {
 class Event {
  public:
   void record(Stream& stream);
-  void reset();
+  // Takes effect when `stream` gets there.
+  void reset(Stream& stream);
   // Makes `stream` wait for the latest record, if there is one.
   void hold(Stream& stream);
 
-  // Null when the event is not recorded.
+  // What waits refer to, even after a reset, so that their order does not depend on timing.
   std::shared_ptr<Marker> latest() const;
+  // The same, but null once a reset has taken effect.
+  std::shared_ptr<Marker> standing() const;
   // Whether every stream that was made to wait has got past the wait.
   bool waits_are_over();
 
@@ -28,6 +31,7 @@ class Event {
 
   mutable std::mutex mutex_;
   std::shared_ptr<Marker> latest_;
+  std::shared_ptr<Marker> reset_;
   std::vector<std::shared_ptr<Marker>> waits_;
 };
 

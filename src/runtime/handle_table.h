@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/spin_lock.h"
 
 namespace foothill {
 
@@ -113,7 +114,7 @@ class HandleTable {
   HandleKind kind_;
   const char* noun_;
   const char* ended_;
-  std::mutex mutex_;
+  SpinLock mutex_;
   std::vector<Slot> slots_;
   uint32_t first_free_ = kNoSlot;
 };

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <map>
 #include <mutex>
 
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/settings.h"
+#include "base/spin_lock.h"
 #include "runtime/block_pool.h"
 #include "runtime/observer.h"
 
@@ -23,7 +25,7 @@ struct Entry {
 };
 
 struct Table {
-  std::mutex mutex;
+  SpinLock mutex;
   std::map<uintptr_t, Entry> entries;  // One for each block of the pool, by address.
   std::array<uint64_t, kMaxDevices> used{};
 
@@ -45,13 +47,25 @@ Table& table() {
   return instance;
 }
 
+std::atomic<uint64_t> held_bytes{0};
+
 // Returns its block to the pool when the last holder lets go.
 struct Lease {
   Block block;
+  size_t freed_bytes = 0;
   ~Lease() {
     if (block.address != nullptr) return_block(block);
+    held_bytes -= freed_bytes;
   }
 };
+
+void require_room(int device, size_t size, uint64_t free_bytes) {
+  if (size > free_bytes) {
+    fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
+         "size is {}, but device {} has only {} of its {} bytes free (see FOOTHILL_MEMORY)", size,
+         device, free_bytes, settings().device_memory);
+  }
+}
 
 uintptr_t number(const void* address) { return reinterpret_cast<uintptr_t>(address); }
 
@@ -60,22 +74,21 @@ uintptr_t number(const void* address) { return reinterpret_cast<uintptr_t>(addre
 void* allocate(MemoryKind kind, int device, size_t size, size_t spare_bytes,
                bool allow_huge_pages) {
   if (size == 0) refuse("size is 0, but must be positive");
-  Allocation allocation{kind, device, size};
+  if (kind == MemoryKind::kPinned && size > physical_memory_bytes()) {
+    fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "size is {}, but the host has only {} bytes", size,
+         physical_memory_bytes());
+  }
+  if (kind == MemoryKind::kDevice) require_room(device, size, free_device_memory(device));
+
+  const size_t padded_size = round_up(size, kSizeGranule) + spare_bytes;
+  // One byte more, so that the address just past the end still leads to this allocation.
+  Lease lease{take_block(std::max(padded_size, size + 1), allow_huge_pages)};
+  const Allocation allocation{
+      kind, device, size, padded_size, lease.block.huge_pages, lease.block.address};
   {
     const std::lock_guard lock(table().mutex);
-    if (kind == MemoryKind::kPinned && size > physical_memory_bytes()) {
-      fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "size is {}, but the host has only {} bytes", size,
-           physical_memory_bytes());
-    }
-    if (kind == MemoryKind::kDevice && size > table().free_bytes(device)) {
-      fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
-           "size is {}, but device {} has only {} of its {} bytes free (see FOOTHILL_MEMORY)", size,
-           device, table().free_bytes(device), settings().device_memory);
-    }
-    allocation.padded_size = round_up(size, kSizeGranule) + spare_bytes;
-    Lease lease{take_block(allocation.padded_size, allow_huge_pages)};
-    allocation.address = lease.block.address;
-    allocation.huge_pages = lease.block.huge_pages;
+    // Again, since another thread may have taken the room while the block was being mapped.
+    if (kind == MemoryKind::kDevice) require_room(device, size, table().free_bytes(device));
     table().entries[number(allocation.address)] = {allocation, lease.block, true};
     lease.block = {};
     if (kind == MemoryKind::kDevice) table().used[device] += size;
@@ -105,6 +118,7 @@ std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* nam
     }
     entry->live = false;
     lease->block = entry->block;
+    held_bytes += lease->freed_bytes = allocation.size;
     if (kind == MemoryKind::kDevice) table().used[allocation.device] -= allocation.size;
   }
   notify(&Observer::on_free, allocation);
@@ -117,6 +131,8 @@ std::optional<Allocation> find_allocation(const void* address) {
   if (entry == nullptr || !entry->live) return std::nullopt;
   return entry->allocation;
 }
+
+uint64_t freed_but_held_memory() { return held_bytes; }
 
 uint64_t free_device_memory(int device) {
   const std::lock_guard lock(table().mutex);

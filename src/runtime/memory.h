@@ -31,7 +31,9 @@ std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* nam
 // The live allocation that `address` points into.
 std::optional<Allocation> find_allocation(const void* address);
 
+// Memory counts as free from the call that frees it, even while it is held.
 uint64_t free_device_memory(int device);
+uint64_t freed_but_held_memory();
 
 // The pointer through which a task reaches the client's `address`. Fails, naming the argument, if
 // `bytes` leave the allocation that they start in, or if that has been freed. Memory that the

@@ -17,9 +17,12 @@ enum class Access {
 };
 
 struct Operand : View {
-  const char* name = "";
-  Access access = Access::kRead;
-  int slot = 0;     // Its place in Plan::operands.
+  Operand(const View& view, const char* argument, Access use, int place, ByteRange extent_bytes)
+      : View(view), name(argument), access(use), slot(place), bytes(extent_bytes) {}
+
+  const char* name;
+  Access access;
+  int slot;         // Its place in Plan::operands.
   ByteRange bytes;  // The view's extent.
 };
 

@@ -61,7 +61,9 @@ bool Marker::query() const {
 void Marker::synchronize() const {
   auto lock = lock_scheduler();
   stream_->drive_to(lock, position_);
-  stream_->finish_synchronizing(lock, position_);
+  lock.unlock();
+  notify(&Observer::on_synchronize, StreamPoint{stream_->id(), position_});
+  stream_->report_failure(position_);
 }
 
 std::shared_ptr<Stream> Stream::create(int device, const void* context, bool is_default) {
@@ -85,8 +87,15 @@ std::vector<std::shared_ptr<Stream>> Stream::all() {
 
 void Stream::keep_for_queued_work(const std::shared_ptr<void>& resource) {
   for (const std::shared_ptr<Stream>& stream : all()) {
+    const Lock lock = lock_scheduler();
+    if (!stream->is_idle()) stream->kept_.emplace_back(stream->submitted_, resource);
+  }
+}
+
+void Stream::release_kept_resources() {
+  for (const std::shared_ptr<Stream>& stream : all()) {
     Lock lock = lock_scheduler();
-    if (!stream->is_idle()) stream->enqueue(lock, {.resource = resource});
+    stream->run_until_host_is_needed(lock, [&] { return stream->kept_.empty(); });
   }
 }
 
@@ -111,9 +120,22 @@ void Stream::launch(Task task) {
 
 void Stream::launch_and_wait(Task task) {
   Lock lock = admit(task);
-  if (is_idle()) return run_at_once(lock, task);
-  require_no_deadlock();
-  drive_to(lock, enqueue(lock, {.task = std::move(task)}));
+  if (is_idle() && !skips(submitted_ + 1)) return run_at_once(lock, task);
+  wait_for_own_entry(lock, enqueue(lock, {.task = std::move(task)}));
+}
+
+// The caller counts on its task having run when this returns, and on it never running if it fails.
+void Stream::wait_for_own_entry(Lock& lock, uint64_t position) {
+  try {
+    drive_to(lock, position);
+  } catch (const Error&) {
+    queue_[queue_.size() - 1 - (submitted_ - position)] = {};
+    throw;
+  }
+  if (skips(position)) {
+    fail(ACL_ERROR_RT_STREAM_ABORT, "stream {} has stopped, so nothing was done: {}", id_,
+         failure_ ? failure_->what() : "it failed or was destroyed");
+  }
 }
 
 void Stream::launch_reading_now(Task task, int slot) {
@@ -129,9 +151,8 @@ void Stream::launch_reading_now(Task task, int slot) {
 
 void Stream::launch_host_function(Task task) {
   Lock lock = admit(task);
-  if (is_default_) require_no_deadlock();
   const uint64_t position = enqueue(lock, {.task = std::move(task), .is_host_function = true});
-  if (is_default_) drive_to(lock, position);
+  if (is_default_) wait_for_own_entry(lock, position);
 }
 
 void Stream::launch_then_hold(Task task, std::shared_ptr<Marker> gate) {
@@ -141,7 +162,7 @@ void Stream::launch_then_hold(Task task, std::shared_ptr<Marker> gate) {
   if (was_idle) step(lock, false);
 }
 
-std::shared_ptr<Marker> Stream::record() {
+std::shared_ptr<Marker> Stream::mark() {
   auto marker = std::make_shared<Marker>();
   marker->stream_ = shared_from_this();
   Lock lock = lock_scheduler();
@@ -152,7 +173,11 @@ std::shared_ptr<Marker> Stream::record() {
   } else {
     marker->position_ = enqueue(lock, {.marker = marker});
   }
-  lock.unlock();
+  return marker;
+}
+
+std::shared_ptr<Marker> Stream::record() {
+  std::shared_ptr<Marker> marker = mark();
   notify(&Observer::on_record, StreamPoint{id_, marker->position_});
   return marker;
 }
@@ -171,9 +196,7 @@ std::shared_ptr<Marker> Stream::wait_for(std::shared_ptr<Marker> record) {
 }
 
 void Stream::make_room(Lock& lock) {
-  while (queue_.size() >= kQueueLimit && !waits_on_host()) {
-    if (!step(lock, false)) scheduler().progress.wait(lock);
-  }
+  run_until_host_is_needed(lock, [&] { return queue_.size() < kQueueLimit; });
 }
 
 uint64_t Stream::enqueue(Lock& /*held*/, Entry entry) {
@@ -186,6 +209,11 @@ uint64_t Stream::enqueue(Lock& /*held*/, Entry entry) {
 
 // Running
 
+bool Stream::skips(uint64_t position) const {
+  return abandoned_ || position <= stopped_until_ ||
+         (stop_on_failure_ && failure_ && failure_position_ < position);
+}
+
 void Stream::run_at_once(Lock& lock, Task& task) {
   ++submitted_;
   execute(lock, task);
@@ -194,7 +222,7 @@ void Stream::run_at_once(Lock& lock, Task& task) {
 
 // Returns whether the task ran and succeeded.
 bool Stream::execute(Lock& lock, Task& task) {
-  if (abandoned_ || (stop_on_failure_ && failure_)) return false;
+  if (skips(completed_ + 1)) return false;
   running_on_ = pthread_self();
   lock.unlock();
   std::optional<Error> error;
@@ -239,6 +267,9 @@ bool Stream::step(Lock& lock, bool is_worker) {
 
 void Stream::complete_one() {
   ++completed_;
+  if (!kept_.empty() && kept_.front().first <= completed_) {
+    std::erase_if(kept_, [&](const auto& kept) { return kept.first <= completed_; });
+  }
   scheduler().progress.notify_all();
   if (!queue_.empty() && queue_.front().is_host_function) wake_worker_.notify_one();
 }
@@ -262,6 +293,12 @@ bool Stream::waits_on_host() const {
   const Stream& blocker = blocking_stream();
   return blocker.closed_gate() != nullptr ||
          (!blocker.queue_.empty() && blocker.queue_.front().is_host_function);
+}
+
+void Stream::run_until_host_is_needed(Lock& lock, FunctionRef<bool()> done) {
+  while (!done() && !waits_on_host()) {
+    if (!step(lock, false)) scheduler().progress.wait(lock);
+  }
 }
 
 void Stream::require_no_deadlock() const {
@@ -296,15 +333,7 @@ void Stream::wait_until(Lock& lock, uint64_t position, Clock::time_point deadlin
   }
 }
 
-void Stream::finish_synchronizing(Lock& lock, uint64_t position) {
-  std::optional<Error> failure;
-  if (failure_ && failure_position_ <= position) failure = std::exchange(failure_, std::nullopt);
-  lock.unlock();
-  notify(&Observer::on_synchronize, StreamPoint{id_, position});
-  if (failure) throw Error(*failure);
-}
-
-void Stream::synchronize(Deadline deadline) {
+uint64_t Stream::finish_queued_work(Deadline deadline) {
   Lock lock = lock_scheduler();
   const uint64_t position = submitted_;
   if (deadline) {
@@ -312,12 +341,30 @@ void Stream::synchronize(Deadline deadline) {
   } else {
     drive_to(lock, position);
   }
-  finish_synchronizing(lock, position);
+  return position;
 }
 
-void Stream::finish_queued_work() {
-  Lock lock = lock_scheduler();
-  drive_to(lock, submitted_);
+void Stream::report_failure(uint64_t position) {
+  const Lock lock = lock_scheduler();
+  if (!failure_ || failure_position_ > position) return;
+  if (stop_on_failure_) stopped_until_ = submitted_;
+  throw Error(*std::exchange(failure_, std::nullopt));
+}
+
+void Stream::synchronize(Deadline deadline) {
+  const uint64_t position = finish_queued_work(deadline);
+  notify(&Observer::on_synchronize, StreamPoint{id_, position});
+  report_failure(position);
+}
+
+void Stream::synchronize(std::span<const std::shared_ptr<Stream>> streams, Deadline deadline) {
+  std::vector<uint64_t> positions;
+  for (const std::shared_ptr<Stream>& stream : streams)
+    positions.push_back(stream->finish_queued_work(deadline));
+  for (size_t i = 0; i < streams.size(); ++i) {
+    notify(&Observer::on_synchronize, StreamPoint{streams[i]->id_, positions[i]});
+  }
+  for (size_t i = 0; i < streams.size(); ++i) streams[i]->report_failure(positions[i]);
 }
 
 bool Stream::query() {
@@ -337,9 +384,7 @@ void Stream::set_stop_on_failure(bool stop) {
 void Stream::abandon() {
   Lock lock = lock_scheduler();
   abandoned_ = true;
-  while (!is_idle() && !waits_on_host()) {
-    if (!step(lock, false)) scheduler().progress.wait(lock);
-  }
+  run_until_host_is_needed(lock, [&] { return is_idle(); });
 }
 
 // The worker
@@ -377,6 +422,7 @@ void Stream::reset_in_forked_child() {
     }
     // Leaked: freeing the entries could need a lock that another thread of the parent held.
     std::construct_at(&stream->queue_);
+    std::construct_at(&stream->kept_);
     stream->completed_ = stream->submitted_;
     stream->running_on_.reset();
     stream->drivers_ = 0;

@@ -15,6 +15,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/error.h"
@@ -68,6 +69,8 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
 
   // Holds `resource` until every stream has finished the work that it has now.
   static void keep_for_queued_work(const std::shared_ptr<void>& resource);
+  // Runs that work, except where it waits on the host.
+  static void release_kept_resources();
 
   StreamId id() const { return id_; }
   int device() const { return device_; }
@@ -83,14 +86,18 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   // The stream goes on only once `gate`, if given, is reached.
   void launch_then_hold(Task task, std::shared_ptr<Marker> gate);
 
+  // Both are reached after the work that the stream has now. Only a record orders other work.
+  std::shared_ptr<Marker> mark();
   std::shared_ptr<Marker> record();
   // Returns a marker for the end of the wait.
   std::shared_ptr<Marker> wait_for(std::shared_ptr<Marker> record);
 
-  // Waits for the work that the stream has now, and fails if any of it did or time runs out.
+  // Waits for the work that the streams have now. Fails if time runs out, or with the first failure
+  // of that work. Other failures are left for later synchronisations.
+  static void synchronize(std::span<const std::shared_ptr<Stream>> streams, Deadline deadline);
   void synchronize(Deadline deadline = {});
-  // The same wait, which leaves failures for the next synchronisation.
-  void finish_queued_work();
+  // The same wait, which leaves every failure. Returns the position that it waited for.
+  uint64_t finish_queued_work(Deadline deadline = {});
   // Whether the stream is idle, which counts as synchronising.
   bool query();
 
@@ -108,7 +115,6 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
     bool is_host_function = false;
     std::shared_ptr<Marker> gate = {};
     std::shared_ptr<Marker> marker = {};
-    std::shared_ptr<void> resource = {};
     Clock::time_point queued_at = {};
   };
 
@@ -118,6 +124,8 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   bool is_idle() const { return completed_ == submitted_; }
   Lock admit(const Task& task);
   void make_room(Lock& lock);
+  bool skips(uint64_t position) const;
+  void wait_for_own_entry(Lock& lock, uint64_t position);
   void run_at_once(Lock& lock, Task& task);
   uint64_t enqueue(Lock& lock, Entry entry);
   bool execute(Lock& lock, Task& task);
@@ -130,7 +138,8 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   void require_no_deadlock() const;
   void drive_to(Lock& lock, uint64_t position);
   void wait_until(Lock& lock, uint64_t position, Clock::time_point deadline);
-  void finish_synchronizing(Lock& lock, uint64_t position);
+  void report_failure(uint64_t position);
+  void run_until_host_is_needed(Lock& lock, FunctionRef<bool()> done);
 
   void start_worker();
   bool head_is_for_worker() const;
@@ -143,6 +152,7 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   const bool is_default_;
 
   std::deque<Entry> queue_;
+  std::vector<std::pair<uint64_t, std::shared_ptr<void>>> kept_;  // Each until that position.
   uint64_t submitted_ = 0;
   uint64_t completed_ = 0;
   std::optional<pthread_t> running_on_;
@@ -152,6 +162,7 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   std::optional<Error> failure_;  // The first that no synchronisation has reported.
   uint64_t failure_position_ = 0;
   bool stop_on_failure_ = false;
+  uint64_t stopped_until_ = 0;  // What was queued when a failure that stops was reported.
   bool abandoned_ = false;
 
   bool has_worker_ = false;

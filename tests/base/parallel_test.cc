@@ -44,6 +44,20 @@ TEST_F(ParallelFor, DoesNotNest) {
   parallel_for(3, kLong, [](int64_t, int64_t) { EXPECT_EQ(threads_used(100, kLong), 1); });
 }
 
+TEST_F(ParallelFor, AShortJobDoesNotWaitForALongOne) {
+  std::atomic<bool> started = false;
+  std::atomic<bool> short_job_done = false;
+  const std::jthread long_job([&] {
+    parallel_for(2, kLong, [&](int64_t, int64_t) {
+      started = true;
+      EXPECT_TRUE(eventually([&] { return short_job_done.load(); }));
+    });
+  });
+  EXPECT_TRUE(eventually([&] { return started.load(); }));
+  EXPECT_GE(threads_used(100, 30'000), 1);
+  short_job_done = true;
+}
+
 TEST_F(ParallelFor, CarriesAnExceptionBack) {
   const auto fail_last = [](int64_t, int64_t end) {
     if (end == 3) throw std::bad_alloc();

@@ -46,7 +46,8 @@ def project(sdk, tmp_path):
 def test_arguments_input_and_exit_status_are_the_programs(project):
     project.write(
         "a.cpp",
-        '#include <cstdio>\nint main(int n, char** v) { std::printf("%d %s %s %c", n, v[1], v[2], std::getchar()); return 42; }',
+        "#include <cstdio>\nint main(int n, char** v) {"
+        ' std::printf("%d %s %s %c", n, v[1], v[2], std::getchar()); return 42; }',
     )
     result = project.run("a.cpp", "--", "two words", "--help", stdin="x")
     assert (result.returncode, result.stdout) == (42, "3 two words --help x")
@@ -60,11 +61,13 @@ def test_a_signal_reaches_the_caller(project):
 def test_c_and_cpp_mix_and_flags_are_passed_on(project):
     project.write(
         "chip.c",
-        '#include "acl/acl.h"\nconst char* chip(void) { const char* class = aclrtGetSocName(); return class; }',
+        '#include "acl/acl.h"\n'
+        "const char* chip(void) { const char* class = aclrtGetSocName(); return class; }",
     )
     project.write(
         "a.cpp",
-        '#include <cstdio>\nextern "C" const char* chip();\nint main() {\n#ifndef __OPTIMIZE__\nstd::printf("%s %d %d %ld", chip(), A, B, __cplusplus);\n#endif\n}',
+        '#include <cstdio>\nextern "C" const char* chip();\nint main() {\n#ifndef __OPTIMIZE__\n'
+        'std::printf("%s %d %d %ld", chip(), A, B, __cplusplus);\n#endif\n}',
     )
     assert (
         project.output("-DA=1", "a.cpp", "-D", "B=2", "-O0", "-g", "-std=c++11", "chip.c")
@@ -104,11 +107,18 @@ def test_libraries_are_linked_and_followed(project, tmp_path, make):
         assert project.output("-L", tmp_path / "lib", "-lv", "a.c") == value
 
 
+def test_a_shared_library_may_be_named_as_a_file(project, tmp_path):
+    (tmp_path / "v.c").write_text("int value(void) { return 5; }")
+    project.sdk.shell("gcc -shared -fPIC v.c -Wl,-soname,libv.so -o libv.so", cwd=tmp_path)
+    project.write("a.c", "int value(void);\nint main(void) { return value(); }")
+    assert project.run("a.c", tmp_path / "libv.so").returncode == 5
+
+
 def test_a_failed_build_never_runs_the_old_program(project):
     project.write("a.cpp", PRINTS_VALUE)
     project.write("value.h", "#define VALUE 1")
     assert project.output("a.cpp") == "1"
-    project.write("value.h", "syntax error")
+    project.write("value.h", "syntax error\n#if 0\nint unused = aclnnNoSuch();\n#endif")
     for _ in range(2):
         result = project.run("a.cpp")
         assert (result.returncode, result.stdout) == (1, "")
@@ -174,7 +184,8 @@ def test_bad_usage(project, words, variables, message):
 def test_a_bad_setting_fails_init_and_the_run_even_if_ignored(project):
     project.write(
         "a.c",
-        '#include <stdio.h>\n#include "acl/acl.h"\nint main(void) { printf("%d", aclInit(NULL)); aclrtSetDevice(0); }',
+        '#include <stdio.h>\n#include "acl/acl.h"\n'
+        'int main(void) { printf("%d", aclInit(NULL)); aclrtSetDevice(0); }',
     )
     result = project.run("a.c", FOOTHILL_SOC="910")
     assert (result.returncode, result.stdout) == (1, "100000")
@@ -190,13 +201,14 @@ def test_a_program_may_exit_with_work_queued_and_call_in_from_a_destructor(proje
         struct Late {
           void* memory = nullptr;
           aclrtStream stream = nullptr;
-          ~Late() { std::printf("%d", aclrtMemsetAsync(memory, 1 << 26, 2, 1 << 26, stream) + aclrtFree(memory)); }
+          int fill() { return aclrtMemsetAsync(memory, 1 << 26, 2, 1 << 26, stream); }
+          ~Late() { std::printf("%d", fill()), std::printf("%d", aclrtFree(memory)); }
         } late;
         int main() {
           aclInit(nullptr), aclrtSetDevice(0), aclrtCreateStream(&late.stream);
           aclrtMalloc(&late.memory, 1 << 26, ACL_MEM_MALLOC_HUGE_FIRST);
-          for (int i = 0; i < 50; ++i) aclrtMemsetAsync(late.memory, 1 << 26, 1, 1 << 26, late.stream);
+          for (int i = 0; i < 50; ++i) late.fill();
           aclrtSynchronizeStreamWithTimeout(late.stream, 5);
         }""",
     )
-    assert project.output("a.cpp") == "0"
+    assert project.output("a.cpp") == "00"

@@ -69,7 +69,7 @@ def test_a2_lacks_the_newest_types(new_device, family):
         for source, target in [("FLOAT", dtype), (dtype, "FLOAT")][: 1 if dtype == "INT4" else 2]:
             arguments = (empty((2,), source), target, empty((2,), target))
             if family == "A2":
-                chip.refuses(INVALID, [dtype, "Ascend910B3"], "Cast", *arguments)
+                chip.refuses(INVALID, [dtype, "Ascend910B3", "not documented"], "Cast", *arguments)
             else:
                 chip.call("Cast", *arguments)
 

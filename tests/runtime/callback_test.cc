@@ -82,6 +82,41 @@ TEST_F(Callbacks, UnsubscribingReleasesTheStreamAndSaysWhatWasDropped) {
   EXPECT_OK(aclrtSynchronizeStream(stream));
 }
 
+TEST_F(Callbacks, ThoseAlreadyHandedOverOutliveTheSubscription) {
+  pthread_t thread{};
+  EXPECT_OK(aclrtSubscribeReport(pthread_self(), stream));
+  EXPECT_OK(aclrtLaunchCallback(note_thread, &thread, ACL_CALLBACK_NO_BLOCK, stream));
+  EXPECT_OK(aclrtSynchronizeStream(stream));
+  EXPECT_OK(aclrtUnSubscribeReport(pthread_self(), stream));
+  EXPECT_OK(aclrtProcessReport(0));
+  EXPECT_EQ(thread, pthread_self());
+}
+
+TEST_F(Callbacks, UnsubscribingEndsAWaitWithNoLimit) {
+  std::atomic<aclError> status = 0;
+  std::jthread server([&] { status = aclrtProcessReport(-1); });
+  EXPECT_TRUE(eventually([&] {
+    EXPECT_OK(aclrtSubscribeReport(server.native_handle(), stream));
+    usleep(1000);
+    EXPECT_OK(aclrtUnSubscribeReport(server.native_handle(), stream));
+    return status == ACL_ERROR_RT_THREAD_SUBSCRIBE;
+  }));
+}
+
+TEST_F(Callbacks, ALaunchRefusedForWaitingOnOneNeverRunsAndCanBeTriedAgain) {
+  const auto values = on_device({3.0F});
+  pthread_t thread{};
+  aclOpExecutor* executor = plan_shrink(tensor(values), tensor(values));
+  EXPECT_OK(aclrtSubscribeReport(pthread_self(), nullptr));
+  EXPECT_OK(aclrtLaunchCallback(note_thread, &thread, ACL_CALLBACK_BLOCK, nullptr));
+  EXPECT_TRUE(refused(aclnnSoftshrink(nullptr, 0, executor, nullptr), ACLNN_ERR_RUNTIME_ERROR,
+                      {"never end"}));
+  EXPECT_OK(aclrtProcessReport(-1));
+  EXPECT_OK(aclnnSoftshrink(nullptr, 0, executor, nullptr));
+  EXPECT_EQ(values[0], 2);
+  EXPECT_OK(aclrtUnSubscribeReport(pthread_self(), nullptr));
+}
+
 TEST_F(Callbacks, MistakesAreRefused) {
   EXPECT_TRUE(refused(aclrtLaunchCallback(note_thread, nullptr, ACL_CALLBACK_BLOCK, stream),
                       ACL_ERROR_RT_STREAM_NO_CB_REG));

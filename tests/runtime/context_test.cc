@@ -19,6 +19,23 @@ TEST_F(Devices, CountAndChoice) {
   EXPECT_EQ(device, 2);
 }
 
+TEST_F(Devices, ReachEachOthersMemory) {
+  restart_with({{"FOOTHILL_DEVICES", "2"}});
+  int32_t can = -1;
+  EXPECT_OK(aclrtDeviceCanAccessPeer(&can, 0, 1));
+  EXPECT_EQ(can, 1);
+  const auto here = on_device({5.0F});
+  EXPECT_OK(aclrtSetDevice(1));
+  const auto there = on_device({0.0F});
+  for (int i = 0; i < 2; ++i) EXPECT_OK(aclrtDeviceEnablePeerAccess(0, 0));
+  EXPECT_OK(aclrtMemcpy(there.data(), 4, here.data(), 4, ACL_MEMCPY_DEVICE_TO_DEVICE));
+  EXPECT_EQ(there[0], 5);
+  EXPECT_OK(aclrtDeviceDisablePeerAccess(0));
+  EXPECT_TRUE(refused(aclrtDeviceEnablePeerAccess(1, 0), ACL_ERROR_INVALID_PARAM, {"own device"}));
+  EXPECT_TRUE(refused(aclrtDeviceEnablePeerAccess(0, 1), ACL_ERROR_INVALID_PARAM, {"flags is 1"}));
+  EXPECT_TRUE(refused(aclrtDeviceCanAccessPeer(&can, 0, 2), ACL_ERROR_RT_INVALID_DEVICEID));
+}
+
 TEST_F(Devices, DescribeTheChip) {
   const auto attribute = [](aclrtDevAttr attr) {
     int64_t value = 0;

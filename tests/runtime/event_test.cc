@@ -71,6 +71,22 @@ TEST_F(Events, AWaitKeepsTheRecordThatItWasGiven) {
   EXPECT_TRUE(refused(aclrtCreateEventWithFlag(&event, 0x100), ACL_ERROR_INVALID_PARAM, {"0x100"}));
 }
 
+TEST_F(Events, AResetTakesEffectInStreamOrderAndReleasesNoWaiter) {
+  aclrtStream other = new_stream();
+  aclrtEvent event = new_event();
+  EXPECT_OK(aclrtRecordEvent(event, other));
+  Gate gate(stream);
+  EXPECT_OK(aclrtResetEvent(event, stream));
+  EXPECT_TRUE(is_complete(event));
+  EXPECT_OK(aclrtRecordEvent(event, stream));
+  EXPECT_OK(aclrtResetEvent(event, stream));
+  EXPECT_OK(aclrtStreamWaitEvent(other, event));
+  EXPECT_FALSE(is_idle(other));
+  gate.open();
+  EXPECT_OK(aclrtSynchronizeDevice());
+  EXPECT_FALSE(is_complete(event));
+}
+
 TEST_F(Events, SynchronizingDoesNotWaitForLaterWork) {
   aclrtEvent event = new_event();
   Gate before(stream);

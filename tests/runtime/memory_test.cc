@@ -1,4 +1,5 @@
 #include <numeric>
+#include <set>
 
 #include "support/session.h"
 
@@ -126,6 +127,44 @@ TEST_F(Memory, ACopyOrFillPastAnAllocationWritesNothing) {
   EXPECT_OK(aclrtMemcpy(nullptr, 0, nullptr, 0, kAny));
   EXPECT_EQ(copy_of(device), Bytes(10, 1));
   EXPECT_EQ(host, Bytes(32, 2));
+}
+
+TEST_F(Memory, TheAddressJustPastAnAllocationIsStillItsOwn) {
+  void* device = nullptr;
+  void* pinned = nullptr;
+  EXPECT_OK(aclrtMallocAlign32(&device, 4096, kPolicy));
+  EXPECT_OK(aclrtMallocHost(&pinned, 4096));
+  for (void* start : {device, pinned}) {
+    EXPECT_TRUE(refused(aclrtMemset(static_cast<char*>(start) + 4096, 8, 0, 8), kInvalid,
+                        {"[4096, 4104)"}));
+  }
+  EXPECT_OK(aclrtFree(device));
+  EXPECT_OK(aclrtFreeHost(pinned));
+}
+
+TEST_F(Memory, AllocatingRunsQueuedWorkBeforeOutgrowingTheDevice) {
+  restart_with({{"FOOTHILL_MEMORY", "64M"}});
+  std::set<void*> blocks;
+  for (int round = 0; round < 10; ++round) {
+    void* block = nullptr;
+    EXPECT_OK(aclrtMalloc(&block, 48 * kMiB, kPolicy));
+    EXPECT_OK(aclrtMemsetAsync(block, 48 * kMiB, round, 48 * kMiB, stream));
+    EXPECT_OK(aclrtFree(block));
+    blocks.insert(block);
+  }
+  EXPECT_EQ(blocks.size(), 1);
+}
+
+TEST_F(Memory, AFreeAddsNoWorkToAStream) {
+  void* block = nullptr;
+  aclrtEvent last = new_event();
+  EXPECT_OK(aclrtMalloc(&block, 8, kPolicy));
+  Gate gate(stream);
+  EXPECT_OK(aclrtRecordEvent(last, stream));
+  EXPECT_OK(aclrtFree(block));
+  gate.open();
+  EXPECT_OK(aclrtSynchronizeEvent(last));
+  EXPECT_TRUE(is_idle(stream));
 }
 
 TEST_F(Memory, LargeCopiesMayOverlap) {

@@ -118,6 +118,40 @@ TEST_F(Streams, TheFirstFailureIsReportedOnceByTheNextSynchronization) {
   EXPECT_EQ(values[0], 2);
 }
 
+TEST_F(Streams, SynchronizingTheDeviceLosesNoFailure) {
+  launch_failure(new_stream(), "one");
+  launch_failure(new_stream(), "two");
+  {
+    const Gate gate(stream);
+    EXPECT_TRUE(refused(aclrtSynchronizeDeviceWithTimeout(1), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT));
+  }
+  EXPECT_TRUE(refused(aclrtSynchronizeDevice(), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, {"one"}));
+  EXPECT_TRUE(refused(aclrtSynchronizeDevice(), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, {"two"}));
+  EXPECT_OK(aclrtSynchronizeDevice());
+}
+
+TEST_F(Streams, StopOnFailureSkipsAllThatWasQueuedAndABlockingCallSaysSo) {
+  const auto values = on_device({3.0F});
+  float host = 0;
+  aclrtEvent after_failure = new_event();
+  aclrtEvent elsewhere = new_event();
+  aclrtStream other = new_stream();
+  Gate gate(other);
+  EXPECT_OK(aclrtRecordEvent(elsewhere, other));
+  EXPECT_OK(aclrtSetStreamFailureMode(stream, ACL_STOP_ON_FAILURE));
+  launch_failure(stream, "stop");
+  EXPECT_TRUE(
+      refused(aclrtMemcpyAsync(&host, 4, values.data(), 4, ACL_MEMCPY_DEVICE_TO_HOST, stream),
+              ACL_ERROR_RT_STREAM_ABORT, {"some task"}));
+  EXPECT_OK(aclrtRecordEvent(after_failure, stream));
+  EXPECT_OK(aclrtStreamWaitEvent(stream, elsewhere));
+  launch_shrink(values, values, stream);
+  EXPECT_TRUE(refused(aclrtSynchronizeEvent(after_failure), ACL_ERROR_RT_VECTOR_CORE_EXCEPTION));
+  gate.open();
+  EXPECT_OK(aclrtSynchronizeStream(stream));
+  EXPECT_EQ(values[0], 3);
+}
+
 TEST_F(Streams, AnEventReportsOnlyFailuresBeforeIt) {
   aclrtEvent before = new_event();
   aclrtEvent after = new_event();

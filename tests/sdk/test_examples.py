@@ -32,7 +32,9 @@ def test_the_demo_prints_pytorchs_results(sdk):
         (cast["FLOAT16"], cast["FLOAT"].half()),
         (cast["INT8"], cast["FLOAT"].int().to(torch.int8)),
     ):
-        assert [f"{value:g}" for value in shown] == [f"{value:g}" for value in expected.flatten()]
+        assert [f"{value:g}" for value in shown] == [
+            f"{value:g}" for value in expected.flatten() + 0.0
+        ]
     assert re.match(
         r"All five operators ran. Instruction set: (avx512|avx2|neon|scalar). Threads: 3 ", summary
     )

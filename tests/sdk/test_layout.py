@@ -49,6 +49,13 @@ def test_installing_as_latest_puts_set_env_in_the_folder_above(sdk, tmp_path):
     assert output_of(found) == str(tmp_path / "latest")
 
 
+def test_installing_keeps_someone_elses_set_env(sdk, tmp_path):
+    (tmp_path / "set_env.sh").write_text("theirs")
+    result = sdk.run("cmake", "--install", ROOT / "build/release", "--prefix", tmp_path / "latest")
+    assert (result.returncode, (tmp_path / "set_env.sh").read_text()) == (0, "theirs")
+    assert "Foothill's" in result.stderr
+
+
 def test_npu_smi_names_the_chip_where_builds_look(sdk):
     script = "npu-smi info | awk 'NR == 7 { print $3 }'"
     assert sdk.shell(script) == "910B3\n"
