@@ -128,6 +128,11 @@ class Foothill:
         self._check(call())
         return call
 
+    def repeated(self, call: Call, times: int) -> Call:
+        """For a result of `operator`."""
+        assert isinstance(call, partial)
+        return partial(self._lib.bench_repeat, *call.args, times)
+
     def copies(self, moved_bytes: int) -> dict[str, Call]:
         """Threaded copies that read and write this many bytes in all."""
         target, source = (self.zeros([moved_bytes // 2], torch.uint8) for _ in range(2))

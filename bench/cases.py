@@ -6,6 +6,7 @@ from functools import partial
 from itertools import permutations, product
 
 import contests
+import onednn
 from contests import Maker
 
 FLOATS = ("f32", "f16", "bf16")
@@ -45,9 +46,7 @@ def shrinks() -> Iterator[Case]:
 
 def casts() -> Iterator[Case]:
     for power, (source, target) in product(POWERS, permutations(contests.DTYPES, 2)):
-        make: Maker = partial(
-            contests.cast, 2**power, source, target, "contiguous", with_onednn=power == 22
-        )
+        make: Maker = partial(contests.cast, 2**power, source, target, "contiguous")
         if power == max(POWERS) and source in FLOATS and target in FLOATS:
             make = partial(contests.beside_copies, make)
         yield Case("Cast", f"2^{power} {source}->{target}", make, power >= 18)
@@ -57,6 +56,16 @@ def casts() -> Iterator[Case]:
             f"2^{power} f32->f16 {layout}",
             partial(contests.cast, 2**power, "f32", "f16", layout),
         )
+
+
+def casts_beside_onednn() -> Iterator[Case]:
+    """Its conversions that give the same values: to integers, it rounds and does not truncate."""
+    pairs = [("f32", narrow) for narrow in ("f16", "bf16", "e2m1")]
+    pairs += [(source, "f32") for source in ("f16", "bf16", "e5m2", "e2m1", "int8", "int32")]
+    pairs += [("f16", "e4m3"), ("f16", "e5m2"), ("int8", "int32"), ("int32", "int8")]
+    for source, target in pairs if onednn.version() else ():
+        make = partial(contests.cast_beside_onednn, 2**22, source, target)
+        yield Case("Cast beside oneDNN", f"2^22 {source}->{target}", make)
 
 
 def packed_casts() -> Iterator[Case]:
@@ -102,7 +111,7 @@ def one_of_each(count: int) -> dict[str, Maker]:
 
 def overheads() -> Iterator[Case]:
     for name, make in one_of_each(8).items():
-        yield Case("Call on 8 elements", name, make)
+        yield Case("Call on 8 elements", name, partial(contests.looped_in_c, make))
 
 
 def scalings() -> Iterator[Case]:
@@ -125,4 +134,13 @@ def scalings() -> Iterator[Case]:
 
 
 def all_cases() -> list[Case]:
-    return [*shrinks(), *casts(), *packed_casts(), *resizes(), *losses(), *overheads(), *scalings()]
+    return [
+        *shrinks(),
+        *casts(),
+        *packed_casts(),
+        *casts_beside_onednn(),
+        *resizes(),
+        *losses(),
+        *overheads(),
+        *scalings(),
+    ]

@@ -38,6 +38,7 @@ class Contest:
     ours: Call
     peers: dict[str, Call]  # The goals are stated against the first.
     moved_bytes: int = 0
+    our_repeats: int = 1  # How many times `ours` does the work.
 
 
 def random_tensor(
@@ -48,7 +49,7 @@ def random_tensor(
     block = (torch.randn(min(count, 1_000_003)) * spread).clamp(-127, 127)
     block = block > 0 if dtype == "bool" else block.to(DTYPES[dtype])
     tensor = api.zeros([count], DTYPES[dtype])
-    for part in tensor.split(block.numel()):
+    for part in torch.split(tensor, block.numel()):
         part.copy_(block[: part.numel()])
     return tensor.view(shape)
 
@@ -67,15 +68,17 @@ def bytes_of(*tensors: torch.Tensor) -> int:
     return sum(tensor.numel() * tensor.element_size() for tensor in tensors)
 
 
-def exact_contest(ours: Call, pytorch: Call, out: torch.Tensor, *inputs: torch.Tensor) -> Contest:
+def exact_contest(
+    ours: Call, peer: Call, out: torch.Tensor, *inputs: torch.Tensor, peer_name: str = "PyTorch"
+) -> Contest:
     """`ours` has run, and `out` holds its result."""
     result = out.clone()
     out.view(torch.uint8).fill_(1)
-    pytorch()
+    peer()
     comparable = torch.uint8 if out.element_size() == 1 else out.dtype
     if not torch.equal(result.view(comparable), out.view(comparable)):
-        raise AssertionError("Foothill and PyTorch disagree")
-    return Contest(ours, {"PyTorch": pytorch}, bytes_of(out, *inputs))
+        raise AssertionError(f"Foothill and {peer_name} disagree")
+    return Contest(ours, {peer_name: peer}, bytes_of(out, *inputs))
 
 
 def softshrink(count: int, dtype: str, layout: str, api: Foothill) -> Contest:
@@ -95,29 +98,27 @@ def hard_shrink_grad(count: int, dtype: str, layout: str, api: Foothill) -> Cont
     return exact_contest(ours, pytorch, out, grad, x)
 
 
-def add_onednn(
-    contest: Contest, x: torch.Tensor, source: str, out: torch.Tensor, target: str, count: int
-) -> None:
-    """Only where it gives the same bytes: to integers, it rounds and does not truncate."""
-    if reorder := onednn.reorder(x, source, out, target, count):
-        contest.ours()
-        result = out.view(torch.uint8).clone()
-        out.view(torch.uint8).fill_(1)
-        reorder()
-        if torch.equal(result, out.view(torch.uint8)):
-            contest.peers["oneDNN"] = reorder
-
-
-def cast(
-    count: int, source: str, target: str, layout: str, api: Foothill, with_onednn: bool = False
-) -> Contest:
+def cast(count: int, source: str, target: str, layout: str, api: Foothill) -> Contest:
     x = laid_out(api, count, source, layout, spread=20)
     out = api.zeros(x.shape, DTYPES[target])
     ours = api.operator("aclnnCast", x, ACL_DTYPES[out.dtype], out)
-    contest = exact_contest(ours, partial(out.copy_, x), out, x)
-    if with_onednn:
-        add_onednn(contest, x, source, out, target, count)
-    return contest
+    return exact_contest(ours, partial(out.copy_, x), out, x)
+
+
+def cast_beside_onednn(count: int, source: str, target: str, api: Foothill) -> Contest:
+    def operand(dtype: str) -> tuple[torch.Tensor, int, Handle]:
+        if dtype in DTYPES:
+            tensor = random_tensor(api, (count,), dtype, spread=20)
+            return tensor, ACL_DTYPES[tensor.dtype], api.describe(tensor)
+        number, bits, _ = PACKED[dtype]
+        tensor = api.zeros([count * bits // 8], torch.uint8).random_()
+        return tensor, number, api.describe(tensor, packed=(number, count))
+
+    (x, _, self), (out, number, described_out) = operand(source), operand(target)
+    ours = api.operator("aclnnCast", self, number, described_out)
+    return exact_contest(
+        ours, onednn.reorder(x, source, out, target, count), out, x, peer_name="oneDNN"
+    )
 
 
 def packed_cast(count: int, dtype: str, decode: bool, api: Foothill) -> Contest:
@@ -138,10 +139,7 @@ def packed_cast(count: int, dtype: str, decode: bool, api: Foothill) -> Contest:
         ours = api.operator("aclnnCast", described, ACL_DTYPES[torch.float32], floats)
         peer = partial(np.copyto, floats.numpy(), unpacked, casting="unsafe")
         np.testing.assert_array_equal(floats.numpy(), unpacked.astype(np.float32))
-    contest = Contest(ours, {"ml_dtypes or en_dtypes": peer}, bytes_of(floats, packed))
-    ends = [(floats, "f32"), (packed, dtype)][:: -1 if decode else 1]
-    add_onednn(contest, *ends[0], *ends[1], count)
-    return contest
+    return Contest(ours, {"ml_dtypes or en_dtypes": peer}, bytes_of(floats, packed))
 
 
 def assert_close(result: torch.Tensor, exact: torch.Tensor) -> None:
@@ -161,8 +159,14 @@ def bicubic_backward(
     tag = NHWC if layout == "NHWC" else ND
     ours = api.operator(
         "aclnnUpsampleBicubic2dBackward",
-        api.describe(grad, tag), api.ints(sides), api.ints(out.shape), False, 0, 0, api.describe(out, tag),
-    )  # fmt: skip
+        api.describe(grad, tag),
+        api.ints(sides),
+        api.ints(out.shape),
+        False,
+        0,
+        0,
+        api.describe(out, tag),
+    )
     grad, out = grad.permute(logical), out.permute(logical)
     backward = torch.ops.aten.upsample_bicubic2d_backward
     assert_close(out, backward(grad.float(), sides, input_size, False))
@@ -190,6 +194,14 @@ Maker = Callable[[Foothill], Contest]
 def beside_copies(make: Maker, api: Foothill) -> Contest:
     contest = make(api)
     contest.peers |= api.copies(contest.moved_bytes)
+    return contest
+
+
+def looped_in_c(make: Maker, api: Foothill) -> Contest:
+    """On tiny tensors, getting from Python to the C API would be much of what is timed."""
+    contest = make(api)
+    contest.our_repeats = 100
+    contest.ours = api.repeated(contest.ours, contest.our_repeats)
     return contest
 
 

@@ -55,6 +55,10 @@ int bench_call(const void* erased) {
   return status != 0 ? status : aclrtSynchronizeStream(call.stream);
 }
 
+void bench_repeat(const void* call, int times) {
+  for (int i = 0; i < times; ++i) bench_call(call);
+}
+
 // What the memory system can do, with none of Foothill's code. Both ends start a cache line.
 void bench_copy(char* to, const char* from, size_t bytes, bool streaming) {
 #pragma omp parallel

@@ -1,4 +1,4 @@
-"""oneDNN's reorder, as a second peer for Cast. Version 3 is used where it is installed."""
+"""oneDNN's reorder, as a second peer for Cast. It is used where 3.8 or later is installed."""
 
 import ctypes
 import sys
@@ -17,7 +17,6 @@ DATA_TYPES = {
     "int8": 5,
     "e5m2": 9,
     "e4m3": 10,
-    "int4": 11,
     "e2m1": 14,
 }
 CPU_ENGINE, IN_ORDER, ONE_AXIS, SOURCE, DESTINATION = 1, 1, 2, 1, 17
@@ -38,42 +37,38 @@ def _library() -> ctypes.CDLL | None:
 
 
 def version() -> str | None:
+    """None if it is absent, or too old for the 4-bit types."""
     if (library := _library()) is None:
         return None
     library.dnnl_version.restype = ctypes.POINTER(c_int * 3)
-    return ".".join(map(str, library.dnnl_version().contents))
+    parts = tuple(library.dnnl_version().contents)
+    return ".".join(map(str, parts)) if parts >= (3, 8) else None
 
 
 def reorder(
     source: torch.Tensor, source_type: str, target: torch.Tensor, target_type: str, count: int
-) -> Call | None:
-    """None if oneDNN is absent or lacks this conversion. Its primitive is made outside the call."""
+) -> Call:
+    """The primitive is made here, and is no part of the call."""
     library = _library()
-    if library is None or not {source_type, target_type} <= DATA_TYPES.keys():
-        return None
+    assert library is not None
 
     def make(function: str, *arguments: object) -> c_void_p:
         made = c_void_p()
         if getattr(library, f"dnnl_{function}")(byref(made), *arguments) != 0:
-            raise NotImplementedError(function)
+            raise RuntimeError(f"oneDNN {version()} failed in dnnl_{function}")
         return made
 
-    try:
-        engine = make("engine_create", CPU_ENGINE, c_size_t(0))
-        layouts = [
-            make(
-                "memory_desc_create_with_tag", 1, (c_int64 * 12)(count), DATA_TYPES[name], ONE_AXIS
-            )
-            for name in (source_type, target_type)
-        ]
-        described = make(
-            "reorder_primitive_desc_create", layouts[0], engine, layouts[1], engine, None
-        )
-    except NotImplementedError:
-        return None
+    engine = make("engine_create", CPU_ENGINE, c_size_t(0))
+    layouts = [
+        make("memory_desc_create_with_tag", 1, (c_int64 * 12)(count), DATA_TYPES[name], ONE_AXIS)
+        for name in (source_type, target_type)
+    ]
+    described = make("reorder_primitive_desc_create", layouts[0], engine, layouts[1], engine, None)
     arguments = (_Argument * 2)(
-        (SOURCE, make("memory_create", layouts[0], engine, c_void_p(source.data_ptr()))),
-        (DESTINATION, make("memory_create", layouts[1], engine, c_void_p(target.data_ptr()))),
+        _Argument(SOURCE, make("memory_create", layouts[0], engine, c_void_p(source.data_ptr()))),
+        _Argument(
+            DESTINATION, make("memory_create", layouts[1], engine, c_void_p(target.data_ptr()))
+        ),
     )
     primitive, stream = make("primitive_create", described), make("stream_create", engine, IN_ORDER)
     return partial(library.dnnl_primitive_execute, primitive, stream, 2, arguments)

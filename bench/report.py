@@ -66,9 +66,10 @@ def summary(results: list[Result]) -> str:
             ratios = [ratio for ratio, _ in timed]
             plain = [ratio for ratio, result in timed if result.plain]
             lowest, worst = min(timed, key=lambda entry: entry[0])
+            plain_mean = f"{geometric_mean(plain):.2f}" if plain else ""
             rows.append(
                 f"| {group} | {peer} | {len(ratios)} | {geometric_mean(ratios):.2f} "
-                f"| {f'{geometric_mean(plain):.2f}' if plain else ''} | {lowest:.2f} ({worst.name}) "
+                f"| {plain_mean} | {lowest:.2f} ({worst.name}) "
                 f"| {max(ratios):.2f} | {sum(ratio < 0.95 for ratio in ratios)} |"
             )
     return "\n".join(rows)

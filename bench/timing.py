@@ -38,9 +38,11 @@ def measure(contest: Contest) -> tuple[float, dict[str, Comparison]]:
     times: list[list[float]] = [[] for _ in sides]
     for _ in range(min(MOST_ROUNDS, max(FEWEST_ROUNDS, int(CASE_SECONDS / round_seconds)))):
         for call, estimate, taken in zip(sides, estimates, times, strict=True):
-            if estimate < BATCH_SECONDS:
-                call()  # So that a side does not pay for what the other left in the cache.
-            taken.append(seconds_per_call(call, max(1, int(BATCH_SECONDS / estimate))))
+            calls = int(BATCH_SECONDS / estimate)
+            if calls > 0:  # So that a side does not pay for what the other left in the cache.
+                seconds_per_call(call, 1 + calls // 4)
+            taken.append(seconds_per_call(call, max(1, calls)))
+    times[0] = [seconds / contest.our_repeats for seconds in times[0]]
 
     comparisons = {}
     for name, taken in zip(contest.peers, times[1:], strict=True):
