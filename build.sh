@@ -89,7 +89,7 @@ case $command in
     "$PYTHON" bench/run.py "$@"
     ;;
   lint)
-    prepare_tests clang-format-14 clang-tidy-14 libomp-14-dev shellcheck
+    prepare_tests clang-14 clang-format-14 clang-tidy-14 libomp-14-dev shellcheck
     PYTHON=$PYTHON bash scripts/lint.sh
     ;;
   test-asan)

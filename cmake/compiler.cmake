@@ -14,6 +14,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off -fno-sem
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict) # It misfires on std::string: GCC bug 105329.
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # GCC clears small structs with `rep stos`, whose start-up was a tenth of a small call's time.
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
 add_compile_definitions(FOOTHILL_ALL_SIMD_TARGETS=$<BOOL:${FOOTHILL_ALL_SIMD_TARGETS}>)
 
 if(FOOTHILL_SANITIZE)

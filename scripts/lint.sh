@@ -19,8 +19,7 @@ echo "shellcheck"
 files_named '*.sh' | xargs -0 shellcheck --external-sources .ci/run
 
 echo "clang-tidy"
-cmake -S . -B build/lint -G Ninja --log-level=WARNING -DFOOTHILL_BUILD_TESTS=ON \
-  -DFOOTHILL_ALL_SIMD_TARGETS=OFF >/dev/null
+cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-14 \
+  -DFOOTHILL_BUILD_TESTS=ON -DFOOTHILL_ALL_SIMD_TARGETS=OFF >/dev/null
 files_named '*.cc' '*.cpp' |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 -p build/lint --quiet \
-    --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 -p build/lint --quiet --extra-arg=-fno-caret-diagnostics

@@ -28,14 +28,14 @@ HWY_INLINE VBits bits_of_lanes(V vector) {
 HWY_INLINE VInt magnitude_bits(VFloat value) { return hn::BitCast(Ints(), hn::Abs(value)); }
 
 // For codecs that turn each lane into a code by Codec::encode.
-template <class Codec, size_t kElementBytes>
+template <class Codec, size_t kElementBytes, bool kInHighHalf = false>
 struct StoresCodes {
   static constexpr size_t kBytes = kElementBytes;
 
   template <class V>
   static HWY_INLINE void store(V a, V b, V c, V d, std::byte* to, bool stream) {
-    store_narrowed<kBytes>(Codec::encode(a), Codec::encode(b), Codec::encode(c), Codec::encode(d),
-                           to, stream);
+    store_narrowed<kBytes, kInHighHalf>(Codec::encode(a), Codec::encode(b), Codec::encode(c),
+                                        Codec::encode(d), to, stream);
   }
 };
 
@@ -82,7 +82,7 @@ struct Float16 {
   }
 };
 
-struct BFloat16 : StoresCodes<BFloat16, 2> {
+struct BFloat16 : StoresCodes<BFloat16, 2, true> {
   template <class D = Floats>
   static HWY_INLINE hn::Vec<D> load(const std::byte* from, D d = D()) {
     return hn::BitCast(d,
@@ -96,8 +96,7 @@ struct BFloat16 : StoresCodes<BFloat16, 2> {
   }
 
   static HWY_INLINE VBits encode(VFloat value) {
-    return hn::ShiftRight<16>(round(value) |
-                              bits_of_lanes(hn::VecFromMask(Floats(), hn::IsNaN(value))));
+    return round(value) | bits_of_lanes(hn::VecFromMask(Floats(), hn::IsNaN(value)));
   }
 };
 

@@ -23,25 +23,52 @@ struct AsFloat {
   HWY_INLINE VFloat operator()(VInt value) const { return hn::ConvertTo(Floats(), value); }
 };
 
-// Floats truncate and saturate, and NaN is 0.
+// Floats truncate and saturate, and NaN is 0. Only the low kBytes of the result count.
+template <size_t kBytes>
 struct AsInt {
   HWY_INLINE VInt operator()(VInt value) const { return value; }
   HWY_INLINE VInt operator()(VFloat value) const {
+#if HWY_TARGET == HWY_AVX2
+    // The bare instruction gives INT32_MIN for NaN and for both overflows. That is right for the
+    // negative one, and for NaN in all but the top bit. Highway's repair costs twice as much.
+    if constexpr (kBytes == 4) value = hn::IfThenZeroElse(hn::IsNaN(value), value);
+    const VFloat too_large = hn::VecFromMask(Floats(), value >= hn::Set(Floats(), 0x1p31F));
+    return VInt{_mm256_cvttps_epi32(value.raw)} ^ hn::BitCast(Ints(), too_large);
+#else
     return hn::ConvertTo(Ints(), hn::IfThenZeroElse(hn::IsNaN(value), value));
+#endif
   }
 };
 
 // From 2^24 on, the low byte is folded into the bit above it, so that the float is exact and still
 // on the right side of every bfloat16 tie. The other narrow formats have overflowed by then.
-struct AsFloatForBFloat16 {
-  HWY_INLINE VFloat operator()(VInt value) const {
-    const VInt low_byte = hn::Set(Ints(), 0xFF);
-    const VInt folded = hn::AndNot(low_byte, value | ((value & low_byte) + low_byte));
-    const VFloat nearest = hn::ConvertTo(Floats(), value);
-    return hn::IfThenElse(hn::Abs(nearest) < hn::Set(Floats(), 0x1p24F), nearest,
-                          hn::ConvertTo(Floats(), folded));
+HWY_INLINE VInt fold_low_byte_if_large(VInt value) {
+  const VInt low_byte =
+      hn::IfThenElseZero(hn::Abs(value) > hn::Set(Ints(), 1 << 24), hn::Set(Ints(), 0xFF));
+  return hn::AndNot(low_byte, value | ((value & low_byte) + low_byte));
+}
+
+void int32_to_bfloat16(const Row& given) {
+  const Row row = given;
+  for (size_t i = 0; i < row.count; i += kQuad) {
+    const std::byte* in = row.in[0] + i * Int32::kBytes;
+    fetch_ahead<4 * sizeof(VInt)>(in);
+    VInt quad[4];
+    VBits rounded[4];
+    VInt magnitudes = hn::Zero(Ints());
+    for (size_t j = 0; j < 4; ++j) {
+      quad[j] = Int32::load(in + j * sizeof(VInt));
+      magnitudes = magnitudes | hn::Abs(quad[j]);
+    }
+    const bool all_small = hn::AllTrue(Ints(), hn::ShiftRight<24>(magnitudes) == hn::Zero(Ints()));
+    for (size_t j = 0; j < 4; ++j) {
+      rounded[j] =
+          BFloat16::round(AsFloat()(all_small ? quad[j] : fold_low_byte_if_large(quad[j])));
+    }
+    store_narrowed<2, true>(rounded[0], rounded[1], rounded[2], rounded[3], row.out + 2 * i,
+                            row.stream);
   }
-};
+}
 
 template <class From, class To, class Formula>
 void convert(const Row& row) {
@@ -103,24 +130,27 @@ constexpr RowKernel unless_same() {
 template <class From>
 RowKernel to_hub(aclDataType to) {
   if (to == ACL_FLOAT) return unless_same<From, Float32, AsFloat>();
-  return to == ACL_INT32 ? unless_same<From, Int32, AsInt>() : nullptr;
+  return to == ACL_INT32 ? unless_same<From, Int32, AsInt<4>>() : nullptr;
 }
 
 // The types that networks use most also have a step to each other.
 template <class From>
 RowKernel to_common(aclDataType to) {
-  using ForBFloat16 = std::conditional_t<std::is_same_v<From, Int32>, AsFloatForBFloat16, AsFloat>;
   switch (to) {
     case ACL_FLOAT16:
       return unless_same<From, Float16, AsFloat>();
     case ACL_BF16:
-      return unless_same<From, BFloat16, ForBFloat16>();
+      if constexpr (std::is_same_v<From, Int32>) {
+        return int32_to_bfloat16;
+      } else {
+        return unless_same<From, BFloat16, AsFloat>();
+      }
     case ACL_FLOAT8_E4M3FN:
       return unless_same<From, Float8E4M3, AsFloat>();
     case ACL_FLOAT8_E5M2:
       return unless_same<From, Float8E5M2, AsFloat>();
     case ACL_INT8:
-      return unless_same<From, Int8, AsInt>();
+      return unless_same<From, Int8, AsInt<1>>();
     default:
       return to_hub<From>(to);
   }
@@ -131,9 +161,9 @@ RowKernel narrow_kernel(aclDataType from, aclDataType to) {
   switch (from) {
     case ACL_FLOAT:
       if (to == ACL_HIFLOAT8) return convert<Float32, HiFloat8, AsFloat>;
-      return to == ACL_INT16 ? convert<Float32, Int16, AsInt> : to_common<Float32>(to);
+      return to == ACL_INT16 ? convert<Float32, Int16, AsInt<2>> : to_common<Float32>(to);
     case ACL_INT32:
-      return to == ACL_INT16 ? convert<Int32, Int16, AsInt> : to_common<Int32>(to);
+      return to == ACL_INT16 ? convert<Int32, Int16, AsInt<2>> : to_common<Int32>(to);
     case ACL_BOOL:
       return to == ACL_INT8 ? to_bool_kernel(ACL_INT8) : to_common<Bool>(to);
     case ACL_FLOAT16:

@@ -81,6 +81,21 @@ bool transpose(D d, std::byte* to, int64_t to_pitch, const std::byte* from, int6
   return true;
 }
 
+// Every other element of a line. Returns how many it copied: never the last, since the place after
+// that one may not exist.
+template <class D>
+int64_t copy_even_elements(D d, std::byte* to, const std::byte* from, int64_t count) {
+  constexpr int64_t kSize = sizeof(hn::TFromD<D>);
+  constexpr int64_t kStep = hn::MaxLanes(D());
+  int64_t done = 0;
+  for (; done + kStep < count; done += kStep) {
+    const std::byte* pairs = from + 2 * done * kSize;
+    fetch_ahead<2 * kStep * kSize>(pairs);
+    store(hn::ConcatEven(d, load(d, pairs + kStep * kSize), load(d, pairs)), to + done * kSize);
+  }
+  return done;
+}
+
 #endif
 
 // With constant strides, the compiler vectorises this.
@@ -123,7 +138,14 @@ void copy_elements(Plane to, Plane from, int64_t rows, int64_t columns) {
     if (to.column_stride == 1 && from.column_stride == 1) {
       std::memcpy(out, in, columns * kSize);
     } else if (to.column_stride == 1 && from.column_stride == 2) {
-      copy_line<kSize>(out, 1, in, 2, columns);
+      int64_t done = 0;
+#if HWY_TARGET != HWY_SCALAR
+      if constexpr (kSize <= 8) {
+        done =
+            copy_even_elements(hn::ScalableTag<hwy::UnsignedFromSize<kSize>>(), out, in, columns);
+      }
+#endif
+      copy_line<kSize>(out + done * kSize, 1, in + 2 * done * kSize, 2, columns - done);
     } else if (to.column_stride == 1 && from.column_stride == 0) {
       copy_line<kSize>(out, 1, in, 0, columns);
     } else {

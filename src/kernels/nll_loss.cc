@@ -12,6 +12,9 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
+// A prefetch cannot fault, so its target needs no check.
+constexpr int64_t kRowsAhead = 32;
+
 // Each row is one cache miss, so the picking loop does nothing else and many are in flight at once.
 // The arithmetic follows, in vectors.
 template <class Codec, class Code, Code kOne, class Target>
@@ -23,6 +26,12 @@ NllSums nll_block(const NllInputs& inputs, int64_t first_row, int64_t count, flo
   bool clamped = false;
   for (int64_t i = 0; i < count; ++i) {
     const int64_t row = first_row + i;
+    if (const int64_t later = row + kRowsAhead; later < in.rows) {
+      const uint64_t column = load_unaligned<Target>(in.targets + later * in.target_stride);
+      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(in.scores) +
+                                                       later * in.row_stride +
+                                                       column * in.class_stride));
+    }
     int64_t target = load_unaligned<Target>(in.targets + row * in.target_stride);
     const bool counts = target != in.ignore_index;
     if (HWY_UNLIKELY(counts &

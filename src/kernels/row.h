@@ -16,7 +16,7 @@ struct Row {
   std::byte* out = nullptr;  // It may be exactly an input.
   size_t count = 0;
   float attribute = 0;
-  // The data is too large for the cache: fetch inputs ahead, and write past the cache. A kernel is
+  // The data is too large for the cache: write past it. A kernel is
   // then given an `out` that starts a cache line. The caller ends with finish_streaming().
   bool stream = false;
 };

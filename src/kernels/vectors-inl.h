@@ -11,6 +11,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -73,44 +74,72 @@ HWY_INLINE hn::Vec<D> load_widened(D d, const std::byte* from) {
   }
 }
 
-// Stores the low kBytes of each lane of a quad.
-template <size_t kBytes>
-HWY_INLINE void store_narrowed(VBits a, VBits b, VBits c, VBits d, std::byte* to, bool stream) {
-  constexpr size_t kStep = kLanes * kBytes;
-  if constexpr (kBytes == 4) {
-    store(a, to, stream);
-    store(b, to + kStep, stream);
-    store(c, to + 2 * kStep, stream);
-    store(d, to + 3 * kStep, stream);
-  } else {
-#if HWY_TARGET == HWY_SCALAR
-    for (const VBits lane : {a, b, c, d}) {
-      store_unaligned(static_cast<hwy::UnsignedFromSize<kBytes>>(hn::GetLane(lane)), to);
-      to += kStep;
-    }
-#else
-    const hn::ScalableTag<uint16_t> words;
-    const auto first = hn::ConcatEven(words, hn::BitCast(words, b), hn::BitCast(words, a));
-    const auto second = hn::ConcatEven(words, hn::BitCast(words, d), hn::BitCast(words, c));
-    if constexpr (kBytes == 2) {
-      store(first, to, stream);
-      store(second, to + 2 * kStep, stream);
-    } else {
-      const hn::ScalableTag<uint8_t> bytes;
-      store(hn::ConcatEven(bytes, hn::BitCast(bytes, second), hn::BitCast(bytes, first)), to,
-            stream);
-    }
+#if HWY_TARGET != HWY_SCALAR
+// The low byte of each lane of a quad, in order. Each vector fills its own quarter of every 16-byte
+// block, so only the last shuffle crosses blocks.
+HWY_INLINE VBits low_bytes(VBits a, VBits b, VBits c, VBits d) {
+  constexpr uint32_t kPick = 0x0C'08'04'00;
+  constexpr uint32_t kZero = 0x80'80'80'80;
+  alignas(16) static constexpr uint32_t kQuarters[4][4] = {{kPick, kZero, kZero, kZero},
+                                                           {kZero, kPick, kZero, kZero},
+                                                           {kZero, kZero, kPick, kZero},
+                                                           {kZero, kZero, kZero, kPick}};
+  static constexpr auto kOrder = [] {
+    std::array<int32_t, kLanes> order{};
+    for (size_t i = 0; i < kLanes; ++i) order[i] = i % (kLanes / 4) * 4 + i / (kLanes / 4);
+    return order;
+  }();
+  const VBits merged = hn::TableLookupBytesOr0(a, hn::LoadDup128(Bits(), kQuarters[0])) |
+                       hn::TableLookupBytesOr0(b, hn::LoadDup128(Bits(), kQuarters[1])) |
+                       hn::TableLookupBytesOr0(c, hn::LoadDup128(Bits(), kQuarters[2])) |
+                       hn::TableLookupBytesOr0(d, hn::LoadDup128(Bits(), kQuarters[3]));
+  if constexpr (kLanes == 4) return merged;
+  return hn::TableLookupLanes(merged, hn::SetTableIndices(Bits(), kOrder.data()));
+}
 #endif
+
+// Stores the low kBytes of each lane of a quad, or with kHighHalf the high two.
+template <size_t kBytes, bool kHighHalf = false>
+HWY_INLINE void store_narrowed(VBits a, VBits b, VBits c, VBits d, std::byte* to, bool stream) {
+#if HWY_TARGET == HWY_SCALAR
+  for (const VBits lane : {a, b, c, d}) {
+    store(hn::Set(hn::ScalableTag<hwy::UnsignedFromSize<kBytes>>(),
+                  hn::GetLane(lane) >> (kHighHalf ? 16 : 0)),
+          to, stream);
+    to += kBytes;
   }
+#else
+  constexpr size_t kVector = sizeof(VBits);
+  const hn::ScalableTag<uint16_t> words;
+  if constexpr (kBytes == 1) {
+    store(low_bytes(a, b, c, d), to, stream);
+  } else if constexpr (kBytes == 2 && kHighHalf) {
+    store(hn::ConcatOdd(words, hn::BitCast(words, b), hn::BitCast(words, a)), to, stream);
+    store(hn::ConcatOdd(words, hn::BitCast(words, d), hn::BitCast(words, c)), to + kVector, stream);
+  } else if constexpr (kBytes == 2) {
+    store(hn::ConcatEven(words, hn::BitCast(words, b), hn::BitCast(words, a)), to, stream);
+    store(hn::ConcatEven(words, hn::BitCast(words, d), hn::BitCast(words, c)), to + kVector,
+          stream);
+  } else {
+    store(a, to, stream);
+    store(b, to + kVector, stream);
+    store(c, to + 2 * kVector, stream);
+    store(d, to + 3 * kVector, stream);
+  }
+#endif
 }
 
-// Asks for the input that a streaming row will need shortly after the kBytes at `from`.
+// The bytes need not exist.
+template <size_t kBytes>
+HWY_INLINE void prefetch(const std::byte* from) {
+  for (size_t line = 0; line < kBytes; line += kCacheLineBytes) __builtin_prefetch(from + line);
+}
+
+// Asks for the input that a row will need shortly after the kBytes at `from`.
 template <size_t kBytes>
 HWY_INLINE void fetch_ahead(const std::byte* from) {
-  constexpr size_t kDistance = 2048;
-  for (size_t line = 0; line < kBytes; line += kCacheLineBytes) {
-    __builtin_prefetch(from + kDistance + line);
-  }
+  constexpr size_t kDistance = 1024;
+  prefetch<kBytes>(from + kDistance);
 }
 
 }  // namespace foothill::HWY_NAMESPACE

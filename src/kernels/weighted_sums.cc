@@ -17,6 +17,9 @@ namespace {
 // Longer sums are made of partial sums this long, which keeps their error small.
 constexpr int64_t kLongestPlainSum = 128;
 
+// A line is asked for about this much input before it is first read.
+constexpr int64_t kFetchAheadBytes = 16 << 10;
+
 // kVectors adjacent vectors of one result.
 template <class Codec, int kVectors, class D>
 HWY_INLINE void sum_strip(D d, const std::byte* line, int64_t pitch, const float* weights,
@@ -50,7 +53,13 @@ void sum_in_strips(D d, const Lines source, std::span<const Taps> all_taps, floa
                    int64_t out_pitch) {
   constexpr int64_t kVector = hn::MaxLanes(D());
   constexpr int64_t kStrip = kVectors * kVector;
+  const int64_t ahead =
+      ceil_div<int64_t>(kFetchAheadBytes, source.width * Codec::kBytes) * source.pitch;
+  int64_t first_unread = 0;
   for (const Taps taps : all_taps) {
+    const int64_t first_new_tap =
+        source.fetch_ahead ? std::max<int64_t>(first_unread - taps.first, 0) : taps.count;
+    first_unread = taps.first + taps.count;
     const std::byte* line = source.data + (taps.first - source.first) * source.pitch;
     for (int64_t next = 0; next < source.width; next += kStrip) {
       const int64_t x = std::min(next, source.width - kStrip);
@@ -59,6 +68,9 @@ void sum_in_strips(D d, const Lines source, std::span<const Taps> all_taps, floa
           long_sum<Codec>(d, line + i * Codec::kBytes, source.pitch, taps, out + i);
         }
         continue;
+      }
+      for (int64_t tap = first_new_tap; tap < taps.count; ++tap) {
+        prefetch<kStrip * Codec::kBytes>(line + tap * source.pitch + x * Codec::kBytes + ahead);
       }
       hn::Vec<D> sums[kVectors];
       sum_strip<Codec>(d, line + x * Codec::kBytes, source.pitch, taps.weights, taps.count, sums);

@@ -18,9 +18,10 @@ struct Taps {
 
 struct Lines {
   const std::byte* data;
-  int64_t first;  // The number of the line at `data`.
-  int64_t pitch;  // Bytes from one line to the next.
-  int64_t width;  // Adjacent elements in each.
+  int64_t first;             // The number of the line at `data`.
+  int64_t pitch;             // Bytes from one line to the next.
+  int64_t width;             // Adjacent elements in each.
+  bool fetch_ahead = false;  // Whether later lines are likely to be out of the cache.
 };
 
 // Writes one line of `source.width` floats for each entry of `taps`, `out_pitch` floats apart.

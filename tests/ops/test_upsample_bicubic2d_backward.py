@@ -89,15 +89,18 @@ def test_random_cases(device, seed):
 @pytest.mark.parametrize(
     ("input_size", "sides", "layout"),
     [
-        pytest.param((1, 1, 40, 1100), (75, 2300), "NCHW", id="blocks of columns, shrinking"),
+        pytest.param((1, 1, 40, 1100), (75, 2500), "NCHW", id="blocks of columns, shrinking"),
         pytest.param((1, 2, 70, 2100), (33, 900), "NCHW", id="blocks of columns, enlarging"),
         pytest.param((1, 3, 35, 500), (50, 1200), "NHWC", id="blocks with few channels"),
         pytest.param((1, 64, 5, 300), (9, 700), "NHWC", id="blocks with many channels"),
         pytest.param((2, 1100, 3, 4), (5, 7), "NHWC", id="groups of channels"),
-        pytest.param((1, 2, 3, 2), (4, 2500), "NCHW", id="a column with more taps than a block"),
+        pytest.param((1, 2, 3, 2), (4, 4500), "NCHW", id="a column with more taps than a block"),
         pytest.param((1, 2, 2, 40), (1500, 70), "NCHW", id="a row with many taps"),
         pytest.param((1, 1, 900, 1500), (2, 3), "NCHW", id="inputs that no output came from"),
         pytest.param((40, 50, 2, 3), (5, 4), "NCHW", id="many tiny planes"),
+        pytest.param((30, 20, 7, 5), (3, 4), "NCHW", id="bands of source rows across planes"),
+        pytest.param((2, 3, 250, 40), (101, 90), "NHWC", id="bands of source rows, channels"),
+        pytest.param((1, 2, 9, 2), (4, 4500), "NCHW", id="bands of source rows, many taps"),
     ],
 )
 def test_shapes_that_take_their_own_path(device, input_size, sides, layout, dtype):

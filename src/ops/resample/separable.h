@@ -4,21 +4,18 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "acl/acl_base.h"
 #include "base/view.h"
 #include "ops/resample/axis_weights.h"
+#include "ops/resample/image.h"
 
 namespace foothill {
-
-// The axes of an image batch, as `resample` wants its views.
-enum ImageAxis { kBatch, kChannel, kHeight, kWidth };
 
 // An estimate for one thread.
 double resample_nanoseconds(const View& source, const View& target);
 
 // target[n, c, y, x] is the sum of source[n, c, i, j] over the taps i of y and j of x, times both
-// weights. It is summed in float32 and rounded once. The views have one dtype (FLOAT, FLOAT16 or
-// BF16) and any strides, and are not empty.
+// weights. It is summed in float32 and rounded once. The views have their axes in the order of
+// ImageAxis, one dtype (FLOAT, FLOAT16 or BF16) and any strides, and are not empty.
 void resample(const View& source, std::byte* source_data, const View& target,
               std::byte* target_data, const AxisWeights& vertical, const AxisWeights& horizontal);
 

@@ -1,0 +1,187 @@
+#include "ops/resample/band_worker.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "base/scratch.h"
+#include "kernels/convert.h"
+
+namespace foothill {
+namespace {
+
+constexpr int64_t kFloatBytes = sizeof(float);
+constexpr int64_t kLineFloats = kCacheLineBytes / sizeof(float);
+constexpr int64_t kPackedRows = 8;
+constexpr int64_t kFloatsWrittenAtOnce = 2048;  // They wait in the first cache.
+
+// An odd number of cache lines, so that a band's rows do not evict each other.
+int64_t pitch_for(int64_t length) { return (ceil_div(length, kLineFloats) | 1) * kLineFloats; }
+
+void add_to(float* sums, const float* more, int64_t count) {
+  std::transform(sums, sums + count, more, sums, std::plus<>());
+}
+
+std::byte* bytes(float* floats) { return reinterpret_cast<std::byte*>(floats); }
+
+}  // namespace
+
+BandWorker::BandWorker(const ResampleJob& job)
+    : job_(job),
+      element_bytes_(bytes_of(job.source.view.dtype)),
+      sum_source_lines_(weighted_sums_kernel(job.source.view.dtype)),
+      sum_float_lines_(weighted_sums_kernel(ACL_FLOAT)),
+      copy_elements_(copy_plane_kernel(bits_of(job.source.view.dtype))),
+      copy_floats_(copy_plane_kernel(bits_of(ACL_FLOAT))),
+      round_(conversion_pipeline(ACL_FLOAT, job.target.view.dtype)) {
+  const int64_t line = pitch_for(job.block_pixels * job.source.group);
+  const int64_t band = line * job.band_rows;
+  rows_ =
+      reinterpret_cast<float*>(thread_scratch((3 * band + (1 + kPackedRows) * line) * kFloatBytes));
+  columns_ = rows_ + band;
+  results_ = columns_ + band;
+  spare_line_ = results_ + band;
+  packed_ = spare_line_ + line;
+}
+
+void BandWorker::run(Range own_rows, Range block) {
+  band_ = {own_rows.begin, std::min(own_rows.end + job_.overlap, job_.total_rows())};
+  channels_ = job_.source.channels_of(band_.begin / job_.plane_rows());
+  const std::span<const Taps> taps = job_.horizontal.subspan(block.begin, block.size());
+  if (reach_of(taps).size() <= job_.block_pixels) {
+    sum_horizontally(reach_of(taps), taps, results_);
+  } else {
+    sum_one_column_in_parts(taps[0]);
+  }
+
+  // Rows that adjoin in the target do so in scratch too, and are written as one.
+  const int64_t width = block.size() * channels_;
+  const int64_t pitch = job_.target.stride(kHeight) == width ? width : pitch_for(width);
+  if (!job_.out_of_band.empty()) return sum_out_of_band(own_rows, block, pitch);
+  float* values = results_as_rows(width, pitch);
+  for_each_plane(band_, [&](int64_t plane, Range rows, int64_t place) {
+    write_rows(values + place * pitch, pitch, plane, rows, block);
+  });
+}
+
+// Calls visit(plane, its rows, their place in the band) for each plane that `rows` span.
+template <class Visit>
+void BandWorker::for_each_plane(Range rows, const Visit& visit) const {
+  int64_t plane = rows.begin / job_.plane_rows();
+  int64_t first = rows.begin % job_.plane_rows();
+  for (int64_t row = rows.begin; row < rows.end; ++plane, first = 0) {
+    const int64_t count = std::min(job_.plane_rows() - first, rows.end - row);
+    visit(plane, Range{first, first + count}, row - band_.begin);
+    row += count;
+  }
+}
+
+void BandWorker::fill_band(Range pixels, int64_t pitch) {
+  const Image& source = job_.source;
+  for_each_plane(band_, [&](int64_t plane, Range rows, int64_t place) {
+    const int64_t offset = source.offset_of(plane, 0, pixels.begin);
+    const std::span<const Taps> taps = job_.into_band.subspan(rows.begin, rows.size());
+    float* out = rows_ + place * pitch;
+    if (source.has_dense_rows()) {
+      const Lines lines{source.data + offset * element_bytes_, 0,
+                        source.stride(kHeight) * element_bytes_, pixels.size() * channels_,
+                        /*fetch_ahead=*/job_.stream};
+      return sum_source_lines_(lines, taps, out, pitch);
+    }
+    for (int64_t i = 0; i < rows.size(); ++i)
+      sum_strided_rows(offset, pixels.size(), taps[i], out + i * pitch);
+  });
+}
+
+void BandWorker::sum_strided_rows(int64_t offset, int64_t pixels, const Taps& taps, float* out) {
+  const int64_t width = pixels * channels_;
+  std::fill_n(out, width, 0.0F);
+  for (int64_t done = 0; done < taps.count; done += kPackedRows) {
+    const Taps part{0, std::min(kPackedRows, taps.count - done), taps.weights + done};
+    for (int64_t i = 0; i < part.count; ++i) {
+      const int64_t row = taps.first + done + i;
+      copy_elements_({bytes(packed_), i * width, channels_, 1},
+                     job_.source.pixels_from(offset + row * job_.source.stride(kHeight)), pixels,
+                     channels_);
+    }
+    sum_source_lines_({bytes(packed_), 0, width * element_bytes_, width}, {&part, 1}, spare_line_,
+                      0);
+    add_to(out, spare_line_, width);
+  }
+}
+
+// From the source to target columns whose taps lie within `pixels`.
+void BandWorker::sum_horizontally(Range pixels, std::span<const Taps> taps, float* out) {
+  const int64_t width = pixels.size() * channels_;
+  const int64_t pitch = pitch_for(width);
+  if (width > 0) fill_band(pixels, pitch);
+  float* columns = rows_;
+  if (band_.size() > 1) {
+    columns = columns_;
+    copy_floats_({bytes(columns), 0, 1, band_.size()}, {bytes(rows_), 0, pitch, 1}, band_.size(),
+                 width);
+  }
+  const Lines lines{bytes(columns), pixels.begin, column_length() * kFloatBytes, column_length()};
+  sum_float_lines_(lines, taps, out, column_length());
+}
+
+// For a target column that has more taps than fit in scratch.
+void BandWorker::sum_one_column_in_parts(const Taps& taps) {
+  float* part_sums = results_ + column_length();
+  std::fill_n(results_, column_length(), 0.0F);
+  for (int64_t done = 0; done < taps.count; done += job_.block_pixels) {
+    const Taps part{taps.first + done, std::min(job_.block_pixels, taps.count - done),
+                    taps.weights + done};
+    sum_horizontally(reach_of({&part, 1}), {&part, 1}, part_sums);
+    add_to(results_, part_sums, column_length());
+  }
+}
+
+float* BandWorker::results_as_rows(int64_t width, int64_t pitch) {
+  if (band_.size() == 1) return results_;
+  copy_floats_({bytes(rows_), 0, pitch, 1}, {bytes(results_), 0, 1, band_.size()}, band_.size(),
+               width);
+  return rows_;
+}
+
+// A target row belongs to the band that owns its first tap.
+void BandWorker::sum_out_of_band(Range own_rows, Range block, int64_t target_pitch) {
+  const int64_t width = block.size() * channels_;
+  const int64_t pitch = pitch_for(width);
+  float* values = results_as_rows(width, pitch);
+  const std::span<const Taps> taps = job_.out_of_band;
+  const auto first_target_from = [&](int64_t row) -> int64_t {
+    if (row == job_.plane_rows()) return std::ssize(taps);
+    return std::ranges::lower_bound(taps, row, {}, &Taps::first) - taps.begin();
+  };
+  const int64_t at_once = std::clamp<int64_t>(kFloatsWrittenAtOnce / width, 1, job_.band_rows);
+  for_each_plane(own_rows, [&](int64_t plane, Range rows, int64_t place) {
+    const Lines lines{bytes(values + place * pitch), rows.begin, pitch * kFloatBytes, width};
+    const int64_t end = first_target_from(rows.end);
+    for (int64_t row = first_target_from(rows.begin); row < end; row += at_once) {
+      const Range finished{row, std::min(end, row + at_once)};
+      sum_float_lines_(lines, taps.subspan(row, finished.size()), columns_, target_pitch);
+      write_rows(columns_, target_pitch, plane, finished, block);
+    }
+  });
+}
+
+void BandWorker::write_rows(float* values, int64_t pitch, int64_t plane, Range rows, Range block) {
+  const Image& target = job_.target;
+  const bool dense = target.has_dense_rows();
+  const int64_t width = block.size() * channels_;
+  const int64_t at_once =
+      dense && pitch == width && target.stride(kHeight) == width ? rows.size() : 1;
+  int64_t offset = target.offset_of(plane, rows.begin, block.begin);
+  for (int64_t i = 0; i < rows.size(); i += at_once, offset += target.stride(kHeight)) {
+    round_.run({.in = {bytes(values + i * pitch)},
+                .out = dense ? target.data + offset * element_bytes_ : bytes(spare_line_),
+                .count = static_cast<size_t>(at_once * width),
+                .stream = dense && job_.stream});
+    if (!dense) {
+      copy_elements_(target.pixels_from(offset), {bytes(spare_line_), 0, channels_, 1},
+                     block.size(), channels_);
+    }
+  }
+}
+
+}  // namespace foothill
