@@ -1,6 +1,7 @@
 // Facts about element types and format tags.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -15,49 +16,28 @@ using DTypeSet = EnumSet<aclDataType>;
 using FormatSet = EnumSet<aclFormat>;
 
 // 0 for strings and unknown types.
-constexpr int bits_of(aclDataType dtype) {
-  switch (dtype) {
-    case ACL_UINT1:
-      return 1;
-    case ACL_INT4:
-    case ACL_FLOAT4_E2M1:
-    case ACL_FLOAT4_E1M2:
-      return 4;
-    case ACL_FLOAT6_E3M2:
-    case ACL_FLOAT6_E2M3:
-      return 6;
-    case ACL_BOOL:
-    case ACL_INT8:
-    case ACL_UINT8:
-    case ACL_HIFLOAT8:
-    case ACL_FLOAT8_E5M2:
-    case ACL_FLOAT8_E4M3FN:
-    case ACL_FLOAT8_E8M0:
-      return 8;
-    case ACL_INT16:
-    case ACL_UINT16:
-    case ACL_FLOAT16:
-    case ACL_BF16:
-      return 16;
-    case ACL_INT32:
-    case ACL_UINT32:
-    case ACL_FLOAT:
-    case ACL_COMPLEX32:
-      return 32;
-    case ACL_INT64:
-    case ACL_UINT64:
-    case ACL_DOUBLE:
-    case ACL_COMPLEX64:
-      return 64;
-    case ACL_COMPLEX128:
-      return 128;
-    default:
-      return 0;
-  }
+inline int bits_of(aclDataType dtype) {
+  static constexpr auto kBits = [] {
+    std::array<uint8_t, 64> bits{};
+    const auto set = [&](uint8_t width, std::initializer_list<aclDataType> dtypes) {
+      for (const aclDataType member : dtypes) bits[member] = width;
+    };
+    set(1, {ACL_UINT1});
+    set(4, {ACL_INT4, ACL_FLOAT4_E2M1, ACL_FLOAT4_E1M2});
+    set(6, {ACL_FLOAT6_E3M2, ACL_FLOAT6_E2M3});
+    set(8, {ACL_BOOL, ACL_INT8, ACL_UINT8, ACL_HIFLOAT8, ACL_FLOAT8_E5M2, ACL_FLOAT8_E4M3FN,
+            ACL_FLOAT8_E8M0});
+    set(16, {ACL_INT16, ACL_UINT16, ACL_FLOAT16, ACL_BF16});
+    set(32, {ACL_INT32, ACL_UINT32, ACL_FLOAT, ACL_COMPLEX32});
+    set(64, {ACL_INT64, ACL_UINT64, ACL_DOUBLE, ACL_COMPLEX64});
+    set(128, {ACL_COMPLEX128});
+    return bits;
+  }();
+  return static_cast<unsigned>(dtype) < kBits.size() ? kBits[dtype] : 0;
 }
 
 // The whole bytes that one element needs.
-constexpr int bytes_of(aclDataType dtype) { return (bits_of(dtype) + 7) / 8; }
+inline int bytes_of(aclDataType dtype) { return (bits_of(dtype) + 7) / 8; }
 
 // The enumerator without its prefix ("FLOAT16", "NCHW"), or the number if there is none.
 FOOTHILL_API std::string name_of(aclDataType dtype);

@@ -196,7 +196,7 @@ std::shared_ptr<Marker> Stream::wait_for(std::shared_ptr<Marker> record) {
 }
 
 void Stream::make_room(Lock& lock) {
-  run_until_host_is_needed(lock, [&] { return queue_.size() < kQueueLimit; });
+  if (!is_idle()) run_until_host_is_needed(lock, [&] { return queue_.size() < kQueueLimit; });
 }
 
 uint64_t Stream::enqueue(Lock& /*held*/, Entry entry) {
@@ -325,7 +325,6 @@ void Stream::drive_to(Lock& lock, uint64_t position) {
 
 // A task cannot be interrupted, so a waiter with a deadline leaves the work to the worker.
 void Stream::wait_until(Lock& lock, uint64_t position, Clock::time_point deadline) {
-  if (completed_ >= position) return;
   urgent_until_ = std::max(urgent_until_, position);
   wake_worker_.notify_one();
   if (!scheduler().progress.wait_until(lock, deadline, [&] { return completed_ >= position; })) {
@@ -336,6 +335,7 @@ void Stream::wait_until(Lock& lock, uint64_t position, Clock::time_point deadlin
 uint64_t Stream::finish_queued_work(Deadline deadline) {
   Lock lock = lock_scheduler();
   const uint64_t position = submitted_;
+  if (is_idle()) return position;
   if (deadline) {
     wait_until(lock, position, *deadline);
   } else {

@@ -14,7 +14,10 @@ Task::Task(std::shared_ptr<const Plan> plan, FunctionRef<void*(int)> address_of)
   bindings_.reserve(plan_->operands.size());
   for (const Operand& operand : plan_->operands) {
     void* address = address_of(operand.slot);
-    bindings_.push_back({address, resolve(operand.name, address, operand.bytes), nullptr});
+    std::byte* data = resolve(operand.name, address, operand.bytes);
+    Binding& binding = bindings_.emplace_back();
+    binding.address = address;
+    binding.data = data;
   }
   for (const Operand& output : plan_->operands) {
     if (output.access != Access::kWrite || output.bytes.size() == 0) continue;

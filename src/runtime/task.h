@@ -40,8 +40,8 @@ class FOOTHILL_API Task {
 
  private:
   struct Binding {
-    void* address;
-    std::byte* data;
+    void* address = nullptr;
+    std::byte* data = nullptr;
     std::unique_ptr<std::byte[]> copy;  // Room for an input that cannot be read where it is.
     bool copied = false;
   };

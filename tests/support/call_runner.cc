@@ -88,7 +88,8 @@ class Request {
   int call(aclrtStream stream) {
     std::vector<Value> values;
     for (const json& argument : request_["arguments"]) values.push_back(value_of(argument));
-    check(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, request_["deterministic"].get<bool>()));
+    check(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC,
+                                 request_["deterministic"].get<bool>() ? 1 : 0));
     const OperatorCall& call = operator_call(request_["operator"]);
     uint64_t workspace_size = 1;
     aclOpExecutor* executor = nullptr;

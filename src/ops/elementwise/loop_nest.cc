@@ -4,7 +4,7 @@ namespace foothill {
 namespace {
 
 bool continues(const LoopNest::Axis& inner, const LoopNest::Axis& outer) {
-  for (int view = 0; view < LoopNest::kMaxViews; ++view) {
+  for (int view = 0; view < kMaxViews; ++view) {
     if (outer.strides[view] != inner.strides[view] * inner.length) return false;
   }
   return true;

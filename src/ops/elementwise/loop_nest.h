@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "kernels/row.h"
+#include "ops/elementwise/operand_set.h"
 #include "runtime/plan.h"
 
 namespace foothill {
@@ -12,7 +12,6 @@ namespace foothill {
 // The fewest loops that visit the elements of several views of one shape together. View 0 is the
 // output. Axis 0 is innermost: the one along which the output moves least.
 struct LoopNest {
-  static constexpr int kMaxViews = 1 + kMaxRowInputs;
   using PerView = std::array<int64_t, kMaxViews>;
 
   struct Axis {
