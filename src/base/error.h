@@ -25,13 +25,13 @@ class FOOTHILL_API Error : public std::runtime_error {
 
 template <class... Args>
 [[noreturn, gnu::cold]] void fail(int code, fmt::format_string<Args...> pattern, Args&&... args) {
-  throw_error(code, pattern, fmt::make_format_args(args...));
+  throw_error(code, unchecked(pattern), fmt::make_format_args(args...));
 }
 
 // Fails for an invalid argument, with the code that the API being called has for that.
 template <class... Args>
 [[noreturn, gnu::cold]] void refuse(fmt::format_string<Args...> pattern, Args&&... args) {
-  throw_error(ACLNN_ERR_PARAM_INVALID, pattern, fmt::make_format_args(args...));
+  throw_error(ACLNN_ERR_PARAM_INVALID, unchecked(pattern), fmt::make_format_args(args...));
 }
 
 template <class T>

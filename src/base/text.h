@@ -15,9 +15,19 @@ namespace foothill {
 
 FOOTHILL_API std::string format_text(fmt::string_view pattern, fmt::format_args args);
 
+// The way to get at a checked pattern's text depends on fmt's version.
+template <class Checked>
+fmt::string_view unchecked(Checked pattern) {
+#if FMT_VERSION >= 100000
+  return pattern.get();
+#else
+  return pattern;
+#endif
+}
+
 template <class... Args>
 std::string text(fmt::format_string<Args...> pattern, Args&&... args) {
-  return format_text(pattern, fmt::make_format_args(args...));
+  return format_text(unchecked(pattern), fmt::make_format_args(args...));
 }
 
 // "a, b or c", where `last_separator` is " or ".

@@ -27,16 +27,13 @@ from support.tensors import (
     assert_identical,
     codes,
     empty,
+    equal,
     tensor,
 )
 
 SCORES = [[0, 1, 2], [3, 4, 5]]
 WEIGHT = [1.1, 1.2, 1.3]
 BICUBIC = "UpsampleBicubic2dBackward"
-
-
-def equal(actual, expected):
-    assert_array_equal(np.asarray(actual).astype(np.float64), expected)
 
 
 def test_d1_d6_the_formulas_hold(device):

@@ -7,7 +7,7 @@ held in 32 bits, is in large_tensors_test.cc.
 import numpy as np
 import pytest
 from numpy import inf, nan
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from support.calls import (
     MEAN,
@@ -20,14 +20,10 @@ from support.calls import (
     nll_loss,
     softshrink,
 )
-from support.tensors import FLOATS, array, codes, empty, tensor
+from support.tensors import FLOATS, array, codes, empty, equal, tensor
 
 SCORES = [[-1, -2], [-3, -4]]
 every_float = pytest.mark.parametrize("dtype", FLOATS)
-
-
-def equal(actual, expected):
-    assert_array_equal(np.asarray(actual).astype(np.float64), expected)
 
 
 @every_float

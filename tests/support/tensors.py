@@ -80,6 +80,11 @@ def from_torch(tensor, dtype):
     )
 
 
+def equal(actual, expected):
+    """Asserts equal values, where NaN equals NaN and -0 equals 0."""
+    np.testing.assert_array_equal(np.asarray(actual).astype(np.float64), expected)
+
+
 def assert_identical(actual, expected):
     """Bit for bit, except that all NaNs are alike."""
     assert actual.dtype == expected.dtype
