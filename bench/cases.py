@@ -117,7 +117,7 @@ def overheads() -> Iterator[Case]:
 def scalings() -> Iterator[Case]:
     makers = {
         f"2^{power} {name}": make
-        for power in range(12, 27, 2)
+        for power in range(16, 27, 2)
         for name, make in one_of_each(2**power).items()
     }
     bicubic = contests.bicubic_backward

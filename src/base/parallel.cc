@@ -12,8 +12,8 @@
 namespace foothill {
 namespace {
 
-// Starting and joining a team takes about a microsecond, and data then changes caches.
-constexpr double kLeastNanosecondsPerThread = 2500;
+// Starting and joining a team takes a few microseconds, once its data has changed caches.
+constexpr double kLeastNanosecondsPerThread = 5000;
 
 // A job this short is not held up behind another stream's, which may be of any length.
 constexpr double kLongestHurriedNanoseconds = 1e6;

@@ -1,5 +1,7 @@
 #include "kernels/nll_loss.h"
 
+#include <cstdlib>
+
 #include "kernels/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,43 +14,55 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-// A prefetch cannot fault, so its target needs no check.
-constexpr int64_t kRowsAhead = 32;
+constexpr int64_t kRowsAhead = 64;
 
-// Each row is one cache miss, so the picking loop does nothing else and many are in flight at once.
-// The arithmetic follows, in vectors.
-template <class Codec, class Code, Code kOne, class Target>
-NllSums nll_block(const NllInputs& inputs, int64_t first_row, int64_t count, float* losses) {
+// The processor finds rows that are closer together than this by itself.
+constexpr int64_t kShortestRowToFetch = kCacheLineBytes / 2;
+
+// A prefetch cannot fault, so the target needs no check.
+template <class Target>
+HWY_INLINE void fetch_score(const NllInputs& in, int64_t row) {
+  const uint64_t target = load_unaligned<Target>(in.targets + row * in.target_stride);
+  const uintptr_t start = reinterpret_cast<uintptr_t>(in.scores) + row * in.row_stride;
+  __builtin_prefetch(reinterpret_cast<const void*>(start + target * in.class_stride));
+}
+
+// Copies each row's score and weight, undecoded. Each row is one cache miss, so this does nothing
+// else, and many are in flight at once. Returns whether a target was clamped.
+template <class Code, Code kOne, class Target, bool kWeighted>
+HWY_NOINLINE bool pick(const NllInputs in, int64_t first_row, int64_t count,
+                       Code* __restrict scores, Code* __restrict weights) {
   constexpr Code kMinusZero = Code{1} << (8 * sizeof(Code) - 1);  // Makes an ignored loss +0.
-  const NllInputs in = inputs;
-  Code scores[kNllBlockRows];
-  Code weights[kNllBlockRows];
+  const int64_t rows_to_fetch =
+      std::abs(in.row_stride) >= kShortestRowToFetch ? in.rows - first_row - kRowsAhead : 0;
   bool clamped = false;
   for (int64_t i = 0; i < count; ++i) {
     const int64_t row = first_row + i;
-    if (const int64_t later = row + kRowsAhead; later < in.rows) {
-      const uint64_t column = load_unaligned<Target>(in.targets + later * in.target_stride);
-      __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(in.scores) +
-                                                       later * in.row_stride +
-                                                       column * in.class_stride));
-    }
-    int64_t target = load_unaligned<Target>(in.targets + row * in.target_stride);
-    const bool counts = target != in.ignore_index;
-    if (HWY_UNLIKELY(counts &
-                     (static_cast<uint64_t>(target) >= static_cast<uint64_t>(in.classes)))) {
-      clamped = true;
-      target = in.clamp(target);
-    }
+    if (i < rows_to_fetch) fetch_score<Target>(in, row + kRowsAhead);
+    const int64_t target = load_unaligned<Target>(in.targets + row * in.target_stride);
     // Masks and not branches, since ignored rows are often many and scattered.
-    const int64_t keep = -static_cast<int64_t>(counts);
-    const auto score = load_unaligned<Code>(
-        in.scores + ((row * in.row_stride + (target & keep) * in.class_stride) & keep));
-    const Code weight = in.weights == nullptr
-                            ? kOne
-                            : load_unaligned<Code>(in.weights + (target & keep) * in.weight_stride);
-    scores[i] = (score & keep) | (kMinusZero & ~keep);
-    weights[i] = weight & keep;
+    const int64_t keep = -static_cast<int64_t>(target != in.ignore_index);
+    int64_t column = target & keep;
+    if (HWY_UNLIKELY(static_cast<uint64_t>(column) >= static_cast<uint64_t>(in.classes))) {
+      clamped = true;
+      column = in.clamp(column);
+    }
+    const auto score =
+        load_unaligned<Code>(in.scores + ((row * in.row_stride + column * in.class_stride) & keep));
+    scores[i] = ((score ^ kMinusZero) & keep) ^ kMinusZero;
+    weights[i] =
+        (kWeighted ? load_unaligned<Code>(in.weights + column * in.weight_stride) : kOne) & keep;
   }
+  return clamped;
+}
+
+template <class Codec, class Code, Code kOne, class Target>
+NllSums nll_block(const NllInputs& in, int64_t first_row, int64_t count, float* losses) {
+  Code scores[kNllBlockRows];
+  Code weights[kNllBlockRows];
+  const bool clamped = in.weights != nullptr
+                           ? pick<Code, kOne, Target, true>(in, first_row, count, scores, weights)
+                           : pick<Code, kOne, Target, false>(in, first_row, count, scores, weights);
   const auto padded = round_up<int64_t>(count, kLanes);
   for (int64_t i = count; i < padded; ++i) scores[i] = weights[i] = 0;
 
