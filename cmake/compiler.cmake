@@ -10,7 +10,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${FOOTHILL_WARNINGS_AS_ERRORS})
 
 # Without contraction, an expression rounds the same way on every target.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off -fno-semantic-interposition)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off -fno-semantic-interposition
+                    -fno-plt)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict) # It misfires on std::string: GCC bug 105329.
 endif()

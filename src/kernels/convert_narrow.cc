@@ -52,7 +52,7 @@ void int32_to_bfloat16(const Row& given) {
   const Row row = given;
   for (size_t i = 0; i < row.count; i += kQuad) {
     const std::byte* in = row.in[0] + i * Int32::kBytes;
-    fetch_ahead<4 * sizeof(VInt)>(in);
+    prefetch<4 * sizeof(VInt)>(in, row.lead[0]);
     VInt quad[4];
     VBits rounded[4];
     VInt magnitudes = hn::Zero(Ints());

@@ -90,7 +90,7 @@ int64_t copy_even_elements(D d, std::byte* to, const std::byte* from, int64_t co
   int64_t done = 0;
   for (; done + kStep < count; done += kStep) {
     const std::byte* pairs = from + 2 * done * kSize;
-    fetch_ahead<2 * kStep * kSize>(pairs);
+    prefetch<2 * kStep * kSize>(pairs, kUsualLead);
     store(hn::ConcatEven(d, load(d, pairs + kStep * kSize), load(d, pairs)), to + done * kSize);
   }
   return done;

@@ -11,6 +11,8 @@ constexpr int kMaxRowInputs = 2;
 // A RowKernel is only given whole blocks of this many elements. Pipeline does the rest of a row.
 constexpr size_t kRowBlock = 64;
 
+constexpr ptrdiff_t kUsualLead = 1024;
+
 struct Row {
   std::array<const std::byte*, kMaxRowInputs> in{};
   std::byte* out = nullptr;  // It may be exactly an input.
@@ -19,6 +21,9 @@ struct Row {
   // The data is too large for the cache: write past it. A kernel is
   // then given an `out` that starts a cache line. The caller ends with finish_streaming().
   bool stream = false;
+  // How many bytes on from each input to prefetch. For an input that has been packed into scratch,
+  // this can lead to what will be packed next.
+  std::array<ptrdiff_t, kMaxRowInputs> lead{kUsualLead, kUsualLead};
 };
 
 using RowKernel = void (*)(const Row&);

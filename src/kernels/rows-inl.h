@@ -18,7 +18,7 @@ HWY_INLINE void map_row(const Row row, const Formula formula) {
   constexpr size_t kStep = kLanes * From::kBytes;
   for (size_t i = 0; i < row.count; i += kQuad) {
     const std::byte* in = row.in[0] + i * From::kBytes;
-    fetch_ahead<4 * kStep>(in);
+    prefetch<4 * kStep>(in, row.lead[0]);
     To::store(formula(From::load(in)), formula(From::load(in + kStep)),
               formula(From::load(in + 2 * kStep)), formula(From::load(in + 3 * kStep)),
               row.out + i * To::kBytes, row.stream);
@@ -33,7 +33,7 @@ HWY_INLINE void map_raw_row(const Row row, const Formula formula) {
   for (size_t line = 0; line < row.count * kElementBytes; line += kCacheLineBytes) {
     // With two inputs in the cache, the extra instructions cost more than they save.
     for (int input = 0; (kInputs == 1 || row.stream) && input < kInputs; ++input) {
-      fetch_ahead<kCacheLineBytes>(row.in[input] + line);
+      prefetch<kCacheLineBytes>(row.in[input] + line, row.lead[input]);
     }
     for (size_t i = 0; i < kCacheLineBytes; i += hn::MaxLanes(d) * sizeof(T)) {
       const auto first = load(d, row.in[0] + line + i);

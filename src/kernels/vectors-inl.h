@@ -129,17 +129,13 @@ HWY_INLINE void store_narrowed(VBits a, VBits b, VBits c, VBits d, std::byte* to
 #endif
 }
 
-// The bytes need not exist.
+// Asks for the kBytes that lie `lead` bytes on from `from`. They need not exist.
 template <size_t kBytes>
-HWY_INLINE void prefetch(const std::byte* from) {
-  for (size_t line = 0; line < kBytes; line += kCacheLineBytes) __builtin_prefetch(from + line);
-}
-
-// Asks for the input that a row will need shortly after the kBytes at `from`.
-template <size_t kBytes>
-HWY_INLINE void fetch_ahead(const std::byte* from) {
-  constexpr size_t kDistance = 1024;
-  prefetch<kBytes>(from + kDistance);
+HWY_INLINE void prefetch(const std::byte* from, ptrdiff_t lead) {
+  const uintptr_t first = reinterpret_cast<uintptr_t>(from) + lead;
+  for (size_t line = 0; line < kBytes; line += kCacheLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(first + line));
+  }
 }
 
 }  // namespace foothill::HWY_NAMESPACE

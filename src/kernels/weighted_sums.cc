@@ -70,7 +70,7 @@ void sum_in_strips(D d, const Lines source, std::span<const Taps> all_taps, floa
         continue;
       }
       for (int64_t tap = first_new_tap; tap < taps.count; ++tap) {
-        prefetch<kStrip * Codec::kBytes>(line + tap * source.pitch + x * Codec::kBytes + ahead);
+        prefetch<kStrip * Codec::kBytes>(line + tap * source.pitch + x * Codec::kBytes, ahead);
       }
       hn::Vec<D> sums[kVectors];
       sum_strip<Codec>(d, line + x * Codec::kBytes, source.pitch, taps.weights, taps.count, sums);

@@ -35,7 +35,7 @@ class OneRow {
       for (int view = 0; view < operands_.size; ++view) {
         starts[view] = operands_.element(bases[view], view, offsets_[view] + first);
       }
-      run_row(pipeline_, starts, std::min(count_, end * kShareGranule) - first, stream);
+      pipeline_.run(row_at(starts, std::min(count_, end * kShareGranule) - first, stream));
       if (stream) finish_streaming();
     });
   }

@@ -61,12 +61,11 @@ struct OperandSet {
   double nanoseconds;  // For adjacent elements, on one thread.
 };
 
-inline void run_row(const Pipeline& pipeline, const OperandSet::Addresses& starts, int64_t count,
-                    bool stream) {
-  pipeline.run({.in = {starts[1], starts[2]},
-                .out = starts[kOutput],
-                .count = static_cast<size_t>(count),
-                .stream = stream});
+inline Row row_at(const OperandSet::Addresses& starts, int64_t count, bool stream) {
+  return {.in = {starts[1], starts[2]},
+          .out = starts[kOutput],
+          .count = static_cast<size_t>(count),
+          .stream = stream};
 }
 
 }  // namespace foothill

@@ -122,7 +122,7 @@ class StridedLoop {
       for (int view = 0; view < operands_.size; ++view) {
         starts[view] = operands_.element(bases[view], view, offsets[view] + column);
       }
-      run_row(pipeline_, starts, stop - column, stream);
+      pipeline_.run(row_at(starts, stop - column, stream));
     }
   }
 
@@ -157,7 +157,16 @@ class StridedLoop {
           starts[view] = operands_.element(used[view].data, view,
                                            used[view].offset + line * used[view].row_stride);
         }
-        run_row(pipeline_, starts, joined_ ? height * width : width, stream);
+        Row part = row_at(starts, joined_ ? height * width : width, stream);
+        for (int view = 1; height == 1 && view < operands_.size; ++view) {
+          if (!packed_[view]) continue;
+          // Memory would be idle while the kernel reads scratch, so it fetches the next tile.
+          const int64_t next = homes[view].offset + width * homes[view].column_stride;
+          part.lead[view - 1] = reinterpret_cast<intptr_t>(bases[view]) +
+                                next * operands_.bits[view] / 8 -
+                                reinterpret_cast<intptr_t>(starts[view]);
+        }
+        pipeline_.run(part);
       }
       if (packed_[kOutput]) copy[kOutput](homes[kOutput], used[kOutput], height, width);
     }
