@@ -44,6 +44,18 @@ def shrinks() -> Iterator[Case]:
         )
 
 
+def odd_sizes() -> Iterator[Case]:
+    """Rows that are no multiple of any vector, on the type that PyTorch is best at."""
+    for side, layout in product((150, 301, 1501), LAYOUTS):
+        makers = {
+            "softshrink": partial(contests.softshrink, side**2, "f32", layout),
+            "hardshrink": partial(contests.hard_shrink_grad, side**2, "f32", layout),
+            "f32->f16": partial(contests.cast, side**2, "f32", "f16", layout),
+        }
+        for name, make in makers.items():
+            yield Case("Odd sizes in f32", f"{side}x{side} {name} {layout}", make)
+
+
 def casts() -> Iterator[Case]:
     for power, (source, target) in product(POWERS, permutations(contests.DTYPES, 2)):
         make: Maker = partial(contests.cast, 2**power, source, target, "contiguous")
@@ -136,6 +148,7 @@ def scalings() -> Iterator[Case]:
 def all_cases() -> list[Case]:
     return [
         *shrinks(),
+        *odd_sizes(),
         *casts(),
         *packed_casts(),
         *casts_beside_onednn(),

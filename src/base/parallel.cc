@@ -13,7 +13,7 @@ namespace foothill {
 namespace {
 
 // Starting and joining a team takes a few microseconds, once its data has changed caches.
-constexpr double kLeastNanosecondsPerThread = 5000;
+constexpr double kLeastNanosecondsPerThread = 3500;
 
 // A job this short is not held up behind another stream's, which may be of any length.
 constexpr double kLongestHurriedNanoseconds = 1e6;

@@ -31,18 +31,48 @@ void Pipeline::advance(Row& row, size_t count) const {
   row.count -= count;
 }
 
-void Pipeline::run(Row row) const {
-  row.attribute = attribute_;
-  const size_t bits_to_line = -reinterpret_cast<uintptr_t>(row.out) % kCacheLineBytes * 8;
-  if (row.stream && bits_to_line > 0) {
-    const size_t head = bits_to_line / output_bits_;
-    row.stream = row.count >= kShortestUnalignedStream && head < kRowBlock &&
-                 bits_to_line % output_bits_ == 0 && head * input_bits_ % 8 == 0;
-    if (row.stream) {
-      run_partial_block(row, head);
-      advance(row, head);
+void Pipeline::run(Row first, size_t rows, const Pitches& pitches) const {
+  const auto to_next_row = [&](Row& row) {
+    for (int i = 0; i < inputs_; ++i) row.in[i] += pitches.in[i];
+    row.out += pitches.out;
+  };
+  first.attribute = attribute_;
+  const size_t tail = first.count % kRowBlock;
+  const bool aligned =
+      (reinterpret_cast<uintptr_t>(first.out) | pitches.out) % kCacheLineBytes == 0;
+  first.stream =
+      first.stream && ((aligned && tail == 0) || first.count >= kShortestUnalignedStream);
+  const bool in_place = std::ranges::find(first.in, first.out) != first.in.end();
+  const bool splits_a_byte = tail * std::min(input_bits_, output_bits_) % 8 != 0;
+  if (first.stream || first.count < kRowBlock || (tail > 0 && (in_place || splits_a_byte))) {
+    for (size_t row = 0; row < rows; ++row, to_next_row(first)) {
+      first.stream ? run_streaming(first) : run_with_padded_tail(first);
     }
+    return;
   }
+
+  // The cheapest way to do a tail is as part of a last block that overlaps the one before.
+  Row last = first;
+  advance(last, first.count - kRowBlock);
+  first.count -= tail;
+  for (size_t row = 0; row < rows; ++row, to_next_row(first), to_next_row(last)) {
+    run_blocks(first);
+    if (tail > 0) run_blocks(last);
+  }
+}
+
+void Pipeline::run_streaming(Row row) const {
+  const size_t bits_to_line = -reinterpret_cast<uintptr_t>(row.out) % kCacheLineBytes * 8;
+  const size_t head = bits_to_line / output_bits_;
+  row.stream = head < kRowBlock && bits_to_line % output_bits_ == 0 && head * input_bits_ % 8 == 0;
+  if (row.stream && head > 0) {
+    run_partial_block(row, head);
+    advance(row, head);
+  }
+  run_with_padded_tail(row);
+}
+
+void Pipeline::run_with_padded_tail(Row row) const {
   const size_t tail = row.count % kRowBlock;
   row.count -= tail;
   if (row.count > 0) run_blocks(row);
@@ -52,11 +82,12 @@ void Pipeline::run(Row row) const {
   }
 }
 
-void Pipeline::run_blocks(Row row) const {
-  if (length_ == 1) {
-    row.count *= steps_[0].parts;
-    return steps_[0].kernel(row);
-  }
+void Pipeline::run_blocks(const Row& row) const {
+  if (length_ == 1 && steps_[0].parts == 1) return steps_[0].kernel(row);
+  run_chain(row);
+}
+
+void Pipeline::run_chain(Row row) const {
   alignas(kCacheLineBytes) std::byte between[2][kTileElements * kWidestElementBytes];
   while (row.count > 0) {
     const size_t count = std::min(row.count, kTileElements);

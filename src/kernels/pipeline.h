@@ -19,8 +19,15 @@ class Pipeline {
 
   bool empty() const { return length_ == 0; }
 
-  // For a row of any length. It touches no byte outside the row.
-  void run(Row row) const;
+  // Bytes from one row to the next.
+  struct Pitches {
+    std::array<ptrdiff_t, kMaxRowInputs> in;
+    ptrdiff_t out;
+  };
+
+  // For rows of any length. It touches no byte outside them.
+  void run(const Row& row) const { run(row, 1, {}); }
+  void run(Row first, size_t rows, const Pitches& pitches) const;
 
  private:
   struct Step {
@@ -29,7 +36,10 @@ class Pipeline {
   };
 
   void advance(Row& row, size_t count) const;
-  void run_blocks(Row row) const;
+  void run_streaming(Row row) const;
+  void run_with_padded_tail(Row row) const;
+  void run_blocks(const Row& row) const;
+  void run_chain(Row row) const;
   void run_partial_block(const Row& row, size_t count) const;
 
   int inputs_;

@@ -108,6 +108,28 @@ TEST_F(LargeOutputs, OfElementWiseOperatorsAreRightAtAnyAlignment) {
   for (int64_t i = 0; i < kCount; ++i) ASSERT_EQ(out[i], static_cast<float>(i));
 }
 
+TEST_F(LargeOutputs, OfStridedOperandsAreRight) {
+  constexpr int64_t kRows = 2100;
+  constexpr int64_t kPitch = 4200;
+  Floats values(kRows * kPitch);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i + 1);
+  float* in = on_device(values).data();
+  const auto out = on_device(values);
+  for (const int64_t columns : {2048, 2099}) {
+    for (const auto& strides : {std::vector<int64_t>{kPitch, 1}, {kPitch, 2}, {1, kPitch}}) {
+      softshrink(tensor(in, {kRows, columns}, ACL_FLOAT, strides), 1,
+                 tensor(out.data(), {kRows, columns}));
+      int64_t wrong = 0;
+      for (int64_t i = 0; i < kRows * columns; ++i) {
+        wrong += out[i] != static_cast<float>(i / columns * strides[0] + i % columns * strides[1])
+                     ? 1
+                     : 0;
+      }
+      EXPECT_EQ(wrong, 0) << columns << " columns, a stride of " << strides[1];
+    }
+  }
+}
+
 TEST_F(LargeOutputs, OfBicubicBackwardAreRight) {
   constexpr int64_t kRows = 2000;
   constexpr int64_t kIn = 1500;

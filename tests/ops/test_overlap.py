@@ -23,6 +23,7 @@ def shrunk(x):
     [
         pytest.param({}, {}, id="in place"),
         pytest.param({"strides": (1, SIDE)}, {"strides": (1, SIDE)}, id="in place, transposed"),
+        pytest.param({"dims": (SIDE, 301)}, {"dims": (SIDE, 301)}, id="in place, rows with tails"),
         pytest.param({"strides": (1, SIDE)}, {}, id="onto its transpose"),
         pytest.param({"strides": (0, 1)}, {}, id="from its own first row"),
         pytest.param({"strides": (SIDE, -1), "offset": SIDE - 1}, {}, id="mirrored"),

@@ -16,7 +16,7 @@
 namespace foothill {
 namespace {
 
-constexpr int64_t kShortRow = 2 * kRowBlock;
+constexpr int64_t kShortRow = kRowBlock;
 constexpr int64_t kTileBytes = 16 << 10;  // For each packed operand.
 constexpr int64_t kTransposedTileRows = 64;
 constexpr int64_t kTransposedTileColumns = 256;
@@ -98,7 +98,8 @@ class StridedLoop {
     } else {
       tile_columns_ = elements;
     }
-    tile_columns_ = std::min(tile_columns_, columns());
+    // A row that is only a little wider stays whole, which saves a narrow tile beside it.
+    if (2 * columns() < 3 * tile_columns_) tile_columns_ = columns();
     tile_rows_ = std::min(rows(), std::max(tile_rows_, elements / tile_columns_));
 
     // Short rows are joined into one, so they must follow each other without a gap.
@@ -111,18 +112,28 @@ class StridedLoop {
         joined_ ? tile_columns_ : round_up<int64_t>(tile_columns_, kRowBlock) + kRowBlock;
   }
 
+  Pipeline::Pitches pitches_of(const LoopNest::PerView& strides) const {
+    const auto bytes = [&](int view) { return strides[view] * operands_.bits[view] / 8; };
+    return {{bytes(1), bytes(2)}, bytes(kOutput)};
+  }
+
+  // A part is a granule of a row. Whole rows along axis 1 go to the pipeline together.
   void run_rows(const Bases& bases, bool stream, int64_t begin, int64_t end) const {
     const int64_t granules = ceil_div(columns(), kShareGranule);
-    int64_t first = begin % granules;
-    for (int64_t row = begin / granules; row * granules < end; ++row, first = 0) {
-      const int64_t column = first * kShareGranule;
-      const int64_t stop = std::min(columns(), (end - row * granules) * kShareGranule);
+    while (begin < end) {
+      const int64_t row = begin / granules;
+      const int64_t first = begin % granules;
+      const int64_t last = std::min(granules, first + end - begin);
+      const int64_t height =
+          last - first < granules ? 1 : std::min(rows() - row % rows(), (end - begin) / granules);
       const LoopNest::PerView offsets = nest_.offsets_at(1, row);
       Bases starts{};
       for (int view = 0; view < operands_.size; ++view) {
-        starts[view] = operands_.element(bases[view], view, offsets[view] + column);
+        starts[view] = operands_.element(bases[view], view, offsets[view] + first * kShareGranule);
       }
-      pipeline_.run(row_at(starts, stop - column, stream));
+      const int64_t width = std::min(columns(), last * kShareGranule) - first * kShareGranule;
+      pipeline_.run(row_at(starts, width, stream), height, pitches_of(nest_.axes[1].strides));
+      begin += height * (last - first);
     }
   }
 
@@ -151,23 +162,22 @@ class StridedLoop {
             packed_[view] ? Plane{scratch + view * room, 0, scratch_pitch_, 1} : homes[view];
         if (packed_[view] && view != kOutput) copy[view](used[view], homes[view], height, width);
       }
-      for (int64_t line = 0; line < (joined_ ? 1 : height); ++line) {
-        Bases starts{};
-        for (int view = 0; view < operands_.size; ++view) {
-          starts[view] = operands_.element(used[view].data, view,
-                                           used[view].offset + line * used[view].row_stride);
-        }
-        Row part = row_at(starts, joined_ ? height * width : width, stream);
-        for (int view = 1; height == 1 && view < operands_.size; ++view) {
-          if (!packed_[view]) continue;
-          // Memory would be idle while the kernel reads scratch, so it fetches the next tile.
-          const int64_t next = homes[view].offset + width * homes[view].column_stride;
-          part.lead[view - 1] = reinterpret_cast<intptr_t>(bases[view]) +
-                                next * operands_.bits[view] / 8 -
-                                reinterpret_cast<intptr_t>(starts[view]);
-        }
-        pipeline_.run(part);
+      Bases starts{};
+      LoopNest::PerView strides{};
+      for (int view = 0; view < operands_.size; ++view) {
+        starts[view] = operands_.element(used[view].data, view, used[view].offset);
+        strides[view] = used[view].row_stride;
       }
+      Row part = row_at(starts, joined_ ? height * width : width, stream);
+      for (int view = 1; height == 1 && view < operands_.size; ++view) {
+        if (!packed_[view]) continue;
+        // Memory would be idle while the kernel reads scratch, so it fetches the next tile.
+        const int64_t next = homes[view].offset + width * homes[view].column_stride;
+        part.lead[view - 1] = reinterpret_cast<intptr_t>(bases[view]) +
+                              next * operands_.bits[view] / 8 -
+                              reinterpret_cast<intptr_t>(starts[view]);
+      }
+      pipeline_.run(part, joined_ ? 1 : height, pitches_of(strides));
       if (packed_[kOutput]) copy[kOutput](homes[kOutput], used[kOutput], height, width);
     }
   }
