@@ -121,9 +121,8 @@ TEST_F(LargeOutputs, OfStridedOperandsAreRight) {
                  tensor(out.data(), {kRows, columns}));
       int64_t wrong = 0;
       for (int64_t i = 0; i < kRows * columns; ++i) {
-        wrong += out[i] != static_cast<float>(i / columns * strides[0] + i % columns * strides[1])
-                     ? 1
-                     : 0;
+        const int64_t place = i / columns * strides[0] + i % columns * strides[1];
+        wrong += out[i] != static_cast<float>(place) ? 1 : 0;
       }
       EXPECT_EQ(wrong, 0) << columns << " columns, a stride of " << strides[1];
     }
