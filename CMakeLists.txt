@@ -19,6 +19,8 @@ include(cmake/generate.cmake)
 
 add_subdirectory(src)
 include(cmake/sdk.cmake)
+include(cmake/host_headers.cmake)
+include(cmake/project_template.cmake)
 
 if(FOOTHILL_BUILD_TESTS)
   enable_testing()

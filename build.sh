@@ -40,13 +40,14 @@ prepare_tests() {
 }
 
 build_for_tests() {
-  prepare_tests
+  prepare_tests gdb
   build_sdk -DFOOTHILL_BUILD_TESTS=ON
 }
 
 # The user's own settings must not change what the tests see.
 without_settings() {
-  env -u FOOTHILL_SOC -u FOOTHILL_THREADS -u FOOTHILL_DEVICES -u FOOTHILL_MEMORY -u FOOTHILL_SIMD "$@"
+  env -u FOOTHILL_SOC -u FOOTHILL_THREADS -u FOOTHILL_DEVICES -u FOOTHILL_MEMORY -u FOOTHILL_SIMD \
+    -u FOOTHILL_CHECKS_OFF -u ASCEND_CUSTOM_OPP_PATH "$@"
 }
 
 # Runs the C++ tests of a preset, and the operators' Python tests on that build.
@@ -90,6 +91,7 @@ case $command in
     ;;
   lint)
     prepare_tests clang-14 clang-format-14 clang-tidy-14 libomp-14-dev shellcheck
+    build_sdk
     PYTHON=$PYTHON bash scripts/lint.sh
     ;;
   test-asan)

@@ -1,14 +1,16 @@
 # What `cmake --install` lays out. Nothing in it holds an absolute path, so it can be moved.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS ascendcl nnopbase opapi acl_op_compiler EXPORT Foothill LIBRARY DESTINATION lib64)
+install(TARGETS ascendcl nnopbase opapi ascendc acl_op_compiler EXPORT Foothill LIBRARY DESTINATION lib64)
 install(TARGETS ascend_hal LIBRARY DESTINATION runtime/lib64/stub)
 install(TARGETS foothill npu-smi RUNTIME DESTINATION bin)
+install(TARGETS foothill-kernel-compiler RUNTIME DESTINATION libexec)
 install(DIRECTORY include/ ${FOOTHILL_GENERATED}/include/ DESTINATION include)
 install(FILES cmake/sdk/set_env.sh DESTINATION .)
 install(FILES LICENSE DESTINATION share/doc/foothill)
 install(DIRECTORY DESTINATION opp/vendors)
-install(DIRECTORY DESTINATION compiler)
+install(FILES cmake/sdk/ascendc.cmake DESTINATION compiler/tikcpp/ascendc_kernel_cmake)
+install(FILES cmake/sdk/FoothillKernels.cmake DESTINATION lib64/cmake/Foothill)
 
 write_basic_package_version_file(FoothillConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT Foothill NAMESPACE Foothill:: FILE FoothillTargets.cmake
@@ -17,6 +19,10 @@ install(EXPORT Foothill NAMESPACE Foothill:: FILE FoothillTargets.cmake
 foreach(folder lib64 share)
   install(FILES cmake/sdk/FoothillConfig.cmake ${PROJECT_BINARY_DIR}/FoothillConfigVersion.cmake
           DESTINATION ${folder}/cmake/Foothill)
+endforeach()
+
+foreach(folder tools/tikicpulib/lib/cmake share/cmake/tikicpulib)
+  install(FILES cmake/sdk/tikicpulibConfig.cmake DESTINATION ${folder})
 endforeach()
 
 install(SCRIPT cmake/sdk/vendor_paths.cmake)

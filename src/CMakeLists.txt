@@ -29,11 +29,11 @@ else()
   list(FILTER sources EXCLUDE REGEX "thread_team_plain")
 endif()
 foothill_shared_library(ascendcl ${sources})
-target_link_libraries(ascendcl PRIVATE headers::json OpenMP::OpenMP_CXX)
+target_link_libraries(ascendcl PRIVATE headers::json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 foothill_sources(sources opbase)
 foothill_shared_library(nnopbase ${sources})
-target_link_libraries(nnopbase PUBLIC ascendcl)
+target_link_libraries(nnopbase PUBLIC ascendcl PRIVATE ${CMAKE_DL_LIBS})
 
 foothill_sources(sources kernels)
 add_library(foothill_kernels STATIC ${sources})
@@ -43,17 +43,30 @@ foothill_sources(sources ops)
 foothill_shared_library(opapi ${sources} ${FOOTHILL_GENERATED}/ops/entry_points.cc)
 target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels)
 
+foothill_sources(sources ascendc)
+foothill_shared_library(ascendc ${sources})
+target_link_libraries(ascendc PUBLIC opapi PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(ascendc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/ascendc>
+                           $<INSTALL_INTERFACE:include/ascendc>)
+
 # Builds written for the vendor's toolkit link these two, and call nothing in them.
 file(CONFIGURE OUTPUT empty.cc CONTENT "\n")
 foothill_shared_library(acl_op_compiler ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
 foothill_shared_library(ascend_hal ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
 
 foothill_sources(sources cli)
-list(FILTER sources EXCLUDE REGEX "npu_smi")
-add_executable(foothill ${sources})
-target_link_libraries(foothill PRIVATE foothill_private headers::cli11 opapi)
+list(FILTER sources EXCLUDE REGEX "/(main|npu_smi|kernel_compiler).cc$")
+add_library(foothill_cli STATIC ${sources})
+target_link_libraries(foothill_cli PUBLIC foothill_private ascendc PRIVATE headers::json)
+
+add_executable(foothill cli/main.cc)
+target_link_libraries(foothill PRIVATE foothill_cli headers::cli11)
 target_compile_definitions(foothill PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
+
+add_executable(foothill-kernel-compiler cli/kernel_compiler.cc)
+target_link_libraries(foothill-kernel-compiler PRIVATE foothill_cli)
 
 add_executable(npu-smi cli/npu_smi.cc)
 target_link_libraries(npu-smi PRIVATE foothill_private ascendcl)
-set_target_properties(foothill npu-smi PROPERTIES INSTALL_RPATH $ORIGIN/../lib64)
+set_target_properties(foothill foothill-kernel-compiler npu-smi PROPERTIES
+                      INSTALL_RPATH $ORIGIN/../lib64)

@@ -28,6 +28,14 @@ foothill_test_program(runtime opapi)
 foothill_test_program(opbase opapi)
 foothill_test_program(kernels foothill_kernels ascendcl)
 foothill_test_program(ops opapi)
+foothill_test_program(ascendc ascendc)
+target_compile_options(ascendc_test PRIVATE -g1)
+add_test(NAME ascendc COMMAND ascendc_test)
+
+# The Python tests build these as a user would. This shows them to clang-tidy.
+file(GLOB sources CONFIGURE_DEPENDS ascendc/programs/*.cpp)
+add_library(ascendc_programs OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(ascendc_programs PRIVATE foothill_private ascendc)
 
 foreach(layer base runtime opbase)
   add_test(NAME ${layer} COMMAND ${layer}_test)

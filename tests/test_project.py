@@ -17,7 +17,8 @@ LAYERS = {
     "opbase": ["base", "runtime"],
     "kernels": ["base"],
     "ops": ["base", "runtime", "opbase", "kernels"],
-    "cli": ["base", "runtime", "opbase", "ops"],
+    "ascendc": ["base", "runtime", "opbase", "kernels", "ops"],
+    "cli": ["base", "runtime", "opbase", "ops", "ascendc"],
 }
 
 

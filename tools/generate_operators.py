@@ -92,32 +92,52 @@ def definition(operator: Operator) -> str:
         return f"{'' if parameter.optional else '*'}given.get<{planned_type(parameter)}>({index})"
 
     name = operator.name
+    headers = ", ".join(f'"aclnnop/{header}"' for header in operator.headers)
     handles = ", ".join("nullptr" if p.kind == "Value" else p.name for p in operator.parameters)
     arguments = ", ".join(argument(i, p) for i, p in enumerate(operator.parameters))
     return f"""
 static constexpr Parameter k{name}Parameters[] = {{
 {"".join(map(parameter_row, operator.parameters))}}};
 static_assert(std::size(k{name}Parameters) <= kMaxParameters);
+static constexpr const char* k{name}Headers[] = {{{headers}}};
 static constexpr OperatorSpec k{name} = {{
-    "aclnn{name}", "aclnnop/{operator.headers[0]}", "{operator.summary}", k{name}Parameters, {{{{
+    "aclnn{name}", k{name}Headers, "{operator.summary}", k{name}Parameters, {{{{
 {"".join(map(chip_row, operator.chips.values()))}}}}}}};
 
-{operator.phase_one} {{
+static {operator.phase_one.replace("aclnn" + name, "builtin" + name)} {{
   const auto plan = [&](const Arguments& given) {{
     return plan_{snake_case(name)}(given.rules, {arguments});
   }};
-  return phase_one(__func__, k{name}, {{{handles}}}, plan, workspaceSize, executor);
+  return phase_one("aclnn{name}GetWorkspaceSize", k{name}, {{{handles}}}, plan, workspaceSize,
+                   executor);
+}}
+
+static {operator.phase_two.replace("aclnn" + name, "builtin" + name)} {{
+  return phase_two(k{name}, workspace, workspaceSize, executor, stream);
+}}
+
+{operator.phase_one} {{
+  return prefer(override_of<k{name}>().phase_one, builtin{name}GetWorkspaceSize)(
+      {", ".join(p.name for p in operator.parameters)}, workspaceSize, executor);
 }}
 
 {operator.phase_two} {{
-  return phase_two(k{name}, workspace, workspaceSize, executor, stream);
+  return prefer(override_of<k{name}>().phase_two, builtin{name})(
+      workspace, workspaceSize, executor, stream);
 }}
 """
 
 
 def entry_points(operators: list[Operator]) -> str:
     specs = ", ".join(f"&k{operator.name}" for operator in operators)
-    return f"""{includes(operators)}#include "ops/builtin.h"
+    lookups = "".join(
+        f'  if (wanted == "aclnn{function}") return reinterpret_cast<void*>(builtin{function});\n'
+        for operator in operators
+        for function in (operator.name, f"{operator.name}GetWorkspaceSize")
+    )
+    return f"""{includes(operators)}#include "foothill/foothill.h"
+#include "opbase/overrides.h"
+#include "ops/builtin.h"
 #include "ops/plans.h"
 
 using namespace foothill;
@@ -125,6 +145,11 @@ using namespace foothill;
 std::span<const OperatorSpec* const> foothill::builtin_operators() {{
   static constexpr const OperatorSpec* kAll[] = {{{specs}}};
   return kAll;
+}}
+
+void* foothillGetBuiltinOperator(const char* name) {{
+  const std::string_view wanted = name != nullptr ? name : "";
+{lookups}  return nullptr;
 }}
 """
 

@@ -14,6 +14,10 @@ foreach(library ascendcl nnopbase opapi acl_op_compiler)
   foothill_link(runtime/lib64/lib${library}.so ../../lib64/lib${library}.so)
   foothill_link(runtime/lib64/stub/lib${library}.so ../../../lib64/lib${library}.so)
 endforeach()
+# The vendor splits the host framework over these.
+foreach(library tiling_api register platform)
+  foothill_link(lib64/lib${library}.so libascendc.so)
+endforeach()
 
 # The vendor's script is in the folder above the SDK. That folder is ours to write to only when
 # the SDK has the vendor's name for it, or is the one that build.sh makes.

@@ -12,6 +12,10 @@ aclError foothillGetSimdName(const char** name);
 /* The most threads that one operator uses. */
 aclError foothillGetThreadCount(int32_t* count);
 
+/* A built-in operator's function, such as "aclnnCast" or "aclnnCastGetWorkspaceSize", which no
+ * custom operator replaces. Null if there is none. It is in libopapi. */
+void* foothillGetBuiltinOperator(const char* name);
+
 FOOTHILL_END_C_API
 
 #endif /* FOOTHILL_FOOTHILL_H_ */

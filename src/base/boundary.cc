@@ -20,25 +20,26 @@ thread_local LatestFailure latest;
 int status_for(Api api, int code) {
   const bool bad_argument = code == ACLNN_ERR_PARAM_NULLPTR || code == ACLNN_ERR_PARAM_INVALID;
   if (api == Api::kRuntime) return bad_argument ? ACL_ERROR_INVALID_PARAM : code;
-  if (bad_argument || code == ACLNN_ERR_INNER_TILING_ERROR) return code;
+  if (bad_argument || (code >= ACLNN_ERR_INNER && code <= ACLNN_ERR_INNER_NULLPTR)) return code;
   if (code == ACL_ERROR_RT_INVALID_HANDLE) return ACLNN_ERR_PARAM_INVALID;
   return code == ACL_ERROR_INTERNAL_ERROR ? ACLNN_ERR_INNER : ACLNN_ERR_RUNTIME_ERROR;
 }
 
-int keep(int status, const char* call, const char* message) {
+}  // namespace
+
+int keep_failure(int status, const char* call, const char* message) noexcept {
   std::snprintf(latest.message.data(), latest.message.size(), "%s: %s", call, message);
   latest.code = status;
   return status;
 }
 
-}  // namespace
-
 int record_failure(Api api, const char* call) noexcept {
   try {
     const Error error = current_error();
-    return keep(status_for(api, error.code()), call, error.what());
+    return keep_failure(status_for(api, error.code()), call, error.what());
   } catch (...) {
-    return keep(status_for(api, ACL_ERROR_RT_MEMORY_ALLOCATION), call, "the host is out of memory");
+    return keep_failure(status_for(api, ACL_ERROR_RT_MEMORY_ALLOCATION), call,
+                        "the host is out of memory");
   }
 }
 

@@ -12,6 +12,9 @@ enum class Api { kRuntime, kAclnn };
 // Keeps the exception being handled as the thread's latest failure, and returns its status.
 FOOTHILL_API int record_failure(Api api, const char* call) noexcept;
 
+// The same for a failure that is no exception.
+FOOTHILL_API int keep_failure(int status, const char* call, const char* message) noexcept;
+
 const char* take_failure_message() noexcept;
 int peek_failure_code() noexcept;
 int take_failure_code() noexcept;

@@ -13,12 +13,18 @@ constexpr int64_t kKiB = 1024;
 constexpr int64_t kMiB = 1024 * kKiB;
 
 constexpr std::array<FamilyProfile, kChipFamilyCount> kFamilies = {{
-    {"910A", "Atlas training", "ascend910", "Ascend910A", 14, 256 * kKiB, 32 * kMiB},
-    {"310P", "Atlas inference", "ascend310p", "Ascend310P3", 7, 256 * kKiB, 16 * kMiB},
-    {"310B", "Atlas 200I/500 A2", "ascend310b", "Ascend310B1", 1, 256 * kKiB, 4 * kMiB},
-    {"A2", "Atlas A2", "ascend910b", "Ascend910B3", 6, 192 * kKiB, 192 * kMiB},
-    {"A3", "Atlas A3", "ascend910_93", "Ascend910_9391", 6, 192 * kKiB, 192 * kMiB},
-    {"950", "Ascend 950PR and 950DT", "ascend950", "Ascend950PR_9589", 6, 248 * kKiB, 128 * kMiB},
+    {"910A", "Atlas training", "ascend910", "Ascend910A", 14, 256 * kKiB, 32 * kMiB, kMiB,
+     256 * kKiB, 100, 1001, false},
+    {"310P", "Atlas inference", "ascend310p", "Ascend310P3", 7, 256 * kKiB, 16 * kMiB, kMiB,
+     256 * kKiB, 200, 2002, false},
+    {"310B", "Atlas 200I/500 A2", "ascend310b", "Ascend310B1", 1, 256 * kKiB, 4 * kMiB, kMiB,
+     128 * kKiB, 300, 3002, false},
+    {"A2", "Atlas A2", "ascend910b", "Ascend910B3", 6, 192 * kKiB, 192 * kMiB, 512 * kKiB,
+     128 * kKiB, 220, 2201, true},
+    {"A3", "Atlas A3", "ascend910_93", "Ascend910_9391", 6, 192 * kKiB, 192 * kMiB, 512 * kKiB,
+     128 * kKiB, 220, 2201, true},
+    {"950", "Ascend 950PR and 950DT", "ascend950", "Ascend950PR_9589", 6, 248 * kKiB, 128 * kMiB,
+     512 * kKiB, 256 * kKiB, 310, 3510, true},
 }};
 
 // The first-generation Ascend910B is missing: that name is also the A2 family's, which wins.

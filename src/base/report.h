@@ -28,4 +28,6 @@ FOOTHILL_API void print_report(const Report& report);
 // Prints the report, unless one of its kind has been printed this way before.
 FOOTHILL_API void print_first_of_kind(const Report& report);
 
+FOOTHILL_API bool has_printed_error();
+
 }  // namespace foothill

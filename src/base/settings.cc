@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <forward_list>
 #include <mutex>
+#include <sstream>
 #include <string>
 
 #include "base/error.h"
@@ -85,6 +86,25 @@ Simd parse_simd(const Variable& variable) {
   return static_cast<Simd>(found - names.begin());
 }
 
+decltype(Settings::checks_off) parse_checks(const Variable& variable) {
+  const std::vector<std::string> known(std::begin(kCheckNames), std::end(kCheckNames));
+  std::string words = variable.value();
+  std::replace(words.begin(), words.end(), ',', ' ');
+  std::istringstream names(words);
+  decltype(Settings::checks_off) chosen;
+  for (std::string name; names >> name;) {
+    const auto found = std::find(known.begin(), known.end(), name);
+    if (found != known.end()) {
+      chosen.set(found - known.begin());
+    } else if (name == "all") {
+      chosen.set();
+    } else {
+      variable.reject(text("must be all, or some of these with commas between: {}", join(known)));
+    }
+  }
+  return chosen;
+}
+
 std::atomic<const Settings*> current{nullptr};
 
 }  // namespace
@@ -104,6 +124,7 @@ Settings parse_settings(FunctionRef<const char*(const char*)> variable) {
   if (const Variable simd("FOOTHILL_SIMD", variable); simd.is_set()) {
     parsed.simd = std::min(parsed.simd, parse_simd(simd));
   }
+  parsed.checks_off = parse_checks(Variable("FOOTHILL_CHECKS_OFF", variable));
   // A run that was asked to be checked must not pass unchecked.
   for (const char* name : {"FOOTHILL_CHECK", "FOOTHILL_TRACE", "FOOTHILL_FAIL"}) {
     if (const Variable reserved(name, variable); reserved.is_set() && reserved.value() != "0") {
@@ -136,6 +157,8 @@ const Settings& settings() {
   if (current.load(std::memory_order_acquire) == nullptr) reload_settings();
   return *current.load(std::memory_order_acquire);
 }
+
+bool is_on(Check check) { return !settings().checks_off[static_cast<int>(check)]; }
 
 const Chip& reported_chip() {
   const Chip* named = settings().chip;

@@ -1,8 +1,11 @@
 // The FOOTHILL_* variables. See docs/settings.md.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
+#include <iterator>
 
+#include "base/checks.h"
 #include "base/chip.h"
 #include "base/export.h"
 #include "base/function_ref.h"
@@ -18,6 +21,7 @@ struct Settings {
   int devices = 1;
   uint64_t device_memory = 0;
   Simd simd = Simd::kScalar;
+  std::bitset<std::size(kCheckNames)> checks_off = {};
 
   bool operator==(const Settings&) const = default;
 };
@@ -32,6 +36,6 @@ FOOTHILL_API const Settings& settings();
 void reload_settings();
 
 // The chip that queries describe.
-const Chip& reported_chip();
+FOOTHILL_API const Chip& reported_chip();
 
 }  // namespace foothill

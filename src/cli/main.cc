@@ -2,6 +2,8 @@
 #include <cstdio>
 
 #include "cli/ops.h"
+#include "cli/project/new_op.h"
+#include "cli/project/test_op.h"
 #include "cli/run.h"
 
 namespace foothill::cli {
@@ -12,12 +14,13 @@ constexpr int kBadUsage = 2;
 
 constexpr const char* kRunHelp = R"(Usage: foothill run [FLAGS] FILE... [-- ARGS]
 
-Compiles C or C++ files against this SDK, runs the program with ARGS, and returns its exit status.
-It builds again only when a source, header, library or flag has changed.
+Compiles C, C++ or Ascend C files against this SDK, runs the program with ARGS, and returns its
+exit status. It builds again only when a source, header, library or flag has changed.
 
 FLAGS go to the compiler, which is $CXX or else c++:
   -I DIR, -D NAME[=VALUE], -U NAME, -L DIR, -l NAME
-  -O..., -g..., -std=..., -W..., -f..., -m...      The default is -O2 -g -std=gnu++17.
+  -O..., -g..., -std=..., -W..., -f..., -m...      The default is -O2 -g -std=gnu++17,
+                                                   and -O1 for Ascend C.
 )";
 
 int run_command(const Command& words) {
@@ -29,12 +32,44 @@ int run_command(const Command& words) {
   return kFailure;
 }
 
+CLI::App* add_build_command(CLI::App& app, const char* name, const char* summary,
+                            BuildRequest& request) {
+  CLI::App* command = app.add_subcommand(name, summary);
+  command->add_option("DIR", request.folder, "The folder with op_host/ and op_kernel/")->required();
+  command->add_option("--soc", request.soc, "The chip. By default FOOTHILL_SOC, or from AddConfig")
+      ->type_name("CHIP");
+  command->add_option("--output", request.output, "Where vendors/ goes. By default DIR/build_out")
+      ->type_name("FOLDER");
+  command->add_option("--vendor", request.vendor, "The package's name. By default DIR's")
+      ->type_name("NAME");
+  const auto add_repeatable = [&](const char* flag, std::vector<std::string>& values,
+                                  const char* type, const char* help) {
+    command->add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
+  };
+  add_repeatable("--dtypes", request.dtypes, "LIST",
+                 "Only the columns that start with these dtypes, such as float,float16");
+  add_repeatable("-D", request.definitions, "NAME[=VALUE]", "Define a macro");
+  add_repeatable("-I", request.include_folders, "FOLDER", "Search a folder for headers");
+  return command;
+}
+
+// A faulty project is a failure, and not bad usage.
+int project_command(FunctionRef<bool()> succeeds) {
+  try {
+    return succeeds() ? 0 : kFailure;
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    std::fprintf(stderr, "foothill: error: %s\n", error.what());
+    return kFailure;
+  }
+}
+
 int dispatch(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == "run") return run_command({argv + 2, argv + argc});
 
   CLI::App app("Ascend's operator stack on an ordinary CPU.", "foothill");
   app.set_version_flag("--version", "foothill " FOOTHILL_VERSION);
-  app.add_subcommand("run", "Compile a client against this SDK and run it");
+  app.add_subcommand("run", "Compile a client or a kernel against this SDK and run it");
   CLI::App* ops = app.add_subcommand("ops", "List operators with their dtypes, formats and chips");
   std::string name;
   std::string tree;
@@ -43,12 +78,28 @@ int dispatch(int argc, char** argv) {
       ops->add_option("--missing", tree, "List the acl names in a source tree that Foothill lacks")
           ->type_name("PATH")
           ->excludes(one);
+  CLI::App* start = app.add_subcommand("new-op", "Start an Ascend C operator project");
+  start->add_option("NAME", name, "Its folder, such as AddCustom or add_custom")->required();
+  BuildRequest request;
+  CLI::App* build =
+      add_build_command(app, "build-op", "Build a project into libcust_opapi.so", request);
+  build->add_flag("--install", request.install, "Also put it in the SDK's opp/vendors");
+  const CLI::App* test =
+      add_build_command(app, "test-op", "Build a project, and run its examples and tests", request);
+  app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
   }
 
+  if (*start || *build || *test) {
+    return project_command([&] {
+      if (*start) new_op(name);
+      if (*build) build_op(request);
+      return !*test || test_op(request);
+    });
+  }
   if (!*ops) {
     std::fputs(app.help().c_str(), stderr);
     return kBadUsage;

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "cli/source_scan.h"
+#include "cli/program_scan.h"
 
 namespace foothill::cli {
 namespace {
@@ -87,23 +87,7 @@ std::vector<MissingName> find_missing_in_tree(const fs::path& path) {
 
 std::vector<MissingName> find_missing_in_program(const std::vector<fs::path>& sources,
                                                  const std::vector<fs::path>& include_folders) {
-  Scans scans;
-  std::set<fs::path> seen;
-  for (std::vector<fs::path> pending = sources; !pending.empty();) {
-    const fs::path file = pending.back();
-    pending.pop_back();
-    if (!seen.insert(fs::canonical(file)).second) continue;
-    std::vector<fs::path> folders = {file.parent_path()};
-    folders.insert(folders.end(), include_folders.begin(), include_folders.end());
-    const SourceScan& scan = scans[file] = scan_source(read_file(file));
-    for (const SourceScan::Name& header : scan.includes) {
-      const auto found = std::ranges::find_if(folders, [&](const fs::path& folder) {
-        return fs::is_regular_file(folder / header.text);
-      });
-      if (found != folders.end()) pending.push_back(*found / header.text);
-    }
-  }
-  return find_missing(scans);
+  return find_missing(scan_program(sources, include_folders).files);
 }
 
 }  // namespace foothill::cli

@@ -53,7 +53,7 @@ void print_summary(const OperatorSpec& spec) {
 void print_details(const OperatorSpec& spec) {
   constexpr size_t kIndent = 37;
   print("{}: {}\n\n#include \"{}\"\n\n{}GetWorkspaceSize takes", spec.name, spec.summary,
-        spec.header, spec.name);
+        spec.headers[0], spec.name);
   for (const Parameter& parameter : spec.parameters) {
     const std::string declaration = text("{} {}", parameter.c_type, parameter.name);
     if (parameter.dtypes.empty()) {

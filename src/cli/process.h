@@ -10,6 +10,10 @@ namespace foothill::cli {
 
 using Command = std::vector<std::string>;
 
+inline void append(Command& command, const Command& more) {
+  command.insert(command.end(), more.begin(), more.end());
+}
+
 // Looks along PATH, as a shell would.
 std::optional<fs::path> find_program(const std::string& name);
 

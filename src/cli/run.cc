@@ -2,70 +2,47 @@
 
 #include <unistd.h>
 
-#include <cctype>
+#include <algorithm>
 #include <cstdio>
 #include <set>
-#include <sstream>
 #include <utility>
 
 #include "base/error.h"
 #include "cli/build_cache.h"
+#include "cli/compiler.h"
+#include "cli/kernel_compilation.h"
 #include "cli/missing.h"
+#include "cli/program_scan.h"
+#include "opbase/custom_packages.h"
 
 namespace foothill::cli {
 namespace {
 
-constexpr const char* kSdkLibraries[] = {"ascendcl", "nnopbase", "opapi", "acl_op_compiler"};
-
-void append(Command& command, const Command& more) {
-  command.insert(command.end(), more.begin(), more.end());
-}
-
-Command find_compiler() {
-  const char* chosen = std::getenv("CXX");
-  Command compiler;
-  std::istringstream words(chosen != nullptr ? chosen : "");
-  for (std::string word; words >> word;) compiler.push_back(word);
-  if (!compiler.empty()) {
-    if (!find_program(compiler[0])) refuse("CXX is \"{}\", which is no program", chosen);
-    return compiler;
-  }
-  for (const char* name : {"c++", "g++", "clang++"}) {
-    if (find_program(name)) return {name};
-  }
-  refuse("there is no C++ compiler: install g++, or set CXX");
-}
-
-// The files that a make rule depends on.
-std::vector<fs::path> prerequisites_of(const std::string& rule) {
-  std::vector<fs::path> files;
-  std::string name;
-  for (size_t i = rule.find(':') + 1; i < rule.size(); ++i) {
-    const std::string_view pair = std::string_view(rule).substr(i, 2);
-    if (pair == "\\ " || pair == "\\#" || pair == "$$") {
-      name += rule[++i];
-    } else if (pair != "\\\n" && std::isspace(static_cast<unsigned char>(rule[i])) == 0) {
-      name += rule[i];
-    } else if (!name.empty()) {
-      files.emplace_back(std::exchange(name, {}));
-    }
-  }
-  return files;
-}
+constexpr const char* kSdkLibraries[] = {"ascendcl", "nnopbase", "opapi", "ascendc",
+                                         "acl_op_compiler"};
 
 class Build {
  public:
   explicit Build(const RunRequest& request)
-      : request_(request), sdk_(sdk_root()), compiler_(find_compiler()) {
-    include_folders_ = request.include_folders;
-    for (const char* folder : {"include", "include/aclnn", "include/aclnnop"}) {
-      include_folders_.push_back(sdk_ / folder);
+      : request_(request),
+        sdk_(sdk_root()),
+        compiler_(find_compiler()),
+        packages_(custom_operator_packages()),
+        include_folders_(request.include_folders) {
+    for (const fs::path& package : packages_) include_folders_.push_back(package / kPackageHeaders);
+    for (const fs::path& folder : client_include_folders()) include_folders_.push_back(folder);
+    include_folders_.push_back(ascendc_include_folder());
+    program_ = scan_program(request.sources, include_folders_);
+    for (const fs::path& source : request.sources) {
+      if (source.extension() != ".c" && scan_program({source}, include_folders_).has_kernel_code())
+        kernel_sources_.insert(source);
     }
   }
 
   std::string recipe() const {
     Command words = {fs::current_path()};
-    for (const fs::path& source : request_.sources) append(words, compile_command(source, ""));
+    for (const fs::path& source : request_.sources)
+      append(words, plain_command(compilation_of(source, "")));
     append(words, link_command({}, ""));
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
       const char* value = std::getenv(name);
@@ -78,13 +55,31 @@ class Build {
   }
 
   bool make(const CacheEntry& entry) {
+    const auto tool = [&](const Command& command) { return run_tool(command); };
+    const fs::path launchers = entry.folder() / "launchers";
     Command objects;
+    std::vector<Compilation> compilations;
+    std::vector<Compilation> kernels;
     for (const fs::path& source : request_.sources) {
-      const std::string object = entry.folder() / text("{}.o", objects.size());
-      if (!run_tool(compile_command(source, object))) return false;
-      for (const fs::path& file : prerequisites_of(read_file(object + ".d")))
-        read_files_.insert(file);
-      objects.push_back(object);
+      objects.push_back(entry.folder() / text("{}.o", objects.size()));
+      Compilation& compilation = compilations.emplace_back(compilation_of(source, objects.back()));
+      append(compilation.flags, {"-I", launchers});
+      if (kernel_sources_.contains(source)) kernels.push_back(compilation);
+    }
+    const bool has_launchers = program_.uses_launchers();
+    if (has_launchers &&
+        !write_launcher_headers(launchers, kernels, program_.launcher_headers(), tool))
+      return false;
+
+    for (const Compilation& compilation : compilations) {
+      const bool compiled = kernel_sources_.contains(compilation.source)
+                                ? compile_kernels(compilation, has_launchers, tool)
+                                : run_tool(plain_command(compilation));
+      if (!compiled) return false;
+      for (const fs::path& file :
+           prerequisites_of(read_file(compilation.dependency_flags.back()))) {
+        if (file.parent_path() != launchers) read_files_.insert(file);
+      }
     }
     // Linked under another name, since an earlier run may still be using the program.
     const fs::path draft = entry.folder() / "program.new";
@@ -112,7 +107,7 @@ class Build {
         if (name.starts_with(':')) inputs.insert(folder / name.substr(1));
       }
     }
-    inputs.insert(request_.binaries.begin(), request_.binaries.end());
+    for (const fs::path& binary : binaries()) inputs.insert(binary);
     inputs.insert(*find_program(compiler_[0]));
     return inputs;
   }
@@ -143,31 +138,46 @@ class Build {
     return outcome.succeeded;
   }
 
-  Command command_with_flags() const {
-    Command command = compiler_;
-    append(command, {"-O2", "-g", "-pthread"});
-    append(command, request_.compiler_flags);
-    return command;
+  // Authors hide their <<<>>> behind these, so only a program with ICPU_RUN_KF gets them.
+  Command direct_launch_flags() const {
+    const auto is_undefined = [&](const char* flag) {
+      return std::ranges::count(request_.compiler_flags, flag) > 0;
+    };
+    if (!program_.runs_kernels_directly() || is_undefined("-U__CCE_KT_TEST__") ||
+        is_undefined("-UASCENDC_CPU_DEBUG"))
+      return {};
+    return {"-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1"};
   }
 
-  Command compile_command(const fs::path& source, const std::string& object) const {
-    Command command = command_with_flags();
-    for (const fs::path& folder : include_folders_) append(command, {"-I", folder});
-    append(command, source.extension() == ".c" ? Command{request_.c_standard, "-x", "c"}
-                                               : Command{request_.cxx_standard});
-    append(command, {"-c", source, "-o", object, "-MD", "-MT", "object", "-MF", object + ".d"});
-    return command;
+  Compilation compilation_of(const fs::path& source, const std::string& object) const {
+    Command flags = kernel_sources_.contains(source) ? kernel_flags(chip_in_environment())
+                                                     : Command{"-O2", "-g"};
+    flags.emplace_back("-pthread");
+    append(flags, direct_launch_flags());
+    append(flags, request_.compiler_flags);
+    for (const fs::path& folder : include_folders_) append(flags, {"-I", folder});
+    append(flags, source.extension() == ".c" ? Command{request_.c_standard, "-x", "c"}
+                                             : Command{request_.cxx_standard});
+    return {compiler_, flags, source, object, {"-MD", "-MT", "object", "-MF", object + ".d"}};
+  }
+
+  std::vector<fs::path> binaries() const {
+    std::vector<fs::path> files = request_.binaries;
+    for (const fs::path& package : packages_) files.push_back(package / kPackageLibrary);
+    return files;
   }
 
   Command link_command(const Command& objects, const std::string& program) const {
-    Command command = command_with_flags();
+    Command command = compiler_;
+    append(command, {"-O2", "-g", "-pthread"});
+    append(command, request_.compiler_flags);
     append(command, objects);
-    for (const fs::path& binary : request_.binaries) command.push_back(binary);
+    for (const fs::path& binary : binaries()) command.push_back(binary);
     // The old kind of run path outranks LD_LIBRARY_PATH, which may lead to the vendor's toolkit.
     append(command, {"-o", program, "-Wl,--disable-new-dtags"});
     std::vector<fs::path> folders = {sdk_ / "lib64"};
     folders.insert(folders.end(), request_.library_folders.begin(), request_.library_folders.end());
-    for (const fs::path& binary : request_.binaries) {
+    for (const fs::path& binary : binaries()) {
       if (binary.extension() == ".so") folders.push_back(binary.parent_path());
     }
     for (const fs::path& folder : folders) {
@@ -181,24 +191,36 @@ class Build {
   const RunRequest& request_;
   fs::path sdk_;
   Command compiler_;
+  std::vector<fs::path> packages_;
   std::vector<fs::path> include_folders_;
+  ProgramScan program_;
+  std::set<fs::path> kernel_sources_;
   std::set<fs::path> read_files_;
   std::string diagnostics_;  // Of the tool that ran last.
 };
 
 }  // namespace
 
-void build_and_run(const RunRequest& request) {
+std::optional<fs::path> build_program(const RunRequest& request) {
   Build build(request);
   CacheEntry entry(build.recipe());
   if (!entry.is_up_to_date()) {
     entry.begin_build();
-    if (!build.make(entry)) return build.explain_failure();
+    if (!build.make(entry)) {
+      build.explain_failure();
+      return std::nullopt;
+    }
     entry.finish_build(build.inputs());
   }
+  return entry.program();
+}
+
+void build_and_run(const RunRequest& request) {
+  const std::optional<fs::path> program = build_program(request);
+  if (!program) return;
   Command command = {request.sources[0].stem()};
   append(command, request.program_arguments);
-  become(entry.program(), command);
+  become(*program, command);
 }
 
 }  // namespace foothill::cli

@@ -9,7 +9,8 @@ namespace foothill::cli {
 namespace {
 
 void add_file(RunRequest& request, const fs::path& file) {
-  static const std::set<fs::path> kSources = {".c", ".cc", ".cpp", ".cxx", ".c++", ".C"};
+  static const std::set<fs::path> kSources = {".c",   ".cc", ".cpp", ".cxx",
+                                              ".c++", ".C",  ".CPP", ".asc"};
   static const std::set<fs::path> kBinaries = {".o", ".a", ".so"};
   if (!fs::is_regular_file(file)) {
     refuse("{} is not a file. Arguments for the program go after --", file.string());
@@ -20,7 +21,8 @@ void add_file(RunRequest& request, const fs::path& file) {
     request.binaries.push_back(fs::absolute(file));
   } else {
     refuse(
-        "{} must end in .c, .cc, .cpp, .cxx, .o, .a or .so. Arguments for the program go after --",
+        "{} must end in .c, .cc, .cpp, .cxx, .asc, .o, .a or .so. Arguments for the program go "
+        "after --",
         file.string());
   }
 }

@@ -1,70 +1,9 @@
 #include "cli/source_scan.h"
 
-#include <algorithm>
-#include <cctype>
-
 #include "base/text.h"
+#include "cli/tokens.h"
 
 namespace foothill::cli {
-namespace {
-
-struct Token {
-  std::string_view text;
-  int line;
-};
-
-bool is_word_letter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
-size_t end_of(std::string_view source, size_t from, std::string_view closer) {
-  const size_t found = source.find(closer, from);
-  return found == std::string_view::npos ? source.size() : found + closer.size();
-}
-
-// An unclosed literal ends with its line, so a stray quote hides little.
-size_t end_of_literal(std::string_view source, size_t start, char closer) {
-  size_t i = start + 1;
-  while (i < source.size() && source[i] != closer && source[i] != '\n')
-    i += source[i] == '\\' ? 2 : 1;
-  return std::min(i + 1, source.size());
-}
-
-size_t end_of_token(std::string_view source, size_t start, bool after_include) {
-  const std::string_view rest = source.substr(start);
-  if (rest.starts_with("//")) return end_of(source, start, "\n");
-  if (rest.starts_with("/*")) return end_of(source, start + 2, "*/");
-  if (rest.starts_with("R\"")) {
-    return end_of(source, start, text("){}\"", rest.substr(2, rest.find('(') - 2)));
-  }
-  if (rest[0] == '"' || rest[0] == '\'') return end_of_literal(source, start, rest[0]);
-  if (rest[0] == '<' && after_include) return end_of_literal(source, start, '>');
-  if (!is_word_letter(rest[0])) return start + 1;
-  const bool is_number = std::isdigit(static_cast<unsigned char>(rest[0])) != 0;
-  return std::find_if(rest.begin(), rest.end(),
-                      [&](char letter) {
-                        return !is_word_letter(letter) && !(is_number && letter == '\'');
-                      }) -
-         source.begin();
-}
-
-std::vector<Token> tokenize(std::string_view source) {
-  std::vector<Token> tokens;
-  int line = 1;
-  for (size_t start = 0; start < source.size();) {
-    const size_t end =
-        end_of_token(source, start, !tokens.empty() && tokens.back().text == "include");
-    const std::string_view token = source.substr(start, end - start);
-    if (!trim(token).empty() && !token.starts_with("//") && !token.starts_with("/*")) {
-      tokens.push_back({token, line});
-    }
-    line += static_cast<int>(std::count(token.begin(), token.end(), '\n'));
-    start = end;
-  }
-  return tokens;
-}
-
-}  // namespace
 
 SourceScan scan_source(std::string_view source) {
   const std::vector<Token> tokens = tokenize(source);
@@ -81,6 +20,11 @@ SourceScan scan_source(std::string_view source) {
   for (size_t i = 0; i < tokens.size(); ++i) {
     const auto [word, line] = tokens[i];
     const std::string_view before = at(i - 1);
+    const bool opens_launch = source.substr(word.data() - source.data()).starts_with("<<<");
+    if (word == "ICPU_RUN_KF") scan.has_direct_launch = true;
+    if (word == "ICPU_RUN_KF" || word == "__global__" || word == "__aicore__" ||
+        (opens_launch && before != "operator"))
+      scan.has_kernel_words = true;
     if (before == "include" && at(i - 2) == "#" && word.size() > 2) {
       scan.includes.push_back({std::string(word.substr(1, word.size() - 2)), line});
     } else if (lower_case(word.substr(0, 3)) == "acl") {

@@ -17,7 +17,9 @@ struct SourceScan {
   };
 
   std::vector<Name> includes;
-  std::vector<Name> acl_names;  // Identifiers that start with "acl" in any letter case.
+  std::vector<Name> acl_names;     // Identifiers that start with "acl" in any letter case.
+  bool has_kernel_words = false;   // A qualifier of Ascend C's, or a launch.
+  bool has_direct_launch = false;  // ICPU_RUN_KF.
 };
 
 SourceScan scan_source(std::string_view source);

@@ -28,7 +28,7 @@ void check_dtype(const OperatorSpec& spec, const Parameter& parameter, const Rul
                  aclDataType dtype);
 void check_format(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
                   aclFormat format);
-void check_strides_of_output(const Operand& output);
+FOOTHILL_API void check_strides_of_output(const Operand& output);
 
 FOOTHILL_API void require_same_dtype(const Operand& operand, const Operand& model);
 FOOTHILL_API void require_same_format(const Operand& operand, const Operand& model);

@@ -22,16 +22,6 @@ std::vector<T> copy_of(const T* values, uint64_t count, const char* name) {
   return std::vector<T>(values, values + count);
 }
 
-std::vector<int64_t> contiguous_strides(const std::vector<int64_t>& dims) {
-  std::vector<int64_t> strides(dims.size());
-  uint64_t stride = 1;  // If it wraps, so does the element count, and operators refuse that.
-  for (size_t i = dims.size(); i-- > 0;) {
-    strides[i] = static_cast<int64_t>(stride);
-    stride *= std::max<int64_t>(dims[i], 1);
-  }
-  return strides;
-}
-
 template <class Handle, class Make>
 Handle* create(const char* call, const Make& make) {
   Handle* handle = nullptr;
@@ -113,12 +103,7 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
     tensor->storage_dims =
         storageDims != nullptr ? copy_of(storageDims, storageDimsNum, "storageDims") : dims;
     tensor->view = {.dtype = dataType, .format = format, .offset = offset};
-    if (dims.size() <= kMaxRank) {
-      tensor->view.rank = static_cast<int>(dims.size());
-      std::copy(dims.begin(), dims.end(), tensor->view.dims.begin());
-      std::copy(tensor->strides.begin(), tensor->strides.end(), tensor->view.strides.begin());
-      tensor->extent = tensor->view.extent();
-    }
+    tensor->update_view();
     tensor->address = tensorData;
     return tensor;
   });

@@ -1,5 +1,7 @@
 #include "opbase/descriptors.h"
 
+#include <algorithm>
+
 namespace foothill {
 namespace {
 
@@ -10,6 +12,28 @@ HandleTable<T>& table(HandleKind kind, const char* noun) {
 }
 
 }  // namespace
+
+void TensorDescriptor::update_view() {
+  if (dims.size() > kMaxRank) {
+    view.rank = 0;
+    extent.reset();
+    return;
+  }
+  view.rank = static_cast<int>(dims.size());
+  std::copy(dims.begin(), dims.end(), view.dims.begin());
+  std::copy(strides.begin(), strides.end(), view.strides.begin());
+  extent = view.extent();
+}
+
+std::vector<int64_t> contiguous_strides(const std::vector<int64_t>& dims) {
+  std::vector<int64_t> strides(dims.size());
+  uint64_t stride = 1;  // If it wraps, so does the element count, and operators refuse that.
+  for (size_t i = dims.size(); i-- > 0;) {
+    strides[i] = static_cast<int64_t>(stride);
+    stride *= std::max<int64_t>(dims[i], 1);
+  }
+  return strides;
+}
 
 HandleTable<TensorDescriptor>& table_of(const aclTensor* /*type*/) {
   return table<TensorDescriptor>(HandleKind::kTensor, "aclTensor");

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -15,14 +16,20 @@
 namespace foothill {
 
 // It may describe what no operator accepts (nine axes, strings): the operator then says why.
-struct TensorDescriptor {
+struct FOOTHILL_API TensorDescriptor {
   std::vector<int64_t> dims;
   std::vector<int64_t> strides;
   std::vector<int64_t> storage_dims;  // Only kept to be read back. Clients get it wrong.
   View view;                          // Has no axes if there are too many.
   std::optional<ByteRange> extent;
   std::atomic<void*> address{nullptr};
+  std::shared_ptr<void> front_end_state;  // What aclTensor's members return references to.
+
+  // Makes `view` and `extent` follow `dims` and `strides`.
+  void update_view();
 };
+
+FOOTHILL_API std::vector<int64_t> contiguous_strides(const std::vector<int64_t>& dims);
 
 struct Scalar {
   aclDataType dtype = ACL_DT_UNDEFINED;
@@ -32,13 +39,13 @@ struct Scalar {
 using IntArray = std::vector<int64_t>;
 
 // The table for each of the C types.
-HandleTable<TensorDescriptor>& table_of(const aclTensor* type);
-HandleTable<Scalar>& table_of(const aclScalar* type);
-HandleTable<IntArray>& table_of(const aclIntArray* type);
-HandleTable<std::vector<float>>& table_of(const aclFloatArray* type);
-HandleTable<std::vector<bool>>& table_of(const aclBoolArray* type);
-HandleTable<std::vector<const aclTensor*>>& table_of(const aclTensorList* type);
-HandleTable<std::vector<const aclScalar*>>& table_of(const aclScalarList* type);
+FOOTHILL_API HandleTable<TensorDescriptor>& table_of(const aclTensor* type);
+FOOTHILL_API HandleTable<Scalar>& table_of(const aclScalar* type);
+FOOTHILL_API HandleTable<IntArray>& table_of(const aclIntArray* type);
+FOOTHILL_API HandleTable<std::vector<float>>& table_of(const aclFloatArray* type);
+FOOTHILL_API HandleTable<std::vector<bool>>& table_of(const aclBoolArray* type);
+FOOTHILL_API HandleTable<std::vector<const aclTensor*>>& table_of(const aclTensorList* type);
+FOOTHILL_API HandleTable<std::vector<const aclScalar*>>& table_of(const aclScalarList* type);
 
 template <class Handle>
 auto look_up(const Handle* handle, const char* name) {

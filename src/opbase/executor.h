@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -26,10 +27,15 @@ struct Executor {
   std::atomic<bool> repeatable{false};
   std::atomic<bool> launching{false};
 
+  // Only a custom operator's executor has these three.
+  std::shared_ptr<void> graph;  // It owns `spec`.
+  std::exception_ptr failure;   // Why it cannot be launched.
+  int64_t workspace_bytes = 0;  // If positive, the workspace is a last operand with no source.
+
   SpinLock mutex;               // Guards the descriptors in `sources`.
   std::vector<Source> sources;  // One for each operand.
 };
 
-HandleTable<Executor>& executor_handles();
+FOOTHILL_API HandleTable<Executor>& executor_handles();
 
 }  // namespace foothill

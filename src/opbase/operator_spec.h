@@ -33,8 +33,8 @@ struct ChipSupport {
 };
 
 struct OperatorSpec {
-  const char* name;  // "aclnnCast"
-  const char* header;
+  const char* name;                      // "aclnnCast"
+  std::span<const char* const> headers;  // "aclnnop/aclnn_cast.h", and other spellings.
   const char* summary;
   std::span<const Parameter> parameters;
   std::array<ChipSupport, kChipFamilyCount> chips;

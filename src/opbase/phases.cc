@@ -75,10 +75,41 @@ std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* co
   return executor;
 }
 
-Task bind(const std::shared_ptr<Executor>& executor) {
+Task bind(const std::shared_ptr<Executor>& executor, void* workspace) {
   const std::lock_guard lock(executor->mutex);
-  return {std::shared_ptr<const Plan>(executor, &executor->plan),
-          [&](int slot) { return executor->sources[slot].tensor->address.load(); }};
+  const std::vector<Executor::Source>& sources = executor->sources;
+  return {std::shared_ptr<const Plan>(executor, &executor->plan), [&](int slot) {
+            return slot < std::ssize(sources) ? sources[slot].tensor->address.load() : workspace;
+          }};
+}
+
+void check_workspace_pointer(const void* workspace, uint64_t workspace_size) {
+  if (workspace == nullptr && workspace_size > 0) {
+    fail(ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but workspaceSize is {}", workspace_size);
+  }
+}
+
+[[noreturn]] void refuse_executor(const Executor& planned, std::string_view call) {
+  if (call == planned.spec->name) {
+    refuse("executor comes from a custom {}, but this is the built-in one", call);
+  }
+  refuse("executor comes from {}GetWorkspaceSize, but must come from {}GetWorkspaceSize",
+         planned.spec->name, call);
+}
+
+void launch(const std::shared_ptr<Executor>& planned, aclOpExecutor* handle, void* workspace,
+            aclrtStream stream) {
+  const std::shared_ptr<Stream> queue = stream_of(stream);
+  Task task = bind(planned, workspace);
+  if (planned->repeatable) return queue->launch(std::move(task));
+  if (planned->launching.exchange(true)) refuse("executor is being spent by another thread");
+  try {
+    queue->launch(std::move(task));
+  } catch (...) {
+    planned->launching = false;  // A refused launch can be tried again.
+    throw;
+  }
+  executor_handles().take(handle, "executor");
 }
 
 }  // namespace
@@ -107,24 +138,27 @@ aclnnStatus phase_two(const OperatorSpec& spec, void* workspace, uint64_t worksp
                       aclOpExecutor* executor, aclrtStream stream) {
   return aclnn_call(spec.name, [&] {
     const std::shared_ptr<Executor> planned = executor_handles().get(executor, "executor");
-    if (workspace == nullptr && workspace_size > 0) {
-      fail(ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but workspaceSize is {}", workspace_size);
+    check_workspace_pointer(workspace, workspace_size);
+    if (planned->spec != &spec) refuse_executor(*planned, spec.name);
+    launch(planned, executor, workspace, stream);
+  });
+}
+
+aclnnStatus custom_phase_two(const char* call, void* workspace, uint64_t workspace_size,
+                             aclOpExecutor* executor, aclrtStream stream) {
+  return aclnn_call(call, [&] {
+    const std::shared_ptr<Executor> planned = executor_handles().get(executor, "executor");
+    check_workspace_pointer(workspace, workspace_size);
+    if (std::string_view(call) != planned->spec->name) {
+      refuse_executor(*planned, call);
     }
-    if (planned->spec != &spec) {
-      refuse("executor comes from {}GetWorkspaceSize, but must come from {}GetWorkspaceSize",
-             planned->spec->name, spec.name);
+    if (planned->failure) std::rethrow_exception(planned->failure);
+    if (!planned->plan.work.run) refuse("executor has not been through ReleaseTo");
+    if (workspace_size < static_cast<uint64_t>(planned->workspace_bytes)) {
+      refuse("workspaceSize is {}, but {}GetWorkspaceSize asked for {} bytes", workspace_size,
+             planned->spec->name, planned->workspace_bytes);
     }
-    const std::shared_ptr<Stream> queue = stream_of(stream);
-    Task task = bind(planned);
-    if (planned->repeatable) return queue->launch(std::move(task));
-    if (planned->launching.exchange(true)) refuse("executor is being spent by another thread");
-    try {
-      queue->launch(std::move(task));
-    } catch (...) {
-      planned->launching = false;  // A refused launch can be tried again.
-      throw;
-    }
-    executor_handles().take(executor, "executor");
+    launch(planned, executor, workspace, stream);
   });
 }
 

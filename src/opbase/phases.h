@@ -40,4 +40,9 @@ FOOTHILL_API aclnnStatus phase_two(const OperatorSpec& spec, void* workspace,
                                    uint64_t workspace_size, aclOpExecutor* executor,
                                    aclrtStream stream);
 
+// For a custom operator, whose executor may need workspace.
+FOOTHILL_API aclnnStatus custom_phase_two(const char* call, void* workspace,
+                                          uint64_t workspace_size, aclOpExecutor* executor,
+                                          aclrtStream stream);
+
 }  // namespace foothill

@@ -23,13 +23,14 @@ struct Allocation {
 };
 
 // `spare_bytes` follow the size, once that is rounded up to 32.
-void* allocate(MemoryKind kind, int device, size_t size, size_t spare_bytes, bool allow_huge_pages);
+FOOTHILL_API void* allocate(MemoryKind kind, int device, size_t size, size_t spare_bytes,
+                            bool allow_huge_pages);
 
 // Ends the allocation. Its bytes are not reused while a copy of the result exists.
-std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* name);
+FOOTHILL_API std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* name);
 
 // The live allocation that `address` points into.
-std::optional<Allocation> find_allocation(const void* address);
+FOOTHILL_API std::optional<Allocation> find_allocation(const void* address);
 
 // Memory counts as free from the call that frees it, even while it is held.
 uint64_t free_device_memory(int device);

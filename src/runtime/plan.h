@@ -14,6 +14,7 @@ enum class Access {
   kRead,
   kWrite,
   kIndex,  // Read in places that depend on data. The view is only a bound: see Task::announce.
+  kAny,    // Given to an Ascend C kernel, which reads and writes where it likes. Never copied.
 };
 
 struct Operand : View {

@@ -19,6 +19,20 @@ Task::Task(std::shared_ptr<const Plan> plan, FunctionRef<void*(int)> address_of)
     binding.address = address;
     binding.data = data;
   }
+  settle_overlaps();
+}
+
+void Task::run_step(std::shared_ptr<const Plan> plan, FunctionRef<std::byte*(int)> data_of) {
+  Task step(std::move(plan));
+  for (const Operand& operand : step.plan_->operands) {
+    Binding& binding = step.bindings_.emplace_back();
+    binding.address = binding.data = data_of(operand.slot);
+  }
+  step.settle_overlaps();
+  step.do_work();
+}
+
+void Task::settle_overlaps() {
   for (const Operand& output : plan_->operands) {
     if (output.access != Access::kWrite || output.bytes.size() == 0) continue;
     if (output.may_overlap_itself()) writes_collide_ = true;
@@ -41,7 +55,7 @@ void Task::settle_overlap(const Operand& output, const Operand& other) {
   const uintptr_t used = first_byte(other);
   if (written >= used + other.bytes.size() || used >= written + output.bytes.size()) return;
 
-  if (other.access == Access::kWrite) {
+  if (other.access == Access::kWrite || other.access == Access::kAny) {
     writes_collide_ = true;
   } else if (!plan_->work.in_place || writes_collide_ || written != used ||
              !output.has_layout_of(other)) {
@@ -79,7 +93,10 @@ void Task::run(StreamId stream) {
     ~Announcement() { notify(&Observer::on_finish, task, stream); }
   } const finish{*this, stream};
   notify(&Observer::on_start, *this, stream);
+  do_work();
+}
 
+void Task::do_work() {
   const DefaultFloatMode float_mode;
   // Where writes collide the last one wins, which must not depend on timing.
   std::optional<SingleThreadScope> single_thread;

@@ -20,6 +20,9 @@ class FOOTHILL_API Task {
   // A task with no operands.
   static Task of_action(const char* name, std::function<void()> action);
 
+  // Runs a plan as one step of the running task, on memory that that task has resolved.
+  static void run_step(std::shared_ptr<const Plan> plan, FunctionRef<std::byte*(int)> data_of);
+
   const Plan& plan() const { return *plan_; }
 
   // What the client gave. It is for reports: do not read or write through it.
@@ -46,8 +49,12 @@ class FOOTHILL_API Task {
     bool copied = false;
   };
 
+  explicit Task(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)) {}
+
+  void settle_overlaps();
   void settle_overlap(const Operand& output, const Operand& other);
   void reserve_copy(int slot);
+  void do_work();
 
   std::shared_ptr<const Plan> plan_;
   std::vector<Binding> bindings_;

@@ -66,6 +66,7 @@ def test_npu_smi_names_the_chip_where_builds_look(sdk):
 def test_each_header_stands_alone(sdk, language):
     headers = sorted(
         set((sdk.root / "include").rglob("*.h"))
+        - set(sdk.root.glob("include/ascendc/**/*.h"))
         - set(sdk.root.glob("include/**/linkage.h"))
         - set(sdk.root.glob("include/**/rt_error_codes.h"))
     )
@@ -83,8 +84,20 @@ def test_each_header_stands_alone(sdk, language):
         )
 
 
+def test_ascend_cs_two_sides_go_in_one_file_in_either_order(sdk):
+    root = sdk.root / "include/ascendc"
+    headers = sorted(set(root.rglob("*.h")) - set(root.glob("op_api_ut_common/*")))
+    strict = ["-std=c++17", "-Wall", "-Wextra", "-Wshadow", "-Werror", "-fsyntax-only"]
+    for order in (headers, headers[::-1]):
+        source = "".join(f"#include <{header.relative_to(root)}>\n" for header in order)
+        output_of(
+            sdk.run("g++", "-xc++", *strict, f"-I{root.parent}", f"-I{root}", "-", stdin=source)
+        )
+
+
 def test_what_is_declared_is_exported_and_the_reverse(sdk):
-    source = "".join(path.read_text() for path in (sdk.root / "include").rglob("*.h"))
+    headers = set(sdk.root.glob("include/**/*.h")) - set(sdk.root.glob("include/ascendc/**/*.h"))
+    source = "".join(path.read_text() for path in headers)
     declared = set(
         re.findall(r"\b((?:[Aa]cl|foothill)\w+)\(", re.sub(r"/\*.*?\*/", "", source, flags=re.S))
     )
@@ -112,8 +125,6 @@ def test_the_meta_api_is_found_through_libopapi(sdk):
 
 
 def test_the_libraries_need_only_the_compilers_own(sdk):
-    listing = output_of(
-        sdk.run("readelf", "--dynamic", *(sdk.root / f"lib64/lib{name}.so" for name in LIBRARIES))
-    )
+    listing = output_of(sdk.run("readelf", "--dynamic", *sdk.root.glob("lib64/*.so")))
     needed = set(re.findall(r"NEEDED.*\[lib([\w+]+)\.so", listing))
     assert needed <= {*LIBRARIES, "c", "m", "stdc++", "gcc_s", "gomp", "omp"}

@@ -1,4 +1,5 @@
 #include "kernels/convert.h"
+#include "ops/elementwise/copy.h"
 #include "ops/elementwise/loop.h"
 #include "ops/plans.h"
 
@@ -26,6 +27,21 @@ void check_layouts(const Rules& rules, const Operand& self, const Operand& out) 
 }
 
 }  // namespace
+
+Work plan_copy(const Operand& from, const Operand& to) {
+  const auto is_number = [](aclDataType dtype) {
+    return bits_of(dtype) >= 4 && bits_of(dtype) != 6 && dtype != ACL_FLOAT8_E8M0;
+  };
+  const bool possible = from.dtype == to.dtype ? bits_of(to.dtype) >= 4 && bits_of(to.dtype) != 6
+                                               : is_number(from.dtype) && is_number(to.dtype) &&
+                                                     from.dtype != ACL_INT4;
+  if (!possible) {
+    refuse("{} has dtype {}, which cannot be copied to {}", from.name, name_of(from.dtype),
+           name_of(to.dtype));
+  }
+  require_same_shape(to, from);
+  return map_elements(conversion_pipeline(from.dtype, to.dtype), {&from}, to);
+}
 
 Work plan_cast(const Rules& rules, const Operand& self, aclDataType dtype, const Operand& out) {
   if (dtype != out.dtype) {

@@ -1,0 +1,92 @@
+// The language's enumerations and constants.
+#pragma once
+
+#include "ascendc/language/qualifiers.h"
+
+namespace AscendC {
+
+constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
+constexpr uint8_t MAX_REPEAT_TIMES = 255;
+constexpr int32_t B16_BYTE_SIZE = 2;
+constexpr int32_t B32_BYTE_SIZE = 4;
+constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16;
+constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
+constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
+constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
+constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
+constexpr uint64_t FULL_MASK = ~uint64_t{0};
+constexpr uint64_t MASK_PLACEHOLDER = 0;
+
+constexpr int32_t AIC = 1;
+constexpr int32_t AIV = 2;
+
+enum class TPosition : int32_t {
+  GM,
+  A1,
+  A2,
+  B1,
+  B2,
+  CO1,
+  CO2,
+  VECIN,
+  VECOUT,
+  VECCALC,
+  TSCM,
+  LCM = VECCALC,
+};
+using QuePosition = TPosition;
+
+// The first pipe is in the high four bits, and the pipe that waits for it in the low four.
+#define FOOTHILL_EVENT(from, to) from##_##to = PIPE_##from << 4 | PIPE_##to
+enum class HardEvent : uint8_t {
+  FOOTHILL_EVENT(MTE2, V),
+  FOOTHILL_EVENT(V, MTE3),
+  FOOTHILL_EVENT(MTE2, S),
+  FOOTHILL_EVENT(MTE3, MTE2),
+  FOOTHILL_EVENT(V, S),
+  FOOTHILL_EVENT(S, MTE3),
+  FOOTHILL_EVENT(MTE3, V),
+  FOOTHILL_EVENT(V, MTE2),
+  FOOTHILL_EVENT(S, V),
+  FOOTHILL_EVENT(MTE3, S),
+  FOOTHILL_EVENT(MTE2, MTE3),
+  FOOTHILL_EVENT(S, MTE2),
+  FOOTHILL_EVENT(MTE2, MTE1),
+  FOOTHILL_EVENT(MTE1, MTE2),
+  FOOTHILL_EVENT(MTE1, M),
+  FOOTHILL_EVENT(M, MTE1),
+  FOOTHILL_EVENT(M, FIX),
+  FOOTHILL_EVENT(FIX, M),
+};
+#undef FOOTHILL_EVENT
+
+enum class RoundMode : uint8_t {
+  CAST_NONE,
+  CAST_RINT,
+  CAST_FLOOR,
+  CAST_CEIL,
+  CAST_ROUND,
+  CAST_TRUNC,
+  CAST_ODD
+};
+
+enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+enum class PaddingMode : uint8_t { Normal, Compact };
+
+enum class ReduceOrder : uint8_t {
+  ORDER_VALUE_INDEX,
+  ORDER_INDEX_VALUE,
+  ORDER_ONLY_VALUE,
+  ORDER_ONLY_INDEX
+};
+
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_OUT };
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+
+enum class CubeFormat : uint8_t { ND, NZ, ND_ALIGN, VECTOR };
+
+}  // namespace AscendC

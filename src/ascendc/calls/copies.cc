@@ -1,0 +1,208 @@
+// DataCopy and DataCopyPad, as bursts of bytes between global memory and a core's own.
+#include <algorithm>
+#include <cstring>
+
+#include "ascendc/core/cluster.h"
+#include "base/arithmetic.h"
+
+namespace foothill::kernel {
+
+using namespace ascendc;
+
+namespace {
+
+constexpr int64_t kMostBursts = 4095;
+constexpr int64_t kLargestShortField = 65535;
+constexpr int64_t kLongestExtendedBurst = (int64_t{1} << 21) - 1;
+
+// Checks what all copies share. False if this one has nothing to do.
+bool begin_copy(Core& core, const Place& to, const Place& from, int64_t bytes) {
+  bool uses_vector_core = false;
+  for (const Place* side : {&to, &from}) {
+    if (side->is_global) continue;
+    uses_vector_core = uses_vector_core || core.memory.space_of(side->local) == Space::kUb;
+  }
+  if (bytes == 0 || (uses_vector_core && core.skips_vector_work())) return false;
+  if (!to.is_global) core.memory.require_aligned("dst", to.local);
+  if (!from.is_global) core.memory.require_aligned("src", from.local);
+  if (to.is_global && core.atomic.mode != Atomic::kNone &&
+      core.atomic.element.type != to.element.type) {
+    core.warn(Check::kBadArgument, [&] {
+      return text("this copies {}, but {} combines it as {}", name_of(to.element.type),
+                  describe(core.atomic.set_by), name_of(core.atomic.element.type));
+    });
+  }
+  if (to.element.type == Type::kBfloat16)
+    core.require_type("dst", to.element, {Type::kBfloat16}, true);
+  return true;
+}
+
+void copy_burst(Core& core, const Place& to, int64_t to_offset, const Place& from,
+                int64_t from_offset, int64_t bytes) {
+  LocalMemory& memory = core.memory;
+  if (from.is_global) {
+    const int64_t address =
+        memory.access("dst", to.local, to_offset, bytes, PIPE_MTE2, Use::kWrite);
+    const OriginId origin =
+        core.cluster.global.read(core, {"src", from.global, from_offset, bytes, PIPE_MTE2},
+                                 memory.data(address), memory.shadow(address));
+    if (origin != 0) memory.set_origin(address, bytes, origin);
+    return;
+  }
+  const pipe_t pipe = !to.is_global && memory.space_of(to.local) == Space::kUb ? PIPE_V : PIPE_MTE3;
+  const Shadowed source =
+      memory.read(memory.access("src", from.local, from_offset, bytes, pipe, Use::kRead), bytes);
+  if (to.is_global) {
+    core.cluster.global.write(core, {"dst", to.global, to_offset, bytes, pipe}, source);
+  } else {
+    const int64_t distance = from.local.address + from_offset - to.local.address - to_offset;
+    if (distance != 0) core.forbid_overlap(bytes, "src", bytes, distance);
+    memory.write(memory.access("dst", to.local, to_offset, bytes, pipe, Use::kWrite), bytes,
+                 source);
+  }
+}
+
+void check_limits(Core& core, const Bursts& bursts, bool is_extended) {
+  const auto check = [&](const char* field, int64_t value, int64_t most) {
+    if (value < 0 || value > most) {
+      core.error(Check::kCopyLimit, [&] {
+        return text("{} is {}, but in {} it must be from 0 to {}", field, value,
+                    is_extended ? "DataCopyExtParams" : "DataCopyParams", most);
+      });
+    }
+    core.require_size(field, value);
+  };
+  check("blockCount", bursts.count, kMostBursts);
+  check("blockLen", bursts.length, is_extended ? kLongestExtendedBurst : kLargestShortField);
+  check("srcStride", bursts.source_gap, is_extended ? UINT32_MAX : kLargestShortField);
+  check("dstStride", bursts.destination_gap, is_extended ? UINT32_MAX : kLargestShortField);
+}
+
+int64_t padding_bytes(Core& core, const char* field, Element element, int64_t count) {
+  core.require_size(field, count);
+  const int64_t bytes = bytes_in(element, count);
+  if (bytes > kBlockBytes) {
+    core.warn(Check::kCopyLimit, [&] {
+      return text("{} is {} elements, which are {} bytes, but the most is thought to be {}", field,
+                  count, bytes, kBlockBytes);
+    });
+  }
+  return bytes;
+}
+
+void pad(Core& core, const Place& to, int64_t offset, int64_t bytes,
+         const std::optional<uint64_t>& value) {
+  if (bytes == 0) return;
+  LocalMemory& memory = core.memory;
+  const int64_t address = memory.access("dst", to.local, offset, bytes, PIPE_MTE2, Use::kWrite);
+  if (!value)
+    return memory.write_garbage(address, bytes,
+                                core.origin_here("the padding after a burst, from"));
+  const int64_t size = std::min<int64_t>(bytes_in(to.element, 1), sizeof(*value));
+  for (int64_t i = 0; i < bytes; ++i)
+    memory.set_value(address + i, 1, {*value >> 8 * ((offset + i) % size)});
+}
+
+void copy_in_padded(Core& core, const Place& to, const Place& from, const PaddedCopy& copy) {
+  const Bursts& bursts = copy.bursts;
+  const Padding& padding = copy.padding;
+  const int64_t left = padding_bytes(core, "leftPadding", to.element, padding.left);
+  const int64_t right = padding_bytes(core, "rightPadding", to.element, padding.right);
+  const std::optional<uint64_t> value =
+      padding.has_value && left + right > 0 ? std::optional(padding.value_bits) : std::nullopt;
+  int64_t offset = 0;
+  for (int64_t i = 0; i < bursts.count; ++i) {
+    const int64_t data_end = offset + left + bursts.length;
+    const bool ends_block = !copy.is_compact || i + 1 == bursts.count;
+    const int64_t end = ends_block ? round_up(data_end + right, kBlockBytes) : data_end + right;
+    core.memory.require_inside("dst", to.local, offset, end - offset);
+    pad(core, to, offset, left, value);
+    copy_burst(core, to, offset + left, from, i * (bursts.length + bursts.source_gap),
+               bursts.length);
+    pad(core, to, data_end, end - data_end, value);
+    offset = end + (copy.is_compact ? 0 : bursts.destination_gap * kBlockBytes);
+  }
+}
+
+}  // namespace
+
+void copy_elements(const Place& to, const Place& from, int64_t count) {
+  Core& core = enter("DataCopy");
+  core.require_size("the count", count);
+  const int64_t bytes = bytes_in(to.element, count);
+  if (!begin_copy(core, to, from, bytes)) return;
+  const int64_t whole = bytes / kBlockBytes * kBlockBytes;
+  if (whole != bytes) {
+    core.warn(Check::kCopySize, [&] {
+      return text(
+          "the count is {}, or {} bytes, but must be a multiple of {}\nthe last {} bytes are not "
+          "copied, as is thought to happen on a device: DataCopyPad copies any number",
+          count, bytes, kBlockBytes, bytes - whole);
+    });
+  }
+  if (whole > 0) copy_burst(core, to, 0, from, 0, whole);
+}
+
+void copy_blocks(const Place& to, const Place& from, const Bursts& bursts) {
+  Core& core = enter("DataCopy");
+  check_limits(core, bursts, false);
+  if (!begin_copy(core, to, from, std::min(bursts.count, bursts.length))) return;
+  for (int64_t i = 0; i < bursts.count; ++i) {
+    copy_burst(core, to, i * (bursts.length + bursts.destination_gap) * kBlockBytes, from,
+               i * (bursts.length + bursts.source_gap) * kBlockBytes, bursts.length * kBlockBytes);
+  }
+}
+
+void copy_padded(const Place& to, const Place& from, const PaddedCopy& copy) {
+  Core& core = enter("DataCopyPad");
+  const Bursts& bursts = copy.bursts;
+  check_limits(core, bursts, copy.is_extended);
+  if (const Chip& chip = *core.cluster.launch.chip; chip.family == ChipFamily::k310P) {
+    core.warn(Check::kUnsupportedType,
+              [&] { return text("{} is thought not to have this call", chip.name); });
+  }
+  if (!begin_copy(core, to, from, std::min(bursts.count, bursts.length))) return;
+  if (from.is_global) return copy_in_padded(core, to, from, copy);
+  const int64_t step = copy.is_compact
+                           ? bursts.length
+                           : round_up(bursts.length, kBlockBytes) + bursts.source_gap * kBlockBytes;
+  for (int64_t i = 0; i < bursts.count; ++i) {
+    copy_burst(core, to, i * (bursts.length + bursts.destination_gap), from, i * step,
+               bursts.length);
+  }
+}
+
+void fill_global(const char* call, const Place& to, int64_t count, uint64_t value_bits) {
+  Core& core = enter(call);
+  core.require_size("the count", count);
+  core.require_type("dst", to.element, {to.element.type}, true);
+  if (core.skips_vector_work()) return;
+  std::byte piece[16384];
+  const int64_t bytes = bytes_in(to.element, count);
+  const int64_t piece_bytes = std::min<int64_t>(bytes, sizeof(piece));
+  for (int64_t lane = 0; lane < piece_bytes * 8 / to.element.bits; ++lane)
+    set_lane(piece, lane, to.element.bits, value_bits);
+  // The routine waits for the core's earlier work, and for its own.
+  core.pipes.finish_all();
+  const Span span = core.cluster.global.confine(core, {"dst", to.global, 0, bytes, PIPE_MTE3});
+  for (int64_t done = 0; done < span.size(); done += piece_bytes) {
+    core.cluster.global.write(
+        core, {"dst", to.global, done, std::min(piece_bytes, span.size() - done), PIPE_MTE3},
+        {piece});
+  }
+  core.pipes.finish_all();
+}
+
+void set_atomic(Atomic mode, Element element) {
+  constexpr const char* kCalls[] = {"SetAtomicNone", "SetAtomicAdd", "SetAtomicMax",
+                                    "SetAtomicMin"};
+  Core& core = enter(kCalls[static_cast<int>(mode)]);
+  if (mode != Atomic::kNone) {
+    core.require_type("the type", element,
+                      {Type::kInt16, Type::kInt32, Type::kHalf, Type::kBfloat16, Type::kFloat},
+                      false);
+  }
+  core.atomic = {mode, element, core.call};
+}
+
+}  // namespace foothill::kernel

@@ -1,0 +1,192 @@
+// What the scalar unit does with memory: single elements, raw pointers, tiling data and dumps.
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "ascendc/core/cluster.h"
+#include "base/arithmetic.h"
+
+namespace foothill::kernel {
+
+using namespace ascendc;
+
+namespace {
+
+constexpr int64_t kPieceBytes = 256;
+constexpr int kValuesInDumpLine = 16;
+
+struct Spot {
+  int64_t offset;
+  int64_t bytes;
+  int lane;  // Within the byte, for a type narrower than one.
+};
+
+Spot spot_of(Element element, int64_t index) {
+  if (element.bits < 8) return {index >> 1, 1, static_cast<int>(index & 1)};
+  const int64_t size = element.bits / 8;
+  return {static_cast<int64_t>(static_cast<uint64_t>(index) * size), size, 0};
+}
+
+// Returns the origin of any garbage among the bytes.
+std::optional<OriginId> load(Core& core, const char* name, const Place& tensor, int64_t offset,
+                             int64_t bytes, std::byte* to) {
+  if (!tensor.is_global) {
+    const Shadowed found = core.memory.read(
+        core.memory.access(name, tensor.local, offset, bytes, PIPE_S, Use::kRead), bytes);
+    std::memcpy(to, found.data, bytes);
+    return found.shadow != nullptr ? std::optional(found.origin) : std::nullopt;
+  }
+  std::optional<OriginId> garbage;
+  core.cluster.global.confine(core, {name, tensor.global, offset, bytes, PIPE_S});
+  for (int64_t done = 0; done < bytes; done += kPieceBytes) {
+    std::byte shadow[kPieceBytes];
+    const int64_t piece = std::min(kPieceBytes, bytes - done);
+    const OriginId origin = core.cluster.global.read(
+        core, {name, tensor.global, offset + done, piece, PIPE_S}, to + done, shadow);
+    if (any_set(shadow, piece)) garbage = origin;
+  }
+  return garbage;
+}
+
+void store(Core& core, const Place& tensor, const Spot& spot, const std::byte* from) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, from, std::min<size_t>(spot.bytes, sizeof(bits)));
+  const Value value = core.scalar(tensor.element, bits);
+  std::byte shadow[sizeof(bits)];
+  std::fill_n(shadow, sizeof(bits), kUndefined);
+  const Shadowed bytes = {
+      from, value.is_garbage && spot.bytes <= std::ssize(shadow) ? shadow : nullptr, value.origin};
+  if (tensor.is_global) {
+    core.cluster.global.write(core, {"the element", tensor.global, spot.offset, spot.bytes, PIPE_S},
+                              bytes);
+  } else {
+    core.memory.write(core.memory.access("the element", tensor.local, spot.offset, spot.bytes,
+                                         PIPE_S, Use::kWrite),
+                      spot.bytes, bytes);
+  }
+}
+
+std::string value_text(Element element, uint64_t bits) {
+  if (element.type == Type::kDouble) return text("{}", std::bit_cast<double>(bits));
+  if (is_real(element.type)) return text("{}", decoded<float>(element, bits));
+  return element.type == Type::kUint64 ? text("{}", bits)
+                                       : text("{}", decoded<int64_t>(element, bits));
+}
+
+}  // namespace
+
+void get_value(const Place& tensor, int64_t index, void* value) {
+  Core& core = enter("GetValue");
+  const Spot spot = spot_of(tensor.element, index);
+  auto* bytes = static_cast<std::byte*>(value);
+  const std::optional<OriginId> garbage =
+      load(core, "the element", tensor, spot.offset, spot.bytes, bytes);
+  if (tensor.element.bits < 8)
+    *bytes = static_cast<std::byte>(lane_at(bytes, spot.lane, tensor.element.bits));
+  if (garbage && tensor.element.type != Type::kOther) {
+    core.note_garbage_read(tensor.element,
+                           {lane_at(bytes, 0, tensor.element.bits), true, *garbage});
+  }
+}
+
+void set_value(const Place& tensor, int64_t index, const void* value) {
+  Core& core = enter("SetValue");
+  const Spot spot = spot_of(tensor.element, index);
+  const auto* bytes = static_cast<const std::byte*>(value);
+  if (tensor.element.bits >= 8) return store(core, tensor, spot, bytes);
+  std::byte both{};
+  load(core, "the element", tensor, spot.offset, 1, &both);
+  set_lane(&both, spot.lane, tensor.element.bits, static_cast<uint64_t>(*bytes));
+  store(core, tensor, spot, &both);
+}
+
+// Whether the kernel then reads or writes the element is not known, so it counts as both.
+void* element_address(const Place& tensor, int64_t index) {
+  Core& core = enter("operator()");
+  if (tensor.element.bits < 8)
+    core.stop(Check::kUnsupportedType,
+              [] { return "an int4b_t has no address: use GetValue or SetValue"; });
+  const Spot spot = spot_of(tensor.element, index);
+  if (!tensor.is_global) {
+    const int64_t address = core.memory.access("the element", tensor.local, spot.offset, spot.bytes,
+                                               PIPE_S, Use::kRead);
+    std::memset(core.memory.shadow(address), 0, spot.bytes);
+    return core.memory.data(address);
+  }
+  const GlobalAccess access = {"the element", tensor.global, spot.offset, spot.bytes, PIPE_S};
+  core.poll(access.address());
+  const Span span = core.cluster.global.confine(core, access);
+  core.cluster.global.assume_written(span);
+  // What lies out of bounds is given a place that harms nothing.
+  return span.size() == spot.bytes
+             ? reinterpret_cast<void*>(span.begin)
+             : core.memory.data(kSpaceCount * kSpaceBytes - round_up(spot.bytes, kBlockBytes));
+}
+
+void* local_address(const Local& tensor, int64_t offset) {
+  Core& core = enter("GetPhyAddr");
+  core.memory.require_inside("the tensor", tensor, offset, 0);
+  const int64_t address = tensor.address + offset;
+  // The kernel may write through the pointer unseen.
+  if (const Buffer* buffer = core.memory.buffer_of(tensor);
+      buffer != nullptr && address >= buffer->begin) {
+    std::memset(core.memory.shadow(address), 0,
+                std::max<int64_t>(0, buffer->begin + buffer->bytes - address));
+  }
+  return core.memory.data(address);
+}
+
+void flush_cache(const void* address, bool whole_cache) {
+  Core& core = enter("DataCacheCleanAndInvalid");
+  if (whole_cache) {
+    core.cluster.caches.flush_all(core);
+  } else {
+    core.cluster.caches.flush_line(core, reinterpret_cast<uintptr_t>(address));
+  }
+  core.poll(reinterpret_cast<uintptr_t>(address));  // It is all that a loop on a raw pointer shows.
+}
+
+void read_tiling_data(void* to, const void* data, size_t offset, size_t bytes) {
+  Core& core = enter("GET_TILING_DATA");
+  const Span span = core.cluster.global.confine(core, {"the tiling struct",
+                                                       {data, data},
+                                                       static_cast<int64_t>(offset),
+                                                       static_cast<int64_t>(bytes),
+                                                       PIPE_S});
+  std::memset(to, 0, bytes);
+  if (span.size() > 0) std::memcpy(to, reinterpret_cast<const void*>(span.begin), span.size());
+}
+
+void dump_tensor(const Place& tensor, int64_t tag, int64_t count) {
+  Core& core = enter("DumpTensor");
+  const Element element = tensor.element;
+  core.require_type("the tensor", element, {element.type}, true);
+  core.require_size("the count", count);
+  const int64_t bytes = bytes_in(element, count);
+  // A dump only looks: it waits for no pipe, and hides no hazard.
+  const std::byte* data = nullptr;
+  const std::byte* shadow = nullptr;
+  if (tensor.is_global) {
+    const Span span =
+        core.cluster.global.confine(core, {"the tensor", tensor.global, 0, bytes, PIPE_S});
+    data = reinterpret_cast<const std::byte*>(span.begin);
+    count = std::min(count, span.size() * 8 / element.bits);
+  } else {
+    core.memory.require_inside("the tensor", tensor.local, 0, bytes);
+    data = core.memory.data(tensor.local.address);
+    shadow = core.memory.shadow(tensor.local.address);
+  }
+
+  std::string lines =
+      text("DumpTensor {}: {} x {} in {} memory, on {}", tag, count, name_of(element.type),
+           tensor.is_global ? "global" : "local", core.cluster.name_of_core(core.number));
+  for (int64_t i = 0; i < count; ++i) {
+    lines += i % kValuesInDumpLine == 0 ? "\n  " : " ";
+    lines += shadow != nullptr && lane_at(shadow, i, element.bits) != 0
+                 ? "?"
+                 : value_text(element, lane_at(data, i, element.bits));
+  }
+  std::puts(lines.c_str());
+}
+
+}  // namespace foothill::kernel

@@ -1,0 +1,185 @@
+#include "ascendc/core/core_order.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "ascendc/core/cluster.h"
+
+namespace foothill::ascendc {
+namespace {
+
+constexpr size_t kMostFlagsOfCore = 256;
+
+bool is_tracking() {
+  return is_on(Check::kGmRace) || is_on(Check::kPipeHazard) || is_on(Check::kCacheLine);
+}
+
+Touch touch_by(Core& core, pipe_t pipe, bool is_atomic, bool may_be_flag) {
+  return {core.stamp(pipe), core.number, core.clock.time_for(core.call.site), is_atomic,
+          may_be_flag};
+}
+
+// Of two different cores, so that one is always another's than the core that looks.
+void keep_latest_two(Touch* latest, const Touch& touch) {
+  if (latest[0].core != touch.core) latest[1] = latest[0];
+  latest[0] = touch;
+}
+
+}  // namespace
+
+void CoreClock::acquire(const Release& release) {
+  std::vector<Time> joined = others_ ? *others_ : std::vector<Time>();
+  const auto raise = [&](size_t core, Time time) {
+    if (core >= joined.size()) joined.resize(core + 1);
+    joined[core] = std::max(joined[core], time);
+  };
+  for (size_t core = 0; release.others && core < release.others->size(); ++core)
+    raise(core, (*release.others)[core]);
+  raise(release.core, release.time);
+  others_ = std::make_shared<const std::vector<Time>>(std::move(joined));
+}
+
+bool Touch::is_before(const Core& core_now) const {
+  return core < 0 || core == core_now.number || core_now.clock.has_seen(core, time);
+}
+
+void CoreOrder::report(Span span, const Touch& later, Use use, const Touch& earlier,
+                       Use earlier_use) {
+  const auto verb = [](const Touch& touch, Use how) {
+    return how == Use::kRead ? "reads" : touch.is_atomic ? "atomically updates" : "writes";
+  };
+  cluster_.report(Severity::kWarning, Check::kGmRace, later.core, later.stamp.call, [&] {
+    return text("{} {} {}, and {} {} them, with no barrier or flag between\nthe other access is {}",
+                cluster_.name_of_core(later.core), verb(later, use), cluster_.global.describe(span),
+                cluster_.name_of_core(earlier.core), verb(earlier, earlier_use),
+                describe(earlier.stamp.call));
+  });
+}
+
+// Within a core, global memory passes between pipes as its own memory does. Scalar reads have
+// finished by now, and scalar stores are the scalar cache's to judge.
+void CoreOrder::follow(Core& core, Span span, const Touch& earlier, Use earlier_use, pipe_t pipe,
+                       Use use) {
+  if (earlier.core != core.number || earlier.stamp.pipe == PIPE_S ||
+      core.pipes.is_before(earlier.stamp, pipe))
+    return;
+  core.report_hazard(
+      {earlier.stamp, earlier_use, pipe, use, 0}, [&] { return cluster_.global.describe(span); },
+      [] { return ""; });
+}
+
+bool CoreOrder::is_polled(Span span) const {
+  bool found = false;
+  polled_.for_each(span.begin, span.end, [&](uint64_t, uint64_t, bool) { found = true; });
+  return found;
+}
+
+void CoreOrder::look_at_flags(Core& core, Span span, std::byte* data) {
+  std::vector<const Flag*> unseen;
+  for (auto entry = flags_.upper_bound(span.begin - kLargestFlag);
+       entry != flags_.end() && entry->first < span.end; ++entry) {
+    const Flag& flag = entry->second;
+    if (flag.span.end > span.begin && flag.release.core != core.number &&
+        !core.clock.has_seen(flag.release.core, flag.release.time)) {
+      unseen.push_back(&flag);
+    }
+  }
+  std::sort(unseen.begin(), unseen.end(),
+            [](const Flag* a, const Flag* b) { return a->number > b->number; });
+  for (const Flag* flag : unseen) {
+    if (is_polled(flag->span)) {
+      core.clock.acquire(flag->release);
+    } else if (is_on(Check::kGmRace)) {
+      const Span both = {std::max(span.begin, flag->span.begin),
+                         std::min(span.end, flag->span.end)};
+      std::memcpy(data + (both.begin - span.begin),
+                  flag->before.data() + (both.begin - flag->span.begin), both.size());
+    }
+  }
+}
+
+void CoreOrder::read(Core& core, Span span, pipe_t pipe, bool is_polling, std::byte* data) {
+  if (!is_tracking()) return;
+  if (is_polling)
+    polled_.update(span.begin, span.end, [](uint64_t, uint64_t, bool& polled) { polled = true; });
+  if (!flags_.empty()) look_at_flags(core, span, data);
+
+  const Touch read = touch_by(core, pipe, false, false);
+  history_.update(span.begin, span.end, [&](uint64_t begin, uint64_t end, History& history) {
+    for (const Touch& write : history.writes) {
+      follow(core, {begin, end}, write, Use::kWrite, pipe, Use::kRead);
+      if (write.is_before(core)) continue;
+      if (write.may_be_flag) {
+        doubts_.insert({begin, {{begin, end}, read, write}});
+      } else {
+        report({begin, end}, read, Use::kRead, write, Use::kWrite);
+      }
+    }
+    keep_latest_two(history.reads.data(), read);
+  });
+}
+
+void CoreOrder::keep_flag(Core& core, Span span) {
+  Flag flag{span, flags_kept_++, core.clock.release(core.number, core.call.site), {}};
+  std::memcpy(flag.before.data(), reinterpret_cast<const void*>(span.begin), span.size());
+  std::deque<Flags::iterator>& own = flags_by_core_[core.number];
+  own.push_back(flags_.emplace(span.begin, std::move(flag)));
+  if (own.size() <= kMostFlagsOfCore) return;
+  flags_.erase(own.front());
+  own.pop_front();
+}
+
+void CoreOrder::write(Core& core, Span span, pipe_t pipe, bool is_atomic) {
+  if (!is_tracking()) return;
+  const Touch write = touch_by(core, pipe, is_atomic, span.size() <= kLargestFlag);
+  history_.update(span.begin, span.end, [&](uint64_t begin, uint64_t end, History& history) {
+    for (const Touch& earlier : history.writes) {
+      follow(core, {begin, end}, earlier, Use::kWrite, pipe, Use::kWrite);
+      if (earlier.is_before(core) || (is_atomic && earlier.is_atomic)) continue;
+      report({begin, end}, write, Use::kWrite, earlier, Use::kWrite);
+    }
+    for (const Touch& read : history.reads) {
+      follow(core, {begin, end}, read, Use::kRead, pipe, Use::kWrite);
+      if (read.is_before(core)) continue;
+      if (write.may_be_flag) {
+        doubts_.insert({begin, {{begin, end}, read, write}});
+      } else {
+        report({begin, end}, write, Use::kWrite, read, Use::kRead);
+      }
+    }
+    history.reads = {};
+    if (is_atomic) {
+      keep_latest_two(history.writes.data(), write);
+    } else {
+      history.writes = {Touch{}, Touch{}, write};
+    }
+  });
+  if (write.may_be_flag) keep_flag(core, span);
+}
+
+const Touch* CoreOrder::unordered_copy_in(const Core& core, Span span) const {
+  const Touch* found = nullptr;
+  history_.for_each(span.begin, span.end, [&](uint64_t, uint64_t, const History& history) {
+    for (const Touch& write : history.writes) {
+      if (write.core < 0 || write.stamp.pipe == PIPE_S) continue;
+      const bool is_finished = write.core == core.number ? core.pipes.is_before(write.stamp, PIPE_S)
+                                                         : write.is_before(core);
+      if (!is_finished) found = &write;
+    }
+  });
+  return found;
+}
+
+void CoreOrder::forget_all() {
+  for (const auto& entry : doubts_) {
+    const Race& race = entry.second;
+    if (!is_polled(race.span)) report(race.span, race.read, Use::kRead, race.write, Use::kWrite);
+  }
+  doubts_.clear();
+  polled_.clear();
+  history_.clear();
+  flags_by_core_.clear();
+  flags_.clear();
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,134 @@
+// Races in global memory. They are decided by what orders the cores, not by the turns that they
+// happen to take, so each is found on every run.
+//
+// Barriers and flags order cores, and so does polling. A poll that succeeds at once would look like
+// a racy read. So a core that reads a small write which it is not ordered after gets the value from
+// before that write, as it might on a device. If it keeps looking, the place is a flag, and from
+// then on reading it orders the reader after the writer. If no core ever does, it was a race.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "ascendc/core/local_memory.h"
+#include "base/interval_map.h"
+
+namespace foothill::ascendc {
+
+class Cluster;
+
+// Counts what a core has told others.
+using Time = uint32_t;
+
+// All that had happened, as one core knew it, when that core signalled.
+struct Release {
+  int core;
+  Time time;
+  std::shared_ptr<const std::vector<Time>> others;
+};
+
+class CoreClock {
+ public:
+  bool has_seen(int core, Time time) const {
+    return others_ && core < std::ssize(*others_) && time <= (*others_)[core];
+  }
+
+  // A run of small writes from one line shares a time, so that their records merge.
+  Time time_for(Site site) {
+    if (signalled_at_ != nullptr && signalled_at_ != site) {
+      ++time_;
+      signalled_at_ = nullptr;
+    }
+    return time_;
+  }
+  Release release(int core, Site site) {
+    const Time time = time_for(site);
+    signalled_at_ = site;
+    return {core, time, others_};
+  }
+  void acquire(const Release& release);
+  const std::shared_ptr<const std::vector<Time>>& others() const { return others_; }
+
+ private:
+  Time time_ = 1;
+  Site signalled_at_ = nullptr;
+  std::shared_ptr<const std::vector<Time>> others_;
+};
+
+// Addresses in global memory.
+struct Span {
+  uint64_t begin;
+  uint64_t end;
+
+  int64_t size() const { return static_cast<int64_t>(end - begin); }
+};
+
+// An access, as later ones see it.
+struct Touch {
+  Stamp stamp;
+  int core = -1;  // -1: there was none.
+  Time time = 0;
+  bool is_atomic = false;
+  bool may_be_flag = false;  // It is a small write.
+
+  bool is_before(const Core& core_now) const;
+  bool operator==(const Touch&) const = default;
+};
+
+class CoreOrder {
+ public:
+  explicit CoreOrder(Cluster& cluster) : cluster_(cluster) {}
+
+  // `data` holds the bytes that were read, and may be given older ones.
+  void read(Core& core, Span span, pipe_t pipe, bool is_polling, std::byte* data);
+  // Comes before the bytes change.
+  void write(Core& core, Span span, pipe_t pipe, bool is_atomic);
+
+  // A copy's write in the span that a scalar store by `core` would not come after, or null.
+  const Touch* unordered_copy_in(const Core& core, Span span) const;
+
+  // After a barrier that every core took part in, and at the end. Reports what was left in doubt.
+  void forget_all();
+
+ private:
+  static constexpr int64_t kLargestFlag = 64;
+
+  struct History {
+    // The latest atomic write, the latest by another core, and the plain write before those.
+    std::array<Touch, 3> writes;
+    std::array<Touch, 2> reads;  // The latest, and the latest by another core.
+
+    bool operator==(const History&) const = default;
+  };
+  struct Flag {
+    Span span;
+    uint64_t number;
+    Release release;
+    std::array<std::byte, kLargestFlag> before;
+  };
+  struct Race {
+    Span span;
+    Touch read;
+    Touch write;
+  };
+  using Flags = std::multimap<uint64_t, Flag>;
+
+  bool is_polled(Span span) const;
+  void look_at_flags(Core& core, Span span, std::byte* data);
+  void keep_flag(Core& core, Span span);
+  void follow(Core& core, Span span, const Touch& earlier, Use earlier_use, pipe_t pipe, Use use);
+  void report(Span span, const Touch& later, Use use, const Touch& earlier, Use earlier_use);
+
+  Cluster& cluster_;
+  IntervalMap<History> history_;
+  Flags flags_;
+  uint64_t flags_kept_ = 0;
+  std::map<int, std::deque<Flags::iterator>> flags_by_core_;
+  IntervalMap<bool> polled_;
+  std::map<uint64_t, Race> doubts_;  // Races, unless their bytes come to be polled.
+};
+
+}  // namespace foothill::ascendc

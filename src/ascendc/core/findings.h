@@ -1,0 +1,46 @@
+// Reports of broken rules: their wording, their source lines, and the folding of repeats.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/checks.h"
+#include "base/function_ref.h"
+#include "base/report.h"
+
+namespace foothill::ascendc {
+
+// The return address of a call that the author made.
+using Site = const void*;
+
+struct Call {
+  const char* name = "";
+  Site site = nullptr;
+
+  bool operator==(const Call&) const = default;
+};
+
+// Gives a finding's message. Each further line of it becomes a note. It is only called for a
+// finding that will be printed.
+using Describe = FunctionRef<std::string()>;
+
+// "add.cpp:12"
+std::string place_of(std::span<const Site> stack);
+inline std::string place_of(Site site) { return place_of({&site, 1}); }
+// "DataCopy at add.cpp:12"
+std::string describe(const Call& call);
+// "add.cpp:12: pipe.InitBuffer(queue, 2, 64);", so that a buffer is shown by the author's name.
+std::string place_and_text_of(Site site);
+
+// The return addresses on this stack, from `site` outward.
+std::vector<Site> stack_from(Site site);
+
+// Whether this is the process's first finding of its sort at `site`.
+bool is_new_finding(Severity severity, Check check, Site site);
+
+// `stack` starts at the call. `context` names the kernel and the core.
+void print_finding(Severity severity, Check check, const char* call, std::span<const Site> stack,
+                   const std::string& description, const std::string& context);
+
+}  // namespace foothill::ascendc

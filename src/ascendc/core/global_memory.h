@@ -1,0 +1,77 @@
+// Global memory as one launch sees it: whose bounds an address has, and where garbage lies.
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "ascendc/core/core_order.h"
+#include "ascendc/core/garbage.h"
+#include "ascendc/core/launch.h"
+#include "ascendc/language/operands.h"
+#include "base/interval_map.h"
+
+namespace foothill::ascendc {
+
+struct GlobalAccess {
+  const char* operand;
+  kernel::Global tensor;
+  int64_t offset;
+  int64_t bytes;
+  pipe_t pipe;
+
+  uint64_t address() const { return reinterpret_cast<uintptr_t>(tensor.address) + offset; }
+};
+
+class GlobalMemory {
+ public:
+  explicit GlobalMemory(Cluster& cluster);
+
+  // Returns the origin of the garbage that it puts in `shadow`, if any.
+  OriginId read(Core& core, const GlobalAccess& access, std::byte* data, std::byte* shadow);
+  // Copies combine with what is there if the core is in an atomic mode.
+  void write(Core& core, const GlobalAccess& access, const Shadowed& from);
+  // The part of the access that is in bounds. Reports the rest.
+  Span confine(Core& core, const GlobalAccess& access);
+  // For bytes that the kernel is given a reference to.
+  void assume_written(Span span) { garbage_.erase(span.begin, span.end); }
+
+  // Where the kernel's own part starts, of the launch's workspace or else of the one that `given`
+  // points to.
+  void* user_workspace(void* given = nullptr);
+
+  // "bytes [0, 32) of output z"
+  std::string describe(Span span) const;
+
+  // At the end of the launch.
+  void report_garbage_in_outputs();
+
+ private:
+  enum class Kind { kTensor, kWorkspace, kShortWorkspace };
+
+  struct Region {
+    std::string name;
+    Span span;
+    Kind kind = Kind::kTensor;
+  };
+  struct Garbage {
+    OriginId origin = 0;
+    Call stored_by;  // No site: the workspace as the launch found it.
+    int core = 0;
+    bool was_read_back = false;
+
+    bool operator==(const Garbage&) const = default;
+  };
+
+  const Region* region_around(uint64_t address) const;
+  const Region* region_for(const GlobalAccess& access);
+  void add_workspace(void* address, int64_t bytes);
+  OriginId find_garbage(Span span, std::byte* shadow);
+  void note_garbage(Core& core, Span span, const std::byte* shadow, OriginId origin);
+
+  Cluster& cluster_;
+  std::deque<Region> regions_;
+  std::byte* user_workspace_ = nullptr;
+  IntervalMap<Garbage> garbage_;
+};
+
+}  // namespace foothill::ascendc

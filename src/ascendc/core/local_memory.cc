@@ -1,0 +1,254 @@
+#include "ascendc/core/local_memory.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "ascendc/core/cluster.h"
+#include "base/arithmetic.h"
+
+namespace foothill::ascendc {
+namespace {
+
+constexpr size_t kMostBuffersListed = 12;
+
+const char* name_of(Space space) {
+  constexpr const char* kNames[] = {"the Unified Buffer", "L1", "L0A", "L0B", "L0C"};
+  return kNames[static_cast<int>(space)];
+}
+
+Space space_at(TPosition position) {
+  switch (position) {
+    case TPosition::A1:
+    case TPosition::B1:
+    case TPosition::TSCM:
+      return Space::kL1;
+    case TPosition::A2:
+      return Space::kL0A;
+    case TPosition::B2:
+      return Space::kL0B;
+    case TPosition::CO1:
+      return Space::kL0C;
+    default:
+      return Space::kUb;
+  }
+}
+
+int64_t start_of(Space space) { return static_cast<int>(space) * kSpaceBytes; }
+
+}  // namespace
+
+const char* name_of(TPosition position) {
+  constexpr const char* kNames[] = {"GM",  "A1",    "A2",     "B1",      "B2",  "CO1",
+                                    "CO2", "VECIN", "VECOUT", "VECCALC", "TSCM"};
+  return kNames[static_cast<int>(position)];
+}
+
+int64_t LocalMemory::capacity(Space space) const {
+  const KernelLaunch& launch = core_.cluster.launch;
+  const FamilyProfile& profile = profile_of(launch.chip->family);
+  if (space == Space::kL1) return profile.l1_bytes;
+  if (space == Space::kL0C) return profile.l0c_bytes;
+  if (space != Space::kUb) return kL0InputBytes;
+  return launch.unified_buffer_limit > 0
+             ? std::min(launch.unified_buffer_limit, profile.unified_buffer_bytes)
+             : profile.unified_buffer_bytes;
+}
+
+void LocalMemory::prepare(Space space, int64_t end, OriginId origin) {
+  int64_t& prepared = prepared_[static_cast<int>(space)];
+  end = round_up(end, kBlockBytes);
+  if (end > prepared) write_garbage(start_of(space) + prepared, end - prepared, origin);
+  prepared = std::max(prepared, end);
+}
+
+void LocalMemory::report_overflow(Space space, int64_t bytes) {
+  const int64_t total = used(space) + bytes;
+  const auto description = [&] {
+    std::string lines =
+        text("with these {} bytes the buffers take {}, but {} of {} has {}", bytes, total,
+             name_of(space), core_.cluster.launch.chip->name, capacity(space));
+    size_t listed = 0;
+    for (const Buffer& buffer : buffers_) {
+      if (space_at(buffer.position) != space || ++listed > kMostBuffersListed) continue;
+      lines += text("\n{} bytes from {}", buffer.bytes, place_and_text_of(buffer.made_at));
+    }
+    return listed > kMostBuffersListed
+               ? text("{}\nand {} more buffers", lines, listed - kMostBuffersListed)
+               : lines;
+  };
+  if (total > kSpaceBytes) core_.stop(Check::kUbOverflow, description);
+  // Only the first buffer that does not fit.
+  if (used(space) <= capacity(space)) core_.error(Check::kUbOverflow, description);
+}
+
+Local LocalMemory::make_buffer(TPosition position, int64_t bytes, int place_in_queue) {
+  core_.require_size("the size", bytes);
+  const Space space = space_at(position);
+  bytes = round_up(bytes, kBlockBytes);
+  if (used(space) + bytes > capacity(space)) report_overflow(space, bytes);
+  const int64_t begin = start_of(space) + used(space);
+  prepare(space, used_[static_cast<int>(space)] += bytes,
+          core_.origin_here("bytes that nothing wrote, in the buffer from"));
+  buffers_.push_back({begin, bytes, position, core_.call.site, place_in_queue});
+  return {begin, bytes, first_buffer_id_ + buffer_count() - 1, 0};
+}
+
+void LocalMemory::reset() {
+  first_buffer_id_ += buffer_count();
+  buffers_.clear();
+  used_ = {};
+}
+
+Buffer* LocalMemory::buffer_of(const Local& tensor) {
+  const auto place = static_cast<uint64_t>(tensor.buffer - first_buffer_id_);
+  return place < buffers_.size() ? &buffers_[place] : nullptr;
+}
+
+Space LocalMemory::space_of(const Local& tensor) {
+  if (const Buffer* buffer = buffer_of(tensor)) return space_at(buffer->position);
+  return static_cast<Space>(std::clamp<int64_t>(tensor.address / kSpaceBytes, 0, kSpaceCount - 1));
+}
+
+std::string LocalMemory::note_on(const char* operand, const Local& tensor) {
+  const Buffer* buffer = buffer_of(tensor);
+  if (buffer == nullptr) return text("\n{} is in a buffer that its TPipe has given back", operand);
+  const std::string which =
+      buffer->place_in_queue < 0
+          ? text("the {} TBuf", name_of(buffer->position))
+          : text("buffer {} of the {} queue", buffer->place_in_queue, name_of(buffer->position));
+  return text("\n{} is in {} ({} bytes) from {}", operand, which, buffer->bytes,
+              place_and_text_of(buffer->made_at));
+}
+
+void LocalMemory::require_buffer(const char* operand, const Local& tensor) {
+  if (tensor.buffer > 0 && tensor.buffer < first_buffer_id_ + buffer_count()) return;
+  core_.stop(Check::kUbBounds, [&] {
+    return text("{} has no buffer: it must come from a TQue or a TBuf that InitBuffer was given",
+                operand);
+  });
+}
+
+void LocalMemory::require_aligned(const char* operand, const Local& tensor, int64_t alignment) {
+  require_buffer(operand, tensor);
+  if (tensor.address % alignment == 0) return;
+  core_.error(Check::kUbAlignment, [&] {
+    const Buffer* buffer = buffer_of(tensor);
+    return text("{} starts at byte {} of its buffer, but must start at a multiple of {}{}", operand,
+                tensor.address - (buffer != nullptr ? buffer->begin : 0), alignment,
+                note_on(operand, tensor));
+  });
+}
+
+void LocalMemory::require_inside(const char* operand, const Local& tensor, int64_t offset,
+                                 int64_t bytes) {
+  require_buffer(operand, tensor);
+  const Space space = space_of(tensor);
+  const Buffer* buffer = buffer_of(tensor);
+  const int64_t home = buffer != nullptr ? buffer->begin : start_of(space);
+  const int64_t room = buffer != nullptr ? buffer->bytes : capacity(space);
+  // A wild offset must not overflow.
+  const auto begin = static_cast<int64_t>(static_cast<uint64_t>(tensor.address) + offset - home);
+  const auto end = static_cast<int64_t>(static_cast<uint64_t>(begin) + bytes);
+  if (begin >= 0 && begin <= room && bytes >= 0 && bytes <= room - begin) {
+    return prepare(space, home - start_of(space) + end, 0);
+  }
+
+  const auto description = [&] {
+    return text("{} covers bytes [{}, {}) of its buffer, which has {}{}", operand, begin, end, room,
+                note_on(operand, tensor));
+  };
+  const int64_t below = home - start_of(space);
+  const int64_t limit = std::max(capacity(space), used(space)) - below;
+  if (begin < -below || begin > limit || bytes < 0 || bytes > limit - begin)
+    core_.stop(Check::kUbBounds, description);
+  core_.error(Check::kUbBounds, description);
+  prepare(space, below + end, 0);
+}
+
+int64_t LocalMemory::access(const char* operand, const Local& tensor, int64_t offset, int64_t bytes,
+                            pipe_t pipe, Use use) {
+  require_inside(operand, tensor, offset, bytes);
+  const Buffer* buffer = buffer_of(tensor);
+  if (buffer != nullptr && buffer->lease != tensor.lease) {
+    core_.warn(Check::kQueueUse, [&] {
+      return text("{} is used after FreeTensor at {}{}", operand, place_of(buffer->freed_at),
+                  note_on(operand, tensor));
+    });
+  }
+
+  const int64_t address = tensor.address + offset;
+  core_.note_access(address, use);
+  // What an overrun does to the next buffer has been reported as that.
+  const int64_t first = buffer != nullptr ? std::max(address, buffer->begin) : address;
+  const int64_t last = buffer != nullptr ? std::min(address + bytes, buffer->begin + buffer->bytes)
+                                         : address + bytes;
+  const auto follow = [&](uint64_t begin, uint64_t end, const Stamp& earlier, Use earlier_use) {
+    if (core_.pipes.is_before(earlier, pipe)) return;
+    const uint64_t home = buffer != nullptr ? buffer->begin : 0;
+    core_.report_hazard(
+        {earlier, earlier_use, pipe, use, buffer != nullptr ? buffer->handed_over : 0},
+        [&] { return text("bytes [{}, {}) of {}'s buffer", begin - home, end - home, operand); },
+        [&] { return note_on(operand, tensor); });
+  };
+  if (use == Use::kRead && pipe == PIPE_S) {
+    history_.for_each(first, last, [&](uint64_t begin, uint64_t end, const History& history) {
+      follow(begin, end, history.write, Use::kWrite);
+    });
+    return address;
+  }
+  history_.update(first, last, [&](uint64_t begin, uint64_t end, History& history) {
+    follow(begin, end, history.write, Use::kWrite);
+    if (use == Use::kRead) {
+      (pipe == PIPE_V ? history.vector_read : history.copy_read) = core_.stamp(pipe);
+    } else {
+      follow(begin, end, history.vector_read, Use::kRead);
+      follow(begin, end, history.copy_read, Use::kRead);
+      history = {core_.stamp(pipe), {}, {}};
+    }
+  });
+  return address;
+}
+
+Shadowed LocalMemory::read(int64_t address, int64_t bytes) const {
+  if (!any_set(shadow(address), bytes)) return {data(address)};
+  const std::byte* first = std::find_if(shadow(address), shadow(address + bytes),
+                                        [](std::byte bits) { return bits != std::byte{0}; });
+  return {data(address), shadow(address), origins()[(first - shadow(0)) / kBlockBytes]};
+}
+
+void LocalMemory::write(int64_t address, int64_t bytes, const Shadowed& from) {
+  std::memmove(data(address), from.data, bytes);
+  if (from.shadow == nullptr) {
+    std::memset(shadow(address), 0, bytes);
+  } else {
+    std::memmove(shadow(address), from.shadow, bytes);
+    set_origin(address, bytes, from.origin);
+  }
+}
+
+void LocalMemory::write_garbage(int64_t address, int64_t bytes, OriginId origin) {
+  fill_with_garbage(data(address), bytes);
+  std::fill_n(shadow(address), bytes, kUndefined);
+  set_origin(address, bytes, origin);
+}
+
+void LocalMemory::set_origin(int64_t address, int64_t bytes, OriginId origin) {
+  if (bytes > 0)
+    std::fill(origins() + address / kBlockBytes, origins() + ceil_div(address + bytes, kBlockBytes),
+              origin);
+}
+
+Value LocalMemory::value_at(int64_t address, int64_t bytes) const {
+  const Shadowed found = read(address, bytes);
+  Value value{0, found.shadow != nullptr, found.origin};
+  std::memcpy(&value.bits, found.data, bytes);
+  return value;
+}
+
+void LocalMemory::set_value(int64_t address, int64_t bytes, const Value& value) {
+  std::memcpy(data(address), &value.bits, bytes);
+  std::fill_n(shadow(address), bytes, value.is_garbage ? kUndefined : std::byte{0});
+  if (value.is_garbage) set_origin(address, bytes, value.origin);
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,115 @@
+// A core's own memories, the buffers in them, and the rules for touching those.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "ascendc/core/garbage.h"
+#include "ascendc/core/mapping.h"
+#include "ascendc/core/pipe_order.h"
+#include "ascendc/language/operands.h"
+#include "base/interval_map.h"
+
+namespace foothill::ascendc {
+
+using AscendC::TPosition;
+using kernel::Local;
+
+class Core;
+
+constexpr int64_t kBlockBytes = 32;
+constexpr int64_t kRepeatBytes = 256;
+
+// They lie in one range of addresses, each with far more room than a chip has, so that a kernel
+// can go on after it overflows one.
+enum class Space { kUb, kL1, kL0A, kL0B, kL0C };
+constexpr int kSpaceCount = 5;
+constexpr int64_t kSpaceBytes = int64_t{2} << 20;
+
+const char* name_of(TPosition position);
+
+// The pages behind a LocalMemory. They are used again by one core after another.
+struct LocalStorage {
+  GuardedMapping data{kSpaceCount * kSpaceBytes};
+  GuardedMapping shadow{kSpaceCount * kSpaceBytes};
+  GuardedMapping origins{kSpaceCount * kSpaceBytes / kBlockBytes * sizeof(OriginId)};
+};
+
+struct Buffer {
+  int64_t begin = 0;
+  int64_t bytes = 0;
+  TPosition position = TPosition::VECCALC;
+  Site made_at = nullptr;
+  int place_in_queue = -1;  // -1 for a TBuf.
+
+  // The rest is for a queue's buffer.
+  int64_t lease = 0;  // Tensors with another have been freed.
+  Site freed_at = nullptr;
+  Epoch handed_over = 0;  // The queue has ordered the accesses up to here.
+};
+
+enum class Use { kRead, kWrite };
+
+class LocalMemory {
+ public:
+  LocalMemory(Core& core, LocalStorage& storage) : core_(core), storage_(storage) {}
+
+  // Returns the whole of a new buffer.
+  Local make_buffer(TPosition position, int64_t bytes, int place_in_queue);
+  // Gives back every buffer. The bytes stay as they are.
+  void reset();
+  // Null if the tensor has none, or had it before a reset.
+  Buffer* buffer_of(const Local& tensor);
+  int64_t buffer_count() const { return std::ssize(buffers_); }
+  // Where the tensor lies and where its buffer was made, as a further line of a description.
+  std::string note_on(const char* operand, const Local& tensor);
+
+  int64_t capacity(Space space) const;
+  int64_t used(Space space) const { return used_[static_cast<int>(space)]; }
+  Space space_of(const Local& tensor);
+
+  // Each reports what is wrong, and stops the kernel if it cannot go on.
+  void require_buffer(const char* operand, const Local& tensor);
+  void require_aligned(const char* operand, const Local& tensor, int64_t alignment = kBlockBytes);
+  void require_inside(const char* operand, const Local& tensor, int64_t offset, int64_t bytes);
+  // Comes before any use of bytes by the functions below. It checks their bounds and that the
+  // pipe has waited for other pipes, and returns their address.
+  int64_t access(const char* operand, const Local& tensor, int64_t offset, int64_t bytes,
+                 pipe_t pipe, Use use);
+
+  std::byte* data(int64_t address) const { return storage_.data.data() + address; }
+  std::byte* shadow(int64_t address) const { return storage_.shadow.data() + address; }
+  Shadowed read(int64_t address, int64_t bytes) const;
+  void write(int64_t address, int64_t bytes, const Shadowed& from);
+  void write_garbage(int64_t address, int64_t bytes, OriginId origin);
+  // For bytes whose shadow has been written directly.
+  void set_origin(int64_t address, int64_t bytes, OriginId origin);
+
+  Value value_at(int64_t address, int64_t bytes) const;
+  void set_value(int64_t address, int64_t bytes, const Value& value);
+
+ private:
+  // Scalar reads are missing: they have finished before the next call is made.
+  struct History {
+    Stamp write;
+    Stamp vector_read;
+    Stamp copy_read;
+
+    bool operator==(const History&) const = default;
+  };
+
+  OriginId* origins() const { return reinterpret_cast<OriginId*>(storage_.origins.data()); }
+  void prepare(Space space, int64_t end, OriginId origin);
+  void report_overflow(Space space, int64_t bytes);
+
+  Core& core_;
+  LocalStorage& storage_;
+  std::vector<Buffer> buffers_;
+  int64_t first_buffer_id_ = 1;
+  std::array<int64_t, kSpaceCount> used_{};
+  std::array<int64_t, kSpaceCount> prepared_{};  // Beyond this lie an earlier core's bytes.
+  IntervalMap<History> history_;
+};
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,25 @@
+// Conversion between element types in each of the rounding modes.
+#pragma once
+
+#include "ascendc/core/elements.h"
+
+namespace foothill::ascendc {
+
+using AscendC::RoundMode;
+
+// A binary floating-point format.
+struct RealFormat {
+  int fraction_bits;
+  int lowest_exponent;  // Of a normal number.
+  double largest;
+};
+
+// CAST_NONE rounds as CAST_RINT does. Overflow follows IEEE 754.
+double round_to(const RealFormat& format, double value, RoundMode mode);
+
+// Rounds once. Integer results saturate, and NaN gives 0. From float to float it rounds to a whole
+// number.
+void convert(Element to_type, Element from_type, RoundMode mode, const std::byte* from,
+             int64_t count, std::byte* to);
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,318 @@
+#include "ascendc/front_end/graph.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/arithmetic.h"
+#include "opbase/checks.h"
+#include "ops/elementwise/copy.h"
+#include "runtime/memory.h"
+
+namespace foothill::ascendc {
+namespace {
+
+using ArgumentKind = detail::TensorArgument::Kind;
+
+// Kernels round their lengths up to a block, so each temporary and constant has one to spare.
+constexpr int64_t kSpareBytes = 32;
+constexpr int64_t kTemporaryAlignment = 512;
+
+// A NaN in every floating type, so that what a kernel forgets to write does not look right.
+constexpr int kUnwrittenByte = 0xFF;
+
+int64_t padded(int64_t bytes) {
+  return bytes > 0 ? round_up(bytes + kSpareBytes, kTemporaryAlignment) : 0;
+}
+
+ByteRange extent_of(const View& view, const std::string& name) {
+  if (bits_of(view.dtype) == 0) {
+    refuse("{} has dtype {}, which is no number", name, name_of(view.dtype));
+  }
+  const std::optional<ByteRange> extent = view.extent();
+  if (!extent) refuse("{} is {}, whose size overflows", name, view.describe());
+  return *extent;
+}
+
+std::shared_ptr<const Plan> copy_plan(const View& from, const View& to) {
+  auto plan = std::make_shared<Plan>();
+  plan->operands = {{from, "the source", Access::kRead, 0, extent_of(from, "the source")},
+                    {to, "the target", Access::kWrite, 1, extent_of(to, "the target")}};
+  check_strides_of_output(plan->operands[1]);
+  plan->work = plan_copy(plan->operands[0], plan->operands[1]);
+  return plan;
+}
+
+}  // namespace
+
+View contiguous_view(std::span<const int64_t> shape, aclDataType dtype, aclFormat format) {
+  if (shape.size() > kMaxRank || std::ranges::any_of(shape, [](int64_t dim) { return dim < 0; })) {
+    refuse("the shape is {}, but it may have at most {} axes and no negative size",
+           list_text(shape), kMaxRank);
+  }
+  View view{.dtype = dtype, .format = format, .rank = static_cast<int>(shape.size())};
+  std::ranges::copy(shape, view.dims.begin());
+  std::ranges::copy(contiguous_strides({shape.begin(), shape.end()}), view.strides.begin());
+  extent_of(view, "the tensor");
+  return view;
+}
+
+bool is_flat(const View& view) {
+  return view.is_contiguous() && (view.count() == 0 || view.offset * bits_of(view.dtype) % 8 == 0);
+}
+
+void convert_values(const void* values, int64_t count, aclDataType from, void* result,
+                    aclDataType to) {
+  const std::array<std::byte*, 2> data = {static_cast<std::byte*>(const_cast<void*>(values)),
+                                          static_cast<std::byte*>(result)};
+  Task::run_step(copy_plan(contiguous_view({&count, 1}, from, ACL_FORMAT_ND),
+                           contiguous_view({&count, 1}, to, ACL_FORMAT_ND)),
+                 [&](int slot) { return data[slot]; });
+}
+
+std::shared_ptr<Executor> Graph::make_executor(const Registry& registry, std::string name) {
+  auto executor = std::make_shared<Executor>();
+  executor->graph = std::make_shared<Graph>(*executor, registry, std::move(name));
+  return executor;
+}
+
+Graph& Graph::of(Executor& executor) {
+  auto* graph = static_cast<Graph*>(executor.graph.get());
+  if (graph == nullptr || graph->finished_) {
+    refuse("the executor of {} is complete, so nothing can be added to it", executor.spec->name);
+  }
+  return *graph;
+}
+
+Graph::Graph(Executor& executor, const Registry& registry, std::string name)
+    : executor_(executor), registry_(registry) {
+  executor.plan.name = spec_.name = names_.emplace_back(std::move(name)).c_str();
+  executor.spec = &spec_;
+}
+
+Graph::~Graph() {
+  for (const std::function<void()>& release : releases_) release();
+}
+
+int Graph::add_block(Block block) {
+  blocks_.push_back(std::move(block));
+  return static_cast<int>(blocks_.size()) - 1;
+}
+
+int Graph::add_callers_tensor(const aclTensor* tensor, const std::string& name,
+                              std::optional<size_t> in_list) {
+  std::shared_ptr<TensorDescriptor> descriptor = table_of(tensor).find(tensor);
+  if (!descriptor) return -1;
+  std::vector<Operand>& operands = executor_.plan.operands;
+  const int slot = static_cast<int>(operands.size());
+  operands.emplace_back(descriptor->view, names_.emplace_back(name).c_str(), Access::kAny, slot,
+                        ByteRange());
+  executor_.sources.push_back(
+      {static_cast<int>(parameters_.size()) - 1, in_list, std::move(descriptor)});
+  const int block = add_block({.kind = Block::Kind::kCallers, .slot = slot});
+  const auto [first, is_new] = block_of_.try_emplace(tensor, block);
+  if (!is_new) same_tensor_.emplace_back(blocks_[first->second].slot, slot);
+  return block;
+}
+
+std::vector<int> Graph::add_parameter(const std::string& name, detail::TensorArgument argument,
+                                      bool is_output) {
+  parameters_.push_back({names_.emplace_back(name).c_str(), "", ParameterKind::kTensor,
+                         is_output ? Access::kWrite : Access::kRead});
+  spec_.parameters = parameters_;
+  if (argument.kind == ArgumentKind::kTensor) {
+    return {add_callers_tensor(static_cast<const aclTensor*>(argument.handle), name, {})};
+  }
+  std::vector<int> blocks;
+  const auto* handle = static_cast<const aclTensorList*>(argument.handle);
+  if (const auto list = table_of(handle).find(handle)) {
+    for (const aclTensor* tensor : *list) {
+      blocks.push_back(
+          add_callers_tensor(tensor, text("{}[{}]", name, blocks.size()), blocks.size()));
+    }
+  }
+  return blocks;
+}
+
+Value Graph::value_of(const aclTensor* tensor, const std::string& name, bool is_output, int block) {
+  const std::shared_ptr<TensorDescriptor> descriptor = look_up(tensor, name.c_str());
+  if (descriptor->dims.size() > kMaxRank) {
+    refuse("{} has rank {}, but it must be at most {}", name, descriptor->dims.size(), kMaxRank);
+  }
+  if (block >= 0) {
+    std::erase_if(same_tensor_, [&](auto slots) { return slots.second == blocks_[block].slot; });
+  } else {
+    block = block_of_.contains(tensor) ? block_of_.at(tensor)
+                                       : add_parameter(name, tensor, is_output)[0];
+  }
+  const Value value{block, descriptor->view};
+  cover(value, name, true);
+  return value;
+}
+
+// Makes the block hold the view. The bounds of the caller's memory are checked at each launch.
+void Graph::cover(const Value& value, const std::string& name, bool may_grow) {
+  const ByteRange extent = extent_of(value.view, name);
+  if (extent.size() == 0) return;
+  Block& block = blocks_[value.block];
+  if (block.kind == Block::Kind::kCallers) {
+    Operand& operand = executor_.plan.operands[block.slot];
+    if (void* address = executor_.sources[block.slot].tensor->address) {
+      resolve(operand.name, address, extent);
+    }
+    operand.bytes = operand.bytes.size() == 0
+                        ? extent
+                        : ByteRange{std::min(operand.bytes.begin, extent.begin),
+                                    std::max(operand.bytes.end, extent.end)};
+    return;
+  }
+  if (may_grow && block.kind == Block::Kind::kTemporary) {
+    block.bytes = std::max(block.bytes, extent.end);
+  }
+  if (extent.begin < 0 || extent.end > block.bytes) {
+    refuse("{} is {}, which leaves the {} bytes of its tensor", name, value.view.describe(),
+           block.bytes);
+  }
+}
+
+Value Graph::view_of(int block, const View& view) {
+  const Value value{block, view};
+  cover(value, "the view", false);
+  return value;
+}
+
+aclTensor* Graph::handle_for(const Value& value) {
+  auto descriptor = std::make_shared<TensorDescriptor>();
+  const View& view = descriptor->view = value.view;
+  descriptor->dims.assign(view.shape().begin(), view.shape().end());
+  descriptor->strides.assign(view.strides.begin(), view.strides.begin() + view.rank);
+  descriptor->storage_dims = descriptor->dims;
+  descriptor->update_view();
+  auto* handle = own<aclTensor>(std::move(descriptor));
+  block_of_[handle] = value.block;
+  return handle;
+}
+
+Value Graph::add_temporary(std::span<const int64_t> shape, aclDataType dtype, aclFormat format) {
+  const View view = contiguous_view(shape, dtype, format);
+  return {add_block({.bytes = view.extent()->end}), view};
+}
+
+Value Graph::add_constant(const void* values, int64_t count, aclDataType from, aclDataType to) {
+  const View view = contiguous_view({&count, 1}, to, ACL_FORMAT_ND);
+  if (count > 0) require_not_null(values, "values");
+  Block block{.kind = Block::Kind::kConstant, .bytes = view.extent()->end};
+  block.values.resize(block.bytes + kSpareBytes);
+  convert_values(values, count, from, block.values.data(), to);
+  return {add_block(std::move(block)), view};
+}
+
+Value Graph::add_constant(detail::TensorArgument argument, const std::string& name,
+                          aclDataType dtype) {
+  const auto add = [&](const void* values, size_t count, aclDataType from) {
+    return add_constant(values, count, from, dtype != ACL_DT_UNDEFINED ? dtype : from);
+  };
+  const auto read = [&]<class Handle>(const Handle* /*type*/) {
+    return look_up(static_cast<const Handle*>(argument.handle), name.c_str());
+  };
+  if (argument.kind == ArgumentKind::kScalar) {
+    const auto scalar = read(static_cast<const aclScalar*>(nullptr));
+    return add(scalar->bytes.data(), 1, scalar->dtype);
+  }
+  if (argument.kind == ArgumentKind::kIntArray) {
+    const auto array = read(static_cast<const aclIntArray*>(nullptr));
+    return add(array->data(), array->size(), ACL_INT64);
+  }
+  if (argument.kind == ArgumentKind::kFloatArray) {
+    const auto array = read(static_cast<const aclFloatArray*>(nullptr));
+    return add(array->data(), array->size(), ACL_FLOAT);
+  }
+  if (argument.kind != ArgumentKind::kBoolArray) refuse("{} must be an array or a scalar", name);
+  const auto array = read(static_cast<const aclBoolArray*>(nullptr));
+  const std::vector<uint8_t> bytes(array->begin(), array->end());
+  return add(bytes.data(), bytes.size(), ACL_BOOL);
+}
+
+const void* Graph::host_values(const Value& value) const {
+  const Block& block = blocks_[value.block];
+  if (block.kind != Block::Kind::kConstant || !is_flat(value.view)) return nullptr;
+  return block.values.data() + value.view.extent()->begin;
+}
+
+void Graph::require_writable(const Value& value, const std::string& name) const {
+  if (blocks_[value.block].kind == Block::Kind::kConstant) {
+    refuse("{} is a constant, so it cannot be written", name);
+  }
+  check_strides_of_output({value.view, name.c_str(), Access::kWrite, 0, *value.view.extent()});
+}
+
+void Graph::add_copy(const Value& from, const Value& to) {
+  const std::shared_ptr<const Plan> plan = copy_plan(from.view, to.view);
+  const std::array<int, 2> blocks = {from.block, to.block};
+  add_step(
+      [plan, blocks](const Memory& memory) {
+        Task::run_step(plan, [&](int slot) { return memory.blocks[blocks[slot]]; });
+      },
+      plan->work.nanoseconds);
+}
+
+Value Graph::copy_of(const Value& value, aclDataType dtype) {
+  const Value copy = add_temporary(value.view.shape(), dtype, value.view.format);
+  add_copy(value, copy);
+  return copy;
+}
+
+void Graph::add_step(Step step, double nanoseconds, int64_t workspace_bytes) {
+  steps_.push_back(std::move(step));
+  nanoseconds_ += nanoseconds;
+  kernel_workspace_bytes_ = std::max(kernel_workspace_bytes_, workspace_bytes);
+}
+
+int64_t Graph::temporary_bytes() const {
+  int64_t bytes = 0;
+  for (const Block& block : blocks_) {
+    if (block.kind == Block::Kind::kTemporary &&
+        __builtin_add_overflow(bytes, padded(block.bytes), &bytes)) {
+      refuse("the size of the temporaries overflows");
+    }
+  }
+  return bytes;
+}
+
+// The kernels run one after another, so they share one workspace, which follows the temporaries.
+int64_t Graph::workspace_bytes() const { return temporary_bytes() + kernel_workspace_bytes_; }
+
+void Graph::finish() {
+  std::vector<Operand>& operands = executor_.plan.operands;
+  const int64_t bytes = executor_.workspace_bytes = workspace_bytes();
+  if (bytes > 0) {
+    operands.emplace_back(contiguous_view({&bytes, 1}, ACL_UINT8, ACL_FORMAT_ND), "workspace",
+                          Access::kAny, static_cast<int>(operands.size()), ByteRange{0, bytes});
+  }
+  executor_.plan.work = {nanoseconds_, true, [this](const Task& task) { run(task); }};
+  finished_ = true;
+}
+
+void Graph::run(const Task& task) const {
+  const std::vector<Operand>& operands = task.plan().operands;
+  for (const auto& [first, second] : same_tensor_) {
+    if (task.address(first) == task.address(second)) continue;
+    refuse("{} and {} were planned as one tensor, but now have different addresses",
+           operands[first].name, operands[second].name);
+  }
+  Memory memory;
+  std::byte* next = executor_.workspace_bytes > 0 ? task.data(operands.back().slot) : nullptr;
+  if (next != nullptr) std::memset(next, kUnwrittenByte, temporary_bytes());
+  for (const Block& block : blocks_) {
+    if (block.kind == Block::Kind::kTemporary) {
+      memory.blocks.push_back(std::exchange(next, next + padded(block.bytes)));
+    } else {
+      memory.blocks.push_back(block.kind == Block::Kind::kCallers
+                                  ? task.data(block.slot)
+                                  : const_cast<std::byte*>(block.values.data()));
+    }
+  }
+  memory.kernel_workspace = next;
+  for (const Step& step : steps_) step(memory);
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,133 @@
+// The steps of one call of a custom operator, over the caller's tensors, temporaries and constants.
+// It becomes one Plan, whose operands are the caller's tensors and then the workspace. One thread
+// builds it; after finish() it does not change.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ascendc/host/registry.h"
+#include "foothill/detail/package.h"
+#include "opbase/executor.h"
+
+namespace foothill::ascendc {
+
+// A view of one of a graph's blocks of memory.
+struct Value {
+  int block = 0;
+  View view;
+};
+
+class Graph {
+ public:
+  // Where things are in one launch.
+  struct Memory {
+    std::vector<std::byte*> blocks;
+    std::byte* kernel_workspace = nullptr;
+  };
+  using Step = std::function<void(const Memory&)>;
+
+  // Makes an executor that owns a new graph, and cannot be launched before finish().
+  static std::shared_ptr<Executor> make_executor(const Registry& registry, std::string name);
+  // Fails unless the executor's graph is still being built.
+  static Graph& of(Executor& executor);
+
+  Graph(Executor& executor, const Registry& registry, std::string name);
+  ~Graph();
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+
+  const Registry& registry() const { return registry_; }
+
+  // Adds the next tensor or list parameter, as aclSetTensorAddr counts them. Returns the block of
+  // each of its tensors, or -1 for one that is null or stale.
+  std::vector<int> add_parameter(const std::string& name, detail::TensorArgument argument,
+                                 bool is_output);
+
+  // A caller's tensor that no parameter has becomes one here. `block` chooses between parameters
+  // that were given the same tensor.
+  Value value_of(const aclTensor* tensor, const std::string& name, bool is_output = false,
+                 int block = -1);
+  // A descriptor that lasts as long as the graph.
+  aclTensor* handle_for(const Value& value);
+  // Ends the handle with the graph.
+  template <class Handle, class T>
+  Handle* own(std::shared_ptr<T> object) {
+    auto& table = table_of(static_cast<const Handle*>(nullptr));
+    void* handle = table.insert(std::move(object));
+    releases_.emplace_back([&table, handle] {
+      if (table.find(handle)) table.take(handle, "");
+    });
+    return static_cast<Handle*>(handle);
+  }
+
+  Value add_temporary(std::span<const int64_t> shape, aclDataType dtype, aclFormat format);
+  // Of rank 1, with the values converted from `from` to `to`.
+  Value add_constant(const void* values, int64_t count, aclDataType from, aclDataType to);
+  // From an array or a scalar. ACL_DT_UNDEFINED keeps its own type.
+  Value add_constant(detail::TensorArgument argument, const std::string& name, aclDataType dtype);
+  // Null unless it is a constant.
+  const void* host_values(const Value& value) const;
+
+  // Fails if the view leaves a temporary or a constant.
+  Value view_of(int block, const View& view);
+
+  // Converts, if the dtypes differ.
+  void add_copy(const Value& from, const Value& to);
+  // A new contiguous temporary with the same values.
+  Value copy_of(const Value& value, aclDataType dtype);
+  void add_step(Step step, double nanoseconds, int64_t workspace_bytes = 0);
+  void require_writable(const Value& value, const std::string& name) const;
+
+  int64_t workspace_bytes() const;
+  void finish();
+
+ private:
+  struct Block {
+    enum class Kind { kCallers, kTemporary, kConstant };
+
+    Kind kind = Kind::kTemporary;
+    int slot = 0;       // For the caller's: its operand.
+    int64_t bytes = 0;  // For the others.
+    std::vector<std::byte> values = {};
+  };
+
+  int add_block(Block block);
+  int add_callers_tensor(const aclTensor* tensor, const std::string& name,
+                         std::optional<size_t> in_list);
+  void cover(const Value& value, const std::string& name, bool may_grow);
+  int64_t temporary_bytes() const;
+  void run(const Task& task) const;
+
+  Executor& executor_;
+  const Registry& registry_;
+  std::deque<std::string> names_;  // For `spec_` and the operands to point into.
+  std::vector<Parameter> parameters_;
+  OperatorSpec spec_{};
+  bool finished_ = false;
+
+  std::vector<Block> blocks_;
+  std::map<const aclTensor*, int> block_of_;
+  std::vector<std::pair<int, int>> same_tensor_;  // Slots that the steps do not tell apart.
+  std::vector<std::function<void()>> releases_;
+
+  std::vector<Step> steps_;
+  double nanoseconds_ = 0;
+  int64_t kernel_workspace_bytes_ = 0;
+};
+
+// With offset 0. Fails for a shape that no tensor can have.
+View contiguous_view(std::span<const int64_t> shape, aclDataType dtype, aclFormat format);
+
+// Whether a kernel can take it as a pointer and a count.
+bool is_flat(const View& view);
+
+// Converts values on the host, at once.
+void convert_values(const void* values, int64_t count, aclDataType from, void* result,
+                    aclDataType to);
+
+}  // namespace foothill::ascendc

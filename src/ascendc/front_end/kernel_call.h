@@ -1,0 +1,53 @@
+// One launch of a project's operator, from its arguments to a step of a graph.
+#pragma once
+
+#include <vector>
+
+#include "ascendc/front_end/graph.h"
+#include "ascendc/host/node.h"
+
+namespace foothill::ascendc {
+
+class KernelCall {
+ public:
+  // Reads the arguments. If they are the caller's own, as for a generated function, they become the
+  // graph's parameters, and an output that updates an input is left null.
+  KernelCall(Graph& graph, const char* type, const detail::KernelArguments& arguments,
+             bool are_callers_own);
+
+  // Finds the column, and converts arrays and scalars to it. Fails if there is none.
+  void choose_column();
+
+  // One for each output that is present.
+  std::vector<detail::Inferred> infer() const;
+  // Fails if an output is not what inference says.
+  void check_outputs() const;
+
+  // Runs the tiling function, and adds the kernel and any copies that it needs. Call choose_column
+  // first.
+  void add_to_graph();
+
+ private:
+  struct Argument {
+    const TensorSpec* spec = nullptr;
+    std::vector<Value> values = {};  // Empty if it is absent.
+    bool adapts = false;             // It came as an array or a scalar, so any dtype will do.
+  };
+
+  Argument read(const TensorSpec& spec, detail::TensorArgument given, bool is_output,
+                bool is_parameter);
+  int fit_of(int column) const;
+  [[noreturn]] void refuse_dtypes() const;
+  std::unique_ptr<detail::Node> make_node() const;
+  std::vector<std::pair<Value, Value>> make_flat();
+  void fill_outputs();
+
+  Graph& graph_;
+  const Chip& chip_;
+  const Definition& definition_;
+  std::vector<Argument> arguments_;  // The inputs and then the outputs.
+  std::vector<detail::Attribute> attributes_;
+  int column_ = -1;
+};
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,96 @@
+#include "cli/kernel_compilation.h"
+
+#include <optional>
+
+#include "base/error.h"
+#include "cli/kernel_source.h"
+
+namespace foothill::cli {
+namespace {
+
+fs::path preprocessed_file(const Compilation& compilation) {
+  return compilation.object.string() + ".ii";
+}
+
+std::optional<std::string> preprocess(const Compilation& compilation, RunTool run_tool) {
+  const fs::path output = preprocessed_file(compilation);
+  Command command = compilation.compiler;
+  append(command, compilation.flags);
+  append(command, compilation.dependency_flags);
+  // The device's compiler knows the qualifiers and <<<>>> without any header.
+  append(command, {kKeepEntryMarks, "-include", sdk_root() / "include/ascendc/language/launch.h",
+                   "-E", "-x", "c++", compilation.source, "-o", output});
+  if (!run_tool(command)) return std::nullopt;
+  std::string preprocessed = read_file(output);
+  fs::remove(output);
+  return preprocessed;
+}
+
+// Clang warns of these when its input is already preprocessed.
+Command without_preprocessor_flags(const Command& flags) {
+  Command kept;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const std::string& flag = flags[i];
+    const bool is_short =
+        flag.starts_with("-I") || flag.starts_with("-D") || flag.starts_with("-U");
+    if (flag == "-isystem" || flag == "-iquote" || flag == "-include" ||
+        (is_short && flag.size() == 2)) {
+      ++i;
+    } else if (!is_short) {
+      kept.push_back(flag);
+    }
+  }
+  return kept;
+}
+
+std::string header_of(const std::string& kernel) { return text("aclrtlaunch_{}.h", kernel); }
+
+}  // namespace
+
+Command plain_command(const Compilation& compilation) {
+  Command command = compilation.compiler;
+  append(command, compilation.flags);
+  append(command, {"-c", compilation.source, "-o", compilation.object});
+  append(command, compilation.dependency_flags);
+  return command;
+}
+
+bool compile_kernels(const Compilation& compilation, bool define_launchers, RunTool run_tool) {
+  const std::optional<std::string> preprocessed = preprocess(compilation, run_tool);
+  if (!preprocessed) return false;
+  const fs::path rewritten = preprocessed_file(compilation);
+  replace_file(rewritten, rewrite_kernel_source(*preprocessed, define_launchers));
+  const bool compiled =
+      run_tool(plain_command({compilation.compiler, without_preprocessor_flags(compilation.flags),
+                              rewritten, compilation.object}));
+  fs::remove(rewritten);
+  return compiled;
+}
+
+bool write_launcher_headers(const fs::path& folder, const std::vector<Compilation>& kernels,
+                            const std::set<std::string>& included, RunTool run_tool) {
+  const std::string forward = text("#include \"{}\"\n", kLaunchersHeader);
+  fs::remove_all(folder);
+  fs::create_directories(folder);
+  // A kernel's file may include its own launcher's header, which must then exist before it is
+  // known.
+  for (const std::string& header : included) replace_file(folder / header, "");
+
+  std::vector<Launcher> launchers;
+  for (const Compilation& kernel : kernels) {
+    const std::optional<std::string> preprocessed = preprocess(kernel, run_tool);
+    if (!preprocessed) return false;
+    for (Launcher& launcher : launchers_of(find_kernel_entries(*preprocessed)))
+      launchers.push_back(std::move(launcher));
+  }
+  for (const std::string& header : included) fs::remove(folder / header);
+  std::string declarations = "#pragma once\n#include \"ascendc/language/launchers.h\"\n";
+  for (const Launcher& launcher : launchers) {
+    declarations += launcher.declaration;
+    replace_file(folder / header_of(launcher.kernel), forward);
+  }
+  replace_file(folder / kLaunchersHeader, declarations);
+  return true;
+}
+
+}  // namespace foothill::cli

@@ -1,0 +1,120 @@
+// libexec/foothill-kernel-compiler, which the SDK's CMake files call. It is no promise to users.
+//
+//   compile CHIP COMMAND...                       stands in front of a compiler's command
+//   headers CHIP FOLDER COMMAND... -- SOURCE...   writes the aclrtlaunch_ headers, and FOLDER.d
+//   chips                                         lists each chip's name with its flags
+//
+// CHIP is "any" where the build names none.
+#include <algorithm>
+#include <cstdio>
+
+#include "base/error.h"
+#include "cli/compiler.h"
+#include "cli/kernel_compilation.h"
+#include "cli/program_scan.h"
+
+namespace foothill::cli {
+namespace {
+
+bool run_tool(const Command& command) {
+  const Outcome outcome = run_to_end(command);
+  std::fwrite(outcome.diagnostics.data(), 1, outcome.diagnostics.size(), stderr);
+  return outcome.succeeded;
+}
+
+const Chip* chip_named(const std::string& name) {
+  const Chip* chip = find_chip(name);
+  if (chip == nullptr && name != "any") refuse("SOC_VERSION is \"{}\", which is no chip", name);
+  return chip;
+}
+
+Compilation read_command(const Command& words) {
+  const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
+  auto word = std::ranges::find_if(words, is_flag);
+  Compilation compilation{{words.begin(), word}, {}, {}, {}};
+  for (; word != words.end(); ++word) {
+    const bool has_value = word + 1 != words.end();
+    if (has_value && (*word == "-c" || *word == "-o")) {
+      (*word == "-c" ? compilation.source : compilation.object) = word[1];
+      ++word;
+    } else if (has_value && (*word == "-MF" || *word == "-MT")) {
+      append(compilation.dependency_flags, {word[0], word[1]});
+      ++word;
+    } else {
+      (word->starts_with("-M") ? compilation.dependency_flags : compilation.flags).push_back(*word);
+    }
+  }
+  return compilation;
+}
+
+ProgramScan scan(const Compilation& compilation) {
+  std::vector<fs::path> folders;
+  for (const std::string& flag : compilation.flags) {
+    if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
+  }
+  return scan_program({compilation.source}, folders);
+}
+
+Compilation for_kernels(Compilation compilation, const Chip* chip) {
+  const Command flags = kernel_flags(chip);
+  compilation.flags.insert(compilation.flags.begin(), flags.begin(), flags.end());
+  return compilation;
+}
+
+bool compile(const Chip* chip, const Command& words) {
+  const Compilation compilation = read_command(words);
+  if (compilation.source.empty() || !scan(compilation).has_kernel_code()) return run_tool(words);
+  return compile_kernels(for_kernels(compilation, chip), true, &run_tool);
+}
+
+bool write_headers(const Chip* chip, const fs::path& folder, const Command& words) {
+  const auto divider = std::ranges::find(words, "--");
+  Compilation common = for_kernels(read_command({words.begin(), divider}), chip);
+  common.object = folder.string() + ".o";
+  std::vector<Compilation> kernels;
+  std::set<std::string> included;
+  std::string rule = escaped_for_make(folder / kLaunchersHeader) + ":";
+  for (auto source = divider; source != words.end() && ++source != words.end();) {
+    common.source = fs::absolute(*source);
+    const ProgramScan found = scan(common);
+    if (found.has_kernel_code()) kernels.push_back(common);
+    included.merge(found.launcher_headers());
+    for (const auto& [file, contents] : found.files) {
+      if (file.parent_path() != folder) rule += " " + escaped_for_make(file);
+    }
+  }
+  replace_file(folder.string() + ".d", rule + "\n");
+  return write_launcher_headers(folder, kernels, included, &run_tool);
+}
+
+bool list_chips() {
+  const auto print = [&](std::string line) {
+    for (const std::string& flag : kernel_flags(find_chip(line))) line += " " + flag;
+    std::puts(line.c_str());
+  };
+  for (const Chip& chip : known_chips()) print(chip.name);
+  for (int i = 0; i < kChipFamilyCount; ++i)
+    print(profile_of(static_cast<ChipFamily>(i)).definition_name);
+  return true;
+}
+
+bool dispatch(const Command& words) {
+  if (words.size() > 2 && words[0] == "compile")
+    return compile(chip_named(words[1]), {words.begin() + 2, words.end()});
+  if (words.size() > 3 && words[0] == "headers")
+    return write_headers(chip_named(words[1]), words[2], {words.begin() + 3, words.end()});
+  if (words.size() == 1 && words[0] == "chips") return list_chips();
+  refuse("this program is for the SDK's CMake files: see foothill_add_kernels");
+}
+
+}  // namespace
+}  // namespace foothill::cli
+
+int main(int argc, char** argv) {
+  try {
+    return foothill::cli::dispatch({argv + 1, argv + argc}) ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "foothill: error: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,26 @@
+// What a program's own files mention, found without the preprocessor.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "cli/files.h"
+#include "cli/source_scan.h"
+
+namespace foothill::cli {
+
+struct ProgramScan {
+  std::map<fs::path, SourceScan> files;
+
+  bool has_kernel_code() const;
+  bool runs_kernels_directly() const;  // With ICPU_RUN_KF.
+  bool uses_launchers() const;         // ACLRT_LAUNCH_KERNEL, or the functions that it names.
+  std::set<std::string> launcher_headers() const;
+};
+
+// The sources, and the headers outside the SDK that they include.
+ProgramScan scan_program(const std::vector<fs::path>& sources,
+                         const std::vector<fs::path>& include_folders);
+
+}  // namespace foothill::cli

@@ -1,0 +1,153 @@
+#include "cli/project/workshop.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <thread>
+
+#include "base/error.h"
+#include "cli/compiler.h"
+
+namespace foothill::cli {
+namespace {
+
+// Each edit leaves a few megabytes behind.
+constexpr std::chrono::hours kUnusedLife{24};
+
+// A compiler takes some hundreds of megabytes.
+constexpr size_t kMostJobs = 16;
+
+std::string joined(const Command& words) {
+  std::string all;
+  for (const std::string& word : words) all += word + '\n';
+  return all;
+}
+
+}  // namespace
+
+Workshop::Workshop(const fs::path& project)
+    : entry_(joined({"build-op", project, sdk_root()})),
+      compiler_(find_compiler()),
+      products_(entry_.folder() / "products") {
+  const fs::path program = fs::canonical(*find_program(compiler_[0]));
+  compiler_stamp_ = text("{}{} {}\n", joined(compiler_), program.string(),
+                         fs::last_write_time(program).time_since_epoch().count());
+  entry_.begin_build();
+  fs::create_directories(products_);
+  for (const fs::directory_entry& product : fs::directory_iterator(products_)) {
+    if (fs::file_time_type::clock::now() - product.last_write_time() > kUnusedLife) {
+      fs::remove(product);
+    }
+  }
+}
+
+void Workshop::run(Command arguments, const std::string& what) {
+  arguments.insert(arguments.begin(), compiler_.begin(), compiler_.end());
+  if (isatty(STDERR_FILENO) != 0) arguments.emplace_back("-fdiagnostics-color=always");
+  const Outcome outcome = run_to_end(arguments);
+  const std::lock_guard lock(mutex_);
+  if (printed_.insert(outcome.diagnostics).second) {
+    std::fwrite(outcome.diagnostics.data(), 1, outcome.diagnostics.size(), stderr);
+  }
+  if (!outcome.succeeded) refuse("cannot build {}", what);
+}
+
+std::string Workshop::preprocess(const fs::path& source, const Command& flags,
+                                 const std::string& what) {
+  std::unique_lock lock(mutex_);
+  const fs::path scratch = products_ / text("{}.ii", scratch_files_++);
+  lock.unlock();
+  Command arguments = flags;
+  append(arguments, {"-E", "-x", "c++", source, "-o", scratch});
+  run(arguments, what);
+  std::string preprocessed = read_file(scratch);
+  fs::remove(scratch);
+  // g++ notes the working folder, which changes nothing, as every path is absolute.
+  const std::string note = text("# 1 \"{}//\"\n", fs::current_path().string());
+  if (const size_t place = preprocessed.find(note); place != std::string::npos) {
+    preprocessed.erase(place, note.size());
+  }
+  return preprocessed;
+}
+
+fs::path Workshop::make_once(const std::string& recipe, const char* extension,
+                             FunctionRef<void(const fs::path&)> make) {
+  fs::path product =
+      products_ / text("{:016x}{}", std::hash<std::string>()(compiler_stamp_ + recipe), extension);
+  std::unique_lock lock(mutex_);
+  std::mutex& turn = being_made_[product];
+  lock.unlock();
+
+  const std::lock_guard my_turn(turn);
+  if (fs::exists(product)) {
+    fs::last_write_time(product, fs::file_time_type::clock::now());
+  } else {
+    const fs::path draft = product.string() + ".draft";
+    make(draft);
+    fs::rename(draft, product);
+  }
+  return product;
+}
+
+fs::path Workshop::compile(const std::string& preprocessed, const Command& flags,
+                           const std::string& what, const Command& link_flags) {
+  const auto make = [&](const fs::path& draft) {
+    const fs::path source = draft.string() + ".ii";
+    replace_file(source, preprocessed);
+    Command arguments = flags;
+    // clang excuses these in macros, which it can no longer see.
+    append(arguments, {"-Wno-tautological-compare", "-Wno-parentheses", "-Wno-unused-value"});
+    append(arguments, {"-o", draft, "-x", "c++-cpp-output", source, "-x", "none"});
+    append(arguments, link_flags.empty() ? Command{"-c"} : link_flags);
+    run(arguments, what);
+    fs::remove(source);
+  };
+  return make_once(joined(flags) + joined(link_flags) + preprocessed,
+                   link_flags.empty() ? ".o" : ".so", make);
+}
+
+fs::path Workshop::link(const std::vector<fs::path>& objects, const Command& flags,
+                        const std::string& what) {
+  Command arguments(objects.begin(), objects.end());
+  append(arguments, flags);
+  return make_once(joined(arguments), ".so", [&](const fs::path& draft) {
+    append(arguments, {"-o", draft});
+    run(arguments, what);
+  });
+}
+
+void run_jobs(size_t count, FunctionRef<void(size_t)> job) {
+  std::vector<std::exception_ptr> failures(count);
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t index = next++; index < count; index = next++) {
+      try {
+        job(index);
+      } catch (...) {
+        failures[index] = std::current_exception();
+        next = count;
+      }
+    }
+  };
+  cpu_set_t cpus;
+  const size_t available = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+  std::vector<std::thread> helpers;
+  while (helpers.size() + 1 < std::min({count, available, kMostJobs})) helpers.emplace_back(work);
+  work();
+  for (std::thread& helper : helpers) helper.join();
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+void write_file(const fs::path& path, const std::string& contents) {
+  if (fs::exists(path) && read_file(path) == contents) return;
+  fs::create_directories(path.parent_path());
+  replace_file(path, contents);
+}
+
+}  // namespace foothill::cli

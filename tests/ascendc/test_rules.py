@@ -1,0 +1,97 @@
+"""Each case of programs/: its faulty kernel gets its report, and its twin none."""
+
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from support.runner import ROOT
+
+FOLDER = Path(__file__).parent / "programs"
+SOURCES = sorted(path.name for path in FOLDER.glob("*.cpp"))
+HOST_CHECKS = {"tiling-failure", "output-shape", "needs-contiguous", "override-signature"}
+
+
+@dataclass
+class Expected:
+    severity: str
+    check: str
+    pattern: str
+    place: str
+
+
+def expectations(source):
+    found = {}
+    lines = (FOLDER / source).read_text().splitlines()
+    for index, line in enumerate(lines):
+        if start := re.match(r"CASE(?:_ON)?\((\w+)", line):
+            current = start[1]
+            found.setdefault(current, None)
+        if note := re.match(r"\s*// (?:for (\w+): )?(error|warning) ([\w-]+): (.*)", line):
+            code = next(i for i in range(index, len(lines)) if "// " not in lines[i])
+            found[note[1] or current] = Expected(note[2], note[3], note[4], f"{source}:{code + 1}")
+    if platform.machine() != "x86_64":
+        found.pop("division_by_zero", None)
+    return found
+
+
+CASES = {name: case for source in SOURCES for name, case in expectations(source).items()}
+
+
+@pytest.fixture(scope="module")
+def run(sdk):
+    return lambda *words, **variables: sdk.foothill(
+        "run", *SOURCES, "--", *words, cwd=FOLDER, **variables
+    )
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_faulty_kernel_gets_one_report_and_its_twin_none(run, name):
+    expected = CASES[name]
+    twin = run(name, "correct")
+    assert (twin.returncode, twin.stderr) == (0, "")
+
+    result = run(name, "faulty")
+    reports = re.findall(r"^foothill: (\w+): (\S+): .* \[([\w-]+)\]$", result.stderr, re.M)
+    assert reports == [(expected.severity, expected.place, expected.check)]
+    assert re.search(expected.pattern, result.stderr, re.S), result.stderr
+    assert re.search(r"in kernel entry, on vector core \d+ \(Ascend910B3", result.stderr)
+    assert result.returncode == (1 if expected.severity == "error" else 0)
+
+
+def one_case_for_each_check():
+    first = {expected.check: name for name, expected in reversed(CASES.items())}
+    return first | {"queue-use": "dequeue_from_empty", "bad-argument": "negative_count"}
+
+
+def test_every_check_has_a_case_and_a_row_in_the_manual():
+    table = (ROOT / "src/base/checks.h").read_text().split("kCheckNames[] =")[1]
+    names = set(re.findall(r'"([\w-]+)"', table))
+    assert set(one_case_for_each_check()) == names - HOST_CHECKS
+    manual = "".join(page.read_text() for page in (ROOT / "docs/ascendc").glob("*.md"))
+    assert [name for name in names if not re.search(rf"`\[?{name}\]?`", manual)] == []
+
+
+# Without endless-poll, its kernels run for ever.
+@pytest.mark.parametrize("check", sorted(one_case_for_each_check().keys() - {"endless-poll"}))
+def test_each_check_can_be_switched_off(run, check):
+    name = one_case_for_each_check()[check]
+    result = run(name, "faulty", FOOTHILL_CHECKS_OFF=f" Tiling-Failure, {check}")
+    assert f"[{check}]" not in result.stderr
+    cannot_go_on = check in {"barrier", "queue-use", "bad-argument", "assertion", "crash"}
+    assert ("[launch]" in result.stderr, result.returncode) == (cannot_go_on, int(cannot_go_on))
+
+
+def test_an_unknown_check_is_refused_with_the_valid_names(run):
+    result = run("short_compare", "correct", FOOTHILL_CHECKS_OFF="compare_size")
+    assert (result.returncode, result.stderr.count("foothill: error")) == (2, 1)
+    assert re.search(r'FOOTHILL_CHECKS_OFF is "compare_size".*compare-size', result.stderr)
+
+
+def test_the_chip_sets_the_limits(run):
+    assert run("barrier_on_too_many_blocks", "faulty", FOOTHILL_SOC="Ascend910B1").stderr == ""
+    assert run("buffers_overflow", "faulty", FOOTHILL_SOC="Ascend310P3").stderr == ""
+    on_310p = run("cast_without_a_mode", "correct", FOOTHILL_SOC="Ascend310P3")
+    assert "bfloat16_t, which Ascend310P3 does not have" in on_310p.stderr

@@ -1,0 +1,1 @@
+#error The kernel must get its own header of this name.

@@ -1,0 +1,1 @@
+#error Nested tests must not be compiled.

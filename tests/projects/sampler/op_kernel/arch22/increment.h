@@ -1,0 +1,7 @@
+#pragma once
+
+#include <cstdint>
+
+struct IncrementData {
+  int64_t count;
+};

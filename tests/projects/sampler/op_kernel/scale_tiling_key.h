@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ascendc/host_api/tiling/template_argument.h"
+
+struct ScaleData {
+  int64_t count;
+  float factor;
+  uint64_t ubBytes;
+};
+
+// clang-format off
+ASCENDC_TPL_ARGS_DECL(Scale,
+    ASCENDC_TPL_DATATYPE_DECL(T, C_DT_FLOAT, C_DT_FLOAT16, ASCENDC_TPL_INPUT(0)),
+    ASCENDC_TPL_UINT_DECL(MODE, ASCENDC_TPL_4_BW, ASCENDC_TPL_UI_MIX, 1, 2, 4, 100, 200),
+    ASCENDC_TPL_BOOL_DECL(NEGATIVE, 0, 1),
+);
+
+ASCENDC_TPL_SEL(
+    ASCENDC_TPL_ARGS_SEL(
+        ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT, C_DT_FLOAT16),
+        ASCENDC_TPL_UINT_SEL(MODE, ASCENDC_TPL_UI_LIST, 3),
+        ASCENDC_TPL_BOOL_SEL(NEGATIVE, 0, 1)),
+    ASCENDC_TPL_ARGS_SEL(
+        ASCENDC_TPL_DATATYPE_SEL(T, C_DT_FLOAT),
+        ASCENDC_TPL_UINT_SEL(MODE, ASCENDC_TPL_UI_LIST, 100),
+        ASCENDC_TPL_BOOL_SEL(NEGATIVE, 0)),
+);
+// clang-format on
