@@ -128,6 +128,27 @@ class Foothill:
         self._check(call())
         return call
 
+    def custom_operator(
+        self, library: ctypes.CDLL, name: str, *arguments: torch.Tensor | float
+    ) -> Call:
+        """As `operator`, for one in a package that takes no workspace."""
+        plan, launch = getattr(library, f"{name}GetWorkspaceSize"), getattr(library, name)
+        values = [
+            c_void_p(self.describe(given).value)
+            if isinstance(given, torch.Tensor)
+            else c_double(given)
+            for given in arguments
+        ]
+
+        def call() -> None:
+            size, executor = c_size_t(), c_void_p()
+            self._check(plan(*values, byref(size), byref(executor)))
+            self._check(launch(None, size, executor, self._stream))
+            self._check(self._lib.aclrtSynchronizeStream(self._stream))
+
+        call()
+        return call
+
     def repeated(self, call: Call, times: int) -> Call:
         """For a result of `operator`."""
         assert isinstance(call, partial)

@@ -7,6 +7,7 @@ from itertools import permutations, product
 
 import contests
 import onednn
+import projects
 from contests import Maker
 
 FLOATS = ("f32", "f16", "bf16")
@@ -145,6 +146,14 @@ def scalings() -> Iterator[Case]:
         )
 
 
+def simulated() -> Iterator[Case]:
+    """Here the peer is the slower side: the ratio is what simulating with every rule on costs."""
+    yield Case(
+        "Ascend C", "10^6 f32 beside the built-in", partial(projects.hard_shrink_grad, 10**6)
+    )
+    yield Case("Ascend C", "10^6 f32 beside 10^7", partial(projects.ten_times_the_size, 10**6))
+
+
 def all_cases() -> list[Case]:
     return [
         *shrinks(),
@@ -156,4 +165,5 @@ def all_cases() -> list[Case]:
         *losses(),
         *overheads(),
         *scalings(),
+        *simulated(),
     ]

@@ -1,0 +1,8 @@
+// Ascend 910B, where Select needs 8 KiB of the Unified Buffer left free.
+#include "../softshrink_tiling.h"
+
+namespace optiling {
+
+IMPL_OP_OPTILING(Softshrink).Tiling(TileSoftshrink<8192>);
+
+}  // namespace optiling
