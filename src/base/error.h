@@ -14,10 +14,20 @@ namespace foothill {
 class FOOTHILL_API Error : public std::runtime_error {
  public:
   Error(int code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  // For an index or an axis that is out of range.
+  static Error of_index(int code, const std::string& message) {
+    Error error(code, message);
+    error.is_index_error_ = true;
+    return error;
+  }
+
   int code() const { return code_; }
+  bool is_index_error() const { return is_index_error_; }
 
  private:
   int code_;
+  bool is_index_error_ = false;
 };
 
 [[noreturn]] FOOTHILL_API void throw_error(int code, fmt::string_view pattern,

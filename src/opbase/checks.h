@@ -12,10 +12,16 @@
 
 namespace foothill {
 
+// Whose answer to give where the two differ. Each operator's page lists those cases.
+enum class Conventions { kArticles, kPyTorch };
+
 // All that a plan may know of the process.
 struct Rules {
   const Chip* chip = nullptr;  // Null: accept what any chip accepts.
   bool deterministic = false;  // Only looked up for a named chip, as results never depend on it.
+  Conventions conventions = Conventions::kArticles;
+
+  bool follows_pytorch() const { return conventions == Conventions::kPyTorch; }
 
   bool chip_is_in(EnumSet<ChipFamily> families) const {
     return chip != nullptr && families.contains(chip->family);
