@@ -13,6 +13,9 @@ function(foothill_shared_library name)
   # Never unloaded, because a stream's worker may still be running.
   target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,nodelete
                       LINKER:-Bsymbolic-functions)
+  # DT_RPATH, unlike DT_RUNPATH, lets the program's own path choose the OpenMP and C++ runtimes.
+  # Conda's PyTorch cannot load once the system's older ones have.
+  target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
   set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN LINK_DEPENDS ${exports})
 endfunction()
 

@@ -85,16 +85,17 @@ def chip_row(chip: ChipSupport) -> str:
     )
 
 
-def definition(operator: Operator) -> str:
-    def argument(index: int, parameter: Parameter) -> str:
-        if parameter.kind == "Value":
-            return parameter.name
-        return f"{'' if parameter.optional else '*'}given.get<{planned_type(parameter)}>({index})"
+def planned_argument(index: int, parameter: Parameter) -> str:
+    if parameter.kind == "Value":
+        return parameter.name
+    return f"{'' if parameter.optional else '*'}given.get<{planned_type(parameter)}>({index})"
 
+
+def definition(operator: Operator) -> str:
     name = operator.name
     headers = ", ".join(f'"aclnnop/{header}"' for header in operator.headers)
     handles = ", ".join("nullptr" if p.kind == "Value" else p.name for p in operator.parameters)
-    arguments = ", ".join(argument(i, p) for i, p in enumerate(operator.parameters))
+    arguments = ", ".join(planned_argument(i, p) for i, p in enumerate(operator.parameters))
     return f"""
 static constexpr Parameter k{name}Parameters[] = {{
 {"".join(map(parameter_row, operator.parameters))}}};
@@ -128,6 +129,38 @@ static {operator.phase_two.replace("aclnn" + name, "builtin" + name)} {{
 """
 
 
+def direct_operator(operator: Operator) -> str:
+    """A row of direct_operators(). Its functions name each argument as the plan function does."""
+
+    def unpacked(wanted: Iterable[Parameter]) -> str:
+        lines = []
+        for parameter in wanted:
+            index = operator.parameters.index(parameter)
+            if parameter.kind == "Value":
+                number = f'*given.get<Number>({index}), "{parameter.name}"'
+                value = f"number_as<{parameter.bare_type}>({number})"
+            else:
+                value = planned_argument(index, parameter)
+            name = snake_case(parameter.name)
+            lines.append(f"       [[maybe_unused]] const auto& {name} = {value};\n")
+        return "".join(lines)
+
+    names = ", ".join(snake_case(p.name) for p in operator.parameters)
+    results = "".join(
+        f"       if (place == {index}) return results::{p.result};\n"
+        for index, p in enumerate(operator.parameters)
+        if p.result
+    )
+    return f"""    {{&k{operator.name},
+     [](const Arguments& given) {{
+{unpacked(operator.parameters)}       return plan_{snake_case(operator.name)}(given.rules, {names});
+     }},
+     [](const Arguments& given, [[maybe_unused]] int place) -> std::optional<View> {{
+{unpacked(p for p in operator.parameters if not p.is_output)}{results}       return std::nullopt;
+     }}}},
+"""
+
+
 def entry_points(operators: list[Operator]) -> str:
     specs = ", ".join(f"&k{operator.name}" for operator in operators)
     lookups = "".join(
@@ -139,11 +172,18 @@ def entry_points(operators: list[Operator]) -> str:
 #include "opbase/overrides.h"
 #include "ops/builtin.h"
 #include "ops/plans.h"
+#include "ops/results.h"
 
 using namespace foothill;
 {"".join(map(definition, operators))}
 std::span<const OperatorSpec* const> foothill::builtin_operators() {{
   static constexpr const OperatorSpec* kAll[] = {{{specs}}};
+  return kAll;
+}}
+
+std::span<const DirectOperator> foothill::direct_operators() {{
+  static constexpr DirectOperator kAll[] = {{
+{"".join(map(direct_operator, operators))}  }};
   return kAll;
 }}
 

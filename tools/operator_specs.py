@@ -28,6 +28,7 @@ class Parameter:
     formats: tuple[str, ...]
     optional: bool
     indexed: bool
+    result: str
 
     @property
     def bare_type(self) -> str:
@@ -100,12 +101,15 @@ class _Reader:
         formats: Iterable[str] = ("plain",),
         optional: bool = False,
         indexed: bool = False,
+        result: str = "",
     ) -> Parameter:
         c_type, name = declaration.rsplit(" ", 1)
         formats = formats if c_type.endswith("aclTensor*") else ()
         found = Parameter(
-            name, c_type, self._expand(dtypes), self._expand(formats), optional, indexed
+            name, c_type, self._expand(dtypes), self._expand(formats), optional, indexed, result
         )
+        if result and not found.is_output:
+            raise ValueError(f"'{declaration}' has a result, but is no output")
         if found.kind == "Value" and "*" in declaration:
             raise ValueError(f"'{declaration}' is a pointer, but not to a supported descriptor")
         if (found.kind in ("Tensor", "Scalar")) != bool(found.dtypes):

@@ -18,16 +18,26 @@ class FOOTHILL_API Error : public std::runtime_error {
   // For an index or an axis that is out of range.
   static Error of_index(int code, const std::string& message) {
     Error error(code, message);
-    error.is_index_error_ = true;
+    error.fault_ = Fault::kIndex;
+    return error;
+  }
+
+  // For an element type that is not accepted.
+  static Error of_dtype(const std::string& message) {
+    Error error(ACLNN_ERR_PARAM_INVALID, message);
+    error.fault_ = Fault::kDType;
     return error;
   }
 
   int code() const { return code_; }
-  bool is_index_error() const { return is_index_error_; }
+  bool is_index_error() const { return fault_ == Fault::kIndex; }
+  bool is_dtype_error() const { return fault_ == Fault::kDType; }
 
  private:
+  enum class Fault { kOther, kIndex, kDType };
+
   int code_;
-  bool is_index_error_ = false;
+  Fault fault_ = Fault::kOther;
 };
 
 [[noreturn]] FOOTHILL_API void throw_error(int code, fmt::string_view pattern,

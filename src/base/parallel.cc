@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <utility>
 
 #include "base/float_mode.h"
 #include "base/machine.h"
@@ -19,6 +20,7 @@ constexpr double kLeastNanosecondsPerThread = 3500;
 constexpr double kLongestHurriedNanoseconds = 1e6;
 
 thread_local int single_thread_scopes = 0;
+thread_local int scoped_thread_count = 0;
 
 }  // namespace
 
@@ -26,8 +28,14 @@ SingleThreadScope::SingleThreadScope() { ++single_thread_scopes; }
 
 SingleThreadScope::~SingleThreadScope() { --single_thread_scopes; }
 
+ThreadCountScope::ThreadCountScope(int threads)
+    : outer_(std::exchange(scoped_thread_count, threads)) {}
+
+ThreadCountScope::~ThreadCountScope() { scoped_thread_count = outer_; }
+
 int thread_count() {
   if (single_thread_scopes > 0) return 1;
+  if (scoped_thread_count > 0) return scoped_thread_count;
   if (const int chosen = settings().threads; chosen > 0) return chosen;
   static const std::optional<int> quota = cpu_quota();
   const int usual = usual_team_size();

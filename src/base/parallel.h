@@ -27,4 +27,16 @@ class FOOTHILL_API SingleThreadScope {
   SingleThreadScope& operator=(const SingleThreadScope&) = delete;
 };
 
+// While it lives, this thread's jobs have at most `threads`, whatever the settings say.
+class FOOTHILL_API ThreadCountScope {
+ public:
+  explicit ThreadCountScope(int threads);
+  ~ThreadCountScope();
+  ThreadCountScope(const ThreadCountScope&) = delete;
+  ThreadCountScope& operator=(const ThreadCountScope&) = delete;
+
+ private:
+  int outer_;
+};
+
 }  // namespace foothill

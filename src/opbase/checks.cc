@@ -48,8 +48,12 @@ void check_chip_has(const OperatorSpec& spec, const Rules& rules) {
 
 void check_dtype(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
                  aclDataType dtype) {
-  check_tag(spec, rules, parameter.name, "dtype", dtype, parameter.dtypes,
-            &ChipSupport::without_dtypes);
+  try {
+    check_tag(spec, rules, parameter.name, "dtype", dtype, parameter.dtypes,
+              &ChipSupport::without_dtypes);
+  } catch (const Error& refusal) {
+    throw Error::of_dtype(refusal.what());
+  }
 }
 
 void check_format(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
@@ -68,10 +72,27 @@ void check_strides_of_output(const Operand& output) {
   }
 }
 
+const Operand& add_checked_operand(Plan& plan, const OperatorSpec& spec, const Parameter& parameter,
+                                   const Rules& rules, const View& view, size_t rank,
+                                   const std::optional<ByteRange>& extent) {
+  check_dtype(spec, parameter, rules, view.dtype);
+  check_format(spec, parameter, rules, view.format);
+  if (rank > kMaxRank) {
+    refuse("{} has rank {}, but it must be at most {}", parameter.name, rank, kMaxRank);
+  }
+  if (!extent) refuse("{} is {}, whose size overflows", parameter.name, view.describe());
+
+  const auto slot = static_cast<int>(plan.operands.size());
+  const Operand& operand =
+      plan.operands.emplace_back(view, parameter.name, parameter.access, slot, *extent);
+  if (operand.access == Access::kWrite) check_strides_of_output(operand);
+  return operand;
+}
+
 void require_same_dtype(const Operand& operand, const Operand& model) {
   if (operand.dtype != model.dtype) {
-    refuse("{} has dtype {}, but it must be {}, that of {}", operand.name, name_of(operand.dtype),
-           name_of(model.dtype), model.name);
+    throw Error::of_dtype(text("{} has dtype {}, but it must be {}, that of {}", operand.name,
+                               name_of(operand.dtype), name_of(model.dtype), model.name));
   }
 }
 

@@ -20,6 +20,7 @@ struct Rules {
   const Chip* chip = nullptr;  // Null: accept what any chip accepts.
   bool deterministic = false;  // Only looked up for a named chip, as results never depend on it.
   Conventions conventions = Conventions::kArticles;
+  bool clamps_indices = true;  // Where an article says to. If not, such an index is an error.
 
   bool follows_pytorch() const { return conventions == Conventions::kPyTorch; }
 
@@ -35,6 +36,12 @@ void check_dtype(const OperatorSpec& spec, const Parameter& parameter, const Rul
 void check_format(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
                   aclFormat format);
 FOOTHILL_API void check_strides_of_output(const Operand& output);
+
+// Makes all of those checks on a tensor, and appends it to the plan's operands. `rank` may be
+// more than `view` holds, and `extent` is the view's.
+const Operand& add_checked_operand(Plan& plan, const OperatorSpec& spec, const Parameter& parameter,
+                                   const Rules& rules, const View& view, size_t rank,
+                                   const std::optional<ByteRange>& extent);
 
 FOOTHILL_API void require_same_dtype(const Operand& operand, const Operand& model);
 FOOTHILL_API void require_same_format(const Operand& operand, const Operand& model);

@@ -20,21 +20,8 @@ const Operand& add_operand(Executor& executor, const Rules& rules, int index, co
   const Parameter& parameter = spec.parameters[index];
   std::shared_ptr<TensorDescriptor> tensor =
       look_up(static_cast<const aclTensor*>(handle), parameter.name);
-  check_dtype(spec, parameter, rules, tensor->view.dtype);
-  check_format(spec, parameter, rules, tensor->view.format);
-  if (tensor->dims.size() > kMaxRank) {
-    refuse("{} has rank {}, but it must be at most {}", parameter.name, tensor->dims.size(),
-           kMaxRank);
-  }
-  if (!tensor->extent) {
-    refuse("{} is {}, whose size overflows", parameter.name, tensor->view.describe());
-  }
-
-  std::vector<Operand>& operands = executor.plan.operands;
-  const Operand& operand =
-      operands.emplace_back(tensor->view, parameter.name, parameter.access,
-                            static_cast<int>(operands.size()), *tensor->extent);
-  if (operand.access == Access::kWrite) check_strides_of_output(operand);
+  const Operand& operand = add_checked_operand(executor.plan, spec, parameter, rules, tensor->view,
+                                               tensor->dims.size(), tensor->extent);
   if (void* address = tensor->address) resolve(operand.name, address, operand.bytes);
   Executor::Source& source = executor.sources.emplace_back();
   source.parameter = index;

@@ -7,6 +7,8 @@
 
 #include <cstddef>
 
+#include "base/export.h"
+
 namespace foothill {
 
 constexpr size_t kHugePageBytes = size_t{2} << 20;
@@ -17,7 +19,7 @@ struct Block {
   bool huge_pages = false;
 };
 
-Block take_block(size_t bytes, bool allow_huge_pages);
-void return_block(const Block& block) noexcept;
+FOOTHILL_API Block take_block(size_t bytes, bool allow_huge_pages);
+FOOTHILL_API void return_block(const Block& block) noexcept;
 
 }  // namespace foothill

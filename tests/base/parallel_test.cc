@@ -66,6 +66,14 @@ TEST_F(ParallelFor, CarriesAnExceptionBack) {
   EXPECT_EQ(threads_used(100, kLong), 3);
 }
 
+TEST_F(ParallelFor, AScopeOverridesTheSettingsWhileItLives) {
+  {
+    const ThreadCountScope five(5);
+    EXPECT_EQ(threads_used(100, kLong), 5);
+  }
+  EXPECT_EQ(threads_used(100, kLong), 3);
+}
+
 // Sanitizers and qemu-user cannot start threads in the child of a process that has several.
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
 TEST_F(ParallelFor, WorksInAForkedChildAndSoDoStreams) {
