@@ -43,7 +43,8 @@ def test_includes_follow_the_layers():
 def test_each_operators_page_is_current(name):
     """If not, run: python3 tools/generate_operators.py docs"""
     page = generate_operators.page_of(OPERATORS[name])
-    assert page.read_text(encoding="utf-8") == generate_operators.updated_page(OPERATORS[name])
+    current = generate_operators.updated_page(page, OPERATORS.values())
+    assert page.read_text(encoding="utf-8") == current
     assert str(page.relative_to(ROOT)) in (ROOT / "README.md").read_text(encoding="utf-8")
 
 

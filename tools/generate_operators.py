@@ -1,7 +1,7 @@
 """Turns the operators.toml files into headers, entry points and the tables in the docs.
 
 generate_operators.py code FOLDER   what the build needs
-generate_operators.py docs          rewrites the generated part of each operator's page
+generate_operators.py docs          rewrites the generated part of the operators' pages
 """
 
 import argparse
@@ -246,20 +246,22 @@ def reference_tables(operator: Operator) -> str:
         f"| {family} | {chip.description} |\n".replace("*", "×")
         for family, chip in operator.chips.items()
     )
+    documented = any(chip.documented for chip in operator.chips.values())
     return (
+        f"### aclnn{operator.name}\n\n"
         f"```c\n{includes([operator])}\n{operator.phase_one};\n{operator.phase_two};\n```\n\n"
         f"| Argument | Types | Formats |\n| --- | --- | --- |\n{arguments}\n"
-        f"| Chip | With `FOOTHILL_SOC` set to it |\n| --- | --- |\n{chips}"
-    )
+    ) + (f"| Chip | With `FOOTHILL_SOC` set to it |\n| --- | --- |\n{chips}\n" * documented)
 
 
 def page_of(operator: Operator) -> Path:
-    return DOCS_FOLDER / f"{snake_case(operator.name)}.md"
+    return DOCS_FOLDER / f"{operator.page}.md"
 
 
-def updated_page(operator: Operator) -> str:
-    before, rest = page_of(operator).read_text(encoding="utf-8").split(DOCS_BEGIN)
-    return before + DOCS_BEGIN + reference_tables(operator) + DOCS_END + rest.split(DOCS_END)[1]
+def updated_page(page: Path, operators: Iterable[Operator]) -> str:
+    before, rest = page.read_text(encoding="utf-8").split(DOCS_BEGIN)
+    tables = "".join(reference_tables(each) for each in operators if page_of(each) == page)
+    return before + DOCS_BEGIN + tables + DOCS_END + rest.split(DOCS_END)[1]
 
 
 def main() -> None:
@@ -272,8 +274,8 @@ def main() -> None:
     if arguments.command == "code":
         write_code(operators, arguments.folder)
     else:
-        for operator in operators:
-            page_of(operator).write_text(updated_page(operator), encoding="utf-8")
+        for page in set(map(page_of, operators)):
+            page.write_text(updated_page(page, operators), encoding="utf-8")
 
 
 if __name__ == "__main__":

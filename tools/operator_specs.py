@@ -66,6 +66,7 @@ class ChipSupport:
 class Operator:
     name: str
     summary: str
+    page: str
     headers: tuple[str, ...]
     parameters: tuple[Parameter, ...]
     chips: dict[str, ChipSupport]
@@ -131,6 +132,7 @@ class _Reader:
         self,
         name: str,
         summary: str,
+        page: str,
         headers: list[str],
         parameters: list[dict[str, Any]],
         chips: dict[str, dict[str, Any]] | None = None,
@@ -141,7 +143,7 @@ class _Reader:
                 raise ValueError(f"chips.{family} is not one of {', '.join(FAMILIES)}")
             support[family] = self.chip(**entry)
         listed = tuple(self.parameter(**entry) for entry in parameters)
-        return Operator(name, summary, tuple(headers), listed, support)
+        return Operator(name, summary, page, tuple(headers), listed, support)
 
 
 def load_operators(folder: Path = OPS_FOLDER) -> list[Operator]:

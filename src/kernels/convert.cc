@@ -112,4 +112,14 @@ Pipeline conversion_pipeline(aclDataType from, aclDataType to) {
   return pipeline;
 }
 
+void widen_input(Pipeline& pipeline, int input, aclDataType from) {
+  pipeline.decode_input(input, narrow_conversion(from, ACL_FLOAT), bits_of(from));
+}
+
+Pipeline zeros_pipeline(aclDataType dtype) {
+  Pipeline pipeline(bits_of(dtype), 0);
+  pipeline.add(write_zeros(bits_of(dtype)), bits_of(dtype));
+  return pipeline;
+}
+
 }  // namespace foothill

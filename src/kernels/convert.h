@@ -12,4 +12,10 @@ void append_conversion(Pipeline& pipeline, aclDataType from, aclDataType to);
 // The same on its own. Between equal types it copies.
 Pipeline conversion_pipeline(aclDataType from, aclDataType to);
 
+// Lets a pipeline on FLOAT take one input as FLOAT16 or BF16.
+void widen_input(Pipeline& pipeline, int input, aclDataType from);
+
+// Writes zeros of FLOAT, FLOAT16 or BF16. It has no input.
+Pipeline zeros_pipeline(aclDataType dtype);
+
 }  // namespace foothill

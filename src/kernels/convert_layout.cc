@@ -1,4 +1,4 @@
-// Conversion steps that only move bits: copies, nibbles, and the parts of complex numbers.
+// Conversion steps that only move bits: copies, zeros, nibbles, and the parts of complex numbers.
 #include <cstring>
 #include <tuple>
 
@@ -26,6 +26,18 @@ void copy(const Row& row) {
   }
   std::memmove(row.out, row.in[0], row.count * kBits / 8);
 }
+
+template <int kBits>
+void zeros(const Row& row) {
+  const auto [out, bytes] = std::tuple(row.out, row.count * kBits / 8);
+  if (row.stream) {
+    for (size_t i = 0; i < bytes; i += sizeof(VBits)) store(hn::Zero(Bits()), out + i, true);
+  } else {
+    std::memset(out, 0, bytes);
+  }
+}
+
+RowKernel zeros_kernel(int bits) { return bits == 16 ? zeros<16> : zeros<32>; }
 
 // Codes 0 to 7 and their negatives, as FLOAT8_E5M2.
 alignas(16) constexpr uint8_t kE2M1[16] = {0x00, 0x38, 0x3C, 0x3E, 0x40, 0x42, 0x44, 0x46,
@@ -104,6 +116,8 @@ HWY_AFTER_NAMESPACE();
 namespace foothill {
 
 RowKernel copy_elements(int bits) { return FOOTHILL_DISPATCH(copy_kernel)(bits); }
+
+RowKernel write_zeros(int bits) { return FOOTHILL_DISPATCH(zeros_kernel)(bits); }
 
 RowKernel unpack_float4(aclDataType from) { return FOOTHILL_DISPATCH(unpack_kernel)(from); }
 

@@ -17,6 +17,8 @@ RowKernel wide_conversion(aclDataType from, aclDataType to);
 RowKernel to_float_for_rounding_again(aclDataType from);
 
 RowKernel copy_elements(int bits);
+// For elements of 16 or 32 bits. It reads no input.
+RowKernel write_zeros(int bits);
 
 // Packed 4-bit floats to FLOAT8_E5M2, which holds them all.
 RowKernel unpack_float4(aclDataType from);

@@ -16,8 +16,8 @@ namespace {
 
 constexpr int64_t kRowsAhead = 64;
 
-// The processor finds rows that are closer together than this by itself.
-constexpr int64_t kShortestRowToFetch = kCacheLineBytes / 2;
+// The processor finds scores that are closer together than this by itself.
+constexpr int64_t kShortestStrideToFetch = kCacheLineBytes / 2;
 
 // A prefetch cannot fault, so the target needs no check.
 template <class Target>
@@ -30,11 +30,12 @@ HWY_INLINE void fetch_score(const NllInputs& in, int64_t row) {
 // Copies each row's score and weight, undecoded. Each row is one cache miss, so this does nothing
 // else, and many are in flight at once. Returns whether a target was clamped.
 template <class Code, Code kOne, class Target, bool kWeighted>
-HWY_NOINLINE bool pick(const NllInputs in, int64_t first_row, int64_t count,
-                       Code* __restrict scores, Code* __restrict weights) {
+HWY_NOINLINE bool pick_rows(const NllInputs in, int64_t first_row, int64_t count,
+                            std::byte* __restrict scores, std::byte* __restrict weights) {
   constexpr Code kMinusZero = Code{1} << (8 * sizeof(Code) - 1);  // Makes an ignored loss +0.
+  const int64_t stride = std::max(std::abs(in.row_stride), std::abs(in.class_stride));
   const int64_t rows_to_fetch =
-      std::abs(in.row_stride) >= kShortestRowToFetch ? in.rows - first_row - kRowsAhead : 0;
+      stride >= kShortestStrideToFetch ? in.rows - first_row - kRowsAhead : 0;
   bool clamped = false;
   for (int64_t i = 0; i < count; ++i) {
     const int64_t row = first_row + i;
@@ -49,47 +50,53 @@ HWY_NOINLINE bool pick(const NllInputs in, int64_t first_row, int64_t count,
     }
     const auto score =
         load_unaligned<Code>(in.scores + ((row * in.row_stride + column * in.class_stride) & keep));
-    scores[i] = ((score ^ kMinusZero) & keep) ^ kMinusZero;
-    weights[i] =
-        (kWeighted ? load_unaligned<Code>(in.weights + column * in.weight_stride) : kOne) & keep;
+    const Code weight =
+        kWeighted ? load_unaligned<Code>(in.weights + column * in.weight_stride) : kOne;
+    store_unaligned<Code>(((score ^ kMinusZero) & keep) ^ kMinusZero, scores + i * sizeof(Code));
+    store_unaligned<Code>(weight & keep, weights + i * sizeof(Code));
   }
   return clamped;
 }
 
-template <class Codec, class Code, Code kOne, class Target>
-NllSums nll_block(const NllInputs& in, int64_t first_row, int64_t count, float* losses) {
-  Code scores[kNllBlockRows];
-  Code weights[kNllBlockRows];
-  const bool clamped = in.weights != nullptr
-                           ? pick<Code, kOne, Target, true>(in, first_row, count, scores, weights)
-                           : pick<Code, kOne, Target, false>(in, first_row, count, scores, weights);
+template <class Code, Code kOne, class Target>
+bool pick(const NllInputs& in, int64_t first_row, int64_t count, NllPicks& picks, int64_t place) {
+  const auto rows = in.weights != nullptr ? pick_rows<Code, kOne, Target, true>
+                                          : pick_rows<Code, kOne, Target, false>;
+  return rows(in, first_row, count, picks.scores + place * sizeof(Code),
+              picks.weights + place * sizeof(Code));
+}
+
+template <class Codec>
+NllSums multiply(NllPicks& picks, int64_t count, float* losses) {
   const auto padded = round_up<int64_t>(count, kLanes);
-  for (int64_t i = count; i < padded; ++i) scores[i] = weights[i] = 0;
+  for (std::byte* entries : {picks.scores, picks.weights}) {
+    std::fill(entries + count * Codec::kBytes, entries + padded * Codec::kBytes, std::byte{0});
+  }
 
   const hn::ScalableTag<double> doubles;
   const hn::Rebind<float, decltype(doubles)> floats;
   auto loss_sum = hn::Zero(doubles);
   auto weight_sum = hn::Zero(doubles);
   for (int64_t i = 0; i < padded; i += hn::MaxLanes(doubles)) {
-    const auto score = Codec::load(reinterpret_cast<const std::byte*>(scores + i), floats);
-    const auto weight = Codec::load(reinterpret_cast<const std::byte*>(weights + i), floats);
+    const auto score = Codec::load(picks.scores + i * Codec::kBytes, floats);
+    const auto weight = Codec::load(picks.weights + i * Codec::kBytes, floats);
     hn::StoreU(hn::Neg(score * weight), floats, losses + i);
     const auto wide_weight = hn::PromoteTo(doubles, weight);
     loss_sum = hn::NegMulAdd(hn::PromoteTo(doubles, score), wide_weight, loss_sum);
     weight_sum = weight_sum + wide_weight;
   }
   return {hn::GetLane(hn::SumOfLanes(doubles, loss_sum)),
-          hn::GetLane(hn::SumOfLanes(doubles, weight_sum)), clamped};
+          hn::GetLane(hn::SumOfLanes(doubles, weight_sum))};
 }
 
 template <class Target>
-NllKernel kernel_for_targets(aclDataType scores) {
-  if (scores == ACL_FLOAT) return nll_block<Float32, uint32_t, 0x3F80'0000, Target>;
-  return scores == ACL_FLOAT16 ? nll_block<Float16, uint16_t, 0x3C00, Target>
-                               : nll_block<BFloat16, uint16_t, 0x3F80, Target>;
+NllKernels kernel_for_targets(aclDataType scores) {
+  if (scores == ACL_FLOAT) return {pick<uint32_t, 0x3F80'0000, Target>, multiply<Float32>};
+  if (scores == ACL_FLOAT16) return {pick<uint16_t, 0x3C00, Target>, multiply<Float16>};
+  return {pick<uint16_t, 0x3F80, Target>, multiply<BFloat16>};
 }
 
-NllKernel kernel_for(aclDataType scores, aclDataType targets) {
+NllKernels kernel_for(aclDataType scores, aclDataType targets) {
   return targets == ACL_INT32 ? kernel_for_targets<int32_t>(scores)
                               : kernel_for_targets<int64_t>(scores);
 }
@@ -101,7 +108,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace foothill {
 
-NllKernel nll_kernel(aclDataType scores, aclDataType targets) {
+NllKernels nll_kernels(aclDataType scores, aclDataType targets) {
   return FOOTHILL_DISPATCH(kernel_for)(scores, targets);
 }
 

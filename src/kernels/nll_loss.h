@@ -24,6 +24,10 @@ struct NllInputs {
   int64_t classes;
   int64_t ignore_index;
 
+  bool is_out_of_range(int64_t target) const {
+    return static_cast<uint64_t>(target) >= static_cast<uint64_t>(classes) &&
+           target != ignore_index;
+  }
   int64_t clamp(int64_t target) const { return std::clamp<int64_t>(target, 0, classes - 1); }
 };
 
@@ -39,12 +43,22 @@ struct NllSums {
   }
 };
 
-// Takes `count` rows, at most kNllBlockRows, and writes each one's loss to `losses`, which has
-// room for a whole block. Products are summed exactly as doubles.
-using NllKernel = NllSums (*)(const NllInputs& inputs, int64_t first_row, int64_t count,
-                              float* losses);
+// The score and the weight of each row of a block, in their own type.
+struct NllPicks {
+  std::byte scores[kNllBlockRows * sizeof(float)];
+  std::byte weights[kNllBlockRows * sizeof(float)];
+};
+
+struct NllKernels {
+  // Fills `count` entries of `picks`, from entry `place` on. Returns whether a target was clamped.
+  bool (*pick)(const NllInputs& inputs, int64_t first_row, int64_t count, NllPicks& picks,
+               int64_t place);
+  // Writes the loss of each of `count` entries to `losses`, which has room for a whole block.
+  // Products are summed exactly as doubles.
+  NllSums (*multiply)(NllPicks& picks, int64_t count, float* losses);
+};
 
 // For FLOAT, FLOAT16 or BF16 scores and weights, and INT32 or INT64 targets.
-NllKernel nll_kernel(aclDataType scores, aclDataType targets);
+NllKernels nll_kernels(aclDataType scores, aclDataType targets);
 
 }  // namespace foothill

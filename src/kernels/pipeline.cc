@@ -23,10 +23,19 @@ size_t bytes_for(size_t count, int bits) { return (count * bits + 7) / 8; }
 void Pipeline::add(RowKernel kernel, int output_bits, int parts) {
   steps_.at(length_++) = {kernel, parts};
   output_bits_ = output_bits;
+  one_kernel_ = length_ == 1 && parts == 1 && decoders_ == decltype(decoders_){};
 }
 
+void Pipeline::decode_input(int input, RowKernel decoder, int bits) {
+  decoders_.at(input) = decoder;
+  input_bits_.at(input) = bits;
+  one_kernel_ = false;
+}
+
+int Pipeline::narrowest_input_bits() const { return std::ranges::min(input_bits_); }
+
 void Pipeline::advance(Row& row, size_t count) const {
-  for (int i = 0; i < inputs_; ++i) row.in[i] += bytes_for(count, input_bits_);
+  for (int i = 0; i < inputs_; ++i) row.in[i] += bytes_for(count, input_bits_[i]);
   row.out += bytes_for(count, output_bits_);
   row.count -= count;
 }
@@ -43,7 +52,7 @@ void Pipeline::run(Row first, size_t rows, const Pitches& pitches) const {
   first.stream =
       first.stream && ((aligned && tail == 0) || first.count >= kShortestUnalignedStream);
   const bool in_place = std::ranges::find(first.in, first.out) != first.in.end();
-  const bool splits_a_byte = tail * std::min(input_bits_, output_bits_) % 8 != 0;
+  const bool splits_a_byte = tail * std::min(narrowest_input_bits(), output_bits_) % 8 != 0;
   if (first.stream || first.count < kRowBlock || (tail > 0 && (in_place || splits_a_byte))) {
     for (size_t row = 0; row < rows; ++row, to_next_row(first)) {
       first.stream ? run_streaming(first) : run_with_padded_tail(first);
@@ -64,7 +73,8 @@ void Pipeline::run(Row first, size_t rows, const Pitches& pitches) const {
 void Pipeline::run_streaming(Row row) const {
   const size_t bits_to_line = -reinterpret_cast<uintptr_t>(row.out) % kCacheLineBytes * 8;
   const size_t head = bits_to_line / output_bits_;
-  row.stream = head < kRowBlock && bits_to_line % output_bits_ == 0 && head * input_bits_ % 8 == 0;
+  row.stream = head < kRowBlock && bits_to_line % output_bits_ == 0 &&
+               head * narrowest_input_bits() % 8 == 0;
   if (row.stream && head > 0) {
     run_partial_block(row, head);
     advance(row, head);
@@ -83,15 +93,21 @@ void Pipeline::run_with_padded_tail(Row row) const {
 }
 
 void Pipeline::run_blocks(const Row& row) const {
-  if (length_ == 1 && steps_[0].parts == 1) return steps_[0].kernel(row);
+  if (one_kernel_) return steps_[0].kernel(row);
   run_chain(row);
 }
 
 void Pipeline::run_chain(Row row) const {
   alignas(kCacheLineBytes) std::byte between[2][kTileElements * kWidestElementBytes];
+  alignas(kCacheLineBytes) std::byte decoded[kMaxRowInputs][kTileElements * sizeof(float)];
   while (row.count > 0) {
     const size_t count = std::min(row.count, kTileElements);
     Row stage = row;
+    for (int i = 0; i < inputs_; ++i) {
+      if (decoders_[i] == nullptr) continue;
+      decoders_[i]({.in = {row.in[i]}, .out = decoded[i], .count = count, .lead = {row.lead[i]}});
+      stage.in[i] = decoded[i];
+    }
     for (int i = 0; i < length_; ++i) {
       const bool last = i + 1 == length_;
       stage.out = last ? row.out : between[i % 2];
@@ -108,8 +124,8 @@ void Pipeline::run_partial_block(const Row& row, size_t count) const {
   alignas(kCacheLineBytes) std::byte blocks[kMaxRowInputs + 1][kRowBlock * kWidestElementBytes];
   Row padded{.out = blocks[kMaxRowInputs], .count = kRowBlock, .attribute = attribute_};
   for (int i = 0; i < inputs_; ++i) {
-    std::memset(blocks[i], 0, bytes_for(kRowBlock, input_bits_));
-    std::memcpy(blocks[i], row.in[i], bytes_for(count, input_bits_));
+    std::memset(blocks[i], 0, bytes_for(kRowBlock, input_bits_[i]));
+    std::memcpy(blocks[i], row.in[i], bytes_for(count, input_bits_[i]));
     padded.in[i] = blocks[i];
   }
   run_blocks(padded);

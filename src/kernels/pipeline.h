@@ -10,9 +10,15 @@ namespace foothill {
 // cache. Only the first may have several inputs.
 class Pipeline {
  public:
-  // All inputs have elements of `input_bits`.
+  // The first kernel takes elements of `input_bits` from each input.
   explicit Pipeline(int input_bits, int inputs = 1, float attribute = 0)
-      : inputs_(inputs), input_bits_(input_bits), output_bits_(input_bits), attribute_(attribute) {}
+      : inputs_(inputs), output_bits_(input_bits), attribute_(attribute) {
+    input_bits_.fill(input_bits);
+  }
+
+  // Makes one input elements of `bits`, which `decoder` turns into the first kernel's, of at most
+  // 32 bits.
+  void decode_input(int input, RowKernel decoder, int bits);
 
   // The kernel sees `parts` of its own elements for each of ours, as with complex numbers.
   void add(RowKernel kernel, int output_bits, int parts = 1);
@@ -35,6 +41,7 @@ class Pipeline {
     int parts;
   };
 
+  int narrowest_input_bits() const;
   void advance(Row& row, size_t count) const;
   void run_streaming(Row row) const;
   void run_with_padded_tail(Row row) const;
@@ -43,10 +50,12 @@ class Pipeline {
   void run_partial_block(const Row& row, size_t count) const;
 
   int inputs_;
-  int input_bits_;
+  std::array<int, kMaxRowInputs> input_bits_;
   int output_bits_;
   float attribute_;
   int length_ = 0;
+  bool one_kernel_ = false;
+  std::array<RowKernel, kMaxRowInputs> decoders_{};
   std::array<Step, 6> steps_{};
 };
 

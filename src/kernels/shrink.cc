@@ -41,6 +41,18 @@ struct PassOutsideBand {
   }
 };
 
+// Unlike a gradient, x itself is kept where it is NaN.
+template <class T>
+struct KeepOutsideBand {
+  using D = hn::ScalableTag<T>;
+
+  hn::Vec<D> band;
+
+  HWY_INLINE hn::Vec<D> operator()(hn::Vec<D> x) const {
+    return hn::IfThenElseZero((x & hn::Set(D(), hwy::LimitsMax<T>())) > band, x);
+  }
+};
+
 // The bits of the largest magnitude of `dtype` that is at most lambda, or -1 if there is none.
 int32_t top_of_band(aclDataType dtype, float lambda) {
   if (lambda < 0) return -1;
@@ -57,6 +69,17 @@ void pass_outside_band(const Row& row) {
   const typename Formula::D d;
   const auto band = static_cast<T>(top_of_band(kDType, row.attribute) + kShift);
   map_raw_row<T, 2>(row, Formula{hn::Set(d, kShift), hn::Set(d, band)});
+}
+
+template <aclDataType kDType, class T>
+void hardshrink(const Row& row) {
+  const auto band = static_cast<T>(top_of_band(kDType, row.attribute));
+  map_raw_row<T, 1>(row, KeepOutsideBand<T>{hn::Set(hn::ScalableTag<T>(), band)});
+}
+
+RowKernel hardshrink_kernel(aclDataType dtype) {
+  if (dtype == ACL_FLOAT16) return hardshrink<ACL_FLOAT16, int16_t>;
+  return dtype == ACL_BF16 ? hardshrink<ACL_BF16, int16_t> : hardshrink<ACL_FLOAT, int32_t>;
 }
 
 RowKernel softshrink_kernel(aclDataType dtype) { return UnaryFloatKernels<Softshrink>::of(dtype); }
@@ -77,6 +100,12 @@ namespace foothill {
 Pipeline softshrink_pipeline(aclDataType dtype, float lambda) {
   Pipeline pipeline(bits_of(dtype), 1, std::abs(lambda));  // The kernel needs -0 as +0.
   pipeline.add(FOOTHILL_DISPATCH(softshrink_kernel)(dtype), bits_of(dtype));
+  return pipeline;
+}
+
+Pipeline hardshrink_pipeline(aclDataType dtype, float lambda) {
+  Pipeline pipeline(bits_of(dtype), 1, lambda);
+  pipeline.add(FOOTHILL_DISPATCH(hardshrink_kernel)(dtype), bits_of(dtype));
   return pipeline;
 }
 

@@ -25,7 +25,8 @@ template <class Codec, int kVectors, class D>
 HWY_INLINE void sum_strip(D d, const std::byte* line, int64_t pitch, const float* weights,
                           int64_t count, hn::Vec<D> (&sums)[kVectors]) {
   constexpr size_t kStep = hn::MaxLanes(D()) * Codec::kBytes;
-  for (auto& sum : sums) sum = hn::Zero(d);
+  // Adding to -0 changes no value, so one tap of weight 1 is a copy, of zeros too.
+  for (auto& sum : sums) sum = hn::Set(d, count > 0 ? -0.0F : 0.0F);
   for (int64_t tap = 0; tap < count; ++tap) {
     const auto weight = hn::Set(d, weights[tap]);
     for (int i = 0; i < kVectors; ++i) {

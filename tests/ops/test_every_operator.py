@@ -87,7 +87,7 @@ def test_other_formats_are_refused(planner, name, parameter):
         )
 
 
-@pytest.mark.parametrize("name", ["Cast", "HardShrinkGrad", "NLLLoss", "Softshrink"])
+@pytest.mark.parametrize("name", [name for name in OPERATORS if "Upsample" not in name])
 @pytest.mark.parametrize("tag", ["ND", "NC", "NCL", "NCHW", "NHWC", "NCDHW", "NDHWC"])
 def test_plain_formats_are_only_tags(planner, name, tag):
     arguments = {
@@ -179,18 +179,13 @@ def test_an_axis_of_length_one_may_have_any_stride(device, name):
         )
 
     arguments = sample_call(name)
-    if name in ("Cast", "HardShrinkGrad", "Softshrink"):
-        lifted = {
-            k: v.but(dims=(4, 1, 6), strides=(6, 0, 1))
-            for k, v in arguments.items()
-            if isinstance(v, Tensor)
-        }
-        device.call(name, *(wild(lifted[k]) if k in lifted else v for k, v in arguments.items()))
-        assert_identical(arguments["out"].read(), results(device, name, sample_call(name))[0])
-    else:
-        assert_same_results(
-            device, name, {k: wild(v) if isinstance(v, Tensor) else v for k, v in arguments.items()}
-        )
+    expected = results(device, name, sample_call(name))
+    for key, value in arguments.items():
+        if isinstance(value, Tensor):
+            lifted = value.dims == (4, 6) and "NLLLoss" not in name
+            arguments[key] = wild(value.but(dims=(4, 6, 1), strides=(6, 1, 0)) if lifted else value)
+    for actual, wanted in zip(results(device, name, arguments), expected, strict=True):
+        assert_identical(actual.ravel(), wanted.ravel())
 
 
 @parameters(lambda p: p.kind == "Tensor" and not p.is_output)

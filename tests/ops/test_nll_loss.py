@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from support.calls import MEAN, NONE, SUM, nll_loss, sample_call
+from support.calls import MEAN, NONE, SUM, nll_loss, nll_loss_backward, sample_call
 from support.runner import INVALID
 from support.tensors import FLOATS, TORCH_DTYPES, broadcast, empty, from_torch, tensor, to_torch
 
@@ -10,8 +10,9 @@ from support.tensors import FLOATS, TORCH_DTYPES, broadcast, empty, from_torch, 
 def reference(x, target, weight, reduction, ignore):
     weight = None if weight is None else to_torch(weight, torch.float64)
     arguments = (to_torch(x, torch.float64), torch.from_numpy(target.astype(np.int64)), weight)
-    loss, _ = torch.ops.aten.nll_loss_forward(*arguments, reduction, ignore)
-    _, total_weight = torch.ops.aten.nll_loss_forward(*arguments, SUM, ignore)
+    forward = torch.ops.aten.nll_loss2d_forward if x.ndim == 4 else torch.ops.aten.nll_loss_forward
+    loss, _ = forward(*arguments, reduction, ignore)
+    _, total_weight = forward(*arguments, SUM, ignore)
     return (torch.zeros(()) if reduction == MEAN and total_weight == 0 else loss), total_weight
 
 
@@ -26,17 +27,29 @@ def assert_rounded_once(actual, exact, dtype):
         assert abs(float(actual) - exact) <= unit / 2 + 1e-9
 
 
-@pytest.mark.parametrize("seed", range(90))
-def test_random_views(device, seed):
+ROWS = [(), (1,), (7,), (256,), (257,), (3000,), (20_000,), (140_000,)]
+PIXELS = [(1, 1, 1), (3, 5, 1), (2, 7, 9), (1, 16, 16), (5, 1, 130), (2, 70, 101), (3, 200, 230)]
+
+
+def random_case(seed):
+    """The first 90 seeds are rows, and the rest images."""
     rng = np.random.default_rng(seed)
     dtype, reduction = FLOATS[seed % 3], seed // 3 % 3
-    batch = [(), (1,), (7,), (256,), (257,), (3000,), (20_000,), (140_000,)][rng.integers(8)]
-    classes = int(rng.choice([1, 2, 5] if np.prod(batch) > 3000 else [1, 3, 21, 100]))
+    batches = ROWS if seed < 90 else PIXELS
+    batch = batches[rng.integers(len(batches))]
+    classes = int(rng.choice([1, 2, 5] if np.prod(batch) > 3000 else [1, 3, 21, 100, 600]))
     ignore = int(rng.choice([-100, 0, classes - 1, classes + 7]))
     labels = np.where(rng.random(batch) < 0.2, ignore, rng.integers(classes, size=batch))
     target = tensor(labels, str(rng.choice(["INT32", "INT64"])), rng)
-    x = broadcast(rng, tensor(rng.normal(-2, 2, (*batch, classes)), dtype, rng))
+    x = broadcast(rng, tensor(rng.normal(-2, 2, (*batch[:1], classes, *batch[1:])), dtype, rng))
     weight = tensor(rng.uniform(0.1, 2, classes), dtype, rng) if rng.random() < 0.6 else None
+    return rng, x, target, weight, reduction, ignore
+
+
+@pytest.mark.parametrize("seed", range(135))
+def test_random_views(device, seed):
+    rng, x, target, weight, reduction, ignore = random_case(seed)
+    dtype, labels = x.dtype, target.read()
 
     loss, total = nll_loss(device, x, target, reduction, weight, ignore, rng=rng)
 
@@ -48,6 +61,89 @@ def test_random_views(device, seed):
         np.testing.assert_array_equal(np.float32(loss), np.float32(from_torch(expected, dtype)))
     else:
         assert_rounded_once(loss, expected, dtype)
+
+
+@pytest.mark.parametrize("seed", range(45, 135))
+def test_gradients_of_random_views(device, seed):
+    rng, x, target, weight, reduction, ignore = random_case(seed)
+    grad = broadcast(
+        rng, tensor(rng.normal(size=target.dims if reduction == NONE else ()), x.dtype, rng)
+    )
+    total = tensor(rng.uniform(0.5, 9), x.dtype, rng)
+
+    actual = nll_loss_backward(
+        device, grad, x, target, weight, reduction, ignore, total, rng if seed % 4 else None
+    )
+
+    aten = torch.ops.aten
+    backward = aten.nll_loss2d_backward if len(x.dims) == 4 else aten.nll_loss_backward
+    grad, scores, weight, total = (
+        each and to_torch(each.read(), torch.float64) for each in (grad, x, weight, total)
+    )
+    labels = torch.from_numpy(target.read().astype(np.int64))
+    expected = backward(grad, scores, labels, weight, reduction, ignore, total).numpy()
+    # A product and a quotient in float32, and the rounding to the type.
+    info = torch.finfo(TORCH_DTYPES[x.dtype])
+    bound = np.maximum(np.abs(expected), info.tiny) * (2 * 2.0**-24 + info.eps / 2)
+    assert np.all(np.abs(np.float64(actual) - expected) <= np.where(expected != 0, bound, 0))
+
+
+@pytest.mark.parametrize("reduction", [NONE, MEAN, SUM])
+@pytest.mark.parametrize("dims", [(5, 3), (2, 3, 2, 4)])
+@pytest.mark.parametrize("weights", [[1, 2, 0.5], [0, 0, 0]])
+def test_the_gradient_is_the_adjoint_of_the_loss(new_device, dims, reduction, weights):
+    """Also where a target is clamped, and where the mean has no weight."""
+    device, rng = new_device(), np.random.default_rng(0)
+    x, weight = tensor(rng.integers(-9, 9, dims)), tensor(weights)
+    target = tensor(np.resize([2, -100, 7, 0, -1, 1], (dims[0], *dims[2:])), "INT64")
+    loss, total = nll_loss(device, x, target, reduction, weight, warns=True)
+    grad = rng.integers(1, 5, loss.shape)
+    gradient = nll_loss_backward(
+        device, tensor(grad), x, target, weight, reduction, -100, tensor(total)
+    )
+    assert np.sum(np.float64(gradient) * x.read()) == pytest.approx(np.sum(grad * loss), abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["NLLLoss2d", "NLLLoss2dBackward"])
+def test_a_bad_pixel_is_named_by_its_place(new_device, name):
+    target = tensor([[[0, 6], [-5, 1]]], "INT64", strides=(4, 1, 2))
+    printed = new_device().call(
+        name, *(sample_call(name) | {"target": target}).values(), warns=True
+    )
+    assert f"aclnn{name}: target[0, 0, 1] is 6, but must be from 0 to 5" in printed
+
+
+@pytest.mark.parametrize("dims", [(0, 3), (2, 0), (2, 3, 0, 4), (2, 0, 1, 4)])
+def test_empty_scores(planner, dims):
+    x, target = empty(dims, "FLOAT"), tensor(np.zeros((dims[0], *dims[2:])), "INT64")
+    loss, total = nll_loss(planner, x, target, NONE)
+    assert not loss.any()
+    assert total == 0
+    assert np.isnan(nll_loss(planner, x, target, MEAN)[0])
+    one = tensor(1)
+    assert nll_loss_backward(planner, one, x, target, None, MEAN, -100, one).shape == dims
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "words"),
+    [
+        ("NLLLoss2d", {"self": empty((4, 6), "FLOAT")}, ["self", "[N, C, H, W]"]),
+        ("NLLLoss2d", {"target": empty((1, 4), "INT64")}, ["target", "[1, 2, 2]"]),
+        ("NLLLoss2d", {"weight": empty((2,), "FLOAT")}, ["weight", "[6]"]),
+        ("NLLLoss2d", {"out": empty((4,), "FLOAT")}, ["out", "[1, 2, 2]"]),
+        ("NLLLossBackward", {"self": empty((1, 6, 2, 2), "FLOAT")}, ["self", "[N, C]"]),
+        ("NLLLossBackward", {"gradOutput": empty((), "FLOAT")}, ["gradOutput", "[4]"]),
+        ("NLLLossBackward", {"reduction": SUM}, ["gradOutput", "one element"]),
+        ("NLLLossBackward", {"reduction": 3}, ["reduction is 3"]),
+        ("NLLLossBackward", {"totalWeight": empty((2,), "FLOAT")}, ["totalWeight", "[2]"]),
+        ("NLLLossBackward", {"gradInput": empty((6, 4), "FLOAT")}, ["gradInput", "[4, 6]"]),
+        ("NLLLossBackward", {"gradInput": empty((4, 6), "BF16")}, ["gradInput", "BF16"]),
+        ("NLLLoss2dBackward", {"gradOutput": empty((1, 2, 2), "BF16")}, ["gradOutput", "BF16"]),
+        ("NLLLoss2dBackward", {"self": empty((4, 6), "FLOAT")}, ["self", "[N, C, H, W]"]),
+    ],
+)
+def test_refusals_of_partners(planner, name, change, words):
+    planner.refuses(INVALID, words, name, *(sample_call(name) | change).values())
 
 
 def test_an_ignored_row_has_no_effect_whatever_it_holds(device):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from support.calls import hard_shrink_grad, softshrink
+from support.calls import hard_shrink_grad, sample_call, softshrink
 from support.runner import INVALID
 from support.tensors import (
     FLOATS,
@@ -77,6 +77,85 @@ def test_random_views(device, seed):
         hard_shrink_grad(device, grad, x, lambd, rng=rng),
         expected_hard_shrink_grad(grad.read(), x.read(), lambd),
     )
+
+
+def expected_hardshrink(x, lambd):
+    kept = torch.nn.functional.hardshrink(to_torch(x), lambd).numpy() != 0
+    return np.where(kept | (lambd < 0), x, np.zeros_like(x))
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_hardshrink_of_every_value(device, dtype):
+    for lambd in (*LAMBDAS, -0.5):
+        x = hard_values(dtype, lambd)
+        out = empty(x.shape, dtype)
+        device.call("Hardshrink", tensor(x, dtype), Scalar(lambd), out)
+        assert_identical(out.read(), expected_hardshrink(x, lambd))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_partners_broadcast_and_promote(device, seed):
+    rng = np.random.default_rng(seed)
+    dims = random_shape(rng, 100_000)
+    grad_dtype, dtype, out_dtype = (str(name) for name in rng.choice(FLOATS, 3))
+    lambd = Scalar(float(np.float32(rng.random())), str(rng.choice(["FLOAT", "DOUBLE"])))
+    narrow = [dim if rng.random() < 0.8 else 1 for dim in dims][rng.integers(2) :]
+    shapes = (dims, narrow) if seed % 2 else (narrow, dims)
+    grad = tensor(rng.normal(size=shapes[0]), grad_dtype, rng)
+    x = tensor(rng.normal(size=shapes[1]), dtype, rng)
+
+    for name, backward in (
+        ("HardshrinkBackward", torch.ops.aten.hardshrink_backward),
+        ("SoftshrinkBackward", torch.ops.aten.softshrink_backward),
+    ):
+        out = empty(dims, out_dtype, rng)
+        device.call(name, grad, x, lambd, out)
+        expected = backward(to_torch(grad.read()), to_torch(x.read()), lambd.value)
+        assert_identical(out.read(), from_torch(expected, out_dtype))
+
+    out = empty(x.dims, out_dtype, rng)
+    device.call("Hardshrink", x, lambd, out)
+    expected = torch.nn.functional.hardshrink(to_torch(x.read()), lambd.value)
+    assert_identical(out.read(), from_torch(expected, out_dtype))
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT16", "BF16"])
+@pytest.mark.parametrize("name", ["Softshrink", "Hardshrink"])
+def test_a_gradient_passes_just_where_its_forward_is_not_flat(planner, name, dtype):
+    values = every_value(dtype)
+    x = tensor(values[:0x7C00], dtype)
+    out, gradient = empty(x.dims, "FLOAT"), empty(x.dims, "FLOAT")
+    planner.call(name, x, Scalar(0.3), out)
+    planner.call(f"{name}Backward", tensor([1], dtype), x, Scalar(0.3), gradient)
+    np.testing.assert_array_equal(gradient.read(), out.read() != 0)
+
+
+@pytest.mark.parametrize("dtype", ["INT8", "INT64", "FLOAT16", "BF16"])
+def test_a_partners_threshold_may_be_any_real_number(planner, dtype):
+    out = empty((3,), "FLOAT")
+    planner.call("Hardshrink", tensor([1, -2, 2.5]), Scalar(2, dtype), out)
+    assert out.read().tolist() == [0, 0, 2.5]
+
+
+@pytest.mark.parametrize("name", ["HardshrinkBackward", "SoftshrinkBackward"])
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"lambd": Scalar(np.nan)}, ["lambd is nan"]),
+        ({"self": empty((4, 5), "FLOAT")}, ["self", "[4, 5]", "broadcast", "[4, 6]"]),
+        ({"self": empty((2, 1, 6), "FLOAT")}, ["gradInput", "[4, 6]", "[2, 4, 6]"]),
+        ({"gradInput": empty((1, 4, 6), "FLOAT")}, ["gradInput", "[1, 4, 6]", "[4, 6]"]),
+    ],
+)
+def test_refusals_of_gradients(planner, name, change, words):
+    planner.refuses(INVALID, words, name, *(sample_call(name) | change).values())
+
+
+def test_refusals_of_hardshrink(planner):
+    x = tensor([1, 2])
+    planner.refuses(INVALID, ["lambd is nan"], "Hardshrink", x, Scalar(np.nan), x)
+    planner.refuses(INVALID, ["out", "[3]"], "Hardshrink", x, Scalar(1), empty((3,), "FLOAT"))
 
 
 @pytest.mark.parametrize("rank", range(9))

@@ -1,7 +1,10 @@
 """The operators as functions that allocate their outputs. `rng` gives outputs a random layout."""
 
+from fnmatch import fnmatchcase
+
 import numpy as np
 
+from support.runner import OPERATORS
 from support.tensors import Ints, Scalar, Tensor, empty, tensor
 
 NONE, MEAN, SUM = 0, 1, 2
@@ -39,8 +42,18 @@ def nll_loss(
     x, target, weight = _tensor(x, dtype), _tensor(target, "INT64"), _tensor(weight, dtype)
     out = empty(target.dims if reduction == NONE else (), x.dtype, rng)
     total = empty((), x.dtype, rng)
-    device.call("NLLLoss", x, target, weight, reduction, ignore, out, total, warns=warns)
+    name = "NLLLoss2d" if len(x.dims) == 4 else "NLLLoss"
+    device.call(name, x, target, weight, reduction, ignore, out, total, warns=warns)
     return out.read(), total.read()
+
+
+def nll_loss_backward(
+    device, grad, x, target, weight, reduction, ignore, total, rng=None, **options
+):
+    out = empty(x.dims, x.dtype, rng)
+    name = "NLLLoss2dBackward" if len(x.dims) == 4 else "NLLLossBackward"
+    device.call(name, grad, x, target, weight, reduction, ignore, total, out, **options)
+    return out.read()
 
 
 def bicubic_arguments(grad, out, align=False, scales=(0, 0)):
@@ -63,6 +76,7 @@ def bicubic_backward_of_row(device, row, width, **options):
 def sample_call(name, dtype="FLOAT", rng=None):
     """Valid arguments, by parameter name."""
     values = np.arange(-12, 12).reshape(4, 6) / 4
+    labels = np.array([0, 5, 2, 3])
 
     def of(data, kind=dtype):
         return tensor(data, kind, rng)
@@ -70,31 +84,33 @@ def sample_call(name, dtype="FLOAT", rng=None):
     def out(dims):
         return empty(dims, dtype, rng)
 
-    return {
-        "Cast": lambda: {"self": of(values), "dtype": dtype, "out": out((4, 6))},
-        "HardShrinkGrad": lambda: {
-            "gradOutput": of(values + 9),
-            "self": of(values),
-            "lambd": 0.5,
-            "out": out((4, 6)),
-        },
-        "NLLLoss": lambda: {
-            "self": of(values),
-            "target": of([0, 5, 2, 3], "INT64"),
-            "weight": of(np.arange(1, 7)),
-            "reduction": NONE,
-            "ignoreIndex": -100,
-            "out": out((4,)),
-            "totalWeightOut": out((1,)),
-        },
-        "Softshrink": lambda: {"self": of(values), "lambd": Scalar(0.5), "out": out((4, 6))},
-        "UpsampleBicubic2dBackward": lambda: {
-            "gradOut": of(values.reshape(1, 2, 3, 4)),
-            "outputSize": Ints((3, 4)),
-            "inputSize": Ints((1, 2, 2, 5)),
-            "alignCorners": False,
-            "scalesH": 0.0,
-            "scalesW": 0.0,
-            "gradInput": out((1, 2, 2, 5)),
-        },
-    }[name]()
+    def resizing(*options):
+        image = of(values.reshape(1, 2, 3, 4))
+        if "inputSize" in names:
+            return [image, Ints((3, 4)), Ints((1, 2, 2, 5)), *options, out((1, 2, 2, 5))]
+        return [image, Ints((2, 5)), *options, out((1, 2, 2, 5))]
+
+    def loss(x, target):
+        shared = [of(x), of(target, "INT64"), of(np.arange(1, 7))]
+        if "gradInput" in names:
+            return [of(target + 1), *shared, NONE, -100, of([15]), out(x.shape)]
+        return [*shared, NONE, -100, out(target.shape), out((1,))]
+
+    names = [parameter.name for parameter in OPERATORS[name].parameters]
+    # The first pattern that matches gives the arguments.
+    samples = {
+        "Cast": lambda: [of(values), dtype, out((4, 6))],
+        "InplaceCopy": lambda: [out((4, 6)), of(values)],
+        "HardShrinkGrad": lambda: [of(values + 9), of(values), 0.5, out((4, 6))],
+        "*shrink": lambda: [of(values), Scalar(0.5), out((4, 6))],
+        "*shrinkBackward": lambda: [of(values + 9), of(values), Scalar(0.5), out((4, 6))],
+        "NLLLoss2d*": lambda: loss(values.reshape(1, 6, 2, 2), labels.reshape(1, 2, 2)),
+        "NLLLoss*": lambda: loss(values, labels),
+        "*Softmax": lambda: [of(values), 1, out((4, 6))],
+        "*SoftmaxBackward": lambda: [of(values + 9), of(values), 1, out((4, 6))],
+        "UpsampleNearest2d": resizing,
+        "UpsampleNearest2d*": lambda: resizing(0.0, 0.0),
+        "Upsample*": lambda: resizing(False, 0.0, 0.0),
+    }
+    make = next(sample for pattern, sample in samples.items() if fnmatchcase(name, pattern))
+    return dict(zip(names, make(), strict=True))

@@ -1,4 +1,5 @@
 #include "kernels/convert.h"
+#include "ops/elementwise/broadcast.h"
 #include "ops/elementwise/copy.h"
 #include "ops/elementwise/loop.h"
 #include "ops/plans.h"
@@ -41,6 +42,10 @@ Work plan_copy(const Operand& from, const Operand& to) {
   }
   require_same_shape(to, from);
   return map_elements(conversion_pipeline(from.dtype, to.dtype), {&from}, to);
+}
+
+Work plan_inplace_copy(const Rules& /*rules*/, const Operand& self_ref, const Operand& src) {
+  return plan_copy(broadcast_to(src, self_ref), self_ref);
 }
 
 Work plan_cast(const Rules& rules, const Operand& self, aclDataType dtype, const Operand& out) {

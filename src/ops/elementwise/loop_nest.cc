@@ -12,9 +12,15 @@ bool continues(const LoopNest::Axis& inner, const LoopNest::Axis& outer) {
 
 }  // namespace
 
-LoopNest::LoopNest(std::span<const Operand* const> views) {
-  const View& output = *views[0];
-  for (size_t view = 0; view < views.size(); ++view) offsets[view] = views[view]->offset;
+std::array<View, kMaxViews> views_of(std::span<const Operand* const> operands) {
+  std::array<View, kMaxViews> views;
+  for (size_t view = 0; view < operands.size(); ++view) views[view] = *operands[view];
+  return views;
+}
+
+LoopNest::LoopNest(std::span<const View> views) {
+  const View& output = views[0];
+  for (size_t view = 0; view < views.size(); ++view) offsets[view] = views[view].offset;
 
   int moving = 0;
   for (int i = output.rank - 1; i >= 0; --i) {
@@ -22,7 +28,7 @@ LoopNest::LoopNest(std::span<const Operand* const> views) {
     Axis axis{output.dims[i]};
     const bool reversed = output.strides[i] < 0;
     for (size_t view = 0; view < views.size(); ++view) {
-      const int64_t stride = views[view]->strides[i];
+      const int64_t stride = views[view].strides[i];
       axis.strides[view] = reversed ? -stride : stride;
       if (reversed) offsets[view] += stride * (axis.length - 1);
     }

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "base/view.h"
 #include "ops/elementwise/operand_set.h"
-#include "runtime/plan.h"
 
 namespace foothill {
 
@@ -20,7 +20,7 @@ struct LoopNest {
   };
 
   // The views must not be empty.
-  explicit LoopNest(std::span<const Operand* const> views);
+  explicit LoopNest(std::span<const View> views);
 
   // Each view's element offset at the `index`th point of the axes from `first_axis` outward.
   PerView offsets_at(int first_axis, int64_t index) const;
@@ -30,5 +30,8 @@ struct LoopNest {
   std::array<Axis, kMaxRank> axes;
   PerView offsets{};
 };
+
+// The operands' views, to be changed or given to a LoopNest.
+std::array<View, kMaxViews> views_of(std::span<const Operand* const> operands);
 
 }  // namespace foothill

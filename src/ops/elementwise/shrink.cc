@@ -4,10 +4,51 @@
 
 #include "base/arithmetic.h"
 #include "kernels/convert.h"
+#include "ops/elementwise/broadcast.h"
 #include "ops/elementwise/loop.h"
 #include "ops/plans.h"
 
 namespace foothill {
+namespace {
+
+using ValueBytes = decltype(Scalar::bytes);
+
+ValueBytes converted(const ValueBytes& value, aclDataType from, aclDataType to) {
+  ValueBytes result = value;
+  if (from != to) {
+    conversion_pipeline(from, to).run({.in = {value.data()}, .out = result.data(), .count = 1});
+  }
+  return result;
+}
+
+float checked_threshold(float lambda) {
+  if (std::isnan(lambda)) refuse("lambd is nan, but must be a number");
+  return lambda;
+}
+
+// What elements of `dtype` are compared with. PyTorch rounds it to their type.
+float threshold_for(const Rules& rules, aclDataType dtype, const Scalar& lambd) {
+  ValueBytes value = converted(lambd.bytes, lambd.dtype, ACL_FLOAT);
+  if (rules.follows_pytorch()) {
+    value = converted(converted(value, ACL_FLOAT, dtype), dtype, ACL_FLOAT);
+  }
+  return checked_threshold(load_unaligned<float>(value.data()));
+}
+
+Work plan_shrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
+                          const Scalar& lambd, const Operand& grad_input) {
+  require_broadcast_shape(grad_input, {&grad_output, &self});
+  const aclDataType common = grad_output.dtype == self.dtype ? self.dtype : ACL_FLOAT;
+  Pipeline pipeline = pass_outside_band_pipeline(common, threshold_for(rules, common, lambd));
+  if (grad_output.dtype != common) widen_input(pipeline, 0, grad_output.dtype);
+  if (self.dtype != common) widen_input(pipeline, 1, self.dtype);
+  append_conversion(pipeline, common, grad_input.dtype);
+  const Operand gradients = broadcast_to(grad_output, grad_input);
+  const Operand inputs = broadcast_to(self, grad_input);
+  return map_elements(pipeline, {&gradients, &inputs}, grad_input);
+}
+
+}  // namespace
 
 Work plan_softshrink(const Rules& /*rules*/, const Operand& self, const Scalar& lambd,
                      const Operand& out) {
@@ -19,15 +60,32 @@ Work plan_softshrink(const Rules& /*rules*/, const Operand& self, const Scalar& 
   return map_elements(pipeline, {&self}, out);
 }
 
+Work plan_hardshrink(const Rules& rules, const Operand& self, const Scalar& lambd,
+                     const Operand& out) {
+  require_same_shape(out, self);
+  Pipeline pipeline = hardshrink_pipeline(self.dtype, threshold_for(rules, self.dtype, lambd));
+  append_conversion(pipeline, self.dtype, out.dtype);
+  return map_elements(pipeline, {&self}, out);
+}
+
 Work plan_hard_shrink_grad(const Rules& /*rules*/, const Operand& grad_output, const Operand& self,
                            double lambd, const Operand& out) {
   require_same_dtype(self, grad_output);
   require_same_dtype(out, grad_output);
   require_same_shape(self, grad_output);
   require_same_shape(out, grad_output);
-  if (std::isnan(lambd)) refuse("lambd is nan, but must be a number");
-  return map_elements(pass_outside_band_pipeline(self.dtype, static_cast<float>(lambd)),
-                      {&grad_output, &self}, out);
+  const float lambda = checked_threshold(static_cast<float>(lambd));
+  return map_elements(pass_outside_band_pipeline(self.dtype, lambda), {&grad_output, &self}, out);
+}
+
+Work plan_hardshrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
+                              const Scalar& lambd, const Operand& grad_input) {
+  return plan_shrink_backward(rules, grad_output, self, lambd, grad_input);
+}
+
+Work plan_softshrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
+                              const Scalar& lambd, const Operand& grad_input) {
+  return plan_shrink_backward(rules, grad_output, self, lambd, grad_input);
 }
 
 }  // namespace foothill

@@ -26,7 +26,7 @@ constexpr double kPackingSlowdown = 3;
 class StridedLoop {
  public:
   StridedLoop(const Pipeline& pipeline, std::span<const Operand* const> operands)
-      : pipeline_(pipeline), nest_(operands), operands_(operands) {
+      : pipeline_(pipeline), nest_(views_of(operands)), operands_(operands) {
     for (int view = 0; view < operands_.size; ++view) {
       packed_[view] = !has_rows(view);
       tiled_ = tiled_ || packed_[view];

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numeric>
 
 namespace foothill {
 namespace {
@@ -17,9 +19,14 @@ class Sampling {
     float fraction;
   };
 
+  float step() const { return step_; }
+
   Point at(int64_t output) const {
     const auto index = static_cast<float>(output);
-    const float position = resize_.align_corners ? step_ * index : step_ * (index + 0.5F) - 0.5F;
+    return split(resize_.align_corners ? step_ * index : step_ * (index + 0.5F) - 0.5F);
+  }
+
+  Point split(float position) const {
     const int64_t last = resize_.input - 1;
     int64_t below = last;
     if (position < static_cast<float>(last)) {
@@ -30,11 +37,13 @@ class Sampling {
 
  private:
   static float step_of(const Resize& resize) {
+    // Any larger step has the same effect, but could make an infinite position.
+    constexpr double kLargestStep = 0x1p60;
     if (resize.align_corners) {
       if (resize.output == 1) return 0;
       return static_cast<float>(resize.input - 1) / static_cast<float>(resize.output - 1);
     }
-    if (resize.scale > 0) return static_cast<float>(1 / resize.scale);
+    if (resize.scale > 0) return static_cast<float>(std::min(1 / resize.scale, kLargestStep));
     return static_cast<float>(resize.input) / static_cast<float>(resize.output);
   }
 
@@ -42,48 +51,131 @@ class Sampling {
   float step_;
 };
 
-// Keys' cubic with a = -0.75, at the four inputs around a point.
-std::array<double, 4> cubic_weights(double fraction) {
-  constexpr double kA = -0.75;
-  const auto near = [](double d) { return ((kA + 2) * d - (kA + 3)) * d * d + 1; };
-  const auto far = [](double d) { return ((kA * d - 5 * kA) * d + 8 * kA) * d - 4 * kA; };
-  return {far(1 + fraction), near(fraction), near(1 - fraction), far(2 - fraction)};
+// Keys' cubic, at a distance of at most 1 and of 1 to 2.
+double cubic_near(double a, double d) { return ((a + 2) * d - (a + 3)) * d * d + 1; }
+double cubic_far(double a, double d) { return ((a * d - 5 * a) * d + 8 * a) * d - 4 * a; }
+
+// Each function appends the weights of one output, and returns its first input.
+class Filters {
+ public:
+  Filters(const Resize& resize, std::vector<float>& weights)
+      : resize_(resize), sampling_(resize), weights_(weights) {}
+
+  int64_t append(Filter filter, int64_t output) {
+    if (filter == Filter::kBicubic) return bicubic(output);
+    if (filter == Filter::kBilinear) return bilinear(output);
+    return filter == Filter::kNearest ? nearest(output) : antialiased(output);
+  }
+
+ private:
+  int64_t nearest(int64_t output) {
+    weights_.push_back(1);
+    if (resize_.output == resize_.input) return output;
+    if (resize_.output == 2 * resize_.input) return output / 2;
+    return sampling_.split(sampling_.step() * static_cast<float>(output)).below;
+  }
+
+  int64_t bilinear(int64_t output) {
+    if (resize_.output == resize_.input) return nearest(output);
+    Sampling::Point point = sampling_.at(output);
+    if (point.below < 0) point = {0, 0};
+    return append_within_edges<2>(point.below, {1.0 - point.fraction, point.fraction});
+  }
+
+  int64_t bicubic(int64_t output) {
+    constexpr double kA = -0.75;
+    const Sampling::Point point = sampling_.at(output);
+    const double t = point.fraction;
+    return append_within_edges<4>(point.below - 1, {cubic_far(kA, 1 + t), cubic_near(kA, t),
+                                                    cubic_near(kA, 1 - t), cubic_far(kA, 2 - t)});
+  }
+
+  // The cubic is widened to the step, cut off at the edges, and scaled to a sum of 1.
+  int64_t antialiased(int64_t output) {
+    constexpr double kA = -0.5;
+    const float width = std::max(sampling_.step(), 1.0F);
+    const auto centre = static_cast<float>(sampling_.step() * (static_cast<double>(output) + 0.5));
+    const auto rounded = [&](float position) {
+      return static_cast<int64_t>(
+          std::clamp(position + 0.5, 0.0, static_cast<double>(resize_.input)));
+    };
+    const int64_t first = rounded(centre - 2 * width);
+    const int64_t end = rounded(centre + 2 * width);
+    exact_.clear();
+    for (int64_t input = first; input < end; ++input) {
+      const double d = std::abs(static_cast<double>(input) + 0.5 - centre) / width;
+      exact_.push_back(d < 1 ? cubic_near(kA, d) : d < 2 ? cubic_far(kA, d) : 0);
+    }
+    const double total = std::accumulate(exact_.begin(), exact_.end(), 0.0);
+    for (const double weight : exact_) {
+      weights_.push_back(static_cast<float>(total != 0 ? weight / total : weight));
+    }
+    return first;
+  }
+
+  // Taps that fall off an edge are added to the input there.
+  template <int kCount>
+  int64_t append_within_edges(int64_t first, const std::array<double, kCount>& weights) {
+    const auto within = [&](int64_t input) {
+      return std::clamp<int64_t>(input, 0, resize_.input - 1);
+    };
+    double sum = 0;
+    for (int i = 0; i < kCount; ++i) {
+      sum += weights[i];
+      if (i + 1 < kCount && within(first + i + 1) == within(first + i)) continue;
+      weights_.push_back(static_cast<float>(sum));
+      sum = 0;
+    }
+    return within(first);
+  }
+
+  Resize resize_;
+  Sampling sampling_;
+  std::vector<float>& weights_;
+  std::vector<double> exact_;
+};
+
+void point_taps_at_weights(AxisWeights& axis) {
+  const float* next = axis.weights.data();
+  for (Taps& taps : axis.taps) {
+    taps.weights = next;
+    next += taps.count;
+  }
 }
 
 }  // namespace
 
-AxisWeights bicubic_backward_weights(const Resize& resize) {
-  const Sampling sampling(resize);
-  const auto clamp = [&](int64_t input) { return std::clamp<int64_t>(input, 0, resize.input - 1); };
+AxisWeights forward_weights(Filter filter, const Resize& resize) {
+  AxisWeights axis;
+  axis.taps.resize(resize.output);
+  axis.weights.reserve(4 * resize.output);
+  Filters filters(resize, axis.weights);
+  for (int64_t output = 0; output < resize.output; ++output) {
+    const int64_t before = std::ssize(axis.weights);
+    axis.taps[output].first = filters.append(filter, output);
+    axis.taps[output].count = std::ssize(axis.weights) - before;
+  }
+  point_taps_at_weights(axis);
+  return axis;
+}
+
+AxisWeights backward_weights(Filter filter, const Resize& resize) {
+  const AxisWeights forward = forward_weights(filter, resize);
   AxisWeights axis;
   axis.taps.resize(resize.input);
-  for (int64_t output = 0; output < resize.output; ++output) {
-    const int64_t below = sampling.at(output).below;
-    for (int64_t input = clamp(below - 1); input <= clamp(below + 2); ++input) {
-      if (axis.taps[input].count++ == 0) axis.taps[input].first = output;
+  axis.weights.reserve(forward.weights.size());
+  // Taps never move backward, so the outputs that use an input are adjacent.
+  int64_t first = 0;
+  for (int64_t input = 0; input < resize.input; ++input) {
+    while (first < resize.output && forward.taps[first].first + forward.taps[first].count <= input)
+      ++first;
+    int64_t end = first;
+    for (; end < resize.output && forward.taps[end].first <= input; ++end) {
+      axis.weights.push_back(forward.taps[end].weights[input - forward.taps[end].first]);
     }
+    axis.taps[input] = {first, end - first, nullptr};
   }
-
-  axis.weights.resize(4 * resize.output);
-  const float* next_weights = axis.weights.data();
-  int64_t end_of_previous = 0;
-  for (Taps& taps : axis.taps) {
-    if (taps.count == 0) taps.first = end_of_previous;
-    end_of_previous = taps.first + taps.count;
-    taps.weights = next_weights;
-    next_weights += taps.count;
-  }
-
-  // Taps that fall off an edge are added to the input there.
-  for (int64_t output = 0; output < resize.output; ++output) {
-    const Sampling::Point point = sampling.at(output);
-    const std::array<double, 4> weights = cubic_weights(point.fraction);
-    for (int i = 0; i < 4; ++i) {
-      const Taps& taps = axis.taps[clamp(point.below - 1 + i)];
-      float& weight = axis.weights[taps.weights - axis.weights.data() + output - taps.first];
-      weight = static_cast<float>(weight + weights[i]);
-    }
-  }
+  point_taps_at_weights(axis);
   return axis;
 }
 

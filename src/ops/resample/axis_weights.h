@@ -27,7 +27,12 @@ struct Resize {
   bool operator==(const Resize&) const = default;
 };
 
-// The transpose of bicubic resizing: for each input position, the outputs that it went into.
-AxisWeights bicubic_backward_weights(const Resize& resize);
+enum class Filter { kNearest, kBilinear, kBicubic, kBicubicAntialiased };
+
+// For each output position, the inputs that it is made of.
+AxisWeights forward_weights(Filter filter, const Resize& resize);
+
+// The transpose: for each input position, the outputs that it went into.
+AxisWeights backward_weights(Filter filter, const Resize& resize);
 
 }  // namespace foothill

@@ -27,10 +27,11 @@ std::byte* bytes(float* floats) { return reinterpret_cast<std::byte*>(floats); }
 
 BandWorker::BandWorker(const ResampleJob& job)
     : job_(job),
-      element_bytes_(bytes_of(job.source.view.dtype)),
+      source_bytes_(bytes_of(job.source.view.dtype)),
       sum_source_lines_(weighted_sums_kernel(job.source.view.dtype)),
       sum_float_lines_(weighted_sums_kernel(ACL_FLOAT)),
-      copy_elements_(copy_plane_kernel(bits_of(job.source.view.dtype))),
+      copy_from_source_(copy_plane_kernel(bits_of(job.source.view.dtype))),
+      copy_to_target_(copy_plane_kernel(bits_of(job.target.view.dtype))),
       copy_floats_(copy_plane_kernel(bits_of(ACL_FLOAT))),
       round_(conversion_pipeline(ACL_FLOAT, job.target.view.dtype)) {
   const int64_t line = pitch_for(job.block_pixels * job.source.group);
@@ -82,8 +83,8 @@ void BandWorker::fill_band(Range pixels, int64_t pitch) {
     const std::span<const Taps> taps = job_.into_band.subspan(rows.begin, rows.size());
     float* out = rows_ + place * pitch;
     if (source.has_dense_rows()) {
-      const Lines lines{source.data + offset * element_bytes_, 0,
-                        source.stride(kHeight) * element_bytes_, pixels.size() * channels_,
+      const Lines lines{source.data + offset * source_bytes_, 0,
+                        source.stride(kHeight) * source_bytes_, pixels.size() * channels_,
                         /*fetch_ahead=*/job_.stream};
       return sum_source_lines_(lines, taps, out, pitch);
     }
@@ -94,16 +95,16 @@ void BandWorker::fill_band(Range pixels, int64_t pitch) {
 
 void BandWorker::sum_strided_rows(int64_t offset, int64_t pixels, const Taps& taps, float* out) {
   const int64_t width = pixels * channels_;
-  std::fill_n(out, width, 0.0F);
+  std::fill_n(out, width, taps.count > 0 ? -0.0F : 0.0F);
   for (int64_t done = 0; done < taps.count; done += kPackedRows) {
     const Taps part{0, std::min(kPackedRows, taps.count - done), taps.weights + done};
     for (int64_t i = 0; i < part.count; ++i) {
       const int64_t row = taps.first + done + i;
-      copy_elements_({bytes(packed_), i * width, channels_, 1},
-                     job_.source.pixels_from(offset + row * job_.source.stride(kHeight)), pixels,
-                     channels_);
+      copy_from_source_({bytes(packed_), i * width, channels_, 1},
+                        job_.source.pixels_from(offset + row * job_.source.stride(kHeight)), pixels,
+                        channels_);
     }
-    sum_source_lines_({bytes(packed_), 0, width * element_bytes_, width}, {&part, 1}, spare_line_,
+    sum_source_lines_({bytes(packed_), 0, width * source_bytes_, width}, {&part, 1}, spare_line_,
                       0);
     add_to(out, spare_line_, width);
   }
@@ -173,13 +174,14 @@ void BandWorker::write_rows(float* values, int64_t pitch, int64_t plane, Range r
       dense && pitch == width && target.stride(kHeight) == width ? rows.size() : 1;
   int64_t offset = target.offset_of(plane, rows.begin, block.begin);
   for (int64_t i = 0; i < rows.size(); i += at_once, offset += target.stride(kHeight)) {
-    round_.run({.in = {bytes(values + i * pitch)},
-                .out = dense ? target.data + offset * element_bytes_ : bytes(spare_line_),
-                .count = static_cast<size_t>(at_once * width),
-                .stream = dense && job_.stream});
+    round_.run(
+        {.in = {bytes(values + i * pitch)},
+         .out = dense ? target.data + offset * bytes_of(target.view.dtype) : bytes(spare_line_),
+         .count = static_cast<size_t>(at_once * width),
+         .stream = dense && job_.stream});
     if (!dense) {
-      copy_elements_(target.pixels_from(offset), {bytes(spare_line_), 0, channels_, 1},
-                     block.size(), channels_);
+      copy_to_target_(target.pixels_from(offset), {bytes(spare_line_), 0, channels_, 1},
+                      block.size(), channels_);
     }
   }
 }

@@ -68,10 +68,11 @@ class BandWorker {
   void write_rows(float* values, int64_t pitch, int64_t plane, Range rows, Range block);
 
   const ResampleJob& job_;
-  int64_t element_bytes_;
+  int64_t source_bytes_;
   WeightedSums sum_source_lines_;
   WeightedSums sum_float_lines_;
-  CopyPlane copy_elements_;
+  CopyPlane copy_from_source_;
+  CopyPlane copy_to_target_;
   CopyPlane copy_floats_;
   Pipeline round_;
 

@@ -1,48 +1,17 @@
+// The one resizing operator that has rules for each chip.
 #include <algorithm>
 #include <limits>
 
 #include "base/report.h"
-#include "kernels/convert.h"
-#include "ops/elementwise/loop.h"
+#include "ops/elementwise/copy.h"
 #include "ops/plans.h"
-#include "ops/resample/separable.h"
+#include "ops/resample/image.h"
+#include "ops/resample/resize.h"
 
 namespace foothill {
 namespace {
 
 using enum ChipFamily;
-
-// The same elements with their axes in the order N, C, H, W.
-View channels_first(View view) {
-  if (view.format == ACL_FORMAT_NHWC) {
-    std::rotate(&view.dims[1], &view.dims[3], &view.dims[4]);
-    std::rotate(&view.strides[1], &view.strides[3], &view.strides[4]);
-  }
-  return view;
-}
-
-void require_sizes(const char* name, const IntArray& sizes, size_t length) {
-  if (sizes.size() != length || std::ranges::min(sizes) < 1) {
-    refuse("{} is {}, but must be {} sizes of at least 1", name, list_text(sizes), length);
-  }
-}
-
-void check_arguments(const Operand& grad_out, const IntArray& output_size,
-                     const IntArray& input_size, const Operand& grad_input) {
-  require_same_dtype(grad_input, grad_out);
-  require_same_format(grad_input, grad_out);
-  if (grad_out.rank != 4) {
-    refuse("gradOut has shape {}, but it must have rank 4", list_text(grad_out.shape()));
-  }
-  require_sizes("outputSize", output_size, 2);
-  require_sizes("inputSize", input_size, 4);
-
-  std::array<int64_t, 4> expected{};
-  std::ranges::copy(input_size, expected.begin());
-  std::ranges::copy(output_size, expected.begin() + (grad_out.format == ACL_FORMAT_NHWC ? 1 : 2));
-  require_shape(grad_out, expected, "with N and C from inputSize and H and W from outputSize");
-  require_shape(grad_input, input_size, "which is inputSize");
-}
 
 void check_size_limits(const Rules& rules, const View& source, const View& target) {
   constexpr int64_t kLimit = std::numeric_limits<int32_t>::max();
@@ -79,27 +48,18 @@ Work plan_upsample_bicubic2d_backward(const Rules& rules, const Operand& grad_ou
                                       const IntArray& output_size, const IntArray& input_size,
                                       bool align_corners, double scales_h, double scales_w,
                                       const Operand& grad_input) {
-  check_arguments(grad_out, output_size, input_size, grad_input);
+  require_same_dtype(grad_input, grad_out);
+  check_backward_shapes(grad_out, output_size, input_size, grad_input,
+                        rules.follows_pytorch() ? 0 : 1);
   const View source = channels_first(grad_out);
   const View target = channels_first(grad_input);
   if (rules.chip_is_in({kA2, kA3})) {
     check_size_limits(rules, source, target);
     if (rules.deterministic) warn_if_not_deterministic(rules, source, target);
   }
-  if (source.dims == target.dims) {
-    return map_elements(conversion_pipeline(source.dtype, target.dtype), {&grad_out}, grad_input);
-  }
-
-  const Resize down{target.dims[kHeight], source.dims[kHeight], align_corners, scales_h};
-  const Resize across{target.dims[kWidth], source.dims[kWidth], align_corners, scales_w};
-  // The weights are made by the task, so that planning takes no time or memory for any size.
-  const auto run = [=, from = grad_out.slot, to = grad_input.slot](const Task& task) {
-    const AxisWeights vertical = bicubic_backward_weights(down);
-    const AxisWeights other = across == down ? AxisWeights() : bicubic_backward_weights(across);
-    resample(source, task.data(from), target, task.data(to), vertical,
-             across == down ? vertical : other);
-  };
-  return {.nanoseconds = resample_nanoseconds(source, target), .run = run};
+  if (source.dims == target.dims) return plan_copy(grad_out, grad_input);
+  return resize_backward({Filter::kBicubic, align_corners, scales_h, scales_w}, grad_out,
+                         grad_input);
 }
 
 }  // namespace foothill

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kernels/line_tile.h"
+
+namespace foothill {
+
+// A line that holds NaN or +inf, or nothing but -inf, gives NaN throughout.
+LineKernels softmax_kernels();
+LineKernels log_softmax_kernels();
+
+// Inputs are the gradient of the forward result, and that result.
+LineKernels softmax_backward_kernels();
+LineKernels log_softmax_backward_kernels();
+
+}  // namespace foothill

@@ -1,0 +1,16 @@
+// PyTorch's broadcasting. Each function fails for shapes that do not fit.
+#pragma once
+
+#include <initializer_list>
+
+#include "runtime/plan.h"
+
+namespace foothill {
+
+// `input` with the shape of `output`, and stride 0 on the axes that repeat.
+Operand broadcast_to(const Operand& input, const Operand& output);
+
+// The shape of `output` must be what the inputs broadcast to.
+void require_broadcast_shape(const Operand& output, std::initializer_list<const Operand*> inputs);
+
+}  // namespace foothill

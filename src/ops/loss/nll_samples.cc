@@ -1,0 +1,158 @@
+#include "ops/loss/nll_samples.h"
+
+#include <atomic>
+
+#include "base/parallel.h"
+#include "base/report.h"
+
+namespace foothill {
+namespace {
+
+constexpr double kNanosecondsToCheckATarget = 0.6;
+
+int class_axis(const View& scores) { return scores.rank > 1 ? 1 : 0; }
+
+View without_classes(View scores) {
+  const int axis = class_axis(scores);
+  std::shift_left(scores.dims.begin() + axis, scores.dims.end(), 1);
+  std::shift_left(scores.strides.begin() + axis, scores.strides.end(), 1);
+  --scores.rank;
+  return scores;
+}
+
+bool has_a_loss_for_each_sample(const NllArguments& arguments) {
+  return static_cast<Reduction>(arguments.reduction) == Reduction::kNone && arguments.self.rank > 1;
+}
+
+LoopNest nest_of(const NllArguments& arguments, const Operand& scores) {
+  std::array<View, kMaxViews> views{arguments.target, without_classes(scores), arguments.losses};
+  if (!has_a_loss_for_each_sample(arguments)) views[NllSamples::kLosses].strides = {};
+  // The strides of an empty view may be anything.
+  if (scores.count() == 0) views[NllSamples::kScores] = {};
+  if (arguments.target.count() == 0) views = {};
+  return LoopNest(views);
+}
+
+}  // namespace
+
+void check_nll_arguments(const NllArguments& arguments) {
+  const Operand& self = arguments.self;
+  const Operand& losses = arguments.losses;
+  const Operand& total_weight = arguments.total_weight;
+  for (const Operand* operand : {arguments.weight, &losses, &total_weight}) {
+    if (operand != nullptr) require_same_dtype(*operand, self);
+  }
+  if (arguments.reduction < 0 || arguments.reduction > 2) {
+    refuse("reduction is {}, but must be 0 (none), 1 (mean) or 2 (sum)", arguments.reduction);
+  }
+  if (arguments.of_images ? self.rank != 4 : self.rank != 1 && self.rank != 2) {
+    refuse("self has shape {}, but it must be {}", list_text(self.shape()),
+           arguments.of_images ? "[N, C, H, W]" : "[C] or [N, C]");
+  }
+  const View samples = without_classes(self);
+  const char* reason =
+      arguments.of_images ? "one entry for each pixel of self" : "one entry for each row of self";
+  require_shape(arguments.target, samples.shape(), reason);
+  if (arguments.weight != nullptr) {
+    require_shape(*arguments.weight, self.shape().subspan(class_axis(self), 1),
+                  "one entry for each class");
+  }
+  if (has_a_loss_for_each_sample(arguments)) {
+    require_shape(losses, samples.shape(), reason);
+  } else if (losses.count() != 1) {
+    refuse("{} has shape {}, but it must have one element", losses.name, list_text(losses.shape()));
+  }
+  if (total_weight.rank > 1 || total_weight.count() != 1) {
+    refuse("{} has shape {}, but it must be [1] or []", total_weight.name,
+           list_text(total_weight.shape()));
+  }
+}
+
+NllSamples::NllSamples(const Rules& rules, const NllArguments& arguments, const Operand& scores)
+    : nest_(nest_of(arguments, scores)),
+      slots_{arguments.target.slot, scores.slot, arguments.losses.slot},
+      dtype_(scores.dtype),
+      target_dtype_(arguments.target.dtype),
+      reduction_(static_cast<Reduction>(arguments.reduction)),
+      follows_pytorch_(rules.follows_pytorch()),
+      count_(arguments.target.count()),
+      classes_(scores.dims[class_axis(scores)]),
+      class_stride_(classes_ > 1 && count_ > 0 ? scores.strides[class_axis(scores)] : 0),
+      ignore_index_(arguments.ignore_index) {
+  if (arguments.weight != nullptr) weight_slot_ = arguments.weight->slot;
+}
+
+Plane NllSamples::plane_of(const Task& task, const Run& run, ViewIndex view) const {
+  const int64_t stride = nest_.axes[0].strides[view];
+  return {task.data(slots_[view]), run.line_offsets[view] + run.first * stride, stride,
+          view == kScores ? class_stride_ : 0};
+}
+
+NllInputs NllSamples::inputs_of(const Task& task, const Run& run, ViewIndex view) const {
+  const int64_t bytes = bytes_of(dtype_);
+  const int64_t target_bytes = bytes_of(target_dtype_);
+  const LoopNest::Axis& line = nest_.axes[0];
+  NllInputs inputs{
+      .scores = task.data(slots_[view]) + run.line_offsets[view] * bytes,
+      .row_stride = line.strides[view] * bytes,
+      .class_stride = view == kScores ? class_stride_ * bytes : 0,
+      .targets = task.data(slots_[kTargets]) + run.line_offsets[kTargets] * target_bytes,
+      .target_stride = line.strides[kTargets] * target_bytes,
+      .weights = nullptr,
+      .weight_stride = 0,
+      .rows = line.length,
+      .classes = classes_,
+      .ignore_index = ignore_index_};
+  if (weight_slot_ && classes_ > 0) {
+    inputs.weights = first_element(task, *weight_slot_);
+    inputs.weight_stride = task.plan().operands[*weight_slot_].byte_stride(0);
+  }
+  return inputs;
+}
+
+void NllSamples::check_targets_first(const Task& task) const {
+  if (!follows_pytorch_) return;
+  std::atomic<bool> found = false;
+  const double nanoseconds = static_cast<double>(count_) * kNanosecondsToCheckATarget;
+  parallel_for(count_, nanoseconds, [&](int64_t begin, int64_t end) {
+    for_each_run(begin, end - begin, [&](const Run& run) {
+      const NllInputs inputs = inputs_of(task, run, kScores);
+      int64_t bad = 0;
+      for (int64_t row = run.first; row < run.first + run.count; ++row) {
+        bad += inputs.is_out_of_range(target_of(inputs, row)) ? 1 : 0;
+      }
+      if (bad > 0) found = true;
+    });
+  });
+  if (found) report_bad_target(task);
+}
+
+void NllSamples::report_bad_target(const Task& task) const {
+  const Operand& targets = task.plan().operands[slots_[kTargets]];
+  NllInputs inputs{};
+  inputs.classes = classes_;
+  inputs.ignore_index = ignore_index_;
+  std::vector<int64_t> index(targets.rank);
+  for (int64_t sample = 0; sample < count_; ++sample) {
+    inputs.targets = first_element(task, targets.slot);
+    int64_t rest = sample;
+    for (int axis = targets.rank - 1; axis >= 0; --axis) {
+      index[axis] = rest % targets.dims[axis];
+      rest /= targets.dims[axis];
+      inputs.targets += index[axis] * targets.byte_stride(axis);
+    }
+    const int64_t target = target_of(inputs, 0);
+    if (!inputs.is_out_of_range(target)) continue;
+    const std::string problem =
+        text("target{} is {}, but must be from 0 to {} or ignoreIndex ({})",
+             index.empty() ? "" : list_text(index), target, classes_ - 1, ignore_index_);
+    if (follows_pytorch_) throw Error::of_index(ACLNN_ERR_PARAM_INVALID, problem);
+    return print_first_of_kind({Severity::kWarning,
+                                "target-out-of-range",
+                                text("{}: {}", task.plan().name, problem),
+                                {text("It counts as {}. Later ones are clamped without a warning.",
+                                      inputs.clamp(target))}});
+  }
+}
+
+}  // namespace foothill

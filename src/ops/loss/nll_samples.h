@@ -1,0 +1,105 @@
+// What NLL loss and its gradient share: the checks, and the walk over the samples. A sample is one
+// element of `target`.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "base/arithmetic.h"
+#include "kernels/copy_plane.h"
+#include "kernels/nll_loss.h"
+#include "opbase/checks.h"
+#include "ops/elementwise/loop_nest.h"
+
+namespace foothill {
+
+enum class Reduction { kNone, kMean, kSum };
+
+struct NllArguments {
+  bool of_images;
+  const Operand& self;
+  const Operand& target;
+  const Operand* weight;
+  int64_t reduction;
+  int64_t ignore_index;
+  const Operand& losses;  // The result, or its gradient.
+  const Operand& total_weight;
+};
+
+void check_nll_arguments(const NllArguments& arguments);
+
+class NllSamples {
+ public:
+  // The views of the walk. kScores has the shape of `self`, and leads to each sample's class 0.
+  enum ViewIndex { kTargets, kScores, kLosses };
+
+  // For checked arguments. `scores` is `self` or its gradient.
+  NllSamples(const Rules& rules, const NllArguments& arguments, const Operand& scores);
+
+  // Samples that are evenly spaced in every view: `count` of a line of them, from `first` on.
+  struct Run {
+    LoopNest::PerView line_offsets;
+    int64_t first;
+    int64_t count;
+    int64_t place;  // How many samples were visited before.
+  };
+
+  template <class Visit>
+  void for_each_run(int64_t first, int64_t count, const Visit& visit) const {
+    const int64_t length = nest_.axes[0].length;
+    for (int64_t done = 0; done < count;) {
+      const int64_t line = nest_.rank > 1 ? (first + done) / length : 0;
+      const int64_t start = first + done - line * length;
+      const Run run{nest_.offsets_at(1, line), start, std::min(count - done, length - start), done};
+      visit(run);
+      done += run.count;
+    }
+  }
+
+  // Samples down and classes across. A loss is the same for every class.
+  Plane plane_of(const Task& task, const Run& run, ViewIndex view) const;
+
+  // For the whole line that holds `run`, with its scores taken from `view`.
+  NllInputs inputs_of(const Task& task, const Run& run, ViewIndex view) const;
+
+  int64_t target_of(const NllInputs& inputs, int64_t row) const {
+    const std::byte* place = inputs.targets + row * inputs.target_stride;
+    return target_dtype_ == ACL_INT32 ? load_unaligned<int32_t>(place)
+                                      : load_unaligned<int64_t>(place);
+  }
+
+  // With PyTorch's conventions, fails if a target is out of range. Otherwise does nothing.
+  void check_targets_first(const Task& task) const;
+
+  // Names the first target that is out of range: as an error with PyTorch's conventions, and
+  // otherwise as a warning.
+  void report_bad_target(const Task& task) const;
+
+  NllKernels kernels() const { return nll_kernels(dtype_, target_dtype_); }
+  aclDataType dtype() const { return dtype_; }
+  Reduction reduction() const { return reduction_; }
+  bool follows_pytorch() const { return follows_pytorch_; }
+  int slot(ViewIndex view) const { return slots_[view]; }
+  int64_t count() const { return count_; }
+  int64_t classes() const { return classes_; }
+
+ private:
+  LoopNest nest_;
+  std::array<int, kMaxViews> slots_;
+  std::optional<int> weight_slot_;
+  aclDataType dtype_;
+  aclDataType target_dtype_;
+  Reduction reduction_;
+  bool follows_pytorch_;
+  int64_t count_;
+  int64_t classes_;
+  int64_t class_stride_;
+  int64_t ignore_index_;
+};
+
+inline std::byte* first_element(const Task& task, int slot) {
+  const Operand& operand = task.plan().operands[slot];
+  return task.data(slot) + operand.offset * bytes_of(operand.dtype);
+}
+
+}  // namespace foothill

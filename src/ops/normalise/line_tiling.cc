@@ -1,0 +1,66 @@
+#include "ops/normalise/line_tiling.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "kernels/line_tile.h"
+
+namespace foothill {
+namespace {
+
+// Below this, summing across a vector's lanes costs more than transposing.
+constexpr int64_t kShortestSingleLine = 48;
+
+constexpr int64_t kTileFloats = 4 << 10;        // What the first cache holds of each operand.
+constexpr int64_t kLargeTileFloats = 64 << 10;  // The same for the second cache.
+constexpr int64_t kLongestWholeLine = 160 << 10;
+
+// Lines side by side are read as short pieces far apart. Memory is slow for shorter ones than this.
+constexpr int64_t kLeastLinesFromMemory = 64;
+
+LoopNest nest_without(int axis, std::span<const Operand* const> operands) {
+  std::array<View, kMaxViews> starts = views_of(operands);
+  for (View& view : starts) view.dims[axis] = 1;
+  LoopNest nest(starts);
+  if (nest.axes[0].length < kLineGroup) {
+    std::swap(nest.axes[0], *std::ranges::max_element(nest.axes, {}, &LoopNest::Axis::length));
+  }
+  return nest;
+}
+
+}  // namespace
+
+LineTiling::LineTiling(int axis, std::span<const Operand* const> operands)
+    : others(nest_without(axis, operands)),
+      length(operands[kOutput]->rank > 0 ? operands[kOutput]->dims[axis] : 1) {
+  for (size_t view = 0; view < operands.size(); ++view) {
+    strides[view] = length > 1 ? operands[view]->strides[axis] : 1;
+  }
+  const LoopNest::Axis& next_line = others.axes[0];
+  constexpr int kInput = kOutput + 1;
+  side_by_side = length < kShortestSingleLine ||
+                 (next_line.length >= kLineGroup / 2 &&
+                  std::abs(next_line.strides[kInput]) < std::abs(strides[kInput]));
+  if (side_by_side) {
+    tile_lines = std::max(kLeastLinesFromMemory, round_up(kTileFloats / length, kLineGroup));
+    tile_lines = std::min(tile_lines, round_up(next_line.length, kLineGroup));
+    tile_length = std::min(length, 2 * kLargeTileFloats / tile_lines);
+  } else {
+    tile_lines = std::clamp<int64_t>(kTileFloats / length, 1, next_line.length);
+    tile_length = length <= kLongestWholeLine ? length : kLargeTileFloats;
+  }
+}
+
+LineTiling::Place LineTiling::place_of(int64_t group, int64_t segment) const {
+  const int64_t line = group % groups_across() * tile_lines;
+  const int64_t first = segment * segment_length();
+  Place place{.offsets = others.offsets_at(1, group / groups_across()),
+              .lines = std::min(tile_lines, others.axes[0].length - line),
+              .length = segment + 1 == segments() ? length - first : segment_length()};
+  for (int view = 0; view < kMaxViews; ++view) {
+    place.offsets[view] += line * others.axes[0].strides[view] + first * strides[view];
+  }
+  return place;
+}
+
+}  // namespace foothill

@@ -1,0 +1,29 @@
+// What the plan functions of all resizing operators share.
+#pragma once
+
+#include "opbase/checks.h"
+#include "opbase/descriptors.h"
+#include "ops/resample/axis_weights.h"
+
+namespace foothill {
+
+struct ResizeOptions {
+  Filter filter;
+  bool align_corners = false;
+  double scale_h = 0;
+  double scale_w = 0;
+};
+
+// The same elements with their axes in the order N, C, H, W.
+View channels_first(View view);
+
+// H and W must be at least 1, and N and C at least `least_planes`.
+void check_backward_shapes(const Operand& grad_out, const IntArray& output_size,
+                           const IntArray& input_size, const Operand& grad_input,
+                           int64_t least_planes);
+
+// For operands whose shapes have been checked.
+Work resize_backward(const ResizeOptions& options, const Operand& grad_out,
+                     const Operand& grad_input);
+
+}  // namespace foothill

@@ -1,0 +1,178 @@
+import numpy as np
+import pytest
+import torch
+
+from support.calls import sample_call
+from support.runner import INVALID
+from support.tensors import (
+    FLOATS,
+    TORCH_DTYPES,
+    assert_identical,
+    broadcast,
+    empty,
+    random_shape,
+    tensor,
+    to_torch,
+)
+
+UNIT = 2.0**-24
+FORWARD = {"Softmax": torch.softmax, "LogSoftmax": torch.log_softmax}
+BACKWARD = {
+    "Softmax": torch.ops.aten._softmax_backward_data,
+    "LogSoftmax": torch.ops.aten._log_softmax_backward_data,
+}
+both = pytest.mark.parametrize("name", FORWARD)
+
+
+def exact(operand):
+    return to_torch(operand.read(), torch.float64)
+
+
+def summing_units(x, dim):
+    """A sum is pairs of terms in partial sums of 64, which are then added up, as are the lanes."""
+    length = x.shape[dim] if x.ndim else 1
+    return min(length, 64) + length / 128 + 5
+
+
+def assert_within(out, expected, float32_error):
+    info = torch.finfo(TORCH_DTYPES[out.dtype])
+    bound = float32_error + (expected.abs() + float32_error).clamp(min=info.tiny) * info.eps / 2
+    assert torch.all((exact(out) - expected).abs() <= bound + 2.0**-149)
+
+
+def check_forward(device, name, x, dim, out):
+    """The distance from the maximum is rounded, and its exponential is within 3 units more."""
+    values = exact(x)
+    device.call(name, x, dim, out)
+    distance = values.amax(dim, keepdim=True) - values
+    chances = torch.softmax(values, dim)
+    of_sum = ((distance + 3) * chances).sum(dim, keepdim=True) + summing_units(values, dim)
+    expected = FORWARD[name](values, dim)
+    if name == "Softmax":
+        assert_within(out, expected, (distance + 5 + of_sum) * UNIT * expected)
+    else:
+        logarithm = -expected - distance  # It is within 8 units.
+        assert_within(out, expected, (distance + of_sum + 8 * logarithm) * UNIT)
+
+
+def check_backward(device, name, grad, y, dim, out):
+    g, values = exact(grad), exact(y)
+    device.call(f"{name}Backward", grad, y, dim, out)
+    terms, factor = (g * values, values) if name == "Softmax" else (g, values.exp())
+    of_sum = (summing_units(g, dim) + 5) * terms.abs().sum(dim, keepdim=True)
+    error = (of_sum * factor.abs() + 2 * terms.abs()) * UNIT
+    assert_within(out, BACKWARD[name](g, values, dim, torch.float64), error)
+
+
+def check_both_ways(device, name, rng, dims, dim, dtypes, strided):
+    layout = rng if strided else None
+    x = tensor(rng.normal(size=dims) * rng.choice([1, 5, 30]), dtypes[0], layout)
+    y = empty(dims, dtypes[1], layout)
+    check_forward(device, name, broadcast(rng, x) if strided else x, dim, y)
+    grad = tensor(rng.normal(size=dims), dtypes[0], layout)
+    grad = broadcast(rng, grad) if strided else grad
+    check_backward(device, name, grad, y, dim, empty(dims, dtypes[2], layout))
+
+
+@both
+@pytest.mark.parametrize("seed", range(48))
+def test_random_views(device, name, seed):
+    rng = np.random.default_rng(seed)
+    dims = random_shape(rng, 60_000)
+    rank = max(1, len(dims))
+    dtypes = [str(each) for each in rng.choice(FLOATS, 3)] if seed % 4 else [FLOATS[seed % 3]] * 3
+    check_both_ways(device, name, rng, dims, int(rng.integers(-rank, rank)), dtypes, seed % 3 > 0)
+
+
+@both
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
+@pytest.mark.parametrize(
+    ("dims", "dim"),
+    [
+        pytest.param((300, 47), 1, id="short rows, transposed"),
+        pytest.param((90, 49), 1, id="rows with a last vector that overlaps"),
+        pytest.param((3, 32000), 1, id="rows longer than a tile"),
+        pytest.param((2, 170_003), 1, id="rows in segments"),
+        pytest.param((2, 21, 30, 33), 1, id="channels"),
+        pytest.param((4100, 70), 0, id="columns in segments"),
+        pytest.param((50, 60, 3), 1, id="too few columns to fill a vector"),
+    ],
+)
+def test_shapes_that_take_their_own_path(device, name, dims, dim, dtype):
+    check_both_ways(device, name, np.random.default_rng(0), dims, dim, [dtype] * 3, False)
+
+
+@both
+@pytest.mark.parametrize(("length", "dim"), [(5, 1), (67, 1), (67, 0), (200_000, 1)])
+def test_infinities_and_nan_are_pytorchs(device, name, length, dim):
+    rows = np.zeros((9, length), np.float32)
+    rows[0, 1:] = rows[1, :-1] = rows[2] = -np.inf
+    rows[3, 0] = rows[4, -1] = np.nan
+    rows[5, 2] = np.inf
+    rows[6, :2] = 3e38, -3e38
+    rows[7] = -np.inf
+    rows[7, 3] = np.nan
+    rows[8, : length // 2] = -np.inf
+    x = np.ascontiguousarray(rows if dim == 1 else rows.T)
+    out = empty(x.shape, "FLOAT")
+    device.call(name, tensor(x), dim, out)
+    expected = FORWARD[name](torch.from_numpy(x).double(), dim).float()
+    np.testing.assert_allclose(out.read(), expected, rtol=8 * UNIT, atol=0)
+
+
+@both
+@pytest.mark.parametrize(("dims", "dim"), [((7, 67), 1), ((9, 70), 0), ((1, 170_003), 1)])
+def test_in_place(device, name, dims, dim):
+    x, grad = (tensor(np.random.default_rng(seed).normal(size=dims)) for seed in (0, 1))
+    y, gradient = empty(dims, "FLOAT"), empty(dims, "FLOAT")
+    device.call(name, x, dim, y)
+    device.call(f"{name}Backward", grad, y, dim, gradient)
+    device.call(name, x, dim, x)
+    assert_identical(x.read(), y.read())
+    device.call(f"{name}Backward", grad, x, dim, x)
+    device.call(f"{name}Backward", grad, y, dim, grad)
+    assert_identical(x.read(), gradient.read())
+    assert_identical(grad.read(), gradient.read())
+
+
+@both
+def test_the_gradient_is_the_adjoint_of_the_forwards_derivative(planner, name):
+    rng = np.random.default_rng(0)
+    x, direction, grad = rng.normal(size=(3, 4, 6))
+    step = 2.0**-7
+
+    def forward(values):
+        out = empty(values.shape, "FLOAT")
+        planner.call(name, tensor(values), 1, out)
+        return np.float64(out.read())
+
+    gradient = empty(x.shape, "FLOAT")
+    planner.call(f"{name}Backward", tensor(grad), tensor(forward(x)), 1, gradient)
+    change = (forward(x + step * direction) - forward(x - step * direction)) / (2 * step)
+    # The central difference is off by about the step's square, and by a unit over the step.
+    assert np.sum(gradient.read() * direction) == pytest.approx(np.sum(grad * change), abs=5e-4)
+
+
+@both
+@pytest.mark.parametrize("dims", [(0, 3), (3, 0)])
+def test_empty_tensors_succeed(planner, name, dims):
+    x, out = empty(dims, "FLOAT"), empty(dims, "FLOAT")
+    assert planner.call(name, x, 1, out) == ""
+    assert planner.call(f"{name}Backward", x, x, 1, out) == ""
+
+
+@both
+@pytest.mark.parametrize(
+    ("suffix", "change", "words"),
+    [
+        ("", {"dim": 2}, ["dim is 2", "from -2 to 1", "[4, 6]"]),
+        ("", {"dim": -3}, ["dim is -3"]),
+        ("", {"dim": 2**32}, ["dim is 4294967296"]),
+        ("", {"out": empty((6, 4), "FLOAT")}, ["out", "[6, 4]", "[4, 6]"]),
+        ("Backward", {"dim": 2}, ["dim is 2"]),
+        ("Backward", {"output": empty((1, 6), "FLOAT")}, ["output", "[1, 6]"]),
+        ("Backward", {"gradInput": empty((24,), "FLOAT")}, ["gradInput", "[24]"]),
+    ],
+)
+def test_refusals(planner, name, suffix, change, words):
+    planner.refuses(INVALID, words, name + suffix, *(sample_call(name + suffix) | change).values())
