@@ -7,6 +7,7 @@ from itertools import permutations, product
 
 import contests
 import onednn
+import partners
 import projects
 from contests import Maker
 
@@ -24,6 +25,16 @@ RESIZES = (
 )
 ODD_RESIZES = (((3, 5, 97, 131), (211, 301)), ((2, 21, 333, 119), (127, 257)))
 LOSSES = ((8192, 32000), (65536, 1000), (2**20, 21), (32, 10))
+# The classes are axis 1.
+SCORES = (
+    (32, 10),
+    (2**18, 21),
+    (4096, 128),
+    (512, 1000),
+    (256, 32000),
+    (2, 21, 256, 256),
+    (4, 150, 65, 65),
+)
 
 
 @dataclass
@@ -110,6 +121,36 @@ def losses() -> Iterator[Case]:
         )
 
 
+def shape_text(shape: tuple[int, ...]) -> str:
+    return "x".join(map(str, shape))
+
+
+def partner_resizes() -> Iterator[Case]:
+    """Forward resizes are from the first shape to the sides, and gradients the other way."""
+    for name, (size, sides), layout, dtype in product(
+        partners.RESIZINGS, RESIZES + ODD_RESIZES, ("NCHW", "NHWC"), ("f32", "bf16")
+    ):
+        if dtype == "f32" or not name.startswith("Anti-aliased"):
+            title = f"{shape_text(size)}, {shape_text(sides)} {dtype} {layout}"
+            make = partial(partners.resize, name, size, sides, dtype, layout)
+            yield Case(name, title, make, (layout, dtype) == ("NCHW", "f32"))
+
+
+def other_partners() -> Iterator[Case]:
+    for power, dtype in product(POWERS, FLOATS):
+        for name in partners.ELEMENTWISE:
+            make: Maker = partial(partners.elementwise, name, 2**power, dtype)
+            yield Case(name, f"2^{power} {dtype}", make, dtype == "f32")
+    for name, shape, dtype in product(partners.SOFTMAXES, SCORES, FLOATS):
+        make = partial(partners.softmax, name, shape, dtype)
+        yield Case(name, f"{shape_text(shape)} {dtype}", make, dtype == "f32")
+    for backward, shape, dtype in product((False, True), SCORES, FLOATS):
+        if backward or len(shape) == 4:
+            name = f"NLLLoss{'2d' * (len(shape) == 4)}{'Backward' * backward}"
+            make = partial(partners.nll_loss, name, shape, dtype)
+            yield Case(name, f"{shape_text(shape)} {dtype}", make, dtype == "f32")
+
+
 def one_of_each(count: int) -> dict[str, Maker]:
     """Every operator, on about `count` elements (for NLLLoss, rows)."""
     planes = ((max(1, count // 4096), 1, 32, 32), (64, 64)) if count > 8 else ((1, 1, 1, 2), (2, 4))
@@ -163,6 +204,8 @@ def all_cases() -> list[Case]:
         *casts_beside_onednn(),
         *resizes(),
         *losses(),
+        *partner_resizes(),
+        *other_partners(),
         *overheads(),
         *scalings(),
         *simulated(),

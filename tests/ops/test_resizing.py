@@ -161,8 +161,10 @@ def test_each_backward_is_the_transpose_of_its_forward(
 
     forward = matrix(False, inputs, outputs)
     assert np.count_nonzero(forward) >= np.prod(outputs)
-    # Each entry is one product of two weights, whichever pass comes first.
-    np.testing.assert_array_equal(matrix(True, outputs, inputs), forward.T)
+    # Each entry is one product of two weights. Only bicubic's two directions round a position
+    # differently: by a unit of a number below 16, times a slope below 1.5, on each axis.
+    slack = 2 * 16 * 1.5 * UNIT if filter_name == "bicubic" else 0
+    np.testing.assert_allclose(matrix(True, outputs, inputs), forward.T, rtol=0, atol=slack)
 
 
 @pytest.mark.parametrize("filter_name", FILTERS)
@@ -183,6 +185,14 @@ def test_nearest_keeps_every_value(device, dtype, strides):
     out = empty((1, 1, 512, 768), dtype)
     device.call("UpsampleNearest2d", tensor(values, dtype, strides=strides), Ints((512, 768)), out)
     assert_identical(out.read(), values.repeat(2, axis=2).repeat(3, axis=3))
+
+
+@pytest.mark.parametrize("filter_name", FILTERS)
+@pytest.mark.parametrize("backward", [False, True])
+def test_positions_just_below_a_power_of_two_are_pytorchs(planner, filter_name, backward):
+    sources, targets = (2500, 1100) if backward else (1100, 2500)
+    resize, rng = Resize(filter_name, backward), np.random.default_rng(0)
+    check(planner, rng, resize, (1, 1, 2, targets), (3, sources), "FLOAT", "ND")
 
 
 def test_the_second_name_of_bilinear_backward(planner):

@@ -8,11 +8,16 @@
 namespace foothill {
 namespace {
 
+// PyTorch's kernels round a position once, except its bicubic gradient. The two differ in the last
+// place, just below a power of two.
+enum class Rounding { kOnce, kAfterEachStep };
+
 // Where outputs are sampled. Positions are float32, and worked out in PyTorch's order, so that a
 // gradient belongs to the forward pass that PyTorch ran.
 class Sampling {
  public:
-  explicit Sampling(const Resize& resize) : resize_(resize), step_(step_of(resize)) {}
+  Sampling(const Resize& resize, Rounding rounding)
+      : resize_(resize), rounding_(rounding), step_(step_of(resize)) {}
 
   struct Point {
     int64_t below;  // The input position at or before it, from -1 to the last.
@@ -23,7 +28,9 @@ class Sampling {
 
   Point at(int64_t output) const {
     const auto index = static_cast<float>(output);
-    return split(resize_.align_corners ? step_ * index : step_ * (index + 0.5F) - 0.5F);
+    if (resize_.align_corners) return split(step_ * index);
+    if (rounding_ == Rounding::kAfterEachStep) return split(step_ * (index + 0.5F) - 0.5F);
+    return split(static_cast<float>(static_cast<double>(step_) * (index + 0.5F) - 0.5));
   }
 
   Point split(float position) const {
@@ -48,6 +55,7 @@ class Sampling {
   }
 
   Resize resize_;
+  Rounding rounding_;
   float step_;
 };
 
@@ -58,8 +66,8 @@ double cubic_far(double a, double d) { return ((a * d - 5 * a) * d + 8 * a) * d 
 // Each function appends the weights of one output, and returns its first input.
 class Filters {
  public:
-  Filters(const Resize& resize, std::vector<float>& weights)
-      : resize_(resize), sampling_(resize), weights_(weights) {}
+  Filters(const Resize& resize, Rounding rounding, std::vector<float>& weights)
+      : resize_(resize), sampling_(resize, rounding), weights_(weights) {}
 
   int64_t append(Filter filter, int64_t output) {
     if (filter == Filter::kBicubic) return bicubic(output);
@@ -143,13 +151,11 @@ void point_taps_at_weights(AxisWeights& axis) {
   }
 }
 
-}  // namespace
-
-AxisWeights forward_weights(Filter filter, const Resize& resize) {
+AxisWeights weights_of_outputs(Filter filter, const Resize& resize, Rounding rounding) {
   AxisWeights axis;
   axis.taps.resize(resize.output);
   axis.weights.reserve(4 * resize.output);
-  Filters filters(resize, axis.weights);
+  Filters filters(resize, rounding, axis.weights);
   for (int64_t output = 0; output < resize.output; ++output) {
     const int64_t before = std::ssize(axis.weights);
     axis.taps[output].first = filters.append(filter, output);
@@ -159,8 +165,15 @@ AxisWeights forward_weights(Filter filter, const Resize& resize) {
   return axis;
 }
 
+}  // namespace
+
+AxisWeights forward_weights(Filter filter, const Resize& resize) {
+  return weights_of_outputs(filter, resize, Rounding::kOnce);
+}
+
 AxisWeights backward_weights(Filter filter, const Resize& resize) {
-  const AxisWeights forward = forward_weights(filter, resize);
+  const AxisWeights forward = weights_of_outputs(
+      filter, resize, filter == Filter::kBicubic ? Rounding::kAfterEachStep : Rounding::kOnce);
   AxisWeights axis;
   axis.taps.resize(resize.input);
   axis.weights.reserve(forward.weights.size());
