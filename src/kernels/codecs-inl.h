@@ -39,7 +39,7 @@ struct StoresCodes {
   }
 };
 
-// The three that operators compute on also load into vectors of fewer lanes.
+// The three that operators compute on also load into vectors of fewer lanes, and store one vector.
 
 struct Float32 : StoresCodes<Float32, 4> {
   template <class D = Floats>
@@ -47,6 +47,9 @@ struct Float32 : StoresCodes<Float32, 4> {
     return HWY_NAMESPACE::load(d, from);
   }
   static HWY_INLINE VBits encode(VFloat value) { return bits_of_lanes(value); }
+  static HWY_INLINE void store_one(VFloat value, std::byte* to, bool stream) {
+    HWY_NAMESPACE::store(value, to, stream);
+  }
 };
 
 struct Float16 {
@@ -97,6 +100,11 @@ struct BFloat16 : StoresCodes<BFloat16, 2, true> {
 
   static HWY_INLINE VBits encode(VFloat value) {
     return round(value) | bits_of_lanes(hn::VecFromMask(Floats(), hn::IsNaN(value)));
+  }
+
+  static HWY_INLINE void store_one(VFloat value, std::byte* to, bool stream) {
+    const VInt codes = hn::BitCast(Ints(), hn::ShiftRight<16>(encode(value)));
+    HWY_NAMESPACE::store(hn::DemoteTo(hn::Rebind<uint16_t, Ints>(), codes), to, stream);
   }
 };
 

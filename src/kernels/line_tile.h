@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "acl/acl_base.h"
 #include "kernels/row.h"
 
 namespace foothill {
@@ -12,32 +13,37 @@ namespace foothill {
 // The most lanes that any target has.
 constexpr int64_t kLineGroup = 16;
 
-// Several lines of float32, at any alignment.
+// Rows of adjacent elements of one type, at any alignment. Pitches are in bytes.
 struct LineTile {
   std::array<const std::byte*, kMaxRowInputs> in{};
   std::byte* out = nullptr;  // It may be exactly an input.
-  int64_t lines = 0;
-  int64_t length = 0;
-  // False: a line's elements are adjacent, at least kLineGroup of them, and pitches lead from one
-  // line to the next. True: lines are adjacent, with room for whole groups of them, and
-  // `out_pitch` leads from one element to the next in every operand.
-  bool side_by_side = false;
   std::array<ptrdiff_t, kMaxRowInputs> in_pitch{};
   ptrdiff_t out_pitch = 0;
+  int64_t rows = 0;
+  int64_t columns = 0;             // At least kLineGroup.
+  bool lines_are_columns = false;  // Otherwise each row is a line.
+  // Room for a float for each element, in rows of whole groups, or null. A kernel may keep there
+  // what it would otherwise compute in both steps.
+  float* terms = nullptr;
+  // How many bytes on from each input the next tile lies.
+  std::array<ptrdiff_t, kMaxRowInputs> lead{};
 };
 
-// An entry for each line, with room for whole groups. The true sum is `sum` times exp(`maximum`).
+// Entries for the lines of a tile, in whole groups. The true sum is `sum` times exp(`maximum`).
 struct LineSums {
   float* maximum;
   float* sum;
+  float* spare;
 };
 
 struct LineKernels {
-  // Both steps at once.
-  void (*whole)(const LineTile& tile);
-  // For a tile that holds only a part of each line.
   void (*sum_up)(const LineTile& tile, LineSums sums);
-  void (*map)(const LineTile& tile, LineSums sums_of_whole_lines);
+  // The sums are those of whole lines, of which the tile may hold a part. Only `spare` is written.
+  void (*map)(const LineTile& tile, LineSums sums);
+  bool keeps_terms;
 };
+
+// For FLOAT, FLOAT16 or BF16. The arithmetic is float32.
+using LineKernelsFor = LineKernels (*)(aclDataType dtype);
 
 }  // namespace foothill

@@ -1,4 +1,12 @@
 // The loops that line kernels are made of. Included once for each SIMD target.
+//
+// A Formula gives, for vectors x and y from the two inputs (with one input, both are the same):
+//   kInputs      1 or 2
+//   kShifts      whether it needs the line's maximum
+//   kKeepsTerms  whether a result is just a term times the factor
+//   term(x, y, maximum), which is summed
+//   factor(sum)
+//   result(x, y, maximum, factor)
 #if defined(FOOTHILL_KERNELS_LINES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef FOOTHILL_KERNELS_LINES_INL_H_
 #undef FOOTHILL_KERNELS_LINES_INL_H_
@@ -7,151 +15,194 @@
 #endif
 
 #include <algorithm>
+#include <limits>
 
+#include "kernels/codecs-inl.h"
 #include "kernels/line_tile.h"
-#include "kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
 static_assert(kLineGroup % kLanes == 0);
 
-// One line, or as many side by side as a vector holds. Either way it is a run of vectors, and a
-// sum or maximum comes back with each line's value in all of that line's lanes.
-//
-// A formula takes one vector from each of the two inputs. With one input, both are the same.
-class Line {
+// Each step is finished for the whole tile before the next, so that short lines do not wait on
+// their own sums. A row's last vector may overlap the one before, but has a slot of its own in
+// the terms, and in the sums of columns.
+template <class Formula, class Codec>
+class LineLoops {
  public:
-  HWY_INLINE Line(const LineTile& tile, int64_t index) : side_by_side_(tile.side_by_side) {
-    const auto start = [&](ptrdiff_t pitch) { return index * (side_by_side_ ? kFloat : pitch); };
-    first_ = tile.in[0] + start(tile.in_pitch[0]);
-    second_ = tile.in[1] != nullptr ? tile.in[1] + start(tile.in_pitch[1]) : first_;
-    out_ = tile.out + start(tile.out_pitch);
-    step_ = side_by_side_ ? tile.out_pitch : kLanes * kFloat;
-    // The last vector is apart: in a single line it may overlap the one before.
-    last_ = side_by_side_ ? (tile.length - 1) * step_ : (tile.length - kLanes) * kFloat;
-    repeated_lanes_ = side_by_side_ ? 0 : -tile.length & (kLanes - 1);
-  }
+  static constexpr LineKernels kernels() { return {sum_up, map, Formula::kKeepsTerms}; }
 
-  // The same line with its output as its input.
-  HWY_INLINE Line results() const {
-    Line line = *this;
-    line.first_ = line.second_ = out_;
-    return line;
-  }
+ private:
+  static constexpr int64_t kStep = kLanes;
+  // Longer sums are made of partial sums this long, which keeps their error small.
+  static constexpr int64_t kLongestPlainSum = 128;
+  // The maximum of nothing but -inf, which then adds 0 to the sum of its line and not NaN.
+  static constexpr float kLeastMaximum = std::numeric_limits<float>::lowest();
 
-  // Of the first input. A NaN may or may not show.
-  HWY_INLINE VFloat maximum() const {
-    VFloat most[4];
-    for (VFloat& part : most) part = load(Floats(), first_ + last_);
-    ptrdiff_t at = 0;
-    for (; at + 3 * step_ < last_; at += 4 * step_) {
-      for (int i = 0; i < 4; ++i)
-        most[i] = hn::Max(most[i], load(Floats(), first_ + at + i * step_));
+  static HWY_INLINE VFloat get(const float* from) { return hn::LoadU(Floats(), from); }
+  static HWY_INLINE void put(VFloat value, float* to) { hn::StoreU(value, Floats(), to); }
+
+  struct TileRow {
+    HWY_INLINE TileRow(const LineTile& given, int64_t row)
+        : first(given.in[0] + row * given.in_pitch[0]),
+          second(Formula::kInputs == 2 ? given.in[1] + row * given.in_pitch[1] : first),
+          out(given.out + row * given.out_pitch),
+          last(given.columns - kStep),
+          last_slot((given.columns - 1) & -kStep),
+          terms(Formula::kKeepsTerms && given.terms != nullptr
+                    ? given.terms + row * ((given.columns + kLineGroup - 1) & -kLineGroup)
+                    : nullptr),
+          lead(given.lead) {}
+
+    HWY_INLINE VFloat x(int64_t at) const { return Codec::load(first + at * Codec::kBytes); }
+    HWY_INLINE VFloat y(int64_t at) const { return Codec::load(second + at * Codec::kBytes); }
+
+    // Memory would be idle during the step that reads the tile a second time.
+    HWY_INLINE void fetch_next_tile(int64_t at) const {
+      prefetch<1>(first + at * Codec::kBytes, lead[0]);
+      if constexpr (Formula::kInputs == 2) prefetch<1>(second + at * Codec::kBytes, lead[1]);
     }
-    for (; at < last_; at += step_) most[0] = hn::Max(most[0], load(Floats(), first_ + at));
-    const VFloat all = hn::Max(hn::Max(most[0], most[1]), hn::Max(most[2], most[3]));
-    return side_by_side_ ? all : hn::MaxOfLanes(Floats(), all);
+
+    HWY_INLINE VFloat term(int64_t at, int64_t slot, VFloat maximum) const {
+      if constexpr (Formula::kShifts) {
+        fetch_next_tile(at);
+        prefetch<1>(out + at * Codec::kBytes, 0);
+      }
+      const VFloat value = Formula::term(x(at), y(at), maximum);
+      if (Formula::kKeepsTerms && terms != nullptr) put(value, terms + slot);
+      return value;
+    }
+
+    HWY_INLINE VFloat result(int64_t at, int64_t slot, VFloat maximum, VFloat factor) const {
+      if constexpr (!Formula::kShifts) fetch_next_tile(at);
+      if (Formula::kKeepsTerms && terms != nullptr) return get(terms + slot) * factor;
+      return Formula::result(x(at), y(at), maximum, factor);
+    }
+
+    // In place, the last vector must be read before the one that it overlaps is written.
+    template <class Entries>
+    HWY_INLINE void write_results(Entries maximum, Entries factor) const {
+      const VFloat last_result = result(last, last_slot, maximum(last_slot), factor(last_slot));
+      for (int64_t at = 0; at < last; at += kStep) {
+        Codec::store_one(result(at, at, maximum(at), factor(at)), out + at * Codec::kBytes, false);
+      }
+      Codec::store_one(last_result, out + last * Codec::kBytes, false);
+    }
+
+    const std::byte* first;
+    const std::byte* second;
+    std::byte* out;
+    int64_t last;
+    int64_t last_slot;
+    float* terms;
+    std::array<ptrdiff_t, kMaxRowInputs> lead;
+  };
+
+  struct SameForAll {
+    VFloat value;
+    HWY_INLINE VFloat operator()(int64_t /*slot*/) const { return value; }
+  };
+
+  struct OneForEach {
+    const float* values;
+    HWY_INLINE VFloat operator()(int64_t slot) const { return get(values + slot); }
+  };
+
+  // A NaN may or may not show, but it does in the sum.
+  static HWY_INLINE float maximum_of(const TileRow& row) {
+    VFloat even = row.x(row.last);
+    VFloat odd = hn::Set(Floats(), kLeastMaximum);
+    int64_t at = 0;
+    for (; at + 3 * kStep < row.last; at += 4 * kStep) {
+      even = hn::Max(even, hn::Max(row.x(at), row.x(at + kStep)));
+      odd = hn::Max(odd, hn::Max(row.x(at + 2 * kStep), row.x(at + 3 * kStep)));
+    }
+    for (; at < row.last; at += kStep) even = hn::Max(even, row.x(at));
+    return hn::GetLane(hn::MaxOfLanes(Floats(), hn::Max(even, odd)));
   }
 
-  // With kStore, the terms are also written to the output.
-  template <bool kStore = false, class Formula>
-  HWY_INLINE VFloat sum(const Formula formula) const {
-    const VFloat last = apply(formula, last_);
-    const auto term = [&](ptrdiff_t at) HWY_ATTR {
-      const VFloat value = apply(formula, at);
-      if constexpr (kStore) store(value, out_ + at);
-      return value;
-    };
-    VFloat total = hn::IfThenZeroElse(hn::FirstN(Floats(), repeated_lanes_), last);
-    for (ptrdiff_t at = 0; at < last_;) {
-      const ptrdiff_t end = std::min(last_, at + kLongestPlainSum * step_);
+  static HWY_INLINE float sum_of(const TileRow& row, VFloat maximum) {
+    const auto repeated = hn::FirstN(Floats(), row.last_slot - row.last);
+    VFloat total = hn::IfThenZeroElse(repeated, row.term(row.last, row.last_slot, maximum));
+    for (int64_t at = 0; at < row.last;) {
+      const int64_t end = std::min(row.last, at + kLongestPlainSum * kStep);
       VFloat part = hn::Zero(Floats());
-      for (; at + step_ < end; at += 2 * step_) {
-        const VFloat first_term = term(at);
-        part = part + (first_term + term(at + step_));
+      for (; at + kStep < end; at += 2 * kStep) {
+        part = part + (row.term(at, at, maximum) + row.term(at + kStep, at + kStep, maximum));
       }
       if (at < end) {
-        part = part + term(at);
-        at += step_;
+        part = part + row.term(at, at, maximum);
+        at += kStep;
       }
       total = total + part;
     }
-    if constexpr (kStore) store(last, out_ + last_);
-    return side_by_side_ ? total : hn::SumOfLanes(Floats(), total);
+    return hn::GetLane(hn::SumOfLanes(Floats(), total));
   }
 
-  template <class Formula>
-  HWY_INLINE void map(const Formula formula) const {
-    const VFloat last = apply(formula, last_);
-    for (ptrdiff_t at = 0; at < last_; at += step_) store(apply(formula, at), out_ + at);
-    store(last, out_ + last_);
+  static void sum_up_rows(const LineTile tile, LineSums sums) {
+    for (int64_t i = 0; Formula::kShifts && i < tile.rows; ++i) {
+      sums.maximum[i] = maximum_of(TileRow(tile, i));
+    }
+    for (int64_t i = 0; i < tile.rows; ++i) {
+      sums.sum[i] = sum_of(TileRow(tile, i), hn::Set(Floats(), sums.maximum[i]));
+    }
   }
 
- private:
-  static constexpr ptrdiff_t kFloat = sizeof(float);
-  // Longer sums are made of partial sums of this many vectors, which keeps their error small.
-  static constexpr ptrdiff_t kLongestPlainSum = 128;
-
-  template <class Formula>
-  HWY_INLINE VFloat apply(const Formula& formula, ptrdiff_t at) const {
-    return formula(load(Floats(), first_ + at), load(Floats(), second_ + at));
+  static void sum_up_columns(const LineTile tile, LineSums sums, int64_t entries) {
+    for (int64_t i = 0; Formula::kShifts && i < tile.rows; ++i) {
+      const TileRow row(tile, i);
+      for (int64_t slot = 0; slot <= row.last_slot; slot += kStep) {
+        put(hn::Max(get(sums.maximum + slot), row.x(std::min(slot, row.last))),
+            sums.maximum + slot);
+      }
+    }
+    for (int64_t first = 0; first < tile.rows; first += kLongestPlainSum) {
+      std::fill_n(sums.spare, entries, 0.0F);
+      for (int64_t i = first; i < std::min(tile.rows, first + kLongestPlainSum); ++i) {
+        const TileRow row(tile, i);
+        for (int64_t slot = 0; slot <= row.last_slot; slot += kStep) {
+          const VFloat term = row.term(std::min(slot, row.last), slot, get(sums.maximum + slot));
+          put(get(sums.spare + slot) + term, sums.spare + slot);
+        }
+      }
+      for (int64_t slot = 0; slot < entries; ++slot) sums.sum[slot] += sums.spare[slot];
+    }
   }
 
-  bool side_by_side_;
-  const std::byte* first_;
-  const std::byte* second_;
-  std::byte* out_;
-  ptrdiff_t step_;
-  ptrdiff_t last_;
-  size_t repeated_lanes_;
-};
+  static int64_t entries_of(const LineTile& tile) {
+    return round_up(tile.lines_are_columns ? tile.columns : tile.rows, kLineGroup);
+  }
 
-struct Sums {
-  VFloat maximum;
-  VFloat sum;
-};
+  static void sum_up(const LineTile& tile, LineSums sums) {
+    const int64_t entries = entries_of(tile);
+    std::fill_n(sums.maximum, entries, kLeastMaximum);
+    std::fill_n(sums.sum, entries, 0.0F);
+    tile.lines_are_columns ? sum_up_columns(tile, sums, entries) : sum_up_rows(tile, sums);
+  }
 
-// An Operator has `Sums sum_up(Line)` and `void map(Line, Sums)`, and `void whole(Line)` if it
-// can do better than one after the other.
-template <class Operator>
-class LineKernelsOf {
- public:
-  static constexpr LineKernels get() { return {whole, sum_up, map}; }
-
- private:
-  static int64_t lines_at_once(const LineTile& tile) { return tile.side_by_side ? kLanes : 1; }
-
-  static void whole(const LineTile& given) {
+  static void map(const LineTile& given, LineSums sums) {
     const LineTile tile = given;
-    for (int64_t i = 0; i < tile.lines; i += lines_at_once(tile)) {
-      const Line line(tile, i);
-      if constexpr (requires { Operator::whole(line); }) {
-        Operator::whole(line);
+    for (int64_t slot = 0, entries = entries_of(tile); slot < entries; slot += kStep) {
+      put(Formula::factor(get(sums.sum + slot)), sums.spare + slot);
+    }
+    for (int64_t i = 0; i < tile.rows; ++i) {
+      if (tile.lines_are_columns) {
+        TileRow(tile, i).write_results(OneForEach{sums.maximum}, OneForEach{sums.spare});
       } else {
-        Operator::map(line, Operator::sum_up(line));
+        TileRow(tile, i).write_results(SameForAll{hn::Set(Floats(), sums.maximum[i])},
+                                       SameForAll{hn::Set(Floats(), sums.spare[i])});
       }
     }
   }
-
-  // A single line's sums spill into the entries of those that come after it.
-  static void sum_up(const LineTile& tile, LineSums sums) {
-    for (int64_t i = 0; i < tile.lines; i += lines_at_once(tile)) {
-      const Sums found = Operator::sum_up(Line(tile, i));
-      hn::StoreU(found.maximum, Floats(), sums.maximum + i);
-      hn::StoreU(found.sum, Floats(), sums.sum + i);
-    }
-  }
-
-  static void map(const LineTile& tile, LineSums sums) {
-    const auto entries = [&](const float* first) HWY_ATTR {
-      return tile.side_by_side ? hn::LoadU(Floats(), first) : hn::Set(Floats(), *first);
-    };
-    for (int64_t i = 0; i < tile.lines; i += lines_at_once(tile)) {
-      Operator::map(Line(tile, i), {entries(sums.maximum + i), entries(sums.sum + i)});
-    }
-  }
 };
+
+template <class Formula>
+LineKernels line_kernels_of(aclDataType dtype) {
+  if (dtype == ACL_FLOAT) return LineLoops<Formula, Float32>::kernels();
+  return dtype == ACL_FLOAT16 ? LineLoops<Formula, Float16>::kernels()
+                              : LineLoops<Formula, BFloat16>::kernels();
+}
 
 }  // namespace foothill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

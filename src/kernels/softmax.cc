@@ -17,65 +17,69 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-template <bool kStore>
-HWY_INLINE Sums sum_exponentials(const Line& line) {
-  const VFloat maximum = line.maximum();
-  // A part of a line that is all -inf must add 0 to the sum, and not NaN.
-  const VFloat shift = at_least(std::numeric_limits<float>::lowest(), maximum);
-  return {maximum, line.sum<kStore>([=](VFloat x, VFloat /*same*/)
-                                        HWY_ATTR { return exp_of_small(x - shift); })};
+struct SumOfExponentials {
+  static constexpr int kInputs = 1;
+  static constexpr bool kShifts = true;
+
+  static HWY_INLINE VFloat term(VFloat x, VFloat /*y*/, VFloat maximum) {
+    return exp_of_small(x - maximum);
+  }
+};
+
+struct Softmax : SumOfExponentials {
+  static constexpr bool kKeepsTerms = true;
+
+  static HWY_INLINE VFloat factor(VFloat sum) { return all(1) / sum; }
+  static HWY_INLINE VFloat result(VFloat x, VFloat y, VFloat maximum, VFloat factor) {
+    return term(x, y, maximum) * factor;
+  }
+};
+
+struct LogSoftmax : SumOfExponentials {
+  static constexpr bool kKeepsTerms = false;
+
+  // The sum is at least 1, unless it is NaN or the line is all -inf.
+  static HWY_INLINE VFloat factor(VFloat sum) {
+    return hn::IfThenElse(sum > all(0), hn::Log(Floats(), sum),
+                          all(std::numeric_limits<float>::quiet_NaN()));
+  }
+  static HWY_INLINE VFloat result(VFloat x, VFloat /*y*/, VFloat maximum, VFloat logarithm) {
+    return (x - maximum) - logarithm;  // Adding the two shifts first would lose the smaller one.
+  }
+};
+
+struct Gradient {
+  static constexpr int kInputs = 2;
+  static constexpr bool kShifts = false;
+  static constexpr bool kKeepsTerms = false;
+
+  static HWY_INLINE VFloat factor(VFloat sum) { return sum; }
+};
+
+struct SoftmaxBackward : Gradient {
+  static HWY_INLINE VFloat term(VFloat gradient, VFloat y, VFloat /*maximum*/) {
+    return gradient * y;
+  }
+  static HWY_INLINE VFloat result(VFloat gradient, VFloat y, VFloat /*maximum*/, VFloat sum) {
+    return (gradient - sum) * y;
+  }
+};
+
+struct LogSoftmaxBackward : Gradient {
+  static HWY_INLINE VFloat term(VFloat gradient, VFloat /*y*/, VFloat /*maximum*/) {
+    return gradient;
+  }
+  static HWY_INLINE VFloat result(VFloat gradient, VFloat y, VFloat /*maximum*/, VFloat sum) {
+    return hn::NegMulAdd(exp(y), sum, gradient);
+  }
+};
+
+LineKernels softmax(aclDataType dtype) { return line_kernels_of<Softmax>(dtype); }
+LineKernels log_softmax(aclDataType dtype) { return line_kernels_of<LogSoftmax>(dtype); }
+LineKernels softmax_backward(aclDataType dtype) { return line_kernels_of<SoftmaxBackward>(dtype); }
+LineKernels log_softmax_backward(aclDataType dtype) {
+  return line_kernels_of<LogSoftmaxBackward>(dtype);
 }
-
-struct Softmax {
-  static HWY_INLINE Sums sum_up(const Line& line) { return sum_exponentials<false>(line); }
-
-  static HWY_INLINE void map(const Line& line, Sums sums) {
-    const VFloat scale = all(1) / sums.sum;
-    line.map([=](VFloat x, VFloat /*same*/)
-                 HWY_ATTR { return exp_of_small(x - sums.maximum) * scale; });
-  }
-
-  static HWY_INLINE void whole(const Line& line) {
-    const VFloat scale = all(1) / sum_exponentials<true>(line).sum;
-    line.results().map([=](VFloat term, VFloat /*same*/) HWY_ATTR { return term * scale; });
-  }
-};
-
-struct LogSoftmax {
-  static HWY_INLINE Sums sum_up(const Line& line) { return sum_exponentials<false>(line); }
-
-  static HWY_INLINE void map(const Line& line, Sums sums) {
-    const VFloat log = hn::IfThenElse(hn::IsNaN(sums.sum), sums.sum, hn::Log(Floats(), sums.sum));
-    // Adding the two shifts first would lose the smaller one.
-    line.map([=](VFloat x, VFloat /*same*/) HWY_ATTR { return (x - sums.maximum) - log; });
-  }
-};
-
-struct SoftmaxBackward {
-  static HWY_INLINE Sums sum_up(const Line& line) {
-    return {all(0), line.sum([](VFloat gradient, VFloat y) HWY_ATTR { return gradient * y; })};
-  }
-
-  static HWY_INLINE void map(const Line& line, Sums sums) {
-    line.map([=](VFloat gradient, VFloat y) HWY_ATTR { return (gradient - sums.sum) * y; });
-  }
-};
-
-struct LogSoftmaxBackward {
-  static HWY_INLINE Sums sum_up(const Line& line) {
-    return {all(0), line.sum([](VFloat gradient, VFloat /*y*/) HWY_ATTR { return gradient; })};
-  }
-
-  static HWY_INLINE void map(const Line& line, Sums sums) {
-    line.map([=](VFloat gradient, VFloat y)
-                 HWY_ATTR { return hn::NegMulAdd(exp(y), sums.sum, gradient); });
-  }
-};
-
-LineKernels softmax() { return LineKernelsOf<Softmax>::get(); }
-LineKernels log_softmax() { return LineKernelsOf<LogSoftmax>::get(); }
-LineKernels softmax_backward() { return LineKernelsOf<SoftmaxBackward>::get(); }
-LineKernels log_softmax_backward() { return LineKernelsOf<LogSoftmaxBackward>::get(); }
 
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE
@@ -84,10 +88,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace foothill {
 
-LineKernels softmax_kernels() { return FOOTHILL_DISPATCH(softmax)(); }
-LineKernels log_softmax_kernels() { return FOOTHILL_DISPATCH(log_softmax)(); }
-LineKernels softmax_backward_kernels() { return FOOTHILL_DISPATCH(softmax_backward)(); }
-LineKernels log_softmax_backward_kernels() { return FOOTHILL_DISPATCH(log_softmax_backward)(); }
+LineKernels softmax_kernels(aclDataType dtype) { return FOOTHILL_DISPATCH(softmax)(dtype); }
+LineKernels log_softmax_kernels(aclDataType dtype) { return FOOTHILL_DISPATCH(log_softmax)(dtype); }
+LineKernels softmax_backward_kernels(aclDataType dtype) {
+  return FOOTHILL_DISPATCH(softmax_backward)(dtype);
+}
+LineKernels log_softmax_backward_kernels(aclDataType dtype) {
+  return FOOTHILL_DISPATCH(log_softmax_backward)(dtype);
+}
 
 }  // namespace foothill
 #endif

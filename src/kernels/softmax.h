@@ -5,11 +5,11 @@
 namespace foothill {
 
 // A line that holds NaN or +inf, or nothing but -inf, gives NaN throughout.
-LineKernels softmax_kernels();
-LineKernels log_softmax_kernels();
+LineKernels softmax_kernels(aclDataType dtype);
+LineKernels log_softmax_kernels(aclDataType dtype);
 
 // Inputs are the gradient of the forward result, and that result.
-LineKernels softmax_backward_kernels();
-LineKernels log_softmax_backward_kernels();
+LineKernels softmax_backward_kernels(aclDataType dtype);
+LineKernels log_softmax_backward_kernels(aclDataType dtype);
 
 }  // namespace foothill

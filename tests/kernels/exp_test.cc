@@ -25,12 +25,13 @@ void check_exponential(const LineKernels& kernels, int input, float sign, float 
   std::vector<float> results(x.size());
 
   LineTile tile{
-      .out = reinterpret_cast<std::byte*>(results.data()), .lines = 1, .length = std::ssize(x)};
+      .out = reinterpret_cast<std::byte*>(results.data()), .rows = 1, .columns = std::ssize(x)};
   tile.in.fill(reinterpret_cast<const std::byte*>(zeros.data()));
   tile.in[input] = reinterpret_cast<const std::byte*>(x.data());
-  float maximum = 0;
-  float sum = 1;
-  kernels.map(tile, {&maximum, &sum});
+  std::vector<float> maximum(kLineGroup, 0);
+  std::vector<float> sum(kLineGroup, 1);
+  std::vector<float> spare(kLineGroup);
+  kernels.map(tile, {maximum.data(), sum.data(), spare.data()});
 
   for (size_t i = 0; i < x.size(); ++i) {
     const double exact = std::exp(static_cast<double>(x[i]));
@@ -44,9 +45,11 @@ void check_exponential(const LineKernels& kernels, int input, float sign, float 
   }
 }
 
-TEST(Exponential, OfSmallNumbers) { check_exponential(softmax_kernels(), 0, 1, 64); }
+TEST(Exponential, OfSmallNumbers) { check_exponential(softmax_kernels(ACL_FLOAT), 0, 1, 64); }
 
-TEST(Exponential, OfAnyNumber) { check_exponential(log_softmax_backward_kernels(), 1, -1, 100); }
+TEST(Exponential, OfAnyNumber) {
+  check_exponential(log_softmax_backward_kernels(ACL_FLOAT), 1, -1, 100);
+}
 
 }  // namespace
 }  // namespace foothill::test

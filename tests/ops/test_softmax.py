@@ -29,9 +29,9 @@ def exact(operand):
 
 
 def summing_units(x, dim):
-    """A sum is pairs of terms in partial sums of 64, which are then added up, as are the lanes."""
+    """A sum is partial sums of 128 terms, which are then added up, as are the lanes."""
     length = x.shape[dim] if x.ndim else 1
-    return min(length, 64) + length / 128 + 5
+    return min(length, 128) + length / 128 + 5
 
 
 def assert_within(out, expected, float32_error):
@@ -89,8 +89,8 @@ def test_random_views(device, name, seed):
 @pytest.mark.parametrize(
     ("dims", "dim"),
     [
-        pytest.param((300, 47), 1, id="short rows, transposed"),
-        pytest.param((90, 49), 1, id="rows with a last vector that overlaps"),
+        pytest.param((300, 15), 1, id="short rows, transposed"),
+        pytest.param((190, 17), 1, id="rows with a last vector that overlaps"),
         pytest.param((3, 32000), 1, id="rows longer than a tile"),
         pytest.param((2, 170_003), 1, id="rows in segments"),
         pytest.param((2, 21, 30, 33), 1, id="channels"),

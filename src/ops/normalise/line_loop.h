@@ -10,7 +10,7 @@ namespace foothill {
 
 // Applies `kernels` to each line along `axis`, in float32, and rounds once. The operands have one
 // shape, and are each FLOAT, FLOAT16 or BF16. It works in place.
-Work map_lines(const LineKernels& kernels, int axis, std::initializer_list<const Operand*> inputs,
+Work map_lines(LineKernelsFor kernels, int axis, std::initializer_list<const Operand*> inputs,
                const Operand& output);
 
 }  // namespace foothill

@@ -8,15 +8,14 @@
 namespace foothill {
 namespace {
 
-// Below this, summing across a vector's lanes costs more than transposing.
-constexpr int64_t kShortestSingleLine = 48;
-
-constexpr int64_t kTileFloats = 4 << 10;        // What the first cache holds of each operand.
-constexpr int64_t kLargeTileFloats = 64 << 10;  // The same for the second cache.
+// What each cache holds of each operand.
+constexpr int64_t kSmallTile = 2 << 10;
+constexpr int64_t kLargeTile = 32 << 10;
 constexpr int64_t kLongestWholeLine = 160 << 10;
 
-// Lines side by side are read as short pieces far apart. Memory is slow for shorter ones than this.
-constexpr int64_t kLeastLinesFromMemory = 64;
+// Lines side by side are read as pieces far apart, and memory is slow for short pieces.
+constexpr int64_t kFewestAdjacentLines = 128;
+constexpr int64_t kMostAdjacentLines = 1024;
 
 LoopNest nest_without(int axis, std::span<const Operand* const> operands) {
   std::array<View, kMaxViews> starts = views_of(operands);
@@ -38,16 +37,18 @@ LineTiling::LineTiling(int axis, std::span<const Operand* const> operands)
   }
   const LoopNest::Axis& next_line = others.axes[0];
   constexpr int kInput = kOutput + 1;
-  side_by_side = length < kShortestSingleLine ||
-                 (next_line.length >= kLineGroup / 2 &&
-                  std::abs(next_line.strides[kInput]) < std::abs(strides[kInput]));
+  const bool adjacent = next_line.length >= kLineGroup / 2 &&
+                        std::abs(next_line.strides[kInput]) < std::abs(strides[kInput]);
+  side_by_side = adjacent || length < kLineGroup;
   if (side_by_side) {
-    tile_lines = std::max(kLeastLinesFromMemory, round_up(kTileFloats / length, kLineGroup));
-    tile_lines = std::min(tile_lines, round_up(next_line.length, kLineGroup));
-    tile_length = std::min(length, 2 * kLargeTileFloats / tile_lines);
+    const int64_t fitting = round_up((adjacent ? kLargeTile : kSmallTile) / length, kLineGroup);
+    const int64_t most = std::clamp(fitting, kFewestAdjacentLines, kMostAdjacentLines);
+    // Tiles of one width, so that the last is not narrow.
+    tile_lines = round_up(ceil_div(next_line.length, ceil_div(next_line.length, most)), kLineGroup);
+    tile_length = std::min(length, kLongestWholeLine / tile_lines);
   } else {
-    tile_lines = std::clamp<int64_t>(kTileFloats / length, 1, next_line.length);
-    tile_length = length <= kLongestWholeLine ? length : kLargeTileFloats;
+    tile_lines = std::clamp<int64_t>(kSmallTile / length, 1, next_line.length);
+    tile_length = length <= kLongestWholeLine ? length : 2 * kLargeTile;
   }
 }
 

@@ -31,7 +31,7 @@ struct LineTiling {
   LoopNest others;  // Axis 0 leads from one line of a tile to the next.
   int64_t length;
   LoopNest::PerView strides{};  // Along a line.
-  bool side_by_side;
+  bool side_by_side;            // Whether a vector holds one element from each of several lines.
   int64_t tile_lines;
   int64_t tile_length;  // The most elements of a line in one tile.
 
