@@ -75,6 +75,7 @@ NllSamples::NllSamples(const Rules& rules, const NllArguments& arguments, const 
       target_dtype_(arguments.target.dtype),
       reduction_(static_cast<Reduction>(arguments.reduction)),
       follows_pytorch_(rules.follows_pytorch()),
+      clamps_(rules.clamps_indices && !rules.follows_pytorch()),
       count_(arguments.target.count()),
       classes_(scores.dims[class_axis(scores)]),
       class_stride_(classes_ > 1 && count_ > 0 ? scores.strides[class_axis(scores)] : 0),
@@ -111,7 +112,7 @@ NllInputs NllSamples::inputs_of(const Task& task, const Run& run, ViewIndex view
 }
 
 void NllSamples::check_targets_first(const Task& task) const {
-  if (!follows_pytorch_) return;
+  if (clamps_) return;
   std::atomic<bool> found = false;
   const double nanoseconds = static_cast<double>(count_) * kNanosecondsToCheckATarget;
   parallel_for(count_, nanoseconds, [&](int64_t begin, int64_t end) {
@@ -146,7 +147,7 @@ void NllSamples::report_bad_target(const Task& task) const {
     const std::string problem =
         text("target{} is {}, but must be from 0 to {} or ignoreIndex ({})",
              index.empty() ? "" : list_text(index), target, classes_ - 1, ignore_index_);
-    if (follows_pytorch_) throw Error::of_index(ACLNN_ERR_PARAM_INVALID, problem);
+    if (!clamps_) throw Error::of_index(ACLNN_ERR_PARAM_INVALID, problem);
     return print_first_of_kind({Severity::kWarning,
                                 "target-out-of-range",
                                 text("{}: {}", task.plan().name, problem),

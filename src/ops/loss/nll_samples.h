@@ -68,11 +68,11 @@ class NllSamples {
                                       : load_unaligned<int64_t>(place);
   }
 
-  // With PyTorch's conventions, fails if a target is out of range. Otherwise does nothing.
+  // Fails if a target is out of range, unless such targets are clamped.
   void check_targets_first(const Task& task) const;
 
-  // Names the first target that is out of range: as an error with PyTorch's conventions, and
-  // otherwise as a warning.
+  // Names the first target that is out of range: as a warning if it was clamped, or else by
+  // failing.
   void report_bad_target(const Task& task) const;
 
   NllKernels kernels() const { return nll_kernels(dtype_, target_dtype_); }
@@ -91,6 +91,7 @@ class NllSamples {
   aclDataType target_dtype_;
   Reduction reduction_;
   bool follows_pytorch_;
+  bool clamps_;
   int64_t count_;
   int64_t classes_;
   int64_t class_stride_;
