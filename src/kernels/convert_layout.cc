@@ -30,11 +30,8 @@ void copy(const Row& row) {
 template <int kBits>
 void zeros(const Row& row) {
   const auto [out, bytes] = std::tuple(row.out, row.count * kBits / 8);
-  if (row.stream) {
-    for (size_t i = 0; i < bytes; i += sizeof(VBits)) store(hn::Zero(Bits()), out + i, true);
-  } else {
-    std::memset(out, 0, bytes);
-  }
+  const bool stream = row.stream;
+  for (size_t i = 0; i < bytes; i += sizeof(VBits)) store(hn::Zero(Bits()), out + i, stream);
 }
 
 RowKernel zeros_kernel(int bits) { return bits == 16 ? zeros<16> : zeros<32>; }

@@ -37,7 +37,8 @@ def random_case(seed):
     dtype, reduction = FLOATS[seed % 3], seed // 3 % 3
     batches = ROWS if seed < 90 else PIXELS
     batch = batches[rng.integers(len(batches))]
-    classes = int(rng.choice([1, 2, 5] if np.prod(batch) > 3000 else [1, 3, 21, 100, 600]))
+    classes = int(rng.choice([1, 2, 5] if np.prod(batch) > 3000 else [1, 3, 21, 100]))
+    classes = 4100 if seed % 7 == 0 and np.prod(batch) < 200 else classes
     ignore = int(rng.choice([-100, 0, classes - 1, classes + 7]))
     labels = np.where(rng.random(batch) < 0.2, ignore, rng.integers(classes, size=batch))
     target = tensor(labels, str(rng.choice(["INT32", "INT64"])), rng)

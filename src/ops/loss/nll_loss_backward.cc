@@ -1,12 +1,13 @@
 // The gradient is zero but for one element of each sample. That element is the sample's loss, if
 // its gradient is taken as its score.
+#include <algorithm>
 #include <atomic>
-#include <cstdlib>
-#include <cstring>
 
 #include "base/arithmetic.h"
+#include "base/number_formats.h"
 #include "base/parallel.h"
 #include "kernels/convert.h"
+#include "kernels/one_hot.h"
 #include "ops/elementwise/loop.h"
 #include "ops/loss/nll_samples.h"
 #include "ops/plans.h"
@@ -17,109 +18,100 @@ namespace {
 using enum NllSamples::ViewIndex;
 using Run = NllSamples::Run;
 
-// This much is cleared at a time, and is still in the cache when its elements are set.
-constexpr int64_t kStretchBytes = 256 << 10;
-constexpr int64_t kMostSamplesInAStretch = 8 * kNllBlockRows;
-constexpr double kNanosecondsPerSample = 3;
+// Samples this wide are cleared first, all together: there may be fewer of them than threads, and
+// a large gradient is best written past the cache.
+constexpr int64_t kWideSampleBytes = 8 << 10;
+constexpr double kNanosecondsPerSample = 2;
 
 class NllGradient {
  public:
   NllGradient(const NllSamples& samples, const Task& task, int total_weight_slot)
       : samples_(samples), task_(task), element_bytes_(bytes_of(samples.dtype())) {
     if (samples.reduction() != Reduction::kMean) return;
-    conversion_pipeline(samples.dtype(), ACL_FLOAT)
-        .run({.in = {first_element(task, total_weight_slot)},
-              .out = reinterpret_cast<std::byte*>(&divisor_),
-              .count = 1});
+    divisor_ = value_of(total_weight_slot);
     if (any_observer()) {
       task.announce(total_weight_slot, task.plan().operands[total_weight_slot].bytes);
     }
   }
 
-  // `clear_all` is for samples so wide that a block of them does not fit in the cache.
   void run(const Work& clear_all) const {
-    const int64_t stretch =
-        std::min(kMostSamplesInAStretch, kStretchBytes / element_bytes_ / samples_.classes() /
-                                             kNllBlockRows * kNllBlockRows);
-    if (stretch == 0) clear_all.run(task_);
-    const int64_t step = std::max(stretch, kNllBlockRows);
-    const int64_t count = samples_.count();
-    const double nanoseconds =
-        task_.plan().work.nanoseconds - (stretch == 0 ? clear_all.nanoseconds : 0);
+    const bool wide = samples_.classes() * element_bytes_ >= kWideSampleBytes;
+    if (wide) clear_all.run(task_);
+    const double nanoseconds = task_.plan().work.nanoseconds - (wide ? clear_all.nanoseconds : 0);
     std::atomic<bool> clamped = false;
-    parallel_for(ceil_div(count, kNllBlockRows), nanoseconds, [&](int64_t begin, int64_t end) {
-      const int64_t last = std::min(count, end * kNllBlockRows);
-      for (int64_t first = begin * kNllBlockRows; first < last; first += step) {
-        const int64_t stop = std::min(last, first + step);
-        if (stretch > 0) clear(first, stop - first);
-        for (int64_t block = first; block < stop; block += kNllBlockRows) {
-          if (set_block(block, std::min(kNllBlockRows, stop - block))) clamped = true;
-        }
-      }
+    parallel_for(samples_.count(), nanoseconds, [&](int64_t begin, int64_t end) {
+      if (write_samples(begin, end, wide)) clamped = true;
     });
     if (clamped) samples_.report_bad_target(task_);
   }
 
  private:
-  void clear(int64_t first, int64_t count) const {
-    samples_.for_each_run(first, count, [&](const Run& run) {
-      Plane plane = samples_.plane_of(task_, run, kScores);
-      int64_t rows = run.count;
-      int64_t columns = samples_.classes();
-      if (columns == 1 || std::abs(plane.row_stride) < std::abs(plane.column_stride)) {
-        std::swap(rows, columns);
-        std::swap(plane.row_stride, plane.column_stride);
-      }
-      if (plane.column_stride != 1) {
-        std::byte zero[sizeof(float)]{};
-        return copy_plane_kernel(bits_of(samples_.dtype()))(plane, {zero, 0, 0, 0}, rows, columns);
-      }
-      if (plane.row_stride == columns) columns *= std::exchange(rows, 1);
-      for (int64_t row = 0; row < rows; ++row) {
-        std::memset(plane.data + (plane.offset + row * plane.row_stride) * element_bytes_, 0,
-                    columns * element_bytes_);
-      }
-    });
-  }
-
   // Returns whether a target was clamped.
-  bool set_block(int64_t first, int64_t count) const {
-    const NllKernels kernels = samples_.kernels();
-    NllPicks picks;
+  bool write_samples(int64_t begin, int64_t end, bool already_zero) const {
+    const OneHotKernels kernels =
+        one_hot_kernels(bits_of(samples_.dtype()), samples_.target_dtype());
+    const bool all_alike = samples_.reduction() != Reduction::kNone && !samples_.is_weighted();
     bool clamped = false;
-    samples_.for_each_run(first, count, [&](const Run& run) {
-      const NllInputs inputs = samples_.inputs_of(task_, run, kLosses);
-      if (kernels.pick(inputs, run.first, run.count, picks, run.place)) clamped = true;
-    });
-    // The mean is then 0 whatever the scores are.
-    if (divisor_ == 0 && !samples_.follows_pytorch()) return clamped;
-
-    float values[kNllBlockRows];
-    kernels.multiply(picks, count, values);
-    for (int64_t i = 0; i < count; ++i) values[i] /= divisor_;
-    auto* rounded = reinterpret_cast<std::byte*>(values);
-    if (samples_.dtype() != ACL_FLOAT) {
-      conversion_pipeline(ACL_FLOAT, samples_.dtype())
-          .run({.in = {rounded}, .out = picks.scores, .count = static_cast<size_t>(count)});
-      rounded = picks.scores;
+    int64_t hot[kOneHotSamples];
+    std::byte values[kOneHotSamples * sizeof(float)];
+    if (all_alike) repeat_value(std::min(kOneHotSamples, end - begin), values);
+    for (int64_t first = begin; first < end; first += kOneHotSamples) {
+      const int64_t count = std::min(kOneHotSamples, end - first);
+      for (int64_t done = 0; !all_alike && done < count; done += kNllBlockRows) {
+        find_values(first + done, std::min(kNllBlockRows, count - done),
+                    values + done * element_bytes_);
+      }
+      samples_.for_each_run(first, count, [&](const Run& run) {
+        const NllInputs in = samples_.inputs_of(task_, run, kScores);
+        if (kernels.classes_of(in, run.first, run.count, hot)) clamped = true;
+        kernels.write({.out = const_cast<std::byte*>(in.scores) + run.first * in.row_stride,
+                       .sample_stride = in.row_stride,
+                       .class_stride = in.class_stride,
+                       .classes = in.classes,
+                       .already_zero = already_zero,
+                       .hot = hot,
+                       .values = values + run.place * element_bytes_,
+                       .count = run.count});
+      });
     }
-    samples_.for_each_run(first, count, [&](const Run& run) {
-      element_bytes_ == 2 ? scatter<uint16_t>(run, rounded) : scatter<uint32_t>(run, rounded);
-    });
     return clamped;
   }
 
-  template <class Code>
-  void scatter(const Run& run, const std::byte* values) const {
-    const NllInputs in = samples_.inputs_of(task_, run, kScores);
-    auto* gradients = const_cast<std::byte*>(in.scores);
-    std::byte nowhere[sizeof(Code)];  // Saves a branch, as ignored samples are often scattered.
-    for (int64_t i = 0, row = run.first, count = run.count; i < count; ++i, ++row) {
-      const int64_t target = samples_.target_of(in, row);
-      std::byte* place = gradients + row * in.row_stride + in.clamp(target) * in.class_stride;
-      store_unaligned(load_unaligned<Code>(values + (run.place + i) * sizeof(Code)),
-                      target == in.ignore_index ? nowhere : place);
-    }
+  void find_values(int64_t first, int64_t count, std::byte* values) const {
+    const NllKernels kernels = samples_.kernels();
+    NllPicks picks;
+    samples_.for_each_run(first, count, [&](const Run& run) {
+      kernels.pick(samples_.inputs_of(task_, run, kLosses), run.first, run.count, picks, run.place);
+    });
+    float losses[kNllBlockRows];
+    kernels.multiply(picks, count, losses);
+    for (int64_t i = 0; i < count; ++i) losses[i] = divided(losses[i]);
+    round(losses, count, values);
+  }
+
+  void repeat_value(int64_t count, std::byte* values) const {
+    float losses[kOneHotSamples];
+    std::fill_n(losses, count, divided(-value_of(samples_.slot(kLosses))));
+    round(losses, count, values);
+  }
+
+  // A mean with no weight is 0 whatever the scores are, unless it is PyTorch's.
+  float divided(float loss) const {
+    return divisor_ == 0 && !samples_.follows_pytorch() ? 0 : loss / divisor_;
+  }
+
+  float value_of(int slot) const {
+    const std::byte* place = first_element(task_, slot);
+    if (samples_.dtype() == ACL_FLOAT) return load_unaligned<float>(place);
+    const auto code = load_unaligned<uint16_t>(place);
+    return samples_.dtype() == ACL_FLOAT16 ? half_to_float(code) : bfloat16_to_float(code);
+  }
+
+  void round(const float* losses, int64_t count, std::byte* values) const {
+    conversion_pipeline(ACL_FLOAT, samples_.dtype())
+        .run({.in = {reinterpret_cast<const std::byte*>(losses)},
+              .out = values,
+              .count = static_cast<size_t>(count)});
   }
 
   const NllSamples& samples_;

@@ -77,6 +77,8 @@ class NllSamples {
 
   NllKernels kernels() const { return nll_kernels(dtype_, target_dtype_); }
   aclDataType dtype() const { return dtype_; }
+  aclDataType target_dtype() const { return target_dtype_; }
+  bool is_weighted() const { return weight_slot_.has_value(); }
   Reduction reduction() const { return reduction_; }
   bool follows_pytorch() const { return follows_pytorch_; }
   int slot(ViewIndex view) const { return slots_[view]; }
