@@ -55,6 +55,7 @@ class Foothill:
             getattr(lib, name).restype = c_void_p
         lib.aclGetRecentErrMsg.restype = c_char_p
         lib.bench_copy.argtypes = (c_void_p, c_void_p, c_size_t, c_bool)
+        lib.bench_read.argtypes = (c_void_p, c_size_t)
         self._stream = c_void_p()
         self._cleanups: list[Callable[[], int]] = []
         self._check(lib.aclInit(None))
@@ -159,6 +160,10 @@ class Foothill:
         target, source = (self.zeros([moved_bytes // 2], torch.uint8) for _ in range(2))
         copy = partial(self._lib.bench_copy, target.data_ptr(), source.data_ptr(), source.numel())
         return {"copy, memcpy": partial(copy, False), "copy, streaming": partial(copy, True)}
+
+    def read(self, size: int) -> Call:
+        """Fetches this many bytes on all threads."""
+        return partial(self._lib.bench_read, self.zeros([size], torch.uint8).data_ptr(), size)
 
     def release(self) -> None:
         while self._cleanups:

@@ -38,6 +38,7 @@ class Contest:
     ours: Call
     peers: dict[str, Call]  # The goals are stated against the first.
     moved_bytes: int = 0
+    read_bytes: int = 0
     our_repeats: int = 1  # How many times `ours` does the work.
 
 
@@ -78,7 +79,7 @@ def exact_contest(
     comparable = torch.uint8 if out.element_size() == 1 else out.dtype
     if not torch.equal(result.view(comparable), out.view(comparable)):
         raise AssertionError(f"Foothill and {peer_name} disagree")
-    return Contest(ours, {peer_name: peer}, bytes_of(out, *inputs))
+    return Contest(ours, {peer_name: peer}, bytes_of(out, *inputs), bytes_of(*inputs))
 
 
 def softshrink(count: int, dtype: str, layout: str, api: Foothill) -> Contest:
@@ -194,6 +195,8 @@ Maker = Callable[[Foothill], Contest]
 def beside_copies(make: Maker, api: Foothill) -> Contest:
     contest = make(api)
     contest.peers |= api.copies(contest.moved_bytes)
+    if contest.read_bytes:
+        contest.peers["only reading"] = api.read(contest.read_bytes)
     return contest
 
 

@@ -73,4 +73,16 @@ void bench_copy(char* to, const char* from, size_t bytes, bool streaming) {
   }
 }
 
+// Reads one word of each cache line, and writes nothing.
+uint64_t bench_read(const uint64_t* words, size_t bytes) {
+  uint64_t sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+  for (size_t line = 0; line < bytes / kLine; ++line) {
+    const uint64_t* word = words + line * kLine / sizeof(*words);
+    __builtin_prefetch(word + 1024 / sizeof(*words));
+    sum += *word;
+  }
+  return sum;
+}
+
 FOOTHILL_END_C_API

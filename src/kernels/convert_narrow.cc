@@ -23,22 +23,43 @@ struct AsFloat {
   HWY_INLINE VFloat operator()(VInt value) const { return hn::ConvertTo(Floats(), value); }
 };
 
-// Floats truncate and saturate, and NaN is 0. Only the low kBytes of the result count.
-template <size_t kBytes>
+// Floats truncate and saturate, and NaN is 0.
 struct AsInt {
   HWY_INLINE VInt operator()(VInt value) const { return value; }
   HWY_INLINE VInt operator()(VFloat value) const {
-#if HWY_TARGET == HWY_AVX2
-    // The bare instruction gives INT32_MIN for NaN and for both overflows. That is right for the
-    // negative one, and for NaN in all but the top bit. Highway's repair costs twice as much.
-    if constexpr (kBytes == 4) value = hn::IfThenZeroElse(hn::IsNaN(value), value);
-    const VFloat too_large = hn::VecFromMask(Floats(), value >= hn::Set(Floats(), 0x1p31F));
-    return VInt{_mm256_cvttps_epi32(value.raw)} ^ hn::BitCast(Ints(), too_large);
-#else
     return hn::ConvertTo(Ints(), hn::IfThenZeroElse(hn::IsNaN(value), value));
-#endif
   }
 };
+
+// Gives INT32_MIN for all that it may get wrong. The bare instruction does that on x86, for NaN and
+// for both overflows.
+HWY_INLINE VInt quickly_as_int(VFloat value) {
+#if HWY_TARGET == HWY_AVX2
+  return VInt{_mm256_cvttps_epi32(value.raw)};
+#elif HWY_TARGET == HWY_AVX3
+  return VInt{_mm512_cvttps_epi32(value.raw)};
+#else
+  return AsInt()(value);
+#endif
+}
+
+// Repairing each vector would cost several times the conversion, so a quad is checked as a whole.
+template <class From, class To>
+void float_to_integer(const Row& given) {
+  const Row row = given;
+  constexpr size_t kStep = kLanes * From::kBytes;
+  for (size_t i = 0; i < row.count; i += kQuad) {
+    const std::byte* in = row.in[0] + i * From::kBytes;
+    prefetch<4 * kStep>(in, row.lead[0]);
+    VInt quad[4];
+    for (size_t j = 0; j < 4; ++j) quad[j] = quickly_as_int(From::load(in + j * kStep));
+    const VInt least = hn::Min(hn::Min(quad[0], quad[1]), hn::Min(quad[2], quad[3]));
+    if (HWY_UNLIKELY(!hn::AllFalse(Ints(), least == hn::Set(Ints(), hwy::LimitsMin<int32_t>())))) {
+      for (size_t j = 0; j < 4; ++j) quad[j] = AsInt()(From::load(in + j * kStep));
+    }
+    To::store(quad[0], quad[1], quad[2], quad[3], row.out + i * To::kBytes, row.stream);
+  }
+}
 
 // From 2^24 on, the low byte is folded into the bit above it, so that the float is exact and still
 // on the right side of every bfloat16 tie. The other narrow formats have overflowed by then.
@@ -48,24 +69,27 @@ HWY_INLINE VInt fold_low_byte_if_large(VInt value) {
   return hn::AndNot(low_byte, value | ((value & low_byte) + low_byte));
 }
 
+// Veltkamp's splitting rounds to 8 bits with ties to even, in fewer steps than integers take.
+HWY_INLINE VBits nearest_bfloat16(VInt exact_as_float) {
+  const VFloat value = hn::ConvertTo(Floats(), exact_as_float);
+  const VFloat large = value * hn::Set(Floats(), 0x1p16F + 1);
+  return bits_of_lanes(large - (large - value));
+}
+
 void int32_to_bfloat16(const Row& given) {
   const Row row = given;
   for (size_t i = 0; i < row.count; i += kQuad) {
     const std::byte* in = row.in[0] + i * Int32::kBytes;
     prefetch<4 * sizeof(VInt)>(in, row.lead[0]);
     VInt quad[4];
-    VBits rounded[4];
-    VInt magnitudes = hn::Zero(Ints());
-    for (size_t j = 0; j < 4; ++j) {
-      quad[j] = Int32::load(in + j * sizeof(VInt));
-      magnitudes = magnitudes | hn::Abs(quad[j]);
+    for (size_t j = 0; j < 4; ++j) quad[j] = Int32::load(in + j * sizeof(VInt));
+    const VInt magnitudes =
+        (hn::Abs(quad[0]) | hn::Abs(quad[1])) | (hn::Abs(quad[2]) | hn::Abs(quad[3]));
+    if (!hn::AllTrue(Ints(), hn::ShiftRight<24>(magnitudes) == hn::Zero(Ints()))) {
+      for (VInt& value : quad) value = fold_low_byte_if_large(value);
     }
-    const bool all_small = hn::AllTrue(Ints(), hn::ShiftRight<24>(magnitudes) == hn::Zero(Ints()));
-    for (size_t j = 0; j < 4; ++j) {
-      rounded[j] =
-          BFloat16::round(AsFloat()(all_small ? quad[j] : fold_low_byte_if_large(quad[j])));
-    }
-    store_narrowed<2, true>(rounded[0], rounded[1], rounded[2], rounded[3], row.out + 2 * i,
+    store_narrowed<2, true>(nearest_bfloat16(quad[0]), nearest_bfloat16(quad[1]),
+                            nearest_bfloat16(quad[2]), nearest_bfloat16(quad[3]), row.out + 2 * i,
                             row.stream);
   }
 }
@@ -117,10 +141,15 @@ RowKernel to_bool_kernel(aclDataType from) {
   }
 }
 
+template <class Codec>
+constexpr bool kIsFloat = std::is_same_v<decltype(Codec::load(nullptr)), VFloat>;
+
 template <class From, class To, class Formula>
 constexpr RowKernel unless_same() {
   if constexpr (std::is_same_v<From, To>) {
     return nullptr;
+  } else if constexpr (std::is_same_v<Formula, AsInt> && kIsFloat<From>) {
+    return float_to_integer<From, To>;
   } else {
     return convert<From, To, Formula>;
   }
@@ -130,7 +159,7 @@ constexpr RowKernel unless_same() {
 template <class From>
 RowKernel to_hub(aclDataType to) {
   if (to == ACL_FLOAT) return unless_same<From, Float32, AsFloat>();
-  return to == ACL_INT32 ? unless_same<From, Int32, AsInt<4>>() : nullptr;
+  return to == ACL_INT32 ? unless_same<From, Int32, AsInt>() : nullptr;
 }
 
 // The types that networks use most also have a step to each other.
@@ -150,7 +179,7 @@ RowKernel to_common(aclDataType to) {
     case ACL_FLOAT8_E5M2:
       return unless_same<From, Float8E5M2, AsFloat>();
     case ACL_INT8:
-      return unless_same<From, Int8, AsInt<1>>();
+      return unless_same<From, Int8, AsInt>();
     default:
       return to_hub<From>(to);
   }
@@ -161,9 +190,9 @@ RowKernel narrow_kernel(aclDataType from, aclDataType to) {
   switch (from) {
     case ACL_FLOAT:
       if (to == ACL_HIFLOAT8) return convert<Float32, HiFloat8, AsFloat>;
-      return to == ACL_INT16 ? convert<Float32, Int16, AsInt<2>> : to_common<Float32>(to);
+      return to == ACL_INT16 ? float_to_integer<Float32, Int16> : to_common<Float32>(to);
     case ACL_INT32:
-      return to == ACL_INT16 ? convert<Int32, Int16, AsInt<2>> : to_common<Int32>(to);
+      return to == ACL_INT16 ? convert<Int32, Int16, AsInt> : to_common<Int32>(to);
     case ACL_BOOL:
       return to == ACL_INT8 ? to_bool_kernel(ACL_INT8) : to_common<Bool>(to);
     case ACL_FLOAT16:

@@ -57,7 +57,9 @@ void sum_in_strips(D d, const Lines source, std::span<const Taps> all_taps, floa
   const int64_t ahead =
       ceil_div<int64_t>(kFetchAheadBytes, source.width * Codec::kBytes) * source.pitch;
   int64_t first_unread = 0;
-  for (const Taps taps : all_taps) {
+  for (const Taps& entry : all_taps) {
+    // Field by field: a copy of the whole goes through the stack, and stalls on the way back.
+    const Taps taps{entry.first, entry.count, entry.weights};
     const int64_t first_new_tap =
         source.fetch_ahead ? std::max<int64_t>(first_unread - taps.first, 0) : taps.count;
     first_unread = taps.first + taps.count;
@@ -66,7 +68,7 @@ void sum_in_strips(D d, const Lines source, std::span<const Taps> all_taps, floa
       const int64_t x = std::min(next, source.width - kStrip);
       if (HWY_UNLIKELY(taps.count > kLongestPlainSum)) {
         for (int64_t i = x; i < x + kStrip; i += kVector) {
-          long_sum<Codec>(d, line + i * Codec::kBytes, source.pitch, taps, out + i);
+          long_sum<Codec>(d, line + i * Codec::kBytes, source.pitch, entry, out + i);
         }
         continue;
       }
@@ -89,6 +91,7 @@ void weighted_sums(const Lines& source, std::span<const Taps> taps, float* out, 
     return source.width >= strip && round_up(source.width, strip) * 4 <= source.width * 5;
   };
   if (suits(8 * kVector)) return sum_in_strips<Codec, 8>(Floats(), source, taps, out, out_pitch);
+  if (suits(6 * kVector)) return sum_in_strips<Codec, 6>(Floats(), source, taps, out, out_pitch);
   if (suits(4 * kVector)) return sum_in_strips<Codec, 4>(Floats(), source, taps, out, out_pitch);
   if (source.width >= 2 * kVector) {
     return sum_in_strips<Codec, 2>(Floats(), source, taps, out, out_pitch);

@@ -32,6 +32,7 @@ class StridedLoop {
       tiled_ = tiled_ || packed_[view];
     }
     if (tiled_ || (nest_.rank > 1 && columns() < kShortRow)) choose_tiles();
+    if (tiled_) operands_.large = exceeds_cache(bytes_fetched());
   }
 
   double nanoseconds() const { return operands_.nanoseconds * (tiled_ ? kPackingSlowdown : 1); }
@@ -62,6 +63,18 @@ class StridedLoop {
   int64_t tiles_down() const { return ceil_div(rows(), tile_rows_); }
 
   int widest_bits() const { return std::max(8, std::ranges::max(operands_.bits)); }
+
+  // The gaps between close elements go through the cache too.
+  double bytes_fetched() const {
+    double bits = 0;
+    for (int view = 0; view < operands_.size; ++view) {
+      const int64_t step = std::abs(nest_.axes[0].strides[view]);
+      const bool close = step < std::abs(nest_.axes[1].strides[view]) || nest_.rank == 1;
+      bits += static_cast<double>(
+          std::min<int64_t>((close ? step : 1) * operands_.bits[view], 8 * kCacheLineBytes));
+    }
+    return bits / 8 * static_cast<double>(nest_.points_from(0));
+  }
 
   // Whether the view's elements are adjacent along axis 0, in rows of whole bytes.
   bool has_rows(int view) const {

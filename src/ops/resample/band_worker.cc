@@ -85,7 +85,7 @@ void BandWorker::fill_band(Range pixels, int64_t pitch) {
     if (source.has_dense_rows()) {
       const Lines lines{source.data + offset * source_bytes_, 0,
                         source.stride(kHeight) * source_bytes_, pixels.size() * channels_,
-                        /*fetch_ahead=*/job_.stream};
+                        job_.fetch_ahead};
       return sum_source_lines_(lines, taps, out, pitch);
     }
     for (int64_t i = 0; i < rows.size(); ++i)

@@ -40,6 +40,7 @@ struct ResampleJob {
   int64_t overlap = 0;                // Rows after a band's own that `out_of_band` reads.
   int64_t band_rows = 1;              // With the overlap.
   int64_t block_pixels = 0;  // The most source or target pixels of a row in scratch at once.
+  bool fetch_ahead = false;
   bool stream = false;
 
   int64_t plane_rows() const { return std::ssize(into_band); }

@@ -20,6 +20,7 @@ constexpr int64_t kChannelsForALine = 16;  // From here on, a pixel alone fills 
 constexpr int64_t kMostChannels = 1024;
 constexpr int64_t kMostFloatsInARow = 16 << 10;
 constexpr int64_t kFewestBlockPixels = 32;
+constexpr int64_t kSecondCacheBytes = 1 << 20;
 
 constexpr double kNanosecondsPerElement = 0.25;
 
@@ -65,6 +66,7 @@ void resample(const View& source, std::byte* source_data, const View& target,
                   .horizontal = horizontal.taps,
                   .out_of_band = {},
                   .block_pixels = std::max(kFewestBlockPixels, row_floats / group),
+                  .fetch_ahead = source.count() * bytes_of(source.dtype) > kSecondCacheBytes,
                   .stream = exceeds_cache(total_elements(source, target) * bytes_of(source.dtype))};
 
   // Transposing is the dearest step, so bands hold whichever side has clearly fewer rows.
