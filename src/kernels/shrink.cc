@@ -84,10 +84,18 @@ RowKernel hardshrink_kernel(aclDataType dtype) {
 
 RowKernel softshrink_kernel(aclDataType dtype) { return UnaryFloatKernels<Softshrink>::of(dtype); }
 
-RowKernel pass_outside_band_kernel(aclDataType dtype) {
-  if (dtype == ACL_FLOAT16) return pass_outside_band<ACL_FLOAT16, int16_t, 0x7C00>;
-  if (dtype == ACL_BF16) return pass_outside_band<ACL_BF16, int16_t, 0x7F80>;
-  return pass_outside_band<ACL_FLOAT, int32_t, kFloatInfinityBits>;
+// With no shift, NaN stays the largest magnitude.
+template <aclDataType kDType, class T, T kInfinity>
+RowKernel pass_outside_band_of(bool nan_is_outside) {
+  return nan_is_outside ? pass_outside_band<kDType, T, hwy::LimitsMax<T>()>
+                        : pass_outside_band<kDType, T, kInfinity>;
+}
+
+RowKernel pass_outside_band_kernel(aclDataType dtype, bool nan_is_outside) {
+  if (dtype == ACL_FLOAT16)
+    return pass_outside_band_of<ACL_FLOAT16, int16_t, 0x7C00>(nan_is_outside);
+  if (dtype == ACL_BF16) return pass_outside_band_of<ACL_BF16, int16_t, 0x7F80>(nan_is_outside);
+  return pass_outside_band_of<ACL_FLOAT, int32_t, kFloatInfinityBits>(nan_is_outside);
 }
 
 }  // namespace
@@ -109,9 +117,9 @@ Pipeline hardshrink_pipeline(aclDataType dtype, float lambda) {
   return pipeline;
 }
 
-Pipeline pass_outside_band_pipeline(aclDataType dtype, float lambda) {
+Pipeline pass_outside_band_pipeline(aclDataType dtype, float lambda, bool nan_is_outside) {
   Pipeline pipeline(bits_of(dtype), 2, lambda);
-  pipeline.add(FOOTHILL_DISPATCH(pass_outside_band_kernel)(dtype), bits_of(dtype));
+  pipeline.add(FOOTHILL_DISPATCH(pass_outside_band_kernel)(dtype, nan_is_outside), bits_of(dtype));
   return pipeline;
 }
 

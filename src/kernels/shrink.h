@@ -13,6 +13,6 @@ Pipeline softshrink_pipeline(aclDataType dtype, float lambda);
 Pipeline hardshrink_pipeline(aclDataType dtype, float lambda);
 
 // Inputs are a value and x. Gives the value, bit for bit, where |x| > lambda, and +0 elsewhere.
-Pipeline pass_outside_band_pipeline(aclDataType dtype, float lambda);
+Pipeline pass_outside_band_pipeline(aclDataType dtype, float lambda, bool nan_is_outside = false);
 
 }  // namespace foothill

@@ -39,7 +39,9 @@ Work plan_shrink_backward(const Rules& rules, const Operand& grad_output, const 
                           const Scalar& lambd, const Operand& grad_input) {
   require_broadcast_shape(grad_input, {&grad_output, &self});
   const aclDataType common = grad_output.dtype == self.dtype ? self.dtype : ACL_FLOAT;
-  Pipeline pipeline = pass_outside_band_pipeline(common, threshold_for(rules, common, lambd));
+  // PyTorch's formula passes the gradient where self is NaN, though its vector loop does not.
+  Pipeline pipeline = pass_outside_band_pipeline(common, threshold_for(rules, common, lambd),
+                                                 rules.follows_pytorch());
   if (grad_output.dtype != common) widen_input(pipeline, 0, grad_output.dtype);
   if (self.dtype != common) widen_input(pipeline, 1, self.dtype);
   append_conversion(pipeline, common, grad_input.dtype);
