@@ -13,6 +13,7 @@ Usage: bash build.sh [COMMAND] [ARGS]
   demo            Run the five operators and print their inputs and results
   test [ARGS]     Run the tests; ARGS go to pytest
   bench [ARGS]    Time the operators beside PyTorch; see `bench --help`
+  package         Make a wheel, a source distribution, a Debian package and a tarball
   lint            Run clang-format, clang-tidy, ruff, mypy and shellcheck
   test-asan       Run the tests under AddressSanitizer and UBSan
   test-tsan       Run the runtime's tests under ThreadSanitizer
@@ -40,7 +41,7 @@ prepare_tests() {
 }
 
 build_for_tests() {
-  prepare_tests gdb
+  prepare_tests gdb git "${PACKAGING_PACKAGES[@]}"
   build_sdk -DFOOTHILL_BUILD_TESTS=ON
 }
 
@@ -87,7 +88,12 @@ case $command in
   bench)
     prepare_tests
     build_sdk -DFOOTHILL_BUILD_TESTS=ON
-    "$PYTHON" bench/run.py "$@"
+    PYTHONPATH=build/sdk/python:examples "$PYTHON" bench/run.py "$@"
+    ;;
+  package)
+    need_packages "${BUILD_PACKAGES[@]}" "${PACKAGING_PACKAGES[@]}"
+    build_sdk
+    bash scripts/package.sh build/packages
     ;;
   lint)
     prepare_tests clang-14 clang-format-14 clang-tidy-14 libomp-14-dev shellcheck

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import permutations, product
 
+import accelerated
 import contests
 import onednn
 import partners
@@ -195,6 +196,11 @@ def simulated() -> Iterator[Case]:
     yield Case("Ascend C", "10^6 f32 beside 10^7", partial(projects.ten_times_the_size, 10**6))
 
 
+def inside_pytorch() -> Iterator[Case]:
+    for group, name, make in accelerated.cases():
+        yield Case(group, name, make)
+
+
 def all_cases() -> list[Case]:
     return [
         *shrinks(),
@@ -206,6 +212,7 @@ def all_cases() -> list[Case]:
         *losses(),
         *partner_resizes(),
         *other_partners(),
+        *inside_pytorch(),
         *overheads(),
         *scalings(),
         *simulated(),

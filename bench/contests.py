@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 
@@ -40,6 +41,7 @@ class Contest:
     moved_bytes: int = 0
     read_bytes: int = 0
     our_repeats: int = 1  # How many times `ours` does the work.
+    while_ours_runs: Callable[[], AbstractContextManager[object]] = nullcontext  # It is not timed.
 
 
 def random_tensor(

@@ -37,7 +37,7 @@ def duration(seconds: float) -> str:
 
 
 def line_for(result: Result) -> str:
-    line = f"{result.group + ': ' + result.name:<58}{duration(result.seconds):>9}"
+    line = f"{result.group + ': ' + result.name:<57} {duration(result.seconds):>9}"
     for name, peer in result.peers.items():
         if not name.startswith("copy"):
             line += f"  {name} {peer.ratio:.2f} ({peer.low:.2f} to {peer.high:.2f})"
@@ -72,7 +72,19 @@ def summary(results: list[Result]) -> str:
                 f"| {plain_mean} | {lowest:.2f} ({worst.name}) "
                 f"| {max(ratios):.2f} | {sum(ratio < 0.95 for ratio in ratios)} |"
             )
-    return "\n".join(rows)
+    return "\n".join(rows + slowed_by_accelerating(results))
+
+
+def slowed_by_accelerating(results: list[Result]) -> list[str]:
+    """The promise is that no call is both more than 5% and more than 5 microseconds slower."""
+    calls = [result for result in results if result.group.startswith("Accelerated")]
+    delays = [(result.seconds * (1 - result.ratio), result) for result in calls]
+    broken = [
+        line_for(result) for delay, result in delays if delay > 5e-6 and result.ratio < 1 / 1.05
+    ]
+    if not calls:
+        return []
+    return [f"\n{len(broken)} of {len(calls)} accelerated cases lose over 5% and 5 us.", *broken]
 
 
 def write_chart(results: list[Result], title: str, path: Path) -> None:

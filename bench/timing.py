@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -33,15 +34,20 @@ def seconds_per_call(call: Call, calls: int) -> float:
 def measure(contest: Contest) -> tuple[float, dict[str, Comparison]]:
     """Returns our seconds for a call, and a comparison with each peer."""
     sides = [contest.ours, *contest.peers.values()]
-    estimates = [min(seconds_per_call(call, 1), seconds_per_call(call, 1)) for call in sides]
+    settings = [contest.while_ours_runs if i == 0 else nullcontext for i in range(len(sides))]
+    estimates = []
+    for call, setting in zip(sides, settings, strict=True):
+        with setting():
+            estimates.append(min(seconds_per_call(call, 1), seconds_per_call(call, 1)))
     round_seconds = sum(max(estimate, BATCH_SECONDS) for estimate in estimates)
     times: list[list[float]] = [[] for _ in sides]
     for _ in range(min(MOST_ROUNDS, max(FEWEST_ROUNDS, int(CASE_SECONDS / round_seconds)))):
-        for call, estimate, taken in zip(sides, estimates, times, strict=True):
+        for call, setting, estimate, taken in zip(sides, settings, estimates, times, strict=True):
             calls = int(BATCH_SECONDS / estimate)
-            if calls > 0:  # So that a side does not pay for what the other left in the cache.
-                seconds_per_call(call, 1 + calls // 4)
-            taken.append(seconds_per_call(call, max(1, calls)))
+            with setting():
+                if calls > 0:  # So that a side does not pay for what the other left in the cache.
+                    seconds_per_call(call, 1 + calls // 4)
+                taken.append(seconds_per_call(call, max(1, calls)))
     times[0] = [seconds / contest.our_repeats for seconds in times[0]]
 
     comparisons = {}

@@ -26,3 +26,6 @@ foreach(folder tools/tikicpulib/lib/cmake share/cmake/tikicpulib)
 endforeach()
 
 install(SCRIPT cmake/sdk/vendor_paths.cmake)
+if(SKBUILD)
+  install(SCRIPT cmake/sdk/without_links.cmake)
+endif()

@@ -20,7 +20,7 @@ files_named '*.sh' | xargs -0 shellcheck --external-sources .ci/run
 
 echo "clang-tidy"
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-14 \
-  -DFOOTHILL_BUILD_TESTS=ON -DFOOTHILL_ALL_SIMD_TARGETS=OFF >/dev/null
+  -DFOOTHILL_BUILD_TESTS=ON -DFOOTHILL_BUILD_PYTHON=ON -DFOOTHILL_ALL_SIMD_TARGETS=OFF >/dev/null
 tidy() {
   xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 --quiet --extra-arg=-fno-caret-diagnostics "$@"
 }

@@ -2,7 +2,10 @@
 # System packages, by their Debian and Ubuntu names. Sourced by build.sh.
 
 # shellcheck disable=SC2034
-BUILD_PACKAGES=(g++ cmake ninja-build python3 libhwy-dev libfmt-dev nlohmann-json3-dev libcli11-dev)
+BUILD_PACKAGES=(g++ cmake ninja-build python3 python3-dev libhwy-dev libfmt-dev nlohmann-json3-dev
+  libcli11-dev)
+# shellcheck disable=SC2034
+PACKAGING_PACKAGES=(dpkg-dev file python3-venv)
 
 # Installs those of the named packages that are missing.
 need_packages() {

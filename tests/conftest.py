@@ -63,4 +63,6 @@ def sdk(tmp_path_factory):
     """A moved copy of the SDK, under a path with a space."""
     built = Path(os.environ.get("FOOTHILL_TEST_SDK", ROOT / "build" / "sdk"))
     folder = tmp_path_factory.mktemp("moved sdk")
-    return Sdk(shutil.copytree(built, folder / "sdk", symlinks=True), folder / "cache")
+    compiled = shutil.ignore_patterns("__pycache__")
+    moved = shutil.copytree(built, folder / "sdk", symlinks=True, ignore=compiled)
+    return Sdk(moved, folder / "cache")

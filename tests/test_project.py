@@ -19,6 +19,7 @@ LAYERS = {
     "ops": ["base", "runtime", "opbase", "kernels"],
     "ascendc": ["base", "runtime", "opbase", "kernels", "ops"],
     "cli": ["base", "runtime", "opbase", "ops", "ascendc"],
+    "python": ["base", "runtime", "opbase", "ops"],
 }
 
 

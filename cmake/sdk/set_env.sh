@@ -20,4 +20,8 @@ PATH=$(foothill_prepend "$ASCEND_HOME_PATH/bin" "${PATH:-}")
 LD_LIBRARY_PATH=$(foothill_prepend "$ASCEND_HOME_PATH/lib64" "${LD_LIBRARY_PATH:-}")
 CMAKE_PREFIX_PATH=$(foothill_prepend "$ASCEND_HOME_PATH" "${CMAKE_PREFIX_PATH:-}")
 export PATH LD_LIBRARY_PATH CMAKE_PREFIX_PATH
+if [ -d "$ASCEND_HOME_PATH/python" ]; then
+  PYTHONPATH=$(foothill_prepend "$ASCEND_HOME_PATH/python" "${PYTHONPATH:-}")
+  export PYTHONPATH
+fi
 unset -f foothill_prepend

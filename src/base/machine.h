@@ -21,7 +21,7 @@ constexpr const char* kSimdNames[] = {"scalar", "neon"};
 // The best that both this build and this processor have.
 FOOTHILL_API Simd best_simd();
 
-uint64_t physical_memory_bytes();
+FOOTHILL_API uint64_t physical_memory_bytes();
 
 // Whether an operator that moves this many bytes is better off writing past the cache.
 FOOTHILL_API bool exceeds_cache(double bytes);

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "cli/files.h"
 #include "cli/ops.h"
 #include "cli/project/new_op.h"
 #include "cli/project/test_op.h"
@@ -86,6 +87,7 @@ int dispatch(int argc, char** argv) {
   build->add_flag("--install", request.install, "Also put it in the SDK's opp/vendors");
   const CLI::App* test =
       add_build_command(app, "test-op", "Build a project, and run its examples and tests", request);
+  const CLI::App* where = app.add_subcommand("sdk", "Print the SDK's folder, which has set_env.sh");
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);
@@ -99,6 +101,10 @@ int dispatch(int argc, char** argv) {
       if (*build) build_op(request);
       return !*test || test_op(request);
     });
+  }
+  if (*where) {
+    std::puts(sdk_root().c_str());
+    return 0;
   }
   if (!*ops) {
     std::fputs(app.help().c_str(), stderr);

@@ -46,7 +46,7 @@ void DirectCall::set_tensor(int parameter, aclDataType dtype, std::span<const in
   add_operand(parameter, view, shape.size(), data);
 }
 
-void DirectCall::set_output(int parameter, const View& view, void* data) {
+void DirectCall::set_tensor(int parameter, const View& view, void* data) {
   add_operand(parameter, view, view.rank, data);
 }
 

@@ -50,13 +50,14 @@ class FOOTHILL_API DirectCall {
   // Strides count elements. An output's data may be null until set_data.
   void set_tensor(int parameter, aclDataType dtype, std::span<const int64_t> shape,
                   std::span<const int64_t> strides, void* data);
-  void set_output(int parameter, const View& view, void* data = nullptr);
+  void set_tensor(int parameter, const View& view, void* data);
   void set_data(int parameter, void* data);
   void set_integers(int parameter, IntArray values);
   void set_number(int parameter, Number value);
 
   // Null for a tensor that has not been given.
   const Operand* operand(int parameter) const { return arguments_.get<Operand>(parameter); }
+  const std::byte* data(int parameter) const { return data_[operand(parameter)->slot]; }
 
   // The dtype and shape of an output, without strides. All inputs must have been given.
   View result(int parameter) const;

@@ -15,6 +15,18 @@ inline View like(const View& model, aclDataType dtype) {
 
 inline View like(const View& model) { return like(model, model.dtype); }
 
+// The shape that both broadcast to. Float types that differ give FLOAT.
+inline View broadcast(const View& left, const View& right) {
+  const View& shorter = left.rank < right.rank ? left : right;
+  View view = like(left.rank < right.rank ? right : left,
+                   left.dtype == right.dtype ? left.dtype : ACL_FLOAT);
+  for (int axis = 0; axis < shorter.rank; ++axis) {
+    int64_t& size = view.dims[view.rank - shorter.rank + axis];
+    if (size == 1) size = shorter.dims[axis];
+  }
+  return view;
+}
+
 // One number of the model's dtype.
 inline View single(const View& model) { return {.dtype = model.dtype}; }
 

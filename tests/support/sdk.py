@@ -4,7 +4,7 @@ from pathlib import Path
 
 from support.runner import clean_environment
 
-NOT_INHERITED = ("ASCEND_", "LD_LIBRARY_PATH", "CMAKE_PREFIX_PATH")
+NOT_INHERITED = ("ASCEND_", "LD_LIBRARY_PATH", "CMAKE_PREFIX_PATH", "PYTHONPATH")
 
 
 @dataclass

@@ -1,0 +1,146 @@
+"""Makes an unchanged PyTorch program use Foothill's kernels on the CPU.
+
+import foothill.torch
+
+foothill.torch.accelerate()
+"""
+
+import functools
+import re
+import threading
+import warnings
+from typing import NamedTuple, Self
+
+import torch
+
+from . import _native
+
+__all__ = ["Acceleration", "Calls", "accelerate", "report", "undo"]
+
+_OLDEST_TORCH = (2, 13)
+
+
+class Calls(NamedTuple):
+    """How many calls of an operator Foothill served, and how many it left to PyTorch."""
+
+    served: int
+    left: int
+
+
+class Acceleration:
+    """What `accelerate` returns. As a context manager, it is undone at the end of the block."""
+
+    def __init__(self) -> None:
+        self._before = report()
+        self._after: dict[str, Calls] | None = None
+
+    def undo(self) -> None:
+        """Gives PyTorch its kernels back, unless another acceleration is still in force."""
+        with _lock:
+            if self in _in_force:
+                _in_force.remove(self)
+                self._after = report()
+                if not _in_force:
+                    _kernels.remove()
+
+    def report(self) -> dict[str, Calls]:
+        """The calls that any thread made while this was in force, by ATen operator."""
+        during = {}
+        for name, after in (report() if self._after is None else self._after).items():
+            before = self._before.get(name, Calls(0, 0))
+            if after != before:
+                during[name] = Calls(after.served - before.served, after.left - before.left)
+        return during
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.undo()
+
+
+def accelerate() -> Acceleration:
+    """From now on, PyTorch uses Foothill's CPU kernels in all threads, forward and backward.
+
+    Calls that Foothill does not support, or would not speed up, still go to PyTorch's kernels. Do
+    not call this, or undo it, while another thread is running PyTorch operators.
+
+    Raises:
+        RuntimeError: This PyTorch is too old, or lacks a function that Foothill needs.
+        ValueError: A FOOTHILL_ environment variable has a bad value.
+    """
+    if tuple(map(int, re.findall(r"\d+", torch.__version__)[:2])) < _OLDEST_TORCH:
+        needed = ".".join(map(str, _OLDEST_TORCH))
+        raise RuntimeError(
+            f"foothill.torch needs PyTorch {needed} or later, but this is {torch.__version__}"
+        )
+    with _lock:
+        if not _in_force:
+            _kernels.install()
+        _in_force.append(Acceleration())
+        return _in_force[-1]
+
+
+def undo() -> None:
+    """Undoes every `accelerate` that is in force."""
+    with _lock:
+        while _in_force:
+            _in_force[-1].undo()
+
+
+def report() -> dict[str, Calls]:
+    """The calls that this process has made while accelerated, by ATen operator."""
+    return {
+        f"aten::{name}": Calls(served, left)
+        for name, _, served, left in _native.torch_routes()
+        if served or left
+    }
+
+
+class _Kernels:
+    """Our entries in PyTorch's dispatcher."""
+
+    def __init__(self) -> None:
+        self._library: torch.library.Library | None = None
+
+    def install(self) -> None:
+        # PyTorch warns of the first override in a process. Only one that is made from Python, as
+        # our first is, warns in a way that can be caught.
+        warns_always = torch.is_warn_always_enabled()
+        torch.set_warn_always(False)
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
+                self._register()
+        except BaseException:
+            self.remove()
+            raise
+        finally:
+            torch.set_warn_always(warns_always)
+
+    def remove(self) -> None:
+        _native.torch_unregister()
+        if self._library is not None:
+            self._library._destroy()  # type: ignore[no-untyped-call]
+            self._library = None
+
+    def _register(self) -> None:
+        self._library = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
+        cpu = torch._C.DispatchKeySet(torch._C.DispatchKey.CPU)
+        native = []
+        for name, needs_python, _, _ in _native.torch_routes():
+            if "CPU (inactive)" in torch._C._dispatch_dump(f"aten::{name}"):
+                continue  # Someone else has overridden it, and theirs stays.
+            if needs_python:
+                original = torch.library.get_kernel(f"aten::{name}", "CPU")
+                fallback = functools.partial(original.call_boxed, cpu)
+                kernel = _native.torch_python_kernel(name, fallback)
+                self._library.impl(name, kernel, "CPU")  # type: ignore[no-untyped-call]
+            else:
+                native.append(name)
+        _native.torch_register(native)
+
+
+_lock = threading.RLock()
+_kernels = _Kernels()
+_in_force: list[Acceleration] = []

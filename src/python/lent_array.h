@@ -1,0 +1,39 @@
+// The memory of a Python array, through the buffer protocol or a DLPack capsule.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "base/dtype.h"
+#include "python/objects.h"
+
+namespace foothill::python {
+
+class LentArray {
+ public:
+  // `loan` is (memory, dtype, packed), as foothill/_arrays.py makes it. It is held, and so the
+  // memory stays valid, until this is destroyed. `name` is for refusals.
+  LentArray(PyObject* loan, const char* name, bool written);
+  ~LentArray();
+  LentArray(const LentArray&) = delete;
+  LentArray& operator=(const LentArray&) = delete;
+
+  aclDataType dtype = ACL_DT_UNDEFINED;
+  std::vector<int64_t> shape;
+  std::vector<int64_t> strides;  // In elements.
+  void* data = nullptr;
+
+ private:
+  explicit LentArray(PyObject* loan) : loan_(Py_NewRef(loan)) {}
+
+  bool is_empty() const { return std::ranges::count(shape, 0) > 0; }
+  void read_buffer(PyObject* memory);
+  void read_capsule(PyObject* capsule, const char* name);
+  void count_in_nibbles(bool packed, const char* name);
+
+  Object loan_;
+  Py_buffer buffer_{};
+  bool read_only_ = false;
+};
+
+}  // namespace foothill::python

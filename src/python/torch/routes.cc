@@ -1,0 +1,167 @@
+#include "python/torch/routes.h"
+
+#include <algorithm>
+
+namespace foothill::python::torch {
+namespace {
+
+using enum MustBeFinite;
+using enum Verdict;
+
+bool is_dense_in_order(const View& view, const AxisOrder& order) {
+  const View dense = laid_out(view, order);
+  for (int axis = 0; axis < view.rank; ++axis) {
+    if (view.dims[axis] > 1 && view.strides[axis] != dense.strides[axis]) return false;
+  }
+  return true;
+}
+
+bool is_dense(const View& view) {
+  return !view.may_overlap_itself() && view.extent()->size() == view.count() * bytes_of(view.dtype);
+}
+
+// PyTorch's guess at an image's format, which it makes for images with gaps too.
+Verdict format_of(const View& image) {
+  if (image.strides[1] == 0) return kContiguous;
+  int64_t least = 0;
+  for (const int axis : {1, 3, 2, 0}) {
+    if (image.strides[axis] < least || (axis == 0 && least == image.strides[1])) return kContiguous;
+    least = image.strides[axis] * image.dims[axis];
+  }
+  return kChannelsLast;
+}
+
+// Only inputs that lie alike and have no gaps, for which the result's layout is plain to see.
+Verdict elementwise(const View& first, const View& second) {
+  if (!std::ranges::equal(first.shape(), second.shape())) return kLeaveToPyTorch;
+  if (first.is_contiguous() && second.is_contiguous()) return kContiguous;
+  if (first.rank == 4 && is_dense_in_order(first, kChannelsLastOrder) &&
+      is_dense_in_order(second, kChannelsLastOrder)) {
+    return kChannelsLast;
+  }
+  return first.strides == second.strides && is_dense(first) ? kLikeFirstArgument : kLeaveToPyTorch;
+}
+
+// Past the largest float16, PyTorch's answer depends on the dtype.
+bool is_usual_threshold(const Argument& lambd) { return *lambd.real >= 0 && *lambd.real <= 65504; }
+
+Verdict shrink(const Request& request) {
+  if (!is_usual_threshold(request.arguments[1])) return kLeaveToPyTorch;
+  return elementwise(request.tensors[0], request.tensors[0]);
+}
+
+Verdict shrink_backward(const Request& request) {
+  if (!is_usual_threshold(request.arguments[2]) ||
+      request.tensors[1].dtype != request.tensors[0].dtype) {
+    return kLeaveToPyTorch;
+  }
+  return elementwise(request.tensors[0], request.tensors[1]);
+}
+
+Verdict resize(const Request& request) {
+  return request.tensors[0].rank == 4 ? format_of(request.tensors[0]) : kLeaveToPyTorch;
+}
+
+Verdict bicubic_backward(const Request& request) {
+  return request.tensors[0].rank == 4 ? kContiguous : kLeaveToPyTorch;
+}
+
+// PyTorch has no 16-bit kernel, and for a result of one column it departs from its own formula.
+Verdict antialiased(const Request& request) {
+  const IntArray& sizes = request.arguments[1].integers;
+  if (request.tensors[0].dtype != ACL_FLOAT || sizes.size() != 2 || sizes[1] == 1)
+    return kLeaveToPyTorch;
+  return resize(request);
+}
+
+Verdict antialiased_backward(const Request& request) {
+  return request.tensors[0].dtype == ACL_FLOAT ? bicubic_backward(request) : kLeaveToPyTorch;
+}
+
+Verdict nearest(const Request& request) {
+  const IntArray& sizes = request.arguments[1].integers;
+  if (sizes.size() != 2) return kLeaveToPyTorch;
+  for (const int axis : {0, 1}) {
+    const double scale = request.arguments[2 + axis].real.value_or(0);
+    if (scale <= 0) continue;
+    // Our operator takes its scales as float, and rounding one can move a pixel.
+    const double rounded = static_cast<float>(scale);
+    if (static_cast<float>(1 / rounded) != static_cast<float>(1 / scale)) return kLeaveToPyTorch;
+    // Some of PyTorch's kernels heed a scale that contradicts these sizes, and some do not.
+    const double ratio =
+        static_cast<double>(sizes[axis]) / static_cast<double>(request.tensors[0].dims[2 + axis]);
+    if ((ratio == 1 || ratio == 2) && scale != ratio) return kLeaveToPyTorch;
+  }
+  return resize(request);
+}
+
+Verdict loss(const Request& /*request*/) { return kContiguous; }
+
+// PyTorch gives the gradient the strides of the scores, and refuses most others.
+Verdict pixel_loss_backward(const Request& request) {
+  const View& scores = request.tensors[1];
+  return scores.strides == laid_out(scores, kRowMajor).strides ? kContiguous : kLeaveToPyTorch;
+}
+
+Verdict softmax(const Request& request) {
+  const bool half_to_float = request.arguments[2].integer != 0;
+  return half_to_float ? kLeaveToPyTorch : kContiguous;
+}
+
+Verdict softmax_backward(const Request& request) {
+  const bool same_dtype = dtype_of(request.arguments[3].integer) == request.tensors[0].dtype;
+  return same_dtype ? kContiguous : kLeaveToPyTorch;
+}
+
+using One = ReturnedTensor;
+using In = const Tensor&;
+using Weight = const OptionalTensor&;
+using Sizes = IntArrayRef;
+using Scale = OptionalReal;
+
+constexpr Signature kResize = SignatureOf<One, In, Sizes, bool, Scale, Scale>::spelt(
+    "RKNS_6TensorEN3c108ArrayRefIlEEbSt8optionalIdES8_");
+constexpr Signature kResizeBackward = SignatureOf<One, In, Sizes, Sizes, bool, Scale, Scale>::spelt(
+    "RKNS_6TensorEN3c108ArrayRefIlEES6_bSt8optionalIdES8_");
+constexpr Signature kNearest = SignatureOf<One, In, Sizes, Scale, Scale>::spelt(
+    "RKNS_6TensorEN3c108ArrayRefIlEESt8optionalIdES8_");
+constexpr Signature kNearestBackward = SignatureOf<One, In, Sizes, Sizes, Scale, Scale>::spelt(
+    "RKNS_6TensorEN3c108ArrayRefIlEES6_St8optionalIdES8_");
+constexpr Signature kLoss = SignatureOf<TwoTensors, In, In, Weight, int64_t, int64_t>::spelt(
+    "RKNS_6TensorES3_RKSt8optionalIS1_Ell");
+constexpr Signature kLossBackward =
+    SignatureOf<One, In, In, In, Weight, int64_t, int64_t, In>::spelt(
+        "RKNS_6TensorES3_S3_RKSt8optionalIS1_EllS3_");
+constexpr Signature kSoftmax = SignatureOf<One, In, int64_t, bool>::spelt("RKNS_6TensorElb");
+constexpr Signature kSoftmaxBackward =
+    SignatureOf<One, In, In, int64_t, ScalarType>::spelt("RKNS_6TensorES3_lN3c1010ScalarTypeE");
+
+}  // namespace
+
+constexpr std::array<Route, kRouteCount> kRoutes = std::to_array<Route>({
+    {"hardshrink", "aclnnHardshrink", nullptr, shrink},
+    {"hardshrink_backward", "aclnnHardshrinkBackward", nullptr, shrink_backward},
+    {"softshrink", "aclnnSoftshrink", nullptr, shrink},
+    {"softshrink_backward", "aclnnSoftshrinkBackward", nullptr, shrink_backward},
+    {"upsample_bicubic2d", "aclnnUpsampleBicubic2d", &kResize, resize, kInput},
+    {"upsample_bicubic2d_backward", "aclnnUpsampleBicubic2dBackward", &kResizeBackward,
+     bicubic_backward, kResult},
+    {"_upsample_bicubic2d_aa", "aclnnUpsampleBicubic2dAA", &kResize, antialiased, kInput},
+    {"_upsample_bicubic2d_aa_backward", "aclnnUpsampleBicubic2dAAGrad", &kResizeBackward,
+     antialiased_backward, kResult},
+    {"upsample_bilinear2d", "aclnnUpsampleBilinear2d", &kResize, resize, kInput},
+    {"upsample_bilinear2d_backward", "aclnnUpsampleBilinear2dBackward", &kResizeBackward, resize,
+     kResult},
+    {"upsample_nearest2d", "aclnnUpsampleNearest2dV2", &kNearest, nearest},
+    {"upsample_nearest2d_backward", "aclnnUpsampleNearest2dBackward", &kNearestBackward, resize},
+    {"nll_loss_forward", "aclnnNLLLoss", &kLoss, loss},
+    {"nll_loss_backward", "aclnnNLLLossBackward", &kLossBackward, loss},
+    {"nll_loss2d_forward", "aclnnNLLLoss2d", &kLoss, loss},
+    {"nll_loss2d_backward", "aclnnNLLLoss2dBackward", &kLossBackward, pixel_loss_backward},
+    {"_softmax", "aclnnSoftmax", &kSoftmax, softmax},
+    {"_softmax_backward_data", "aclnnSoftmaxBackward", &kSoftmaxBackward, softmax_backward},
+    {"_log_softmax", "aclnnLogSoftmax", &kSoftmax, softmax},
+    {"_log_softmax_backward_data", "aclnnLogSoftmaxBackward", &kSoftmaxBackward, softmax_backward},
+});
+
+}  // namespace foothill::python::torch

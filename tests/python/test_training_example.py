@@ -1,0 +1,31 @@
+import re
+
+import pytest
+
+from support.python_process import run_python
+from support.runner import ROOT
+
+EXAMPLE = [ROOT / "examples" / "train_segmentation.py", "--steps", 30]
+
+
+def losses_and_calls(*command):
+    printed = run_python(*command, GLOO_SOCKET_IFNAME="lo").stdout
+    losses = [float(loss) for loss in re.findall(r"loss (\S+)", printed)]
+    return losses, int(re.search(r"served (\d+)", printed)[1])
+
+
+@pytest.fixture(scope="module")
+def pytorchs_curve():
+    losses, calls = losses_and_calls(*EXAMPLE, "--without-foothill")
+    assert (len(losses), calls) == (7, 0)
+    assert losses[-1] < losses[0] / 3
+    return pytest.approx(losses, rel=1e-3)
+
+
+def test_the_loss_falls_as_it_does_without_foothill(pytorchs_curve):
+    assert losses_and_calls(*EXAMPLE) == (pytorchs_curve, 30 * 8)
+
+
+def test_two_processes_follow_the_same_curve(pytorchs_curve):
+    torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
+    assert losses_and_calls(*torchrun, "--nproc-per-node", 2, *EXAMPLE) == (pytorchs_curve, 30 * 8)
