@@ -14,11 +14,15 @@ Usage: bash build.sh [COMMAND] [ARGS]
   test [ARGS]     Run the tests; ARGS go to pytest
   bench [ARGS]    Time the operators beside PyTorch; see `bench --help`
   package         Make a wheel, a source distribution, a Debian package and a tarball
+  bench-checking  Measure the time and memory that checking mode costs
   lint            Run clang-format, clang-tidy, ruff, mypy and shellcheck
   test-asan       Run the tests under AddressSanitizer and UBSan
   test-tsan       Run the runtime's tests under ThreadSanitizer
   test-aarch64    Cross-compile, and run the tests under qemu-user
   sweep           Run the long tests, such as every float32 through Cast
+  soak            Make a million launches from 8 threads, and watch the memory
+  fuzz [SECONDS [TARGET...]]
+                  Run the libFuzzer targets, by default each for 600 seconds
 END
 }
 
@@ -48,7 +52,8 @@ build_for_tests() {
 # The user's own settings must not change what the tests see.
 without_settings() {
   env -u FOOTHILL_SOC -u FOOTHILL_THREADS -u FOOTHILL_DEVICES -u FOOTHILL_MEMORY -u FOOTHILL_SIMD \
-    -u FOOTHILL_CHECKS_OFF -u ASCEND_CUSTOM_OPP_PATH "$@"
+    -u FOOTHILL_CHECK -u FOOTHILL_CHECKS_OFF -u FOOTHILL_SUPPRESS -u FOOTHILL_REPORT \
+    -u FOOTHILL_TRACE -u FOOTHILL_FAIL -u ASCEND_CUSTOM_OPP_PATH "$@"
 }
 
 # Runs the C++ tests of a preset, and the operators' Python tests on that build.
@@ -62,7 +67,7 @@ test_preset() {
 command=${1:-sdk}
 [ $# -eq 0 ] || shift
 case $command in
-  test | bench | sweep) ;;
+  test | bench | fuzz | sweep) ;;
   *) [ $# -eq 0 ] || command=unknown ;;
 esac
 
@@ -85,6 +90,20 @@ case $command in
     build_for_tests
     "$PYTHON" -m pytest -q -m sweep "$@"
     ;;
+  soak)
+    need_packages "${BUILD_PACKAGES[@]}" libgtest-dev
+    build release -DFOOTHILL_BUILD_TESTS=ON
+    for checking in off on; do
+      echo "With checking $checking:"
+      without_settings FOOTHILL_CHECK=$checking build/release/tests/hardening soak 1000000
+    done
+    ;;
+  fuzz)
+    need_packages "${BUILD_PACKAGES[@]}" libgtest-dev clang-14 libclang-rt-14-dev libomp-14-dev
+    cmake --preset fuzz --log-level=WARNING >/dev/null
+    cmake --build build/fuzz --parallel "$(nproc)" --target fuzz
+    without_settings bash scripts/fuzz.sh "$@"
+    ;;
   bench)
     prepare_tests
     build_sdk -DFOOTHILL_BUILD_TESTS=ON
@@ -94,6 +113,11 @@ case $command in
     need_packages "${BUILD_PACKAGES[@]}" "${PACKAGING_PACKAGES[@]}"
     build_sdk
     bash scripts/package.sh build/packages
+    ;;
+  bench-checking)
+    need_packages "${BUILD_PACKAGES[@]}" libgtest-dev
+    build release -DFOOTHILL_BUILD_TESTS=ON
+    build/release/bench/bench_checking
     ;;
   lint)
     prepare_tests clang-14 clang-format-14 clang-tidy-14 libomp-14-dev shellcheck
@@ -107,7 +131,8 @@ case $command in
   test-tsan)
     need_packages "${BUILD_PACKAGES[@]}" libgtest-dev
     cmake --preset tsan --log-level=WARNING >/dev/null
-    cmake --build build/tsan --parallel "$(nproc)" --target base_test runtime_test opbase_test
+    cmake --build build/tsan --parallel "$(nproc)" \
+      --target base_test runtime_test opbase_test check_test hardening
     # ThreadSanitizer's fixed layout does not fit the address randomisation of newer kernels.
     fixed_addresses=(setarch --addr-no-randomize)
     "${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=()

@@ -25,7 +25,7 @@ target_include_directories(foothill_private INTERFACE
   ${FOOTHILL_GENERATED}/include ${FOOTHILL_GENERATED})
 target_link_libraries(foothill_private INTERFACE headers::fmt)
 
-foothill_sources(sources base runtime acl)
+foothill_sources(sources base runtime check acl)
 if(FOOTHILL_SANITIZE MATCHES "thread")
   list(FILTER sources EXCLUDE REGEX "thread_team_openmp")
 else()
@@ -57,10 +57,15 @@ file(CONFIGURE OUTPUT empty.cc CONTENT "\n")
 foothill_shared_library(acl_op_compiler ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
 foothill_shared_library(ascend_hal ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
 
+# Apart from the rest, so that its fuzzer needs no simulator.
+add_library(foothill_rewriter STATIC cli/kernel_source.cc cli/preprocessed_code.cc cli/tokens.cc)
+target_link_libraries(foothill_rewriter PUBLIC foothill_private ascendcl)
+
 foothill_sources(sources cli)
-list(FILTER sources EXCLUDE REGEX "/(main|npu_smi|kernel_compiler).cc$")
+list(FILTER sources EXCLUDE REGEX
+     "/(main|npu_smi|kernel_compiler|kernel_source|preprocessed_code|tokens).cc$")
 add_library(foothill_cli STATIC ${sources})
-target_link_libraries(foothill_cli PUBLIC foothill_private ascendc PRIVATE headers::json)
+target_link_libraries(foothill_cli PUBLIC foothill_rewriter ascendc PRIVATE headers::json)
 
 add_executable(foothill cli/main.cc)
 target_link_libraries(foothill PRIVATE foothill_cli headers::cli11)

@@ -33,7 +33,7 @@ target_compile_options(ascendc_test PRIVATE -g1)
 add_test(NAME ascendc COMMAND ascendc_test)
 
 # The Python tests build these as a user would. This shows them to clang-tidy.
-file(GLOB sources CONFIGURE_DEPENDS ascendc/programs/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ascendc/programs/*.cpp check/programs/*.cpp)
 add_library(ascendc_programs OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(ascendc_programs PRIVATE foothill_private ascendc)
 
@@ -41,6 +41,44 @@ foreach(layer base runtime opbase)
   add_test(NAME ${layer} COMMAND ${layer}_test)
   set_tests_properties(${layer} PROPERTIES LABELS runtime TIMEOUT 600)
 endforeach()
+
+set(suppress_all FOOTHILL_SUPPRESS_ALL="${CMAKE_CURRENT_SOURCE_DIR}/check/suppress_all.txt")
+
+foothill_test_program(check opapi)
+target_compile_definitions(check_test PRIVATE ${suppress_all})
+add_test(NAME check COMMAND check_test)
+set_tests_properties(check PROPERTIES LABELS runtime TIMEOUT 600)
+
+add_executable(hardening check/hardening.cc)
+target_link_libraries(hardening PRIVATE foothill_private opapi Threads::Threads)
+target_compile_options(hardening PRIVATE -O0)
+function(foothill_trial trial checking)
+  add_test(NAME ${trial}_check_${checking} COMMAND hardening ${trial})
+  set_tests_properties(${trial}_check_${checking} PROPERTIES ENVIRONMENT FOOTHILL_CHECK=${checking}
+                       FAIL_REGULAR_EXPRESSION "foothill: " TIMEOUT 300 LABELS "${ARGN}")
+endfunction()
+foothill_trial(allocation_failures off)
+foreach(checking off on)
+  foothill_trial(soak ${checking} runtime)
+  foothill_trial(static_destructors ${checking} runtime)
+  foothill_trial(exit ${checking})
+  # The sanitizers' and qemu's own locks do not survive a fork among threads.
+  if(NOT FOOTHILL_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+    foothill_trial(fork ${checking})
+  endif()
+endforeach()
+
+# With libFuzzer it searches. In any other build it replays the inputs that were kept.
+add_executable(fuzz fuzz/main.cc fuzz/operators.cc fuzz/parsers.cc)
+target_compile_definitions(fuzz PRIVATE ${suppress_all})
+target_link_libraries(fuzz PRIVATE operator_calls foothill_rewriter)
+if(FOOTHILL_SANITIZE MATCHES "fuzzer")
+  target_compile_definitions(fuzz PRIVATE FOOTHILL_WITH_LIBFUZZER)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  target_compile_options(fuzz PRIVATE -O0)
+  add_test(NAME fuzz_inputs COMMAND fuzz ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs)
+endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   set(targets scalar neon)

@@ -29,8 +29,13 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def device(request):
-    """Once for each SIMD target. Every call is made with 1, 2 and 7 threads."""
-    made = Device(*(Runner(simd=request.param, threads=count) for count in THREAD_COUNTS))
+    """Once for each SIMD target. Every call is made with 1, 2 and 7 threads, and for the best
+    target in checking mode too."""
+    is_best = request.param == request.config.simd_targets[-1]
+    made = Device(
+        *(Runner(simd=request.param, threads=count) for count in THREAD_COUNTS),
+        checker=Runner(simd=request.param, threads=1, check="all") if is_best else None,
+    )
     assert {runner.simd for runner in made.runners} == {request.param}
     yield made
     made.close()

@@ -13,7 +13,8 @@ from support.runner import OPERATORS, ROOT
 LAYERS = {
     "base": [],
     "runtime": ["base"],
-    "acl": ["base", "runtime"],
+    "check": ["base", "runtime"],
+    "acl": ["base", "runtime", "check"],
     "opbase": ["base", "runtime"],
     "kernels": ["base"],
     "ops": ["base", "runtime", "opbase", "kernels"],

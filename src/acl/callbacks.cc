@@ -9,8 +9,10 @@ using namespace foothill;
 aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
   return runtime_call(__func__, [&] {
     require_not_null(fn, "fn");
-    stream_of(stream)->launch_host_function(
-        Task::of_action("aclrtLaunchHostFunc", [=] { fn(args); }));
+    stream_of(stream)->launch_host_function(Task::of_action("aclrtLaunchHostFunc", [=] {
+      if (const Submission* observed = running_submission()) tell_host_of_past(*observed);
+      fn(args);
+    }));
   });
 }
 

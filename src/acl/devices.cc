@@ -119,9 +119,13 @@ aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags) {
   return runtime_call(__func__, [&] {
     require_peer(peerDeviceId);
     if (flags != 0) refuse("flags is {}, but must be 0", flags);
+    set_peer_access(current_context()->device, peerDeviceId, true);
   });
 }
 
 aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId) {
-  return runtime_call(__func__, [&] { require_peer(peerDeviceId); });
+  return runtime_call(__func__, [&] {
+    require_peer(peerDeviceId);
+    set_peer_access(current_context()->device, peerDeviceId, false);
+  });
 }

@@ -32,7 +32,7 @@ aclError allocate_on_device(const char* call, void** address, size_t size, int p
         size <= room && freed_but_held_memory() > room - size) {
       Stream::release_kept_resources();
     }
-    *address = allocate(MemoryKind::kDevice, device, size, spare_bytes, huge);
+    *address = allocate({MemoryKind::kDevice, device, size, spare_bytes, huge});
   });
 }
 
@@ -53,7 +53,7 @@ aclError aclrtMallocCached(void** devPtr, size_t size, aclrtMemMallocPolicy poli
 aclError aclrtMallocHost(void** hostPtr, size_t size) {
   return runtime_call(__func__, [&] {
     require_not_null(hostPtr, "hostPtr");
-    *hostPtr = allocate(MemoryKind::kPinned, 0, size, 0, true);
+    *hostPtr = allocate({MemoryKind::kPinned, 0, size});
   });
 }
 

@@ -4,9 +4,11 @@
 #include "acl/acl.h"
 #include "base/boundary.h"
 #include "base/dtype.h"
+#include "base/fork.h"
 #include "base/number_formats.h"
 #include "base/parallel.h"
 #include "base/settings.h"
+#include "check/install.h"
 #include "foothill/foothill.h"
 #include "runtime/context.h"
 #include "runtime/init_file.h"
@@ -15,7 +17,7 @@ using namespace foothill;
 
 namespace {
 
-std::mutex init_mutex;
+ForkSafe<std::mutex> init_mutex(LockRank::kInit);
 uint64_t references = 0;
 bool ever_initialized = false;
 
@@ -32,6 +34,7 @@ uint64_t drop_references(bool all) {
   set_default_device(std::nullopt);
   lock.unlock();
   synchronize_streams([](const Stream& /*stream*/) { return true; });
+  notify(&Observer::on_finalize);
   return 0;
 }
 
@@ -49,7 +52,10 @@ aclError last_error(const char* call, aclrtLastErrLevel level, int (*read)() noe
 aclError aclInit(const char* configPath) {
   return runtime_call(__func__, [&] {
     const std::lock_guard lock(init_mutex);
-    if (references == 0) reload_settings();
+    if (references == 0) {
+      reload_settings();
+      install_observers();
+    }
     const InitFile file = read_init_file(configPath);
     if (file.default_device) set_default_device(file.default_device);
     ++references;

@@ -19,8 +19,10 @@ void require_kind(aclrtMemcpyKind kind) {
 Task flat_copy(const char* call, void* dst, size_t room, const void* src, size_t count,
                aclrtMemcpyKind kind) {
   require_kind(kind);
-  if (count > room) refuse("count is {}, but must be at most destMax, which is {}", count, room);
-  return copy_task(call, dst, src, {count});
+  if (count > room)
+    refuse({Check::kOutOfBounds, dst}, "count is {}, but must be at most destMax, which is {}",
+           count, room);
+  return copy_task(call, dst, src, {count}, kind);
 }
 
 Task pitched_copy(const char* call, void* dst, const void* src, const CopyShape& shape,
@@ -30,11 +32,13 @@ Task pitched_copy(const char* call, void* dst, const void* src, const CopyShape&
     refuse("width is {}, but must be at most dpitch ({}) and spitch ({})", shape.width,
            shape.destination_pitch, shape.source_pitch);
   }
-  return copy_task(call, dst, src, shape);
+  return copy_task(call, dst, src, shape, kind);
 }
 
 Task fill(const char* call, void* address, size_t room, int32_t value, size_t count) {
-  if (count > room) refuse("count is {}, but must be at most maxCount, which is {}", count, room);
+  if (count > room)
+    refuse({Check::kOutOfBounds, address}, "count is {}, but must be at most maxCount, which is {}",
+           count, room);
   return fill_task(call, address, static_cast<uint8_t>(value), count);
 }
 
@@ -43,11 +47,12 @@ bool is_pageable(const Task& task, int slot) {
   return task.plan().operands[slot].bytes.size() > 0 && !find_allocation(task.address(slot));
 }
 
-void queue_copy(Task task, aclrtStream handle, bool block_for_pageable_source = false) {
+// With `asked_to_block`, the program counts on a copy of pageable memory being done on return.
+void queue_copy(Task task, aclrtStream handle, bool asked_to_block = false) {
   const std::shared_ptr<Stream> stream = stream_of(handle);
   const bool pageable_source = is_pageable(task, kCopySourceSlot);
-  if (is_pageable(task, 0) || (pageable_source && block_for_pageable_source)) {
-    stream->launch_and_wait(std::move(task));
+  if (is_pageable(task, 0) || (pageable_source && asked_to_block)) {
+    stream->launch_and_wait(std::move(task), asked_to_block);
   } else if (pageable_source) {
     stream->launch_reading_now(std::move(task), kCopySourceSlot);
   } else {
@@ -75,7 +80,7 @@ aclError aclrtMemcpyAsyncWithCondition(void* dst, size_t destMax, const void* sr
   const char* call = __func__;
   return runtime_call(call, [&] {
     queue_copy(flat_copy(call, dst, destMax, src, count, kind), stream,
-               /*block_for_pageable_source=*/true);
+               /*asked_to_block=*/true);
   });
 }
 

@@ -16,6 +16,7 @@ struct LatestFailure {
   std::array<char, 1536> handed_out;
 };
 thread_local LatestFailure latest;
+thread_local const char* innermost_call = "";
 
 int status_for(Api api, int code) {
   const bool bad_argument = code == ACLNN_ERR_PARAM_NULLPTR || code == ACLNN_ERR_PARAM_INVALID;
@@ -27,6 +28,22 @@ int status_for(Api api, int code) {
 
 }  // namespace
 
+std::atomic<CallWatcher*> call_watcher{nullptr};
+
+const char* current_call() noexcept { return innermost_call; }
+
+void WatchedCall::announce(Api api, const char* call) {
+  CallWatcher* watcher = call_watcher;
+  if (watcher == nullptr || call == innermost_call) return;  // Or a part of the same call.
+  outer_call_ = std::exchange(innermost_call, call);
+  watcher->on_call(api, call);
+}
+
+void WatchedCall::announce_return() noexcept {
+  if (CallWatcher* watcher = call_watcher) watcher->on_return(innermost_call);
+  innermost_call = outer_call_;
+}
+
 int keep_failure(int status, const char* call, const char* message) noexcept {
   std::snprintf(latest.message.data(), latest.message.size(), "%s: %s", call, message);
   latest.code = status;
@@ -34,13 +51,14 @@ int keep_failure(int status, const char* call, const char* message) noexcept {
 }
 
 int record_failure(Api api, const char* call) noexcept {
-  try {
-    const Error error = current_error();
-    return keep_failure(status_for(api, error.code()), call, error.what());
-  } catch (...) {
-    return keep_failure(status_for(api, ACL_ERROR_RT_MEMORY_ALLOCATION), call,
-                        "the host is out of memory");
+  const Error error = current_error();
+  if (CallWatcher* watcher = call_watcher; watcher != nullptr && error.misuse()) {
+    const char* const outer = std::exchange(innermost_call, call);
+    watcher->on_misuse(error);
+    innermost_call = outer;
   }
+  return keep_failure(error.is_injected() ? error.code() : status_for(api, error.code()), call,
+                      error.what());
 }
 
 const char* take_failure_message() noexcept {

@@ -1,6 +1,7 @@
 // The findings that FOOTHILL_CHECKS_OFF can switch off by name.
 #pragma once
 
+#include <iterator>
 #include <string_view>
 
 #include "base/export.h"
@@ -45,6 +46,32 @@ enum class Check {
   kOutputShape,
   kNeedsContiguous,
   kOverrideSignature,
+
+  // The errors of checking mode: docs/checking.md.
+  kHostAccess,
+  kHostPointer,
+  kCopyKind,
+  kWrongDevice,
+  kOutOfBounds,
+  kUseAfterFree,
+  kDoubleFree,
+  kBadFree,
+  kUninitialisedRead,
+  kMissingSync,
+  kPinnedInUse,
+  kStreamRace,
+  kSpentExecutor,
+  kBadHandle,
+  kIndexOutOfRange,
+  kWorkspace,
+
+  // Its warnings.
+  kFreeInUse,
+  kOutputOverlap,
+  kChipRefusal,
+  kDeviceHazard,
+  kLeak,
+  kNan,
 };
 
 // In the order of the enumerators.
@@ -81,7 +108,33 @@ constexpr std::string_view kCheckNames[] = {"ub-alignment",
                                             "tiling-failure",
                                             "output-shape",
                                             "needs-contiguous",
-                                            "override-signature"};
+                                            "override-signature",
+                                            "host-access",
+                                            "host-pointer",
+                                            "copy-kind",
+                                            "wrong-device",
+                                            "out-of-bounds",
+                                            "use-after-free",
+                                            "double-free",
+                                            "bad-free",
+                                            "uninitialised-read",
+                                            "missing-sync",
+                                            "pinned-in-use",
+                                            "stream-race",
+                                            "spent-executor",
+                                            "bad-handle",
+                                            "index-out-of-range",
+                                            "workspace",
+                                            "free-in-use",
+                                            "output-overlap",
+                                            "chip-refusal",
+                                            "device-hazard",
+                                            "leak",
+                                            "nan"};
+static_assert(std::size(kCheckNames) == static_cast<size_t>(Check::kNan) + 1);
+
+constexpr Check kFirstErrorOfCheckingMode = Check::kHostAccess;
+constexpr Check kFirstWarningOfCheckingMode = Check::kFreeInUse;
 
 constexpr std::string_view name_of(Check check) { return kCheckNames[static_cast<int>(check)]; }
 

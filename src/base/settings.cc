@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/report.h"
 
 namespace foothill {
@@ -30,6 +31,20 @@ class Variable {
 
   bool is_set() const { return !value_.empty(); }
   const std::string& value() const { return value_; }
+
+  // As written. `usual` stands in for 1, if there is such a file.
+  std::string file(const char* usual) const {
+    if (value_ == "1" && usual == nullptr) reject("must name a file");
+    return value_ == "0" ? "" : value_ == "1" ? usual : std::string(trim(written_));
+  }
+
+  // What stands between commas or spaces.
+  std::vector<std::string> words() const {
+    std::string spaced = value_;
+    std::replace(spaced.begin(), spaced.end(), ',', ' ');
+    std::istringstream stream(spaced);
+    return {std::istream_iterator<std::string>(stream), {}};
+  }
 
   [[noreturn]] void reject(const std::string& rule) const {
     refuse("{} is \"{}\", but {}", name_, written_, rule);
@@ -88,11 +103,8 @@ Simd parse_simd(const Variable& variable) {
 
 decltype(Settings::checks_off) parse_checks(const Variable& variable) {
   const std::vector<std::string> known(std::begin(kCheckNames), std::end(kCheckNames));
-  std::string words = variable.value();
-  std::replace(words.begin(), words.end(), ',', ' ');
-  std::istringstream names(words);
   decltype(Settings::checks_off) chosen;
-  for (std::string name; names >> name;) {
+  for (const std::string& name : variable.words()) {
     const auto found = std::find(known.begin(), known.end(), name);
     if (found != known.end()) {
       chosen.set(found - known.begin());
@@ -103,6 +115,68 @@ decltype(Settings::checks_off) parse_checks(const Variable& variable) {
     }
   }
   return chosen;
+}
+
+void parse_checking(const Variable& variable, Settings& parsed) {
+  if (variable.value() == "0") return;
+  for (const std::string& word : variable.words()) {
+    if (word != "1" && word != "all" && word != "nan" && word != "workspace") {
+      variable.reject("must be 0, 1, all, or some of nan and workspace with commas between");
+    }
+    parsed.checking = true;
+    if (word == "all" || word == "nan") parsed.checks_for_nan = true;
+    if (word == "all" || word == "workspace") parsed.asks_for_workspace = true;
+  }
+}
+
+// Takes what comes before the next colon.
+std::string_view take_field(std::string_view& rest) {
+  const std::string_view field = rest.substr(0, rest.find(':'));
+  rest.remove_prefix(std::min(rest.size(), field.size() + 1));
+  return field;
+}
+
+template <class Number>
+bool parse_nonzero(std::string_view digits, Number& number) {
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  return error == std::errc() && end == digits.end() && number != 0;
+}
+
+std::optional<PlannedFailure> parse_failure(std::string_view entry) {
+  if (entry.ends_with(':')) return std::nullopt;
+  PlannedFailure failure;
+  std::string_view name = take_field(entry);
+  failure.is_task = name == "task" || name.starts_with("task/");
+  if (name != "task") {
+    failure.name = failure.is_task ? name.substr(name.find('/') + 1) : name;
+    const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || c == '_'; };
+    const auto fits = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9'); };
+    if (!is_letter(failure.name[0]) || !std::ranges::all_of(failure.name, fits)) return {};
+  }
+  if (!entry.empty()) {
+    std::string_view nth = take_field(entry);
+    failure.repeats = nth.ends_with('+');
+    if (failure.repeats) nth.remove_suffix(1);
+    if (!parse_nonzero(nth, failure.nth)) return std::nullopt;
+  }
+  if (!entry.empty() && !parse_nonzero(entry, failure.code)) return std::nullopt;
+  return failure;
+}
+
+std::vector<PlannedFailure> parse_failures(const Variable& variable) {
+  std::vector<PlannedFailure> failures;
+  if (variable.value() == "0") return failures;
+  for (const std::string& entry : variable.words()) {
+    const std::optional<PlannedFailure> failure = parse_failure(entry);
+    if (!failure) {
+      variable.reject(
+          "must be entries NAME[:N[:CODE]] with commas between, such as aclrtMalloc:3:207001. NAME "
+          "is a function, task or task/OPERATOR; N counts from 1, and N+ also fails later ones; "
+          "CODE is a number other than 0");
+    }
+    failures.push_back(*failure);
+  }
+  return failures;
 }
 
 std::atomic<const Settings*> current{nullptr};
@@ -125,18 +199,17 @@ Settings parse_settings(FunctionRef<const char*(const char*)> variable) {
     parsed.simd = std::min(parsed.simd, parse_simd(simd));
   }
   parsed.checks_off = parse_checks(Variable("FOOTHILL_CHECKS_OFF", variable));
-  // A run that was asked to be checked must not pass unchecked.
-  for (const char* name : {"FOOTHILL_CHECK", "FOOTHILL_TRACE", "FOOTHILL_FAIL"}) {
-    if (const Variable reserved(name, variable); reserved.is_set() && reserved.value() != "0") {
-      reserved.reject("must be unset or 0: this version of Foothill does not have that feature");
-    }
-  }
+  parse_checking(Variable("FOOTHILL_CHECK", variable), parsed);
+  parsed.suppression_file = Variable("FOOTHILL_SUPPRESS", variable).file(nullptr);
+  parsed.report_file = Variable("FOOTHILL_REPORT", variable).file("report.json");
+  parsed.trace_file = Variable("FOOTHILL_TRACE", variable).file("trace.json");
+  parsed.failures = parse_failures(Variable("FOOTHILL_FAIL", variable));
   return parsed;
 }
 
 void reload_settings() {
   struct History {
-    std::mutex mutex;
+    ForkSafe<std::mutex> mutex;
     std::forward_list<Settings> versions;
   };
   static History& history = *new History;

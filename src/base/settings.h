@@ -4,6 +4,8 @@
 #include <bitset>
 #include <cstdint>
 #include <iterator>
+#include <string>
+#include <vector>
 
 #include "base/checks.h"
 #include "base/chip.h"
@@ -15,6 +17,17 @@ namespace foothill {
 
 constexpr int kMaxDevices = 16;
 
+// One entry of FOOTHILL_FAIL.
+struct PlannedFailure {
+  std::string name;  // In lower case. Empty for a task of any name.
+  bool is_task = false;
+  uint64_t nth = 1;
+  bool repeats = false;  // Every later one fails too.
+  int code = 0;          // 0: the usual one for the call.
+
+  bool operator==(const PlannedFailure&) const = default;
+};
+
 struct Settings {
   const Chip* chip = nullptr;  // Null: accept what any chip accepts.
   int threads = 0;             // 0: as many as OpenMP would use.
@@ -22,6 +35,14 @@ struct Settings {
   uint64_t device_memory = 0;
   Simd simd = Simd::kScalar;
   std::bitset<std::size(kCheckNames)> checks_off = {};
+
+  bool checking = false;
+  bool checks_for_nan = false;
+  bool asks_for_workspace = false;
+  std::string suppression_file = {};  // These three are empty for none.
+  std::string report_file = {};
+  std::string trace_file = {};
+  std::vector<PlannedFailure> failures = {};
 
   bool operator==(const Settings&) const = default;
 };

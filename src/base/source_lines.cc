@@ -15,30 +15,13 @@
 #include <mutex>
 #include <sstream>
 
+#include "base/fork.h"
 #include "base/text.h"
 
 namespace foothill {
 namespace {
 
 namespace fs = std::filesystem;
-
-// "Compute" for "void ns::Kernel<float>::Compute(int) const".
-std::string short_name(const std::string& function) {
-  std::string name;
-  bool is_complete = false;
-  int depth = 0;
-  for (const char letter : function) {
-    if (letter == '(' && depth == 0 && !name.empty()) is_complete = true;
-    if (letter == '<' || letter == '(' || letter == '{') ++depth;
-    if (depth == 0 && letter == ':') is_complete = false;
-    if (depth == 0 && !is_complete) {
-      name += letter;
-      if (letter == ':' || letter == ' ') name.clear();
-    }
-    if (depth > 0 && (letter == '>' || letter == ')' || letter == '}')) --depth;
-  }
-  return name;
-}
 
 // Empty if there is no addr2line. It gets no environment, so it preloads and downloads nothing.
 std::string ask_addr2line(std::string file, uintptr_t offset) {
@@ -86,15 +69,32 @@ std::vector<SourceLine> look_up(const void* code) {
        std::getline(answer, function) && std::getline(answer, place);) {
     const size_t colon = place.rfind(':');
     const int line = colon != std::string::npos ? std::atoi(place.c_str() + colon + 1) : 0;
-    if (line > 0) lines.push_back({place.substr(0, colon), line, short_name(function)});
+    if (line > 0) lines.push_back({place.substr(0, colon), line, short_function_name(function)});
   }
   return lines;
 }
 
 }  // namespace
 
+std::string short_function_name(const std::string& function) {
+  std::string name;
+  bool is_complete = false;
+  int depth = 0;
+  for (const char letter : function) {
+    if (letter == '(' && depth == 0 && !name.empty()) is_complete = true;
+    if (letter == '<' || letter == '(' || letter == '{') ++depth;
+    if (depth == 0 && letter == ':') is_complete = false;
+    if (depth == 0 && !is_complete) {
+      name += letter;
+      if (letter == ':' || letter == ' ') name.clear();
+    }
+    if (depth > 0 && (letter == '>' || letter == ')' || letter == '}')) --depth;
+  }
+  return name;
+}
+
 std::vector<SourceLine> source_lines_at(const void* code) {
-  static auto& mutex = *new std::mutex;
+  static ForkSafe<std::mutex> mutex;
   static auto& known = *new std::map<const void*, std::vector<SourceLine>>;
   const std::lock_guard lock(mutex);
   const auto found = known.find(code);

@@ -19,6 +19,9 @@ struct SourceLine {
 // Empty without debug information. For a call, give its return address less one.
 FOOTHILL_API std::vector<SourceLine> source_lines_at(const void* code);
 
+// "Compute" for "void ns::Kernel<float>::Compute(int) const".
+std::string short_function_name(const std::string& function);
+
 // "file:line", with the file relative to the working folder if it is inside that.
 FOOTHILL_API std::string place_text(const SourceLine& line);
 

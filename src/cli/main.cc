@@ -18,7 +18,12 @@ constexpr const char* kRunHelp = R"(Usage: foothill run [FLAGS] FILE... [-- ARGS
 Compiles C, C++ or Ascend C files against this SDK, runs the program with ARGS, and returns its
 exit status. It builds again only when a source, header, library or flag has changed.
 
-FLAGS go to the compiler, which is $CXX or else c++:
+These FLAGS set a variable for the program:
+  --check[=nan,workspace]    FOOTHILL_CHECK: report what would go wrong on a device
+  --trace [FILE.json]        FOOTHILL_TRACE: write a timeline, by default to trace.json
+  --soc CHIP                 FOOTHILL_SOC: refuse what that chip refuses
+
+Other FLAGS go to the compiler, which is $CXX or else c++:
   -I DIR, -D NAME[=VALUE], -U NAME, -L DIR, -l NAME
   -O..., -g..., -std=..., -W..., -f..., -m...      The default is -O2 -g -std=gnu++17,
                                                    and -O1 for Ascend C.

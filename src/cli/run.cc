@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/settings.h"
 #include "cli/build_cache.h"
 #include "cli/compiler.h"
 #include "cli/kernel_compilation.h"
@@ -150,8 +151,9 @@ class Build {
   }
 
   Compilation compilation_of(const fs::path& source, const std::string& object) const {
-    Command flags = kernel_sources_.contains(source) ? kernel_flags(chip_in_environment())
-                                                     : Command{"-O2", "-g"};
+    Command flags = kernel_sources_.contains(source)
+                        ? kernel_flags(chip_in_environment())
+                        : Command{"-O2", "-g", "-fno-optimize-sibling-calls"};
     flags.emplace_back("-pthread");
     append(flags, direct_launch_flags());
     append(flags, request_.compiler_flags);
@@ -216,6 +218,11 @@ std::optional<fs::path> build_program(const RunRequest& request) {
 }
 
 void build_and_run(const RunRequest& request) {
+  for (const auto& [name, value] : request.settings) setenv(name.c_str(), value.c_str(), 1);
+  // A bad flag is refused before the build.
+  parse_settings([&](const char* name) {
+    return request.settings.contains(name) ? std::getenv(name) : nullptr;
+  });
   const std::optional<fs::path> program = build_program(request);
   if (!program) return;
   Command command = {request.sources[0].stem()};

@@ -27,15 +27,21 @@ struct Executor {
   std::atomic<bool> repeatable{false};
   std::atomic<bool> launching{false};
 
-  // Only a custom operator's executor has these three.
+  int64_t workspace_bytes = 0;  // If positive, the workspace is a last operand with no source.
+
+  // Only a custom operator's executor has these two.
   std::shared_ptr<void> graph;  // It owns `spec`.
   std::exception_ptr failure;   // Why it cannot be launched.
-  int64_t workspace_bytes = 0;  // If positive, the workspace is a last operand with no source.
 
   SpinLock mutex;               // Guards the descriptors in `sources`.
   std::vector<Source> sources;  // One for each operand.
 };
 
 FOOTHILL_API HandleTable<Executor>& executor_handles();
+
+// Clients plan only to learn a size, so an executor is no leak until it is launched and kept.
+inline aclOpExecutor* publish(std::shared_ptr<Executor> executor) {
+  return static_cast<aclOpExecutor*>(executor_handles().insert(std::move(executor), false));
+}
 
 }  // namespace foothill

@@ -1,19 +1,18 @@
 #include "opbase/phases.h"
 
+#include "base/arithmetic.h"
 #include "base/boundary.h"
 #include "base/float_mode.h"
 #include "base/settings.h"
 #include "opbase/executor.h"
 #include "runtime/context.h"
+#include "runtime/findings.h"
 #include "runtime/memory.h"
 
 namespace foothill {
 namespace {
 
-Rules current_rules() {
-  const Chip* chip = settings().chip;
-  return {chip, chip != nullptr && determinism_requested()};
-}
+Rules rules_of(const Chip* chip) { return {chip, chip != nullptr && determinism_requested()}; }
 
 const Operand& add_operand(Executor& executor, const Rules& rules, int index, const void* handle) {
   const OperatorSpec& spec = *executor.spec;
@@ -30,7 +29,8 @@ const Operand& add_operand(Executor& executor, const Rules& rules, int index, co
 }
 
 std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* const* handles,
-                                        FunctionRef<Work(const Arguments&)> plan) {
+                                        FunctionRef<Work(const Arguments&)> plan,
+                                        const Chip* chip) {
   auto executor = std::make_shared<Executor>();
   executor->spec = &spec;
   executor->plan.name = spec.name;
@@ -39,7 +39,7 @@ std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* co
   executor->sources.reserve(spec.parameters.size());
 
   Arguments arguments;
-  arguments.rules = current_rules();
+  arguments.rules = rules_of(chip);
   check_chip_has(spec, arguments.rules);
   std::vector<std::shared_ptr<const void>> attributes;
   for (int i = 0; i < std::ssize(spec.parameters); ++i) {
@@ -62,6 +62,32 @@ std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* co
   return executor;
 }
 
+// With no chip named, the call is accepted. But the chip that queries report may refuse it.
+std::shared_ptr<Executor> make_for_reported_chip(const OperatorSpec& spec,
+                                                 const void* const* handles,
+                                                 FunctionRef<Work(const Arguments&)> plan) {
+  try {
+    return make_executor(spec, handles, plan, &reported_chip());
+  } catch (const Error& refusal) {
+    std::shared_ptr<Executor> executor = make_executor(spec, handles, plan, nullptr);
+    report_finding(Check::kChipRefusal, refusal.what());
+    return executor;
+  }
+}
+
+// It is never touched. Its size follows the call, so that reusing another call's shows.
+void ask_for_workspace(Executor& executor) {
+  constexpr int64_t kLeastBytes = 1024;
+  constexpr int64_t kMostBytes = int64_t{16} << 20;
+  std::vector<Operand>& operands = executor.plan.operands;
+  int64_t elements = 0;
+  for (const Operand& operand : operands) elements = std::max(elements, operand.count());
+  if (elements == 0) return;
+  const int64_t bytes = executor.workspace_bytes =
+      std::min(round_up(elements, kLeastBytes), kMostBytes);
+  operands.push_back(operand_of_bytes("workspace", Access::kScratch, operands.size(), bytes));
+}
+
 Task bind(const std::shared_ptr<Executor>& executor, void* workspace) {
   const std::lock_guard lock(executor->mutex);
   const std::vector<Executor::Source>& sources = executor->sources;
@@ -72,15 +98,34 @@ Task bind(const std::shared_ptr<Executor>& executor, void* workspace) {
 
 void check_workspace_pointer(const void* workspace, uint64_t workspace_size) {
   if (workspace == nullptr && workspace_size > 0) {
-    fail(ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but workspaceSize is {}", workspace_size);
+    fail({Check::kWorkspace}, ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but workspaceSize is {}",
+         workspace_size);
+  }
+}
+
+void check_workspace_size(const Executor& planned, const void* workspace, uint64_t workspace_size) {
+  const int64_t wanted = planned.workspace_bytes;
+  if (wanted == 0) return;
+  if (workspace_size < static_cast<uint64_t>(wanted)) {
+    refuse({Check::kWorkspace, workspace},
+           "workspaceSize is {}, but {}GetWorkspaceSize asked for {} bytes", workspace_size,
+           planned.spec->name, wanted);
+  }
+  try {
+    resolve("workspace", const_cast<void*>(workspace), {0, wanted});
+  } catch (const Error& refusal) {
+    if (!refusal.misuse() || refusal.misuse()->check != Check::kOutOfBounds) throw;
+    throw Error(refusal.code(), refusal.what(), Misuse{Check::kWorkspace, workspace});
   }
 }
 
 [[noreturn]] void refuse_executor(const Executor& planned, std::string_view call) {
   if (call == planned.spec->name) {
-    refuse("executor comes from a custom {}, but this is the built-in one", call);
+    refuse({Check::kBadHandle}, "executor comes from a custom {}, but this is the built-in one",
+           call);
   }
-  refuse("executor comes from {}GetWorkspaceSize, but must come from {}GetWorkspaceSize",
+  refuse({Check::kBadHandle},
+         "executor comes from {}GetWorkspaceSize, but must come from {}GetWorkspaceSize",
          planned.spec->name, call);
 }
 
@@ -88,8 +133,12 @@ void launch(const std::shared_ptr<Executor>& planned, aclOpExecutor* handle, voi
             aclrtStream stream) {
   const std::shared_ptr<Stream> queue = stream_of(stream);
   Task task = bind(planned, workspace);
-  if (planned->repeatable) return queue->launch(std::move(task));
-  if (planned->launching.exchange(true)) refuse("executor is being spent by another thread");
+  if (planned->repeatable) {
+    queue->launch(std::move(task));
+    return notify(&Observer::on_new_handle, handle, "aclOpExecutor", true);
+  }
+  if (planned->launching.exchange(true))
+    refuse({Check::kSpentExecutor, handle}, "executor is being spent by another thread");
   try {
     queue->launch(std::move(task));
   } catch (...) {
@@ -114,10 +163,16 @@ aclnnStatus phase_one(const char* call, const OperatorSpec& spec,
     }
     require_not_null(workspace_size, "workspaceSize");
     require_not_null(executor, "executor");
-    *executor = static_cast<aclOpExecutor*>(
-        executor_handles().insert(make_executor(spec, handles.begin(), plan)));
+    const Settings& chosen = settings();
+    std::shared_ptr<Executor> planned =
+        chosen.chip == nullptr && is_checked(Check::kChipRefusal)
+            ? make_for_reported_chip(spec, handles.begin(), plan)
+            : make_executor(spec, handles.begin(), plan, chosen.chip);
     // Scratch is private, because real clients hand over workspace that overlaps live tensors.
-    *workspace_size = 0;
+    if (chosen.asks_for_workspace) ask_for_workspace(*planned);
+    const int64_t bytes = planned->workspace_bytes;
+    *executor = publish(std::move(planned));
+    *workspace_size = bytes;
   });
 }
 
@@ -127,6 +182,7 @@ aclnnStatus phase_two(const OperatorSpec& spec, void* workspace, uint64_t worksp
     const std::shared_ptr<Executor> planned = executor_handles().get(executor, "executor");
     check_workspace_pointer(workspace, workspace_size);
     if (planned->spec != &spec) refuse_executor(*planned, spec.name);
+    check_workspace_size(*planned, workspace, workspace_size);
     launch(planned, executor, workspace, stream);
   });
 }
@@ -141,10 +197,7 @@ aclnnStatus custom_phase_two(const char* call, void* workspace, uint64_t workspa
     }
     if (planned->failure) std::rethrow_exception(planned->failure);
     if (!planned->plan.work.run) refuse("executor has not been through ReleaseTo");
-    if (workspace_size < static_cast<uint64_t>(planned->workspace_bytes)) {
-      refuse("workspaceSize is {}, but {}GetWorkspaceSize asked for {} bytes", workspace_size,
-             planned->spec->name, planned->workspace_bytes);
-    }
+    check_workspace_size(*planned, workspace, workspace_size);
     launch(planned, executor, workspace, stream);
   });
 }

@@ -1,6 +1,7 @@
 #include "runtime/block_pool.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -8,9 +9,11 @@
 #include <map>
 #include <mutex>
 #include <new>
+#include <tuple>
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "base/fork.h"
 
 namespace foothill {
 namespace {
@@ -26,8 +29,8 @@ size_t capacity_for(size_t bytes, bool huge_pages) {
                   std::max(std::bit_floor(bytes) / 4, huge_pages ? kHugePageBytes : kAlignment));
 }
 
-std::byte* new_addresses(size_t capacity, bool huge_pages) {
-  if (capacity < kSmallestMapping) {
+std::byte* new_addresses(size_t capacity, bool huge_pages, bool whole_pages) {
+  if (capacity < kSmallestMapping && !whole_pages) {
     void* small = std::aligned_alloc(kAlignment, capacity);
     if (small == nullptr) throw std::bad_alloc();
     return static_cast<std::byte*>(small);
@@ -46,26 +49,26 @@ std::byte* new_addresses(size_t capacity, bool huge_pages) {
 
 class Pool {
  public:
-  Block take(size_t capacity, bool huge_pages) {
+  Block take(size_t capacity, bool huge_pages, bool whole_pages) {
     const std::lock_guard lock(mutex_);
-    Shelf& shelf = shelves_[{capacity, huge_pages}];
+    Shelf& shelf = shelves_[{capacity, huge_pages, whole_pages}];
     if (shelf.free.empty()) {
       // Room to return every block, so that returning one cannot fail.
       if (shelf.free.capacity() <= shelf.blocks) shelf.free.reserve(2 * shelf.blocks + 1);
-      shelf.free.push_back(new_addresses(capacity, huge_pages));
+      shelf.free.push_back(new_addresses(capacity, huge_pages, whole_pages));
       ++shelf.blocks;
     } else if (shelf.with_pages > 0) {
       --shelf.with_pages;
       kept_bytes_ -= capacity;
     }
-    const Block block{shelf.free.back(), capacity, huge_pages};
+    const Block block{shelf.free.back(), capacity, huge_pages, whole_pages};
     shelf.free.pop_back();
     return block;
   }
 
   void put_back(const Block& block) noexcept {
     const std::lock_guard lock(mutex_);
-    Shelf& shelf = shelves_.find({block.capacity, block.huge_pages})->second;
+    Shelf& shelf = shelves_.find({block.capacity, block.huge_pages, block.whole_pages})->second;
     shelf.free.push_back(block.address);
     if (block.capacity < kSmallestMapping) return;
     ++shelf.with_pages;
@@ -83,14 +86,15 @@ class Pool {
   void release_pages() {
     for (auto& [size_class, shelf] : shelves_) {
       for (; shelf.with_pages > 0; --shelf.with_pages) {
-        madvise(shelf.free[shelf.free.size() - shelf.with_pages], size_class.first, MADV_DONTNEED);
+        madvise(shelf.free[shelf.free.size() - shelf.with_pages], std::get<0>(size_class),
+                MADV_DONTNEED);
       }
     }
     kept_bytes_ = 0;
   }
 
-  std::mutex mutex_;
-  std::map<std::pair<size_t, bool>, Shelf> shelves_;
+  ForkSafe<std::mutex> mutex_;
+  std::map<std::tuple<size_t, bool, bool>, Shelf> shelves_;
   size_t kept_bytes_ = 0;
 };
 
@@ -101,9 +105,11 @@ Pool& pool() {
 
 }  // namespace
 
-Block take_block(size_t bytes, bool allow_huge_pages) {
+Block take_block(size_t bytes, bool allow_huge_pages, bool whole_pages) {
   const bool huge_pages = allow_huge_pages && bytes >= kHugePageBytes / 2;
-  return pool().take(capacity_for(bytes, huge_pages), huge_pages);
+  const size_t capacity = capacity_for(bytes, huge_pages);
+  return pool().take(whole_pages ? round_up<size_t>(capacity, getpagesize()) : capacity, huge_pages,
+                     whole_pages);
 }
 
 void return_block(const Block& block) noexcept { pool().put_back(block); }

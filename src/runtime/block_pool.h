@@ -17,9 +17,10 @@ struct Block {
   std::byte* address = nullptr;
   size_t capacity = 0;
   bool huge_pages = false;
+  bool whole_pages = false;
 };
 
-FOOTHILL_API Block take_block(size_t bytes, bool allow_huge_pages);
+FOOTHILL_API Block take_block(size_t bytes, bool allow_huge_pages, bool whole_pages = false);
 FOOTHILL_API void return_block(const Block& block) noexcept;
 
 }  // namespace foothill

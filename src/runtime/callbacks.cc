@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/fork.h"
 #include "base/report.h"
 
 namespace foothill {
@@ -17,10 +18,13 @@ struct Delivery {
   aclrtCallback callback;
   void* argument;
   std::shared_ptr<Marker> done;  // Null unless the stream waits for it.
+  std::shared_ptr<Submission> submission = {};
 };
 
+void forget_other_threads();
+
 struct Mailbox {
-  std::mutex mutex;
+  ForkSafe<std::mutex> mutex{LockRank::kCallbacks, {.in_child = forget_other_threads}};
   std::condition_variable changed;
   std::map<StreamId, pthread_t> subscribers;
   std::deque<Delivery> deliveries;
@@ -41,6 +45,13 @@ Mailbox& mailbox() {
   return instance;
 }
 
+void forget_other_threads() {
+  std::construct_at(&mailbox().changed);
+  mailbox().deliveries.clear();
+  std::erase_if(mailbox().subscribers,
+                [](const auto& entry) { return entry.second != pthread_self(); });
+}
+
 void finish(const Delivery& delivery) {
   if (delivery.done) delivery.done->reach();
 }
@@ -59,10 +70,12 @@ void drop_deliveries(FunctionRef<bool(const Delivery&)> chosen) {
   });
 }
 
-void deliver(const Delivery& delivery) {
+void deliver(Delivery delivery) {
+  if (Submission* observed = running_submission())
+    delivery.submission = observed->shared_from_this();
   const std::lock_guard lock(mailbox().mutex);
   if (!mailbox().is_subscribed(delivery.thread, delivery.stream)) return drop(delivery);
-  mailbox().deliveries.push_back(delivery);
+  mailbox().deliveries.push_back(std::move(delivery));
   mailbox().changed.notify_all();
 }
 
@@ -78,7 +91,7 @@ void remove_subscriber(StreamId stream) {
 Delivery take_delivery(Deadline deadline) {
   const pthread_t self = pthread_self();
   Mailbox& box = mailbox();
-  std::unique_lock lock(box.mutex);
+  std::unique_lock<std::mutex> lock(box.mutex);
   auto next = box.deliveries.end();
   // A thread may start its loop before it is subscribed, so only losing a subscription ends the
   // wait.
@@ -152,7 +165,9 @@ void launch_callback(Stream& stream, aclrtCallback callback, void* argument, boo
 
 void process_one_callback(Deadline deadline) {
   const Delivery delivery = take_delivery(deadline);
+  if (delivery.submission) tell_host_of_past(*delivery.submission);
   try {
+    const RunningScope running(delivery.done ? delivery.submission.get() : nullptr);
     delivery.callback(delivery.argument);
   } catch (...) {
     finish(delivery);

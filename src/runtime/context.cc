@@ -13,6 +13,7 @@ constexpr int kNoDevice = -1;
 
 thread_local aclrtContext current_handle = nullptr;
 std::atomic<int> default_device{kNoDevice};
+std::array<std::array<std::atomic<bool>, kMaxDevices>, kMaxDevices> peer_access{};
 
 HandleTable<Context>& context_handles() {
   static auto& table = *new HandleTable<Context>(HandleKind::kContext, "context");
@@ -23,8 +24,13 @@ aclrtContext new_context(int device, bool is_default) {
   auto context = std::make_shared<Context>();
   context->device = device;
   context->is_default = is_default;
-  context->handle = context_handles().insert(context);
-  context->default_stream = Stream::create(device, context->handle, true);
+  context->handle = context_handles().insert(context, !is_default);
+  try {
+    context->default_stream = Stream::create(device, context->handle, true);
+  } catch (...) {
+    context_handles().take(context->handle, "context");
+    throw;
+  }
   return context->handle;
 }
 
@@ -45,8 +51,12 @@ void require_device(int64_t device) {
   }
 }
 
+void set_peer_access(int device, int peer, bool enabled) { peer_access[device][peer] = enabled; }
+
+bool can_reach(int device, int peer) { return device == peer || peer_access[device][peer]; }
+
 void enter_default_context(int device) {
-  static std::mutex mutex;
+  static ForkSafe<std::mutex> mutex(LockRank::kContexts);
   static std::array<aclrtContext, kMaxDevices> defaults{};
   require_device(device);
   const std::lock_guard lock(mutex);
@@ -83,6 +93,11 @@ std::shared_ptr<Context> current_context() {
          current_handle != nullptr ? "is in a context that has been destroyed" : "has no context");
   }
   return context;
+}
+
+std::optional<int> current_device() {
+  const std::shared_ptr<Context> context = context_handles().find(current_handle);
+  return context ? std::optional(context->device) : std::nullopt;
 }
 
 Options& process_options() {

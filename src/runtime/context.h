@@ -24,6 +24,10 @@ struct Context {
 
 void require_device(int64_t device);
 
+// Only checking mode asks: all memory can be reached.
+void set_peer_access(int device, int peer, bool enabled);
+bool can_reach(int device, int peer);
+
 // Both make the context current on this thread.
 void enter_default_context(int device);
 aclrtContext create_context(int device);
@@ -37,6 +41,8 @@ FOOTHILL_API void set_default_device(std::optional<int> device);
 
 // Fails if the thread has none.
 std::shared_ptr<Context> current_context();
+// Of the context that the thread has entered, if any.
+std::optional<int> current_device();
 
 Options& process_options();
 

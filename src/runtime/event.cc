@@ -1,43 +1,54 @@
 #include "runtime/event.h"
 
+#include <mutex>
+
 namespace foothill {
+namespace {
+
+std::mutex& events_mutex() {
+  static ForkSafe<std::mutex> mutex(LockRank::kEvents);
+  return mutex;
+}
+
+}  // namespace
 
 void Event::record(Stream& stream) {
   std::shared_ptr<Marker> marker = stream.record();
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex());
   latest_ = std::move(marker);
   reset_.reset();
 }
 
 void Event::reset(Stream& stream) {
   std::shared_ptr<Marker> marker = stream.mark();
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex());
   reset_ = std::move(marker);
 }
 
 void Event::hold(Stream& stream) {
   std::shared_ptr<Marker> record = latest();
   if (!record) return;
-  std::shared_ptr<Marker> passed = stream.wait_for(std::move(record));
-  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Marker> passed = stream.wait_for(record);
+  const std::lock_guard lock(events_mutex());
   if (waits_.size() == waits_.capacity()) forget_finished_waits();
   waits_.push_back(std::move(passed));
+  last_awaited_ = std::move(record);
 }
 
 std::shared_ptr<Marker> Event::latest() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex());
   return latest_;
 }
 
 std::shared_ptr<Marker> Event::standing() const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex());
   return reset_ && reset_->reached_at() ? nullptr : latest_;
 }
 
 bool Event::waits_are_over() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(events_mutex());
   forget_finished_waits();
-  return waits_.empty();
+  return waits_.empty() && (!last_awaited_ || last_awaited_->query());
 }
 
 void Event::forget_finished_waits() {

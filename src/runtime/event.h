@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "runtime/handle_table.h"
@@ -23,16 +22,17 @@ class Event {
   std::shared_ptr<Marker> latest() const;
   // The same, but null once a reset has taken effect.
   std::shared_ptr<Marker> standing() const;
-  // Whether every stream that was made to wait has got past the wait.
+  // Whether every stream that was made to wait has got past the wait. If so, that counts as
+  // synchronising with what they waited for.
   bool waits_are_over();
 
  private:
   void forget_finished_waits();
 
-  mutable std::mutex mutex_;
   std::shared_ptr<Marker> latest_;
   std::shared_ptr<Marker> reset_;
   std::vector<std::shared_ptr<Marker>> waits_;
+  std::shared_ptr<Marker> last_awaited_;
 };
 
 HandleTable<Event>& event_handles();

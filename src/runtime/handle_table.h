@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/spin_lock.h"
+#include "runtime/observer.h"
 
 namespace foothill {
 
@@ -26,7 +28,7 @@ enum class HandleKind : uint8_t {
 
 // Maps the handles that clients hold to objects. A handle is not an address but a kind, a slot and
 // that slot's generation, and no value is given out twice. So a stale or foreign one is always
-// recognised and never followed. Any thread may use a table.
+// recognised and never followed. Any thread may use a table, and none is ever destroyed.
 template <class T>
 class HandleTable {
  public:
@@ -34,8 +36,9 @@ class HandleTable {
   HandleTable(HandleKind kind, const char* noun, const char* ended = "has been destroyed")
       : kind_(kind), noun_(noun), ended_(ended) {}
 
-  void* insert(std::shared_ptr<T> object) {
-    const std::lock_guard lock(mutex_);
+  // `is_clients`: it is a leak unless the client ends it.
+  void* insert(std::shared_ptr<T> object, bool is_clients = true) {
+    std::unique_lock lock(mutex_);
     if (first_free_ == kNoSlot) {
       if (slots_.size() == kNoSlot) fail(ACL_ERROR_RT_OVER_LIMIT, "too many {} handles", noun_);
       slots_.emplace_back();
@@ -45,9 +48,12 @@ class HandleTable {
     Slot& slot = slots_[index];
     first_free_ = slot.next_free;
     slot.object = std::move(object);
-    return reinterpret_cast<void*>(uint64_t{static_cast<uint8_t>(kind_)} << kKindShift |
-                                   uint64_t{slot.generation} << kGenerationShift |
-                                   index << kIndexShift);
+    void* handle = reinterpret_cast<void*>(uint64_t{static_cast<uint8_t>(kind_)} << kKindShift |
+                                           uint64_t{slot.generation} << kGenerationShift |
+                                           index << kIndexShift);
+    lock.unlock();
+    notify(&Observer::on_new_handle, handle, noun_, is_clients);
+    return handle;
   }
 
   // Null if the handle is not live.
@@ -66,14 +72,17 @@ class HandleTable {
 
   // As get, and the handle ends.
   std::shared_ptr<T> take(const void* handle, const char* name) {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     Slot* slot = live_slot(handle);
     if (slot == nullptr) reject(handle, name);
     if (++slot->generation <= kLastGeneration) {
       slot->next_free = first_free_;
       first_free_ = slot - slots_.data();
     }
-    return std::move(slot->object);
+    std::shared_ptr<T> object = std::move(slot->object);
+    lock.unlock();
+    notify(&Observer::on_end_handle, handle);
+    return object;
   }
 
  private:
@@ -105,16 +114,19 @@ class HandleTable {
   [[noreturn]] void reject(const void* handle, const char* name) const {
     require_not_null(handle, name);
     if (is_of_our_kind(reinterpret_cast<uint64_t>(handle))) {
-      fail(ACL_ERROR_RT_INVALID_HANDLE, "{} is {}, a stale handle: that {} {}", name, handle, noun_,
-           ended_);
+      const Check check =
+          kind_ == HandleKind::kExecutor ? Check::kSpentExecutor : Check::kBadHandle;
+      fail({check, handle}, ACL_ERROR_RT_INVALID_HANDLE, "{} is {}, a stale handle: that {} {}",
+           name, handle, noun_, ended_);
     }
-    fail(ACL_ERROR_RT_INVALID_HANDLE, "{} is {}, which is no {} handle", name, handle, noun_);
+    fail({Check::kBadHandle, handle}, ACL_ERROR_RT_INVALID_HANDLE,
+         "{} is {}, which is no {} handle", name, handle, noun_);
   }
 
   HandleKind kind_;
   const char* noun_;
   const char* ended_;
-  SpinLock mutex_;
+  ForkSafe<SpinLock> mutex_;
   std::vector<Slot> slots_;
   uint32_t first_free_ = kNoSlot;
 };

@@ -1,14 +1,11 @@
 #include "runtime/init_file.h"
 
-#include <cerrno>
 #include <charconv>
-#include <cstdio>
-#include <cstring>
-#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "base/report.h"
+#include "base/text_file.h"
 #include "runtime/context.h"
 
 namespace foothill {
@@ -16,24 +13,8 @@ namespace {
 
 using nlohmann::json;
 
-constexpr size_t kLargestFile = size_t{1} << 20;
-
-std::string read_file(const char* path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path, "rbe"), std::fclose);
-  std::string contents(kLargestFile + 1, '\0');
-  if (file) contents.resize(std::fread(contents.data(), 1, contents.size(), file.get()));
-  if (!file || std::ferror(file.get()) != 0) {
-    fail(ACL_ERROR_INVALID_FILE, "configPath is \"{}\", which cannot be read: {}", path,
-         std::strerror(errno));
-  }
-  if (contents.size() > kLargestFile) {
-    fail(ACL_ERROR_INVALID_FILE, "configPath is \"{}\", which is larger than 1 MiB", path);
-  }
-  return contents;
-}
-
 json parse(const char* path) {
-  const std::string contents = read_file(path);
+  const std::string contents = read_text_file("configPath", path);
   if (trim(contents).empty()) return json::object();
   if (contents.find('\0') != std::string::npos) {
     fail(ACL_ERROR_PARSE_FILE, "configPath is \"{}\", which has zero bytes: save it as UTF-8",

@@ -8,10 +8,14 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/settings.h"
 #include "base/spin_lock.h"
 #include "runtime/block_pool.h"
+#include "runtime/facade.h"
+#include "runtime/findings.h"
 #include "runtime/observer.h"
+#include "runtime/page_faults.h"
 
 namespace foothill {
 namespace {
@@ -21,20 +25,26 @@ constexpr size_t kSizeGranule = 32;
 struct Entry {
   Allocation allocation;
   Block block;
-  bool live = false;
+  size_t span = 0;  // The addresses that lead to it.
 };
 
 struct Table {
-  SpinLock mutex;
-  std::map<uintptr_t, Entry> entries;  // One for each block of the pool, by address.
+  ForkSafe<SpinLock> mutex;
+  std::map<uintptr_t, Entry> entries;  // One for each block or facade, by address.
   std::array<uint64_t, kMaxDevices> used{};
+  uint64_t last_id = 0;
 
   // The entry whose block holds `address`, live or not.
   Entry* around(uintptr_t address) {
     auto after = entries.upper_bound(address);
     if (after == entries.begin()) return nullptr;
     --after;
-    return address - after->first < after->second.block.capacity ? &after->second : nullptr;
+    return address - after->first < after->second.span ? &after->second : nullptr;
+  }
+
+  Entry* around(uintptr_t address, int64_t offset) {
+    Entry* entry = around(address);
+    return entry != nullptr ? entry : around(address + offset);
   }
 
   uint64_t free_bytes(int device) const {
@@ -54,6 +64,7 @@ struct Lease {
   Block block;
   size_t freed_bytes = 0;
   ~Lease() {
+    if (block.whole_pages) release_block_behind_facade(block);
     if (block.address != nullptr) return_block(block);
     held_bytes -= freed_bytes;
   }
@@ -69,67 +80,126 @@ void require_room(int device, size_t size, uint64_t free_bytes) {
 
 uintptr_t number(const void* address) { return reinterpret_cast<uintptr_t>(address); }
 
+const CallSite* observed_site() { return any_observer() ? current_call_site() : nullptr; }
+
+bool needs_facade(const MemoryRequest& request) {
+  return !request.is_for_host_too &&
+         is_checked(request.kind == MemoryKind::kDevice ? Check::kHostAccess : Check::kPinnedInUse);
+}
+
+void enter_in_table(Entry& entry) {
+  Allocation& made = entry.allocation;
+  const std::lock_guard lock(table().mutex);
+  // Again, since another thread may have taken the room while the block was being mapped.
+  if (made.kind == MemoryKind::kDevice) {
+    require_room(made.device, made.size, table().free_bytes(made.device));
+  }
+  made.id = ++table().last_id;
+  table().entries[number(made.address)] = entry;
+  if (made.kind == MemoryKind::kDevice) table().used[made.device] += made.size;
+}
+
+void require_freeable(const Entry* entry, MemoryKind kind, void* address, const char* name) {
+  const Misuse bad_free{Check::kBadFree, address};
+  if (entry == nullptr)
+    refuse(bad_free, "{} is {}, which the runtime did not allocate", name, address);
+  const Allocation& allocation = entry->allocation;
+  if (!allocation.is_live) {
+    refuse({Check::kDoubleFree, address}, "{} is {}, which has already been freed", name, address);
+  }
+  if (allocation.address != address) {
+    refuse(bad_free, "{} is {}, which is {} bytes into an allocation, but must be its start", name,
+           address, number(address) - number(allocation.address));
+  }
+  if (allocation.kind != kind) {
+    refuse(bad_free, "{} is {}, which is {}", name, address,
+           kind == MemoryKind::kDevice ? "pinned host memory: free it with aclrtFreeHost"
+                                       : "device memory: free it with aclrtFree");
+  }
+}
+
 }  // namespace
 
-void* allocate(MemoryKind kind, int device, size_t size, size_t spare_bytes,
-               bool allow_huge_pages) {
+void* allocate(const MemoryRequest& request) {
+  const size_t size = request.size;
+  const bool is_pinned = request.kind == MemoryKind::kPinned;
   if (size == 0) refuse("size is 0, but must be positive");
-  if (kind == MemoryKind::kPinned && size > physical_memory_bytes()) {
+  if (is_pinned && size > physical_memory_bytes()) {
     fail(ACL_ERROR_RT_MEMORY_ALLOCATION, "size is {}, but the host has only {} bytes", size,
          physical_memory_bytes());
   }
-  if (kind == MemoryKind::kDevice) require_room(device, size, free_device_memory(device));
+  if (!is_pinned) require_room(request.device, size, free_device_memory(request.device));
 
-  const size_t padded_size = round_up(size, kSizeGranule) + spare_bytes;
+  const size_t padded_size = round_up(size, kSizeGranule) + request.spare_bytes;
+  const bool has_facade = needs_facade(request);
   // One byte more, so that the address just past the end still leads to this allocation.
-  Lease lease{take_block(std::max(padded_size, size + 1), allow_huge_pages)};
-  const Allocation allocation{
-      kind, device, size, padded_size, lease.block.huge_pages, lease.block.address};
-  {
-    const std::lock_guard lock(table().mutex);
-    // Again, since another thread may have taken the room while the block was being mapped.
-    if (kind == MemoryKind::kDevice) require_room(device, size, table().free_bytes(device));
-    table().entries[number(allocation.address)] = {allocation, lease.block, true};
-    lease.block = {};
-    if (kind == MemoryKind::kDevice) table().used[device] += size;
+  Lease lease{take_block(std::max(padded_size, size + 1), request.allow_huge_pages, has_facade)};
+  Entry entry{{.kind = request.kind,
+               .device = request.device,
+               .size = size,
+               .padded_size = padded_size,
+               .huge_pages = lease.block.huge_pages,
+               .address = lease.block.address,
+               .data = lease.block.address,
+               .is_live = true,
+               .is_for_host_too = request.is_for_host_too,
+               .allocated_at = observed_site()},
+              lease.block,
+              has_facade ? facade_span(padded_size) : lease.block.capacity};
+  if (has_facade) {
+    catch_page_faults();
+    entry.allocation.address = build_facade(lease.block, padded_size, is_pinned);
   }
-  notify(&Observer::on_allocate, allocation);
-  return allocation.address;
+  try {
+    enter_in_table(entry);
+  } catch (...) {
+    if (has_facade) close_facade(entry.allocation.address);
+    throw;
+  }
+  lease.block = {};
+  notify(&Observer::on_allocate, entry.allocation);
+  return entry.allocation.address;
 }
 
 std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* name) {
   require_not_null(address, name);
   auto lease = std::make_shared<Lease>();
+  const CallSite* site = observed_site();
   Allocation allocation;
   {
     const std::lock_guard lock(table().mutex);
     Entry* entry = table().around(number(address));
-    if (entry == nullptr) refuse("{} is {}, which the runtime did not allocate", name, address);
-    if (!entry->live) refuse("{} is {}, which has already been freed", name, address);
+    require_freeable(entry, kind, address, name);
+    entry->allocation.is_live = false;
+    entry->allocation.freed_at = site;
     allocation = entry->allocation;
-    if (allocation.address != address) {
-      refuse("{} is {}, which is {} bytes into an allocation, but must be its start", name, address,
-             number(address) - number(allocation.address));
-    }
-    if (allocation.kind != kind) {
-      refuse("{} is {}, which is {}", name, address,
-             kind == MemoryKind::kDevice ? "pinned host memory: free it with aclrtFreeHost"
-                                         : "device memory: free it with aclrtFree");
-    }
-    entry->live = false;
     lease->block = entry->block;
     held_bytes += lease->freed_bytes = allocation.size;
     if (kind == MemoryKind::kDevice) table().used[allocation.device] -= allocation.size;
   }
   notify(&Observer::on_free, allocation);
+  if (allocation.address != allocation.data) close_facade(allocation.address);
   return lease;
 }
 
-std::optional<Allocation> find_allocation(const void* address) {
+std::optional<Allocation> find_past_allocation(const void* address, int64_t offset) {
   const std::lock_guard lock(table().mutex);
-  const Entry* entry = table().around(number(address));
-  if (entry == nullptr || !entry->live) return std::nullopt;
-  return entry->allocation;
+  const Entry* entry = table().around(number(address), offset);
+  return entry != nullptr ? std::optional(entry->allocation) : std::nullopt;
+}
+
+std::optional<Allocation> find_allocation(const void* address, int64_t offset) {
+  const std::optional<Allocation> found = find_past_allocation(address, offset);
+  return found && found->is_live ? found : std::nullopt;
+}
+
+std::vector<Allocation> live_allocations() {
+  std::vector<Allocation> found;
+  const std::lock_guard lock(table().mutex);
+  for (const auto& [address, entry] : table().entries) {
+    if (entry.allocation.is_live) found.push_back(entry.allocation);
+  }
+  return found;
 }
 
 uint64_t freed_but_held_memory() { return held_bytes; }
@@ -146,19 +216,21 @@ std::byte* resolve(const char* name, void* address, ByteRange bytes) {
          bytes.size());
   }
   const std::lock_guard lock(table().mutex);
-  const Entry* entry = table().around(number(address));
-  if (entry == nullptr) entry = table().around(number(address) + bytes.begin);
-  if (entry != nullptr) {
-    const Allocation& home = entry->allocation;
-    if (!entry->live) refuse("{} is at {}, in memory that has been freed", name, address);
-    const auto start = static_cast<int64_t>(number(address) - number(home.address));
-    if (start + bytes.begin < 0 || start + bytes.end > static_cast<int64_t>(home.size)) {
-      refuse("{} spans bytes [{}, {}) of the allocation at {}, but must stay within its {} bytes",
-             name, start + bytes.begin, start + bytes.end, static_cast<void*>(home.address),
-             home.size);
-    }
+  const Entry* entry = table().around(number(address), bytes.begin);
+  if (entry == nullptr) return static_cast<std::byte*>(address);
+  const Allocation& home = entry->allocation;
+  if (!home.is_live) {
+    refuse({Check::kUseAfterFree, home.address}, "{} is at {}, in memory that has been freed", name,
+           address);
   }
-  return static_cast<std::byte*>(address);
+  const auto start = static_cast<int64_t>(number(address) - number(home.address));
+  if (start + bytes.begin < 0 || start + bytes.end > static_cast<int64_t>(home.size)) {
+    refuse({Check::kOutOfBounds, home.address},
+           "{} spans bytes [{}, {}) of the allocation at {}, but must stay within its {} bytes",
+           name, start + bytes.begin, start + bytes.end, static_cast<void*>(home.address),
+           home.size);
+  }
+  return reinterpret_cast<std::byte*>(number(home.data) + start);
 }
 
 }  // namespace foothill

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "acl/acl_rt.h"
 #include "base/view.h"
 
 namespace foothill {
@@ -13,8 +14,9 @@ class Task;
 enum class Access {
   kRead,
   kWrite,
-  kIndex,  // Read in places that depend on data. The view is only a bound: see Task::announce.
-  kAny,    // Given to an Ascend C kernel, which reads and writes where it likes. Never copied.
+  kIndex,    // Read in places that depend on data. The view is only a bound: see Task::announce.
+  kAny,      // Given to an Ascend C kernel, which reads and writes where it likes. Never copied.
+  kScratch,  // A workspace. All of it counts as written.
 };
 
 struct Operand : View {
@@ -27,6 +29,12 @@ struct Operand : View {
   ByteRange bytes;  // The view's extent.
 };
 
+// Memory that is no tensor, such as a workspace.
+inline Operand operand_of_bytes(const char* name, Access access, size_t slot, int64_t bytes) {
+  const View view{ACL_UINT8, ACL_FORMAT_UNDEFINED, 1, {bytes}, {1}};
+  return {view, name, access, static_cast<int>(slot), {0, bytes}};
+}
+
 struct Work {
   // An estimate for one thread. It decides who runs the task, never what it computes.
   double nanoseconds = 0;
@@ -35,11 +43,15 @@ struct Work {
   std::function<void(const Task&)> run;
 };
 
+enum class TaskKind { kOperator, kCopy, kFill, kHostCode };
+
 // Depends on no address, alignment or aliasing, so it can be bound to many.
 struct Plan {
   const char* name = "";
   std::vector<Operand> operands;
   Work work;
+  TaskKind kind = TaskKind::kOperator;
+  aclrtMemcpyKind direction = ACL_MEMCPY_DEFAULT;  // What the client says of a copy.
 };
 
 }  // namespace foothill

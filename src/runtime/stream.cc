@@ -4,6 +4,8 @@
 #include <thread>
 #include <utility>
 
+#include "base/fork.h"
+
 namespace foothill {
 namespace {
 
@@ -16,7 +18,7 @@ constexpr auto kWorkerIdleLife = 50ms;
 // One lock guards every stream and marker, because a waiter also runs the streams whose events it
 // needs. No task runs under it.
 struct Scheduler {
-  std::mutex mutex;
+  ForkSafe<std::mutex> mutex{LockRank::kScheduler, {.in_child = Stream::reset_in_forked_child}};
   std::condition_variable progress;
   std::vector<std::weak_ptr<Stream>> streams;
   StreamId next_id = 0;
@@ -27,7 +29,9 @@ Scheduler& scheduler() {
   return instance;
 }
 
-std::unique_lock<std::mutex> lock_scheduler() { return std::unique_lock(scheduler().mutex); }
+std::unique_lock<std::mutex> lock_scheduler() {
+  return std::unique_lock<std::mutex>(scheduler().mutex);
+}
 
 bool is_this_thread(std::optional<pthread_t> thread) {
   return thread && pthread_equal(*thread, pthread_self()) != 0;
@@ -52,9 +56,16 @@ std::optional<Clock::time_point> Marker::reached_at() const {
   return reached_at_;
 }
 
+void Marker::tell_host() const {
+  if (!any_observer()) return;
+  past_.tell_host();
+  stream_->progress_->learn(position_);
+  notify(&Observer::on_synchronize, StreamPoint{stream_->id(), position_});
+}
+
 bool Marker::query() const {
   if (!reached_at()) return false;
-  notify(&Observer::on_synchronize, StreamPoint{stream_->id(), position_});
+  tell_host();
   return true;
 }
 
@@ -62,13 +73,11 @@ void Marker::synchronize() const {
   auto lock = lock_scheduler();
   stream_->drive_to(lock, position_);
   lock.unlock();
-  notify(&Observer::on_synchronize, StreamPoint{stream_->id(), position_});
+  tell_host();
   stream_->report_failure(position_);
 }
 
 std::shared_ptr<Stream> Stream::create(int device, const void* context, bool is_default) {
-  [[maybe_unused]] static const int registered = pthread_atfork(
-      [] { scheduler().mutex.lock(); }, [] { scheduler().mutex.unlock(); }, reset_in_forked_child);
   const Lock lock = lock_scheduler();
   std::shared_ptr<Stream> stream(new Stream(scheduler().next_id++, device, context, is_default));
   std::erase_if(scheduler().streams, [](const auto& other) { return other.expired(); });
@@ -85,10 +94,30 @@ std::vector<std::shared_ptr<Stream>> Stream::all() {
   return found;
 }
 
-void Stream::keep_for_queued_work(const std::shared_ptr<void>& resource) {
+void Stream::keep_for_queued_work(const std::shared_ptr<void>& resource) noexcept {
+  Lock lock = lock_scheduler();
+  std::vector<std::weak_ptr<Stream>>& streams = scheduler().streams;
+  // From the back, as others may be erased while this one waits.
+  for (size_t left = streams.size(); left > 0; left = std::min(left - 1, streams.size())) {
+    const std::shared_ptr<Stream> stream = streams[left - 1].lock();
+    if (!stream || stream->is_idle()) continue;
+    const uint64_t position = stream->submitted_;
+    try {
+      stream->kept_.emplace_back(position, resource);
+    } catch (const std::bad_alloc&) {
+      stream->run_until_host_is_needed(lock, [&] { return stream->completed_ >= position; });
+    }
+  }
+}
+
+void Stream::finish_what_can_finish() {
   for (const std::shared_ptr<Stream>& stream : all()) {
-    const Lock lock = lock_scheduler();
-    if (!stream->is_idle()) stream->kept_.emplace_back(stream->submitted_, resource);
+    Lock lock = lock_scheduler();
+    const uint64_t position = stream->submitted_;
+    stream->run_until_host_is_needed(lock, [&] {
+      return stream->completed_ >= position ||
+             is_this_thread(stream->blocking_stream().running_on_);
+    });
   }
 }
 
@@ -101,10 +130,21 @@ void Stream::release_kept_resources() {
 
 // Launching
 
-Stream::Lock Stream::admit(const Task& task) {
+void Stream::announce(const Task& task) {
+  Submission* submission = task.submission();
+  if (submission == nullptr) return;
+  submission->stream = progress_;
+  submission->position = submitted_ + 1;
+  submission->past.add(waited_for_);
   notify(&Observer::on_submit, task, id_);
+}
+
+// The task must take the next position before the lock is let go.
+Stream::Lock Stream::admit(Task& task) {
+  task.observe();
   Lock lock = lock_scheduler();
   make_room(lock);
+  announce(task);
   return lock;
 }
 
@@ -118,10 +158,16 @@ void Stream::launch(Task task) {
   }
 }
 
-void Stream::launch_and_wait(Task task) {
+void Stream::launch_and_wait(Task task, bool synchronizes) {
   Lock lock = admit(task);
-  if (is_idle() && !skips(submitted_ + 1)) return run_at_once(lock, task);
-  wait_for_own_entry(lock, enqueue(lock, {.task = std::move(task)}));
+  const uint64_t position = submitted_ + 1;
+  if (is_idle() && !skips(position)) {
+    run_at_once(lock, task);
+  } else {
+    wait_for_own_entry(lock, enqueue(lock, {.task = std::move(task)}));
+  }
+  lock.unlock();
+  if (synchronizes) tell_host(position);
 }
 
 // The caller counts on its task having run when this returns, and on it never running if it fails.
@@ -140,12 +186,18 @@ void Stream::wait_for_own_entry(Lock& lock, uint64_t position) {
 
 void Stream::launch_reading_now(Task task, int slot) {
   if (is_default_) return launch_and_wait(std::move(task));
-  Lock lock = admit(task);
+  task.observe();
+  Lock lock = lock_scheduler();
   // Taking a snapshot would cost as much as the copy itself.
-  if (is_idle()) return run_at_once(lock, task);
+  if (is_idle()) {
+    announce(task);
+    return run_at_once(lock, task);
+  }
   lock.unlock();
   task.snapshot(slot);
   lock.lock();
+  make_room(lock);
+  announce(task);
   enqueue(lock, {.task = std::move(task)});
 }
 
@@ -162,33 +214,35 @@ void Stream::launch_then_hold(Task task, std::shared_ptr<Marker> gate) {
   if (was_idle) step(lock, false);
 }
 
-std::shared_ptr<Marker> Stream::mark() {
+std::shared_ptr<Marker> Stream::mark(bool is_record) {
   auto marker = std::make_shared<Marker>();
   marker->stream_ = shared_from_this();
   Lock lock = lock_scheduler();
   make_room(lock);
+  marker->past_.add(waited_for_);
   if (is_idle()) {
     marker->position_ = completed_;
     marker->reached_at_ = Clock::now();
   } else {
     marker->position_ = enqueue(lock, {.marker = marker});
   }
-  return marker;
-}
-
-std::shared_ptr<Marker> Stream::record() {
-  std::shared_ptr<Marker> marker = mark();
-  notify(&Observer::on_record, StreamPoint{id_, marker->position_});
+  if (is_record) notify(&Observer::on_record, StreamPoint{id_, marker->position_});
   return marker;
 }
 
 std::shared_ptr<Marker> Stream::wait_for(std::shared_ptr<Marker> record) {
-  notify(&Observer::on_wait, id_, StreamPoint{record->stream_->id(), record->position_});
   auto passed = std::make_shared<Marker>();
   Lock lock = lock_scheduler();
   make_room(lock);
+  if (any_observer()) {
+    waited_for_.add(record->past_);
+    waited_for_.add(record->stream_->progress_, record->position_);
+    notify(&Observer::on_wait, id_, StreamPoint{record->stream_->id(), record->position_});
+  }
   if (record->reached_at_) {
     passed->reached_at_ = record->reached_at_;
+    if (any_observer() && is_idle())
+      notify(&Observer::on_wait_end, *progress_, record->stream_->id(), Clock::now());
   } else {
     enqueue(lock, {.gate = std::move(record), .marker = passed});
   }
@@ -227,11 +281,9 @@ bool Stream::execute(Lock& lock, Task& task) {
   lock.unlock();
   std::optional<Error> error;
   try {
-    task.run(id_);
+    task.run();
   } catch (...) {
-    const Error cause = current_error();
-    error.emplace(cause.code(),
-                  text("{} failed on stream {}: {}", task.plan().name, id_, cause.what()));
+    error = current_error([&] { return text("{} failed on stream {}", task.plan().name, id_); });
   }
   lock.lock();
   running_on_.reset();
@@ -260,6 +312,9 @@ bool Stream::step(Lock& lock, bool is_worker) {
     return other && other->step(lock, false);
   }
   if (head.marker) head.marker->reached_at_ = Clock::now();
+  if (head.gate && head.gate->stream_) {
+    notify(&Observer::on_wait_end, *progress_, head.gate->stream_->id(), head.queued_at);
+  }
   queue_.pop_front();
   complete_one();
   return true;
@@ -351,9 +406,18 @@ void Stream::report_failure(uint64_t position) {
   throw Error(*std::exchange(failure_, std::nullopt));
 }
 
+void Stream::tell_host(uint64_t position) {
+  if (!any_observer()) return;
+  Lock lock = lock_scheduler();
+  waited_for_.tell_host();
+  progress_->learn(position);
+  lock.unlock();
+  notify(&Observer::on_synchronize, StreamPoint{id_, position});
+}
+
 void Stream::synchronize(Deadline deadline) {
   const uint64_t position = finish_queued_work(deadline);
-  notify(&Observer::on_synchronize, StreamPoint{id_, position});
+  tell_host(position);
   report_failure(position);
 }
 
@@ -361,18 +425,16 @@ void Stream::synchronize(std::span<const std::shared_ptr<Stream>> streams, Deadl
   std::vector<uint64_t> positions;
   for (const std::shared_ptr<Stream>& stream : streams)
     positions.push_back(stream->finish_queued_work(deadline));
-  for (size_t i = 0; i < streams.size(); ++i) {
-    notify(&Observer::on_synchronize, StreamPoint{streams[i]->id_, positions[i]});
-  }
+  for (size_t i = 0; i < streams.size(); ++i) streams[i]->tell_host(positions[i]);
   for (size_t i = 0; i < streams.size(); ++i) streams[i]->report_failure(positions[i]);
 }
 
 bool Stream::query() {
   Lock lock = lock_scheduler();
   if (!is_idle()) return false;
-  const StreamPoint point{id_, completed_};
+  const uint64_t position = completed_;
   lock.unlock();
-  notify(&Observer::on_synchronize, point);
+  tell_host(position);
   return true;
 }
 
@@ -384,7 +446,11 @@ void Stream::set_stop_on_failure(bool stop) {
 void Stream::abandon() {
   Lock lock = lock_scheduler();
   abandoned_ = true;
+  const uint64_t position = submitted_;
   run_until_host_is_needed(lock, [&] { return is_idle(); });
+  progress_->learn(position);
+  lock.unlock();
+  notify(&Observer::on_synchronize, StreamPoint{id_, position});
 }
 
 // The worker
@@ -410,7 +476,6 @@ void Stream::work() {
   has_worker_ = false;
 }
 
-// The child has none of the other threads, and what was queued is the parent's to finish.
 void Stream::reset_in_forked_child() {
   std::construct_at(&scheduler().progress);
   for (const auto& weak : scheduler().streams) {
@@ -424,11 +489,11 @@ void Stream::reset_in_forked_child() {
     std::construct_at(&stream->queue_);
     std::construct_at(&stream->kept_);
     stream->completed_ = stream->submitted_;
+    stream->progress_->learn(stream->submitted_);
     stream->running_on_.reset();
     stream->drivers_ = 0;
     stream->has_worker_ = false;
   }
-  scheduler().mutex.unlock();
 }
 
 }  // namespace foothill

@@ -21,6 +21,7 @@
 #include "base/error.h"
 #include "base/export.h"
 #include "runtime/observer.h"
+#include "runtime/order.h"
 #include "runtime/task.h"
 
 namespace foothill {
@@ -51,8 +52,11 @@ class Marker {
  private:
   friend class Stream;
 
+  void tell_host() const;
+
   std::shared_ptr<Stream> stream_;
   uint64_t position_ = 0;
+  Past past_;  // What its stream had waited for.
   std::optional<pthread_t> host_thread_;
   std::optional<Clock::time_point> reached_at_;
 };
@@ -68,17 +72,23 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   static std::vector<std::shared_ptr<Stream>> all();
 
   // Holds `resource` until every stream has finished the work that it has now.
-  static void keep_for_queued_work(const std::shared_ptr<void>& resource);
+  static void keep_for_queued_work(const std::shared_ptr<void>& resource) noexcept;
   // Runs that work, except where it waits on the host.
   static void release_kept_resources();
+
+  // Runs all queued work that needs neither the host nor this thread to go on.
+  static void finish_what_can_finish();
+
+  // The child has none of the other threads, and what was queued is the parent's to finish.
+  static void reset_in_forked_child();
 
   StreamId id() const { return id_; }
   int device() const { return device_; }
   const void* context() const { return context_; }
 
   void launch(Task task);
-  // Returns when the task has finished.
-  void launch_and_wait(Task task);
+  // Returns when the task has finished, which counts as synchronising only if `synchronizes`.
+  void launch_and_wait(Task task, bool synchronizes = false);
   // The operand in `slot` is read before this returns.
   void launch_reading_now(Task task, int slot);
   // Runs on the stream's worker, where it may block.
@@ -87,8 +97,8 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   void launch_then_hold(Task task, std::shared_ptr<Marker> gate);
 
   // Both are reached after the work that the stream has now. Only a record orders other work.
-  std::shared_ptr<Marker> mark();
-  std::shared_ptr<Marker> record();
+  std::shared_ptr<Marker> mark() { return mark(false); }
+  std::shared_ptr<Marker> record() { return mark(true); }
   // Returns a marker for the end of the wait.
   std::shared_ptr<Marker> wait_for(std::shared_ptr<Marker> record);
 
@@ -119,10 +129,17 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   };
 
   Stream(StreamId id, int device, const void* context, bool is_default)
-      : id_(id), device_(device), context_(context), is_default_(is_default) {}
+      : id_(id),
+        device_(device),
+        context_(context),
+        is_default_(is_default),
+        progress_(std::make_shared<Progress>(id, device)) {}
 
   bool is_idle() const { return completed_ == submitted_; }
-  Lock admit(const Task& task);
+  Lock admit(Task& task);
+  void announce(const Task& task);
+  void tell_host(uint64_t position);
+  std::shared_ptr<Marker> mark(bool is_record);
   void make_room(Lock& lock);
   bool skips(uint64_t position) const;
   void wait_for_own_entry(Lock& lock, uint64_t position);
@@ -144,12 +161,13 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   void start_worker();
   bool head_is_for_worker() const;
   void work();
-  static void reset_in_forked_child();
 
   const StreamId id_;
   const int device_;
   const void* const context_;
   const bool is_default_;
+  const std::shared_ptr<Progress> progress_;
+  Past waited_for_;  // Kept only while there is an observer.
 
   std::deque<Entry> queue_;
   std::vector<std::pair<uint64_t, std::shared_ptr<void>>> kept_;  // Each until that position.

@@ -3,8 +3,10 @@
 #include <cstring>
 #include <optional>
 
+#include "base/error.h"
 #include "base/float_mode.h"
 #include "base/parallel.h"
+#include "runtime/findings.h"
 #include "runtime/memory.h"
 
 namespace foothill {
@@ -37,14 +39,17 @@ void Task::settle_overlaps() {
     if (output.access != Access::kWrite || output.bytes.size() == 0) continue;
     if (output.may_overlap_itself()) writes_collide_ = true;
     for (const Operand& other : plan_->operands) {
-      if (other.slot != output.slot && other.bytes.size() > 0) settle_overlap(output, other);
+      if (other.slot != output.slot && other.bytes.size() > 0 && other.access != Access::kScratch) {
+        settle_overlap(output, other);
+      }
     }
   }
 }
 
 Task Task::of_action(const char* name, std::function<void()> action) {
   Work work{.run = [action = std::move(action)](const Task& /*task*/) { action(); }};
-  return {std::make_shared<Plan>(Plan{name, {}, std::move(work)}), [](int) { return nullptr; }};
+  return {std::make_shared<Plan>(Plan{name, {}, std::move(work), TaskKind::kHostCode}),
+          [](int) { return nullptr; }};
 }
 
 void Task::settle_overlap(const Operand& output, const Operand& other) {
@@ -82,18 +87,24 @@ void Task::snapshot(int slot) {
   binding.copied = true;
 }
 
-void Task::announce(int slot, ByteRange bytes) const {
-  notify(&Observer::on_indexed_read, *this, slot, bytes);
-}
-
-void Task::run(StreamId stream) {
+void Task::run_observed() {
+  if (submission_->failure_code != 0) {
+    throw Error::injected(submission_->failure_code, "FOOTHILL_FAIL made it fail");
+  }
+  const StreamId stream = submission_->stream ? submission_->stream->stream : kNoStream;
   struct Announcement {
     const Task& task;
     StreamId stream;
     ~Announcement() { notify(&Observer::on_finish, task, stream); }
   } const finish{*this, stream};
   notify(&Observer::on_start, *this, stream);
-  do_work();
+  const RunningScope running(submission_.get());
+  try {
+    do_work();
+  } catch (const Error& error) {
+    if (error.is_index_error()) report_finding(Check::kIndexOutOfRange, error.what());
+    throw;
+  }
 }
 
 void Task::do_work() {

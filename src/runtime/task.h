@@ -8,6 +8,7 @@
 #include "base/function_ref.h"
 #include "runtime/observer.h"
 #include "runtime/plan.h"
+#include "runtime/submission.h"
 
 namespace foothill {
 
@@ -31,15 +32,24 @@ class FOOTHILL_API Task {
   // What the operand's offset and strides count from.
   std::byte* data(int slot) const { return bindings_[slot].data; }
 
-  // Tells the observers which bytes of an indexed operand were really read. Only call it, from
+  // Tells the observers which bytes of an indexed operand were really used. Only call it, from
   // the task's own thread, when any_observer() holds.
-  void announce(int slot, ByteRange bytes) const;
+  void announce(int slot, ByteRange bytes, Usage use = Usage::kRead) const {
+    if (submission_) submission_->reaches[slot].announce(bytes, use);
+  }
+
+  // Makes the submission if there is an observer. Call it inside the client's call.
+  void observe() {
+    if (any_observer()) [[unlikely]]
+      submission_ = std::make_shared<Submission>(*this);
+  }
+  // Null if the task is not observed.
+  Submission* submission() const { return submission_.get(); }
 
   // Copies an input at once, so that the client may change it before the task runs.
   void snapshot(int slot);
 
-  // `stream` is for the observers.
-  void run(StreamId stream);
+  void run() { submission_ ? run_observed() : do_work(); }
 
  private:
   struct Binding {
@@ -55,9 +65,11 @@ class FOOTHILL_API Task {
   void settle_overlap(const Operand& output, const Operand& other);
   void reserve_copy(int slot);
   void do_work();
+  void run_observed();
 
   std::shared_ptr<const Plan> plan_;
   std::vector<Binding> bindings_;
+  std::shared_ptr<Submission> submission_;
   bool writes_collide_ = false;
 };
 

@@ -21,7 +21,9 @@ Operand rows_of_bytes(const char* name, Access access, int slot, size_t width, s
                   .dims = {signed_size(height), signed_size(width)},
                   .strides = {signed_size(pitch), 1}};
   const std::optional<ByteRange> bytes = view.extent();
-  if (!bytes) refuse("{} has {} row(s) of {} bytes, more than any memory", name, height, width);
+  if (!bytes)
+    refuse({Check::kOutOfBounds}, "{} has {} row(s) of {} bytes, more than any memory", name,
+           height, width);
   return {view, name, access, slot, *bytes};
 }
 
@@ -43,10 +45,13 @@ void copy_rows(const Task& task) {
 
 }  // namespace
 
-Task copy_task(const char* call, void* destination, const void* source, const CopyShape& shape) {
+Task copy_task(const char* call, void* destination, const void* source, const CopyShape& shape,
+               aclrtMemcpyKind direction) {
   const auto [width, height, destination_pitch, source_pitch] = shape;
   auto plan = std::make_shared<Plan>();
   plan->name = call;
+  plan->kind = TaskKind::kCopy;
+  plan->direction = direction;
   plan->operands = {
       rows_of_bytes("dst", Access::kWrite, 0, width, height, destination_pitch),
       rows_of_bytes("src", Access::kRead, kCopySourceSlot, width, height, source_pitch)};
@@ -60,6 +65,7 @@ Task copy_task(const char* call, void* destination, const void* source, const Co
 Task fill_task(const char* call, void* destination, uint8_t value, size_t count) {
   auto plan = std::make_shared<Plan>();
   plan->name = call;
+  plan->kind = TaskKind::kFill;
   plan->operands = {rows_of_bytes("devPtr", Access::kWrite, 0, count, 1, 0)};
   plan->work.nanoseconds = static_cast<double>(count) * kNanosecondsPerByte;
   plan->work.run = [value](const Task& task) {
@@ -70,9 +76,25 @@ Task fill_task(const char* call, void* destination, uint8_t value, size_t count)
   return {std::move(plan), [&](int /*slot*/) { return destination; }};
 }
 
+const char* name_of(aclrtMemcpyKind kind) {
+  constexpr const char* kNames[] = {
+      "HOST_TO_HOST", "HOST_TO_DEVICE",        "DEVICE_TO_HOST",         "DEVICE_TO_DEVICE",
+      "DEFAULT",      "HOST_TO_BUF_TO_DEVICE", "INNER_DEVICE_TO_DEVICE", "INTER_DEVICE_TO_DEVICE"};
+  return kNames[kind];
+}
+
+aclrtMemcpyKind direction_of(const Submission& copy) {
+  const bool to_device = copy.reaches[0].is_on_device();
+  if (copy.reaches[kCopySourceSlot].is_on_device()) {
+    return to_device ? ACL_MEMCPY_DEVICE_TO_DEVICE : ACL_MEMCPY_DEVICE_TO_HOST;
+  }
+  return to_device ? ACL_MEMCPY_HOST_TO_DEVICE : ACL_MEMCPY_HOST_TO_HOST;
+}
+
 void run_blocking(Task task) {
-  notify(&Observer::on_submit, task, kNoStream);
-  task.run(kNoStream);
+  task.observe();
+  if (task.submission() != nullptr) notify(&Observer::on_submit, task, kNoStream);
+  task.run();
 }
 
 }  // namespace foothill

@@ -18,10 +18,16 @@ struct CopyShape {
 };
 
 // `call` names the task and must be a literal. The two sides may overlap.
-Task copy_task(const char* call, void* destination, const void* source, const CopyShape& shape);
+Task copy_task(const char* call, void* destination, const void* source, const CopyShape& shape,
+               aclrtMemcpyKind direction);
 Task fill_task(const char* call, void* destination, uint8_t value, size_t count);
 
+// Without its prefix: "HOST_TO_DEVICE".
+const char* name_of(aclrtMemcpyKind kind);
+// What a copy's pointers say.
+aclrtMemcpyKind direction_of(const Submission& copy);
+
 // Runs a task on this thread, ordered with no stream.
-void run_blocking(Task task);
+FOOTHILL_API void run_blocking(Task task);
 
 }  // namespace foothill

@@ -28,7 +28,10 @@ def run(sdk, folder, source, *flags, **variables):
 
 @pytest.mark.parametrize("program", ["on_cpu.cpp", "on_stream.asc", "by_name.cpp"])
 def test_each_way_to_launch(sdk, program):
-    assert output_of(sdk.foothill("run", "leaky_relu.cpp", program, cwd=KERNELS)) == RESULT
+    for flag in ("--check=off", "--check"):
+        assert (
+            output_of(sdk.foothill("run", flag, "leaky_relu.cpp", program, cwd=KERNELS)) == RESULT
+        )
 
 
 def test_the_forms_of_a_launch(sdk, tmp_path):

@@ -2,42 +2,20 @@
 
 import platform
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from support.cases import check_names, expectations
 from support.runner import ROOT
 
 FOLDER = Path(__file__).parent / "programs"
 SOURCES = sorted(path.name for path in FOLDER.glob("*.cpp"))
 HOST_CHECKS = {"tiling-failure", "output-shape", "needs-contiguous", "override-signature"}
 
-
-@dataclass
-class Expected:
-    severity: str
-    check: str
-    pattern: str
-    place: str
-
-
-def expectations(source):
-    found = {}
-    lines = (FOLDER / source).read_text().splitlines()
-    for index, line in enumerate(lines):
-        if start := re.match(r"CASE(?:_ON)?\((\w+)", line):
-            current = start[1]
-            found.setdefault(current, None)
-        if note := re.match(r"\s*// (?:for (\w+): )?(error|warning) ([\w-]+): (.*)", line):
-            code = next(i for i in range(index, len(lines)) if "// " not in lines[i])
-            found[note[1] or current] = Expected(note[2], note[3], note[4], f"{source}:{code + 1}")
-    if platform.machine() != "x86_64":
-        found.pop("division_by_zero", None)
-    return found
-
-
-CASES = {name: case for source in SOURCES for name, case in expectations(source).items()}
+CASES = {name: case for source in SOURCES for name, case in expectations(FOLDER / source).items()}
+if platform.machine() != "x86_64":
+    del CASES["division_by_zero"]
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +45,8 @@ def one_case_for_each_check():
 
 
 def test_every_check_has_a_case_and_a_row_in_the_manual():
-    table = (ROOT / "src/base/checks.h").read_text().split("kCheckNames[] =")[1]
-    names = set(re.findall(r'"([\w-]+)"', table))
+    names = check_names(ROOT)
+    names = set(names[: names.index("host-access")])
     assert set(one_case_for_each_check()) == names - HOST_CHECKS
     manual = "".join(page.read_text() for page in (ROOT / "docs/ascendc").glob("*.md"))
     assert [name for name in names if not re.search(rf"`\[?{name}\]?`", manual)] == []

@@ -60,6 +60,15 @@ TEST(Settings, Sizes) {
   }
 }
 
+TEST(Settings, FailuresAndFiles) {
+  EXPECT_EQ(parse("FOOTHILL_FAIL", "aclrtMalloc, task:2+ TASK/aclnnCast:3:-7").failures,
+            (std::vector<PlannedFailure>{
+                {"aclrtmalloc"}, {"", true, 2, true}, {"aclnncast", true, 3, false, -7}}));
+  EXPECT_EQ(parse("FOOTHILL_TRACE", " My Runs/Out.json ").trace_file, "My Runs/Out.json");
+  EXPECT_EQ(parse("FOOTHILL_TRACE", "On").trace_file, "trace.json");
+  EXPECT_EQ(parse("FOOTHILL_TRACE", "off").trace_file, "");
+}
+
 TEST(Settings, SimdIsOnlyACeiling) {
   EXPECT_EQ(parse("FOOTHILL_SIMD", kSimdNames[std::size(kSimdNames) - 1]).simd, best_simd());
 }
@@ -76,7 +85,12 @@ TEST(Settings, BadValuesAreNamedWithTheValidOnes) {
            {"FOOTHILL_DEVICES", {"0", "17"}, "from 1 to 16"},
            {"FOOTHILL_MEMORY", {"0", "G", "-1G", "8X", "8GG", "1,5G", "nan", "inf", "9999T"}, "8G"},
            {"FOOTHILL_SIMD", {"sse2"}, "scalar"},
-           {"FOOTHILL_CHECK", {"1", "on"}, "does not have"}}) {
+           {"FOOTHILL_CHECK", {"2", "race", "nan,0"}, "nan and workspace"},
+           {"FOOTHILL_SUPPRESS", {"on"}, "must name a file"},
+           {"FOOTHILL_FAIL",
+            {"1", "aclrtMalloc:", "aclrtMalloc:0", "aclrtMalloc:-1", "aclrtMalloc:1:0",
+             "aclrtMalloc:1:OOM", "aclrtMalloc:1:2:3", "aclrtMalloc=3", "task/", ":3"},
+            "NAME[:N[:CODE]]"}}) {
     for (const char* value : bad.values) {
       const std::string message = complaint(bad.name, value);
       EXPECT_TRUE(message.starts_with(text("{} is \"{}\"", bad.name, value))) << message;

@@ -15,16 +15,25 @@ CAST_PAIRS = re.findall(r"--dtypes (\S+)", (EXAMPLES / "cast" / "README.md").rea
 
 
 def run_project(sdk, output, project, chip, dtypes=()):
+    checking = int(chip == "Ascend910B1")
     options = [word for pair in dtypes for word in ("--dtypes", pair)]
     printed = output_of(
-        sdk.foothill("test-op", EXAMPLES / project, "--output", output, *options, FOOTHILL_SOC=chip)
+        sdk.foothill(
+            "test-op",
+            EXAMPLES / project,
+            "--output",
+            output,
+            *options,
+            FOOTHILL_SOC=chip,
+            FOOTHILL_CHECK=checking,
+        )
     )
     assert "2 of 2 programs passed" in printed
     if project == "cast":
         assert f"Compared {len(dtypes)} pairs" in printed
 
 
-# The second chip's run finds the kernels and the host code in the build cache.
+# The second chip's run is in checking mode. It finds the kernels and host code in the build cache.
 @pytest.mark.parametrize("chip", ["Ascend910B3", "Ascend910B1"], ids=["40 cores", "48 cores"])
 @pytest.mark.parametrize("project", PROJECTS)
 def test_a_project_matches_the_built_in_operator(sdk, tmp_path_factory, project, chip):

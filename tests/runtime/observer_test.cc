@@ -40,11 +40,16 @@ class Recorder : public Observer {
   void on_start(const Task& task, StreamId stream) override {
     note(text("start {} {}", letter(stream), task.plan().name));
   }
-  void on_finish(const Task& /*task*/, StreamId stream) override {
+  void on_finish(const Task& task, StreamId stream) override {
+    for (const Reach& reach : task.submission()->reaches) {
+      for (const Touch& touch : reach.announced) {
+        touch.bytes.for_each_run([&](ByteRange run) {
+          note(text("read {} {}-{}", reach.name, run.begin, run.end));
+          return true;
+        });
+      }
+    }
     note(text("finish {}", letter(stream)));
-  }
-  void on_indexed_read(const Task& task, int slot, ByteRange bytes) override {
-    note(text("read {} {}-{}", task.plan().operands[slot].name, bytes.begin, bytes.end));
   }
   void on_record(StreamPoint point) override { note("record " + name(point)); }
   void on_wait(StreamId stream, StreamPoint point) override {
@@ -100,7 +105,7 @@ TEST_F(Observers, SeeEveryTask) {
                    "submit A aclrtMemsetAsync devPtr:w8", "start A aclrtMemsetAsync", "finish A",
                    "submit B aclnnSoftshrink self:r12 out:w12", "start B aclnnSoftshrink",
                    "finish B", "submit A aclrtLaunchHostFunc", "start A aclrtLaunchHostFunc",
-                   "finish A", "synchronize A2"}));
+                   "synchronize A1", "finish A", "synchronize A2"}));
 }
 
 TEST_F(Observers, SeeEverySynchronizationThatTheProgramAskedFor) {

@@ -17,6 +17,7 @@ def test_client_prints_what_it_should(sdk, tmp_path, name):
     for result in (
         sdk.run(program, LD_LIBRARY_PATH=sdk.root / "lib64"),
         sdk.foothill("run", source),
+        sdk.run(program, LD_LIBRARY_PATH=sdk.root / "lib64", FOOTHILL_CHECK="all"),
     ):
         expected = source.with_suffix(".expected").read_text()
         assert output_of(result).replace("-0.000000", "0.000000") == expected.replace(

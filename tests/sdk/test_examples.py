@@ -1,5 +1,6 @@
 import re
 
+import pytest
 import torch
 
 from support.runner import ROOT
@@ -38,6 +39,11 @@ def test_the_demo_prints_pytorchs_results(sdk):
     assert re.match(
         r"All five operators ran. Instruction set: (avx512|avx2|neon|scalar). Threads: 3 ", summary
     )
+
+
+@pytest.mark.parametrize("source", ["five_operators.cpp", "vendor_style/two_streams.cpp"])
+def test_an_example_passes_every_check(sdk, source):
+    assert output_of(sdk.foothill("run", "--check=all", EXAMPLES / source))
 
 
 def test_a_vendor_style_project_builds_after_sourcing_set_env(sdk, tmp_path):

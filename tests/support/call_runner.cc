@@ -2,6 +2,7 @@
 //
 // A request is a line of JSON followed by the bytes of its buffers, and so is the reply.
 #include <bit>
+#include <cstdlib>
 #include <deque>
 #include <functional>
 #include <iostream>
@@ -18,6 +19,9 @@ namespace {
 
 using nlohmann::json;
 
+// In checking mode every buffer must be device memory.
+const bool is_checked = std::getenv("FOOTHILL_CHECK") != nullptr;
+
 void check(int status) {
   if (status != 0) throw std::runtime_error(aclGetRecentErrMsg());
 }
@@ -28,22 +32,28 @@ class Request {
     for (const json& buffer : request["buffers"]) {
       const size_t size = buffer["size"];
       void* data = nullptr;
-      if (buffer["place"] == "device") {
-        check(aclrtMalloc(&data, size, ACL_MEM_MALLOC_HUGE_FIRST));
+      if (buffer["place"] == "device" || is_checked) {
+        check(aclrtMalloc(&data, std::max<size_t>(size, 1), ACL_MEM_MALLOC_HUGE_FIRST));
         cleanups_.emplace_back([=] { return aclrtFree(data); });
       } else {
         data = guarded_.emplace_back(size, buffer["place"] == "after guard").data();
       }
       buffers_.emplace_back(static_cast<char*>(data), size);
-      std::cin.read(buffers_.back().data(), std::ssize(buffers_.back()));
+      std::vector<char> bytes(size);
+      std::cin.read(bytes.data(), std::ssize(bytes));
+      check(aclrtMemcpy(data, size, bytes.data(), size, ACL_MEMCPY_DEFAULT));
     }
   }
 
   void answer(aclrtStream stream) {
     const int status = call(stream);
     std::cout << json{{"status", status}, {"message", aclGetRecentErrMsg()}} << '\n';
-    for (const std::span<char> buffer : buffers_)
-      std::cout.write(buffer.data(), std::ssize(buffer));
+    for (const std::span<char> buffer : buffers_) {
+      std::vector<char> bytes(buffer.size());
+      check(
+          aclrtMemcpy(bytes.data(), bytes.size(), buffer.data(), bytes.size(), ACL_MEMCPY_DEFAULT));
+      std::cout.write(bytes.data(), std::ssize(bytes));
+    }
     for (const auto& cleanup : cleanups_) check(cleanup());
     std::cout.flush();
   }
@@ -95,7 +105,12 @@ class Request {
     aclOpExecutor* executor = nullptr;
     if (const int status = call.plan(values.data(), &workspace_size, &executor)) return status;
     if (request_["plan_only"]) return aclDestroyAclOpExecutor(executor);
-    if (const int status = call.launch(nullptr, workspace_size, executor, stream)) return status;
+    void* workspace = nullptr;
+    if (is_checked && workspace_size > 0) {
+      check(aclrtMalloc(&workspace, workspace_size, ACL_MEM_MALLOC_HUGE_FIRST));
+      cleanups_.emplace_back([=] { return aclrtFree(workspace); });
+    }
+    if (const int status = call.launch(workspace, workspace_size, executor, stream)) return status;
     return aclrtSynchronizeStream(stream);
   }
 

@@ -121,10 +121,14 @@ class Runner:
 
 
 class Device:
-    """Makes each call on every one of its runners, which must agree to the bit."""
+    """Makes each call on every one of its runners, which must agree to the bit.
 
-    def __init__(self, *runners):
+    `checker` is one more, in checking mode. It gets the calls that a correct program could make.
+    """
+
+    def __init__(self, *runners, checker=None):
         self.runners = runners
+        self.checker = checker
 
     def _send(self, name, arguments, **options):
         first, *others = (runner.send(name, arguments, **options) for runner in self.runners)
@@ -139,6 +143,10 @@ class Device:
         """
         reply = self._send(name, arguments, **options)
         assert (reply.status, reply.message) == (0, "")
+        if self.checker and not warns:
+            agreed = self.checker.send(name, arguments, **options) == reply
+            assert agreed, "the result depends on checking mode"
+            assert "foothill: error" not in (found := self.checker.diagnostics()), found
         buffers = _buffers_of(arguments)
         after = {
             id(b): Buffer(np.frombuffer(raw, np.uint8))
@@ -165,5 +173,5 @@ class Device:
         assert reply.buffers == [buffer.bytes.tobytes() for buffer in _buffers_of(arguments)]
 
     def close(self):
-        for runner in self.runners:
+        for runner in filter(None, [*self.runners, self.checker]):
             runner.close()

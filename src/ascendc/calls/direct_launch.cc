@@ -1,6 +1,7 @@
 // Kernels that a program launches itself: on a stream, or at once with ICPU_RUN_KF.
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <memory>
 
 #include "ascendc/core/findings.h"
@@ -10,7 +11,9 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "runtime/context.h"
+#include "runtime/findings.h"
 #include "runtime/memory.h"
+#include "runtime/transfers.h"
 
 namespace foothill::kernel {
 
@@ -34,7 +37,10 @@ int printing_failure(const char* call, Site site, const Body& body) {
       body();
     } catch (const Error& error) {
       // A broken rule has its own report, unless its check is off.
-      if (error.code() != ACL_ERROR_RT_AICORE_EXCEPTION || !has_printed_error()) {
+      const bool has_report =
+          error.misuse() ? is_checked(error.misuse()->check)
+                         : error.code() == ACL_ERROR_RT_AICORE_EXCEPTION && has_printed_error();
+      if (!has_report) {
         print_report(
             {Severity::kError, "launch", text("{}: {}: {}", place_of(site), call, error.what())});
       }
@@ -48,35 +54,43 @@ struct Prepared {
   std::unique_ptr<const BoundKernel> kernel;
   std::vector<void*> pointers;
   int workspace_place = -1;
+  std::deque<std::string> names;  // These two by operand.
+  std::vector<void*> addresses;
 
   void run() const {
     run_kernel(launch, [&](void* /*workspace*/) { kernel->call(pointers.data()); });
   }
 };
 
+void add_operand(Prepared& prepared, Plan& plan, int place, void* address, int64_t size) {
+  const std::string& name = prepared.names.emplace_back(text("argument {}", place + 1));
+  plan.operands.push_back(operand_of_bytes(name.c_str(), Access::kAny, plan.operands.size(), size));
+  prepared.addresses.push_back(address);
+}
+
 // An argument may reach all of its allocation.
-void add_argument(Prepared& prepared, Plan& plan, int place) {
-  void* pointer = prepared.pointers[place];
-  if (pointer == nullptr) return;
+void add_argument(Prepared& prepared, Plan& plan, int place, bool is_on_stream) {
+  void* const given = prepared.pointers[place];
+  if (given == nullptr) return;
   KernelLaunch& launch = prepared.launch;
-  const std::optional<Allocation> home = find_allocation(pointer);
+  const std::optional<Allocation> home = find_allocation(given);
   if (!home) {
-    resolve(text("argument {}", place + 1).c_str(), pointer, {0, 1});  // Fails if it was freed.
+    resolve(text("argument {}", place + 1).c_str(), given, {0, 1});  // Fails if it was freed.
     launch.has_unknown_memory = true;
+    if (is_on_stream) add_operand(prepared, plan, place, given, 1);
     return;
   }
   const auto size = static_cast<int64_t>(home->size);
-  const bool is_start = pointer == home->address;
-  launch.memory.push_back({is_start
+  const ptrdiff_t offset = static_cast<std::byte*>(given) - home->address;
+  prepared.pointers[place] = home->data + offset;
+  launch.memory.push_back({offset == 0
                                ? text("argument {}", place + 1)
                                : text("the allocation that argument {} points into", place + 1),
-                           home->address, size});
-  const View bytes = {.dtype = ACL_UINT8, .rank = 1, .dims = {size}, .strides = {1}};
-  plan.operands.emplace_back(bytes, "an argument", Access::kAny,
-                             static_cast<int>(plan.operands.size()), ByteRange{0, size});
+                           home->data, size});
+  add_operand(prepared, plan, place, home->address, size);
   if (place != prepared.workspace_place) return;
-  launch.workspace = pointer;
-  launch.workspace_bytes = home->address + size - static_cast<std::byte*>(pointer);
+  launch.workspace = home->data + offset;
+  launch.workspace_bytes = size - offset;
   launch.keep_workspace = true;
 }
 
@@ -99,23 +113,21 @@ uint32_t submit(const Request& request, const BoundKernel* kernel, void* const* 
     if (request.workspace_from_end > 0)
       prepared->workspace_place = count - request.workspace_from_end;
     auto plan = std::make_shared<Plan>();
-    for (int place = 0; place < count; ++place) add_argument(*prepared, *plan, place);
+    for (int place = 0; place < count; ++place)
+      add_argument(*prepared, *plan, place, request.is_on_stream);
     if (const KernelLaunch& launch = prepared->launch; launch.workspace != nullptr) {
       prepared->pointers[prepared->workspace_place] =
           user_part_of(launch.workspace, launch.workspace_bytes);
     }
 
-    if (!request.is_on_stream) {
-      prepared->launch.tiling_key = direct_tiling_key;
-      prepared->launch.task_type = direct_task_type;
-      return prepared->run();
-    }
     plan->name = request.name;
     plan->work = {.nanoseconds = kNanosecondsOfKernel,
                   .run = [prepared](const Task& /*task*/) { prepared->run(); }};
-    stream_of(request.stream)->launch(Task(plan, [&](int slot) {
-      return prepared->launch.memory[slot].begin;
-    }));
+    Task task(plan, [&](int slot) { return prepared->addresses[slot]; });
+    if (request.is_on_stream) return stream_of(request.stream)->launch(std::move(task));
+    prepared->launch.tiling_key = direct_tiling_key;
+    prepared->launch.task_type = direct_task_type;
+    run_blocking(std::move(task));
   });
 }
 
@@ -131,10 +143,15 @@ uint32_t copy_argument(const char* kernel, const char* name, const Argument& fro
 
 void* allocate_global(size_t bytes) {
   // A bad setting has been printed, and such a program has no aclInit that could fail for it.
-  if (runtime_call("GmAlloc", [] { settings(); }) != 0) std::exit(EXIT_FAILURE);
+  if (runtime_call("reading the settings", [] { settings(); }) != 0) std::exit(EXIT_FAILURE);
   void* address = nullptr;
   printing_failure("GmAlloc", __builtin_return_address(0), [&] {
-    address = allocate(MemoryKind::kDevice, 0, std::max<size_t>(bytes, 1), kGapBytes, false);
+    address = allocate({.kind = MemoryKind::kDevice,
+                        .device = 0,
+                        .size = std::max<size_t>(bytes, 1),
+                        .spare_bytes = kGapBytes,
+                        .allow_huge_pages = false,
+                        .is_for_host_too = true});
     std::memset(address, 0, bytes);
   });
   return address;

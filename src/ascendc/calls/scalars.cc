@@ -117,6 +117,7 @@ void* element_address(const Place& tensor, int64_t index) {
   core.poll(access.address());
   const Span span = core.cluster.global.confine(core, access);
   core.cluster.global.assume_written(span);
+  core.cluster.global.note_use(span, Usage::kRead);
   // What lies out of bounds is given a place that harms nothing.
   return span.size() == spot.bytes
              ? reinterpret_cast<void*>(span.begin)
@@ -153,6 +154,7 @@ void read_tiling_data(void* to, const void* data, size_t offset, size_t bytes) {
                                                        static_cast<int64_t>(offset),
                                                        static_cast<int64_t>(bytes),
                                                        PIPE_S});
+  core.cluster.global.note_use(span, Usage::kRead);
   std::memset(to, 0, bytes);
   if (span.size() > 0) std::memcpy(to, reinterpret_cast<const void*>(span.begin), span.size());
 }

@@ -7,6 +7,7 @@
 
 #include "ascendc/language/cores.h"
 #include "base/error.h"
+#include "base/fork.h"
 
 namespace foothill::kernel {
 __thread int64_t block_idx = 0;
@@ -38,7 +39,7 @@ class SeatPool {
   }
 
  private:
-  std::mutex mutex_;
+  ForkSafe<std::mutex> mutex_;
   std::vector<std::unique_ptr<Seat>> seats_;
 };
 
@@ -274,6 +275,7 @@ void Cluster::run() {
     idle_calls_ = has_progressed_ ? 0 : idle_calls_ + calls_;
     if (!has_progressed_ && !is_stopped_) resolve_standstill();
   }
+  global.announce_uses();
   if (exception_) std::rethrow_exception(exception_);
   order.forget_all();
   if (!is_stopped_) global.report_garbage_in_outputs();

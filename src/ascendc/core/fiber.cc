@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "runtime/page_faults.h"
 
 // Present if the program has AddressSanitizer, even when this library was built without it.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -20,6 +21,7 @@ extern "C" {
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* address, size_t size);
 }
 // NOLINTEND(bugprone-reserved-identifier)
+#include "base/fork.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -30,7 +32,7 @@ constexpr size_t kSignalStackBytes = size_t{64} << 10;
 // With this model a signal handler can read it without allocating.
 [[gnu::tls_model("initial-exec")]] thread_local Fiber* running = nullptr;
 
-std::mutex handlers_mutex;
+ForkSafe<std::mutex> handlers_mutex;
 int guards = 0;
 struct sigaction earlier_actions[NSIG];
 
@@ -40,14 +42,6 @@ void announce_switch(void** fake_stack, const void* bottom, size_t bytes) {
 
 void announce_arrival(void* fake_stack, const void** bottom, size_t* bytes) {
   if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(fake_stack, bottom, bytes);
-}
-
-const void* instruction_of(const ucontext_t& context) {
-#ifdef __x86_64__
-  return reinterpret_cast<const void*>(context.uc_mcontext.gregs[REG_RIP]);
-#else
-  return reinterpret_cast<const void*>(context.uc_mcontext.pc);
-#endif
 }
 
 }  // namespace
@@ -139,21 +133,17 @@ FaultGuard::~FaultGuard() {
 }
 
 void FaultGuard::handle(int signal, siginfo_t* details, void* context) {
+  if (absorb_page_fault(signal, *details, context)) return;
   if (Fiber* fiber = std::exchange(running, nullptr)) {
     fiber->signal_ = signal;
     fiber->fault_address_ = details->si_addr;
     void** const frames = fiber->frames_;
     void** const end = frames + backtrace(frames, Fiber::kMostFrames);
-    void** const first = std::find(frames, end, instruction_of(*static_cast<ucontext_t*>(context)));
+    void** const first = std::find(frames, end, interrupted_instruction(context));
     fiber->frame_count_ = static_cast<int>(std::copy(first, end, frames) - frames);
     fiber->end();
   }
-  const struct sigaction& earlier = earlier_actions[signal];
-  if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, details, context);
-  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN)
-    return earlier.sa_handler(signal);
-  sigaction(signal, &earlier, nullptr);
-  raise(signal);
+  pass_signal_on(earlier_actions[signal], signal, details, context);
 }
 
 }  // namespace foothill::ascendc

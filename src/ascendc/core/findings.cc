@@ -10,6 +10,7 @@
 #include <sstream>
 #include <tuple>
 
+#include "base/fork.h"
 #include "base/source_lines.h"
 #include "base/text.h"
 
@@ -70,7 +71,7 @@ std::string code_on(const SourceLine& line) {
 
 template <class Key>
 bool is_first(const Key& key) {
-  static std::mutex& mutex = *new std::mutex;
+  static ForkSafe<std::mutex> mutex;
   static std::set<Key>& seen = *new std::set<Key>;
   const std::lock_guard lock(mutex);
   return seen.insert(key).second;
@@ -123,6 +124,8 @@ void print_finding(Severity severity, Check check, const char* call, std::span<c
     report.notes.emplace_back(
         "to see source lines, compile the kernel with -g and install binutils");
   }
+  Stack& where = report.stacks.emplace_back(Stack{"at", call, {}});
+  for (const SourceLine& line : lines) where.frames.push_back({line});
   print_report(report);
 }
 

@@ -200,6 +200,7 @@ OriginId GlobalMemory::read(Core& core, const GlobalAccess& access, std::byte* d
     cluster_.order.read(core, span, access.pipe, is_polling, data);
     if (is_polling) core.note_polled(data, span.size());
     origin = find_garbage(span, shadow);
+    note_use(span, Usage::kRead);
   }
   if (span.size() == access.bytes) return origin;
   fill_with_garbage(data + span.size(), access.bytes - span.size());
@@ -233,6 +234,8 @@ void GlobalMemory::write(Core& core, const GlobalAccess& access, const Shadowed&
   }
   cluster_.order.write(core, span, access.pipe, is_atomic);
 
+  note_use(span, is_atomic ? Usage::kAtomic : Usage::kWrite);
+
   std::byte* to = pointer(span.begin);
   core.note_access(span.begin, Use::kWrite);
   if (is_atomic) {
@@ -248,6 +251,19 @@ void GlobalMemory::write(Core& core, const GlobalAccess& access, const Shadowed&
     garbage_.erase(span.begin, span.end);
   }
   if (from.shadow != nullptr) note_garbage(core, span, from.shadow, from.origin);
+}
+
+void GlobalMemory::note_use(Span span, Usage use) {
+  if (!is_observed_) return;
+  used_[static_cast<int>(use)].update(span.begin, span.end, [](uint64_t, uint64_t, bool&) {});
+}
+
+void GlobalMemory::announce_uses() const {
+  for (size_t use = 0; use < used_.size(); ++use) {
+    used_[use].for_each(0, UINT64_MAX, [&](uint64_t begin, uint64_t end, bool) {
+      announce_bytes(pointer(begin), end - begin, static_cast<Usage>(use));
+    });
+  }
 }
 
 void GlobalMemory::report_garbage_in_outputs() {

@@ -9,6 +9,7 @@
 #include "ascendc/core/launch.h"
 #include "ascendc/language/operands.h"
 #include "base/interval_map.h"
+#include "runtime/submission.h"
 
 namespace foothill::ascendc {
 
@@ -42,7 +43,11 @@ class GlobalMemory {
   // "bytes [0, 32) of output z"
   std::string describe(Span span) const;
 
-  // At the end of the launch.
+  // For what the kernel reaches other than by read and write.
+  void note_use(Span span, Usage use);
+
+  // Both at the end of the launch.
+  void announce_uses() const;
   void report_garbage_in_outputs();
 
  private:
@@ -72,6 +77,8 @@ class GlobalMemory {
   std::deque<Region> regions_;
   std::byte* user_workspace_ = nullptr;
   IntervalMap<Garbage> garbage_;
+  const bool is_observed_ = running_submission() != nullptr;
+  std::array<IntervalMap<bool>, 3> used_;  // By Usage.
 };
 
 }  // namespace foothill::ascendc

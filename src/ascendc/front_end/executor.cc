@@ -53,7 +53,7 @@ aclnnStatus ascendc::extend_graph(const aclOpExecutor* executor, const std::stri
       body(Graph::of(*owner));
       return ACLNN_SUCCESS;
     } catch (const Error& error) {
-      fail(error.code(), "{}: {}", what, error.what());
+      throw error.within(what);
     }
   } catch (...) {
     if (owner && !owner->failure) owner->failure = std::current_exception();
@@ -153,6 +153,8 @@ UniqueExecutor::UniqueExecutor(const detail::Module& module, const char* functio
     const bool is_declared = declaring != nullptr && !declaring->parameters.empty();
     std::string name = is_declared ? declaring->call() : function;
     scope_ = new CallScope(name);
+    // A first phase that its author wrote is a call only from here.
+    WatchedCall().begin(Api::kAclnn, scope_->call().c_str());
     if (name.ends_with(kFirstPhaseSuffix)) name.resize(name.size() - kFirstPhaseSuffix.size());
     std::shared_ptr<Executor> executor = Graph::make_executor(Registry::of(module), name);
     if (is_declared) {
@@ -160,7 +162,7 @@ UniqueExecutor::UniqueExecutor(const detail::Module& module, const char* functio
         Graph::of(*executor).add_parameter(parameter.name, parameter.argument, parameter.is_output);
       }
     }
-    executor_ = static_cast<aclOpExecutor*>(executor_handles().insert(std::move(executor)));
+    executor_ = publish(std::move(executor));
   } catch (...) {
     CallScope::add_current_error();
   }
@@ -258,7 +260,7 @@ aclnnStatus plan_operator(const Module& module, const char* name, const char* ty
     call.add_to_graph();
     graph.finish();
     *workspace_size = planned->workspace_bytes;
-    *executor = static_cast<aclOpExecutor*>(executor_handles().insert(std::move(planned)));
+    *executor = publish(std::move(planned));
   });
 }
 

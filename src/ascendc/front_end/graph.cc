@@ -250,6 +250,8 @@ void Graph::add_copy(const Value& from, const Value& to) {
   const std::array<int, 2> blocks = {from.block, to.block};
   add_step(
       [plan, blocks](const Memory& memory) {
+        announce_view(memory.blocks[blocks[0]], plan->operands[0], Usage::kRead);
+        announce_view(memory.blocks[blocks[1]], plan->operands[1], Usage::kWrite);
         Task::run_step(plan, [&](int slot) { return memory.blocks[blocks[slot]]; });
       },
       plan->work.nanoseconds);
@@ -285,8 +287,7 @@ void Graph::finish() {
   std::vector<Operand>& operands = executor_.plan.operands;
   const int64_t bytes = executor_.workspace_bytes = workspace_bytes();
   if (bytes > 0) {
-    operands.emplace_back(contiguous_view({&bytes, 1}, ACL_UINT8, ACL_FORMAT_ND), "workspace",
-                          Access::kAny, static_cast<int>(operands.size()), ByteRange{0, bytes});
+    operands.push_back(operand_of_bytes("workspace", Access::kScratch, operands.size(), bytes));
   }
   executor_.plan.work = {nanoseconds_, true, [this](const Task& task) { run(task); }};
   finished_ = true;

@@ -58,7 +58,7 @@ class Graph {
   template <class Handle, class T>
   Handle* own(std::shared_ptr<T> object) {
     auto& table = table_of(static_cast<const Handle*>(nullptr));
-    void* handle = table.insert(std::move(object));
+    void* handle = table.insert(std::move(object), false);
     releases_.emplace_back([&table, handle] {
       if (table.find(handle)) table.take(handle, "");
     });

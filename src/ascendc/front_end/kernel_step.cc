@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "ascendc/core/launch.h"
+#include "base/fork.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -18,7 +19,7 @@ constexpr double kNanosecondsPerCore = 20'000;
 constexpr double kNanosecondsPerElement = 5;
 
 detail::FindKernel load(const Registry& registry, const detail::KernelFile& file) {
-  static auto& mutex = *new std::mutex;
+  static ForkSafe<std::mutex> mutex(LockRank::kSetUp);
   static auto& loaded = *new std::map<const detail::KernelFile*, detail::FindKernel>;
   const std::lock_guard lock(mutex);
   detail::FindKernel& find = loaded[&file];

@@ -54,7 +54,9 @@ void CallScope::add_error(int status, const std::string& message) {
 }
 
 aclnnStatus CallScope::add_current_error() noexcept {
-  const aclnnStatus status = record_failure(Api::kAclnn, "a custom operator");
+  const bool is_named = innermost_scope != nullptr && !innermost_scope->call_.empty();
+  const aclnnStatus status =
+      record_failure(Api::kAclnn, is_named ? innermost_scope->call_.c_str() : "a custom operator");
   try {
     add_error(status, current_error().what());
   } catch (const std::bad_alloc&) {

@@ -6,6 +6,7 @@
 #include "ascendc/core/launch.h"
 #include "ascendc/host/call_scope.h"
 #include "ascendc/host/registry.h"
+#include "base/fork.h"
 #include "base/settings.h"
 #include "opdev/platform.h"
 #include "tiling/platform/platform_ascendc.h"
@@ -55,7 +56,7 @@ fe::PlatFormInfos describe(const Chip& chip) {
 }
 
 ChipInfo& info_of(const Chip& chip) {
-  static auto& mutex = *new std::mutex;
+  static ForkSafe<std::mutex> mutex(LockRank::kSetUp);
   static auto& known = *new std::map<const Chip*, ChipInfo>;
   const std::lock_guard lock(mutex);
   return known.try_emplace(&chip, describe(chip)).first->second;

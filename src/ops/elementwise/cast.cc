@@ -1,5 +1,6 @@
 #include "kernels/convert.h"
 #include "ops/elementwise/broadcast.h"
+#include "ops/elementwise/cast_hazards.h"
 #include "ops/elementwise/copy.h"
 #include "ops/elementwise/loop.h"
 #include "ops/plans.h"
@@ -55,7 +56,8 @@ Work plan_cast(const Rules& rules, const Operand& self, aclDataType dtype, const
   require_same_format(out, self);
   require_same_shape(out, self);
   check_layouts(rules, self, out);
-  return map_elements(conversion_pipeline(self.dtype, out.dtype), {&self}, out);
+  return watching_for_hazards(
+      map_elements(conversion_pipeline(self.dtype, out.dtype), {&self}, out), rules, self, dtype);
 }
 
 }  // namespace foothill

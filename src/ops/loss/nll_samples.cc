@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/report.h"
+#include "runtime/findings.h"
 
 namespace foothill {
 namespace {
@@ -148,6 +149,9 @@ void NllSamples::report_bad_target(const Task& task) const {
         text("target{} is {}, but must be from 0 to {} or ignoreIndex ({})",
              index.empty() ? "" : list_text(index), target, classes_ - 1, ignore_index_);
     if (!clamps_) throw Error::of_index(ACLNN_ERR_PARAM_INVALID, problem);
+    if (is_checked(Check::kIndexOutOfRange) && task.submission() != nullptr) {
+      return report_finding(Check::kIndexOutOfRange, problem);
+    }
     return print_first_of_kind({Severity::kWarning,
                                 "target-out-of-range",
                                 text("{}: {}", task.plan().name, problem),

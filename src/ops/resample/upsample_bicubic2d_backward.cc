@@ -1,5 +1,6 @@
 // The one resizing operator that has rules for each chip.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "base/report.h"
@@ -7,6 +8,7 @@
 #include "ops/plans.h"
 #include "ops/resample/image.h"
 #include "ops/resample/resize.h"
+#include "runtime/findings.h"
 
 namespace foothill {
 namespace {
@@ -42,6 +44,20 @@ void warn_if_not_deterministic(const Rules& rules, const View& source, const Vie
   }
 }
 
+// A scale that was worked out from the sizes may have been rounded either way.
+void warn_if_contradicted(const char* name, double scale, int64_t input, int64_t output) {
+  constexpr double kRounding = 1e-6;
+  const double product = static_cast<double>(input) * scale;
+  const auto size = static_cast<double>(output);
+  if (!(scale > 0) ||
+      (size >= std::floor(product * (1 - kRounding)) && size <= product * (1 + kRounding)))
+    return;
+  report_finding(Check::kDeviceHazard,
+                 text("{} is {}, which takes a size of {} to {}, but outputSize has {}\na device "
+                      "needs the two to agree: pass a scale of 0 to go by the sizes",
+                      name, scale, input, std::floor(product), output));
+}
+
 }  // namespace
 
 Work plan_upsample_bicubic2d_backward(const Rules& rules, const Operand& grad_out,
@@ -58,6 +74,10 @@ Work plan_upsample_bicubic2d_backward(const Rules& rules, const Operand& grad_ou
     if (rules.deterministic) warn_if_not_deterministic(rules, source, target);
   }
   if (source.dims == target.dims) return plan_copy(grad_out, grad_input);
+  if (is_checked(Check::kDeviceHazard) && !align_corners) {
+    warn_if_contradicted("scalesH", scales_h, target.dims[kHeight], source.dims[kHeight]);
+    warn_if_contradicted("scalesW", scales_w, target.dims[kWidth], source.dims[kWidth]);
+  }
   return resize_backward({Filter::kBicubic, align_corners, scales_h, scales_w}, grad_out,
                          grad_input);
 }

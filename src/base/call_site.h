@@ -1,0 +1,26 @@
+// Where the program made a call. Any thread may use these.
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "base/export.h"
+
+namespace foothill {
+
+// Equal sites are one object, which is never freed.
+struct CallSite {
+  std::string call;
+  std::vector<const void*> stack;  // Return addresses, innermost first.
+
+  auto operator<=>(const CallSite&) const = default;
+};
+
+// The API call that this thread is in. It takes tens of nanoseconds for a stack seen lately.
+FOOTHILL_API const CallSite* current_call_site();
+
+// In a signal handler: the code that was interrupted at `instruction`.
+const CallSite* interrupted_site(const void* instruction);
+
+}  // namespace foothill

@@ -1,0 +1,62 @@
+// A copy's kind contradicts its pointers.
+#include "check/finding.h"
+#include "check/observers.h"
+#include "runtime/task.h"
+#include "runtime/transfers.h"
+
+namespace foothill::check {
+namespace {
+
+bool fits(const Reach& reach, bool says_device) {
+  return reach.is_on_device() == says_device || reach.home.is_for_host_too;
+}
+
+bool fits(aclrtMemcpyKind kind, const Reach& from, const Reach& to) {
+  switch (kind) {
+    case ACL_MEMCPY_HOST_TO_HOST:
+      return fits(from, false) && fits(to, false);
+    case ACL_MEMCPY_HOST_TO_DEVICE:
+    case ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE:
+      return fits(from, false) && fits(to, true);
+    case ACL_MEMCPY_DEVICE_TO_HOST:
+      return fits(from, true) && fits(to, false);
+    case ACL_MEMCPY_INNER_DEVICE_TO_DEVICE:
+      return fits(from, true) && fits(to, true) && from.home.device == to.home.device;
+    case ACL_MEMCPY_DEVICE_TO_DEVICE:
+    case ACL_MEMCPY_INTER_DEVICE_TO_DEVICE:
+      return fits(from, true) && fits(to, true);
+    default:
+      return true;
+  }
+}
+
+std::string side_of(const Reach& reach) {
+  return reach.is_on_device() ? text("device {}", reach.home.device) : "the host";
+}
+
+class CopyKindCheck : public Observer {
+  void on_submit(const Task& task, StreamId /*stream*/) override {
+    const Submission& copy = *task.submission();
+    if (copy.kind != TaskKind::kCopy) return;
+    const Reach& to = copy.reaches[0];
+    const Reach& from = copy.reaches[kCopySourceSlot];
+    const aclrtMemcpyKind kind = task.plan().direction;
+    if (to.bound.bytes.empty() || fits(kind, from, to)) return;
+    report({Check::kCopyKind, copy.site}, [&] {
+      return Finding{text("kind is ACL_MEMCPY_{}, but src is on {} and dst on {}\nthe kind for "
+                          "these is ACL_MEMCPY_{}, unless dst and src are swapped",
+                          name_of(kind), side_of(from), side_of(to), name_of(direction_of(copy)))}
+          .about(from.home)
+          .about(to.home);
+    });
+  }
+};
+
+}  // namespace
+
+Observer& copy_kind_check() {
+  static Observer& instance = *new CopyKindCheck;
+  return instance;
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,32 @@
+// An operator or a kernel is given host memory.
+#include "check/finding.h"
+#include "check/observers.h"
+#include "runtime/task.h"
+
+namespace foothill::check {
+namespace {
+
+class HostPointerCheck : public Observer {
+  void on_submit(const Task& task, StreamId stream) override {
+    const Submission& given = *task.submission();
+    if (given.kind != TaskKind::kOperator || stream == kNoStream) return;
+    for (const Reach& reach : given.reaches) {
+      if (reach.bound.bytes.empty() || reach.is_on_device()) continue;
+      report({Check::kHostPointer, given.site, reach.name}, [&] {
+        return Finding{text("{} is host memory, but must be device memory\nallocate it with "
+                            "aclrtMalloc, and copy the data there",
+                            describe(reach))}
+            .about(reach.home);
+      });
+    }
+  }
+};
+
+}  // namespace
+
+Observer& host_pointer_check() {
+  static Observer& instance = *new HostPointerCheck;
+  return instance;
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,56 @@
+// An operator writes the same bytes twice, so which value stays is left open.
+#include "check/finding.h"
+#include "check/observers.h"
+#include "runtime/task.h"
+
+namespace foothill::check {
+namespace {
+
+// Two elements that share a place still do when both are moved until one is first on an axis.
+bool overlaps_itself(const View& view) {
+  if (bits_of(view.dtype) % 8 != 0 || !view.may_overlap_itself()) return false;
+  for (int axis = 0; axis < view.rank; ++axis) {
+    if (view.dims[axis] == 1) continue;
+    View first = view;
+    first.dims[axis] = 1;
+    View rest = view;
+    rest.dims[axis] -= 1;
+    rest.offset += view.strides[axis];
+    if (Footprint(first, 0).overlaps(Footprint(rest, 0))) return true;
+  }
+  return false;
+}
+
+void report_overlap(const Submission& task, const Reach& output, const Reach& other) {
+  report({Check::kOutputOverlap, task.site, output.name}, [&] {
+    return Finding{text("{} overlaps {}, so a device may keep either value", describe(output),
+                        &other == &output ? "itself" : describe(other))}
+        .about(output.home);
+  });
+}
+
+class OutputOverlapCheck : public Observer {
+  void on_submit(const Task& task, StreamId /*stream*/) override {
+    const Submission& given = *task.submission();
+    if (given.kind != TaskKind::kOperator) return;
+    for (const Reach& output : given.reaches) {
+      if (output.access != Access::kWrite || output.home.id == 0) continue;
+      if (overlaps_itself(output.view)) report_overlap(given, output, output);
+      for (const Reach* other = given.reaches.data(); other != &output; ++other) {
+        if (other->access == Access::kWrite && other->home.id == output.home.id &&
+            other->bound.bytes.overlaps(output.bound.bytes)) {
+          report_overlap(given, output, *other);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace
+
+Observer& output_overlap_check() {
+  static Observer& instance = *new OutputOverlapCheck;
+  return instance;
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,257 @@
+// FOOTHILL_TRACE: a track for each host thread and each stream, and a counter for each memory.
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <map>
+#include <set>
+
+#include "check/finding.h"
+#include "check/observers.h"
+#include "check/output_file.h"
+#include "check/trace_file.h"
+#include "runtime/task.h"
+#include "runtime/transfers.h"
+
+namespace foothill::check {
+namespace {
+
+using Time = std::chrono::steady_clock::time_point;
+
+constexpr int kHostProcess = 1;  // Device n is process n + 2.
+// Viewers take ids of threads to be unique among all processes. No real one is this large.
+constexpr int kFirstStreamTrack = 1 << 23;
+constexpr size_t kMostRowsInTable = 12;
+
+struct Track {
+  int process;
+  int thread;
+};
+
+// When the calls and tasks that this thread is in began. Deeper ones are left out.
+struct Nest {
+  std::array<Time, 8> starts;
+  size_t depth;
+
+  void enter() {
+    if (depth++ < starts.size()) starts[depth - 1] = std::chrono::steady_clock::now();
+  }
+  std::optional<Time> leave() {
+    return depth > 0 && --depth < starts.size() ? std::optional(starts[depth]) : std::nullopt;
+  }
+};
+thread_local Nest nest;
+
+struct Total {
+  uint64_t calls = 0;
+  double microseconds = 0;
+};
+
+// They take no time, and would bury the rest.
+bool is_left_out(std::string_view call) {
+  return call.starts_with("aclCreate") || call.starts_with("aclDestroy") ||
+         call.starts_with("aclGet") || call.starts_with("aclrtGet");
+}
+
+std::string title_of(const Task& task) {
+  const Submission& given = *task.submission();
+  if (given.kind == TaskKind::kCopy) return text("copy {}", name_of(direction_of(given)));
+  return given.kind == TaskKind::kFill ? "fill" : task.plan().name;
+}
+
+std::string arguments_of(const Submission& task) {
+  if (task.kind == TaskKind::kCopy || task.kind == TaskKind::kFill) {
+    return text(R"("bytes": {})", task.reaches[0].view.count());
+  }
+  std::vector<std::string> fields;
+  for (const Reach& reach : task.reaches) {
+    const std::string layout =
+        reach.is_plain_bytes ? text("{} bytes", reach.view.count()) : describe_layout(reach);
+    fields.push_back(text(R"({}: "{}")", json_string(reach.name), layout));
+  }
+  return join(fields);
+}
+
+class Timeline : public Observer {
+ public:
+  void write_to(const std::string& pattern) {
+    if (file_ && file_->pattern() == pattern) return;
+    if (file_) file_->flush(true);
+    file_ = std::make_unique<TraceFile>(pattern);
+    named_.clear();
+  }
+
+  void end() {
+    if (!file_ || !file_->is_ours()) return;
+    file_->flush(true);
+    has_ended_ = true;
+    std::fputs(table().c_str(), stderr);
+  }
+
+ private:
+  static Time now() { return std::chrono::steady_clock::now(); }
+
+  void on_call(Api /*api*/, const char* /*call*/) override { nest.enter(); }
+
+  void on_return(const char* call) override {
+    const std::optional<Time> start = nest.leave();
+    if (!start || is_left_out(call)) return;
+    const Time end = now();
+    const std::lock_guard lock(checks_mutex());
+    add_slice(host_track(), "call", call, *start, end);
+    // Static destructors still call in after the end.
+    if (has_ended_ || std::string_view(call).starts_with("aclFinalize")) file_->flush();
+  }
+
+  void on_submit(const Task& task, StreamId stream) override {
+    if (stream == kNoStream) return;
+    const std::lock_guard lock(checks_mutex());
+    add_arrow(host_track(), "s", *task.submission(), now());
+  }
+
+  void on_start(const Task& /*task*/, StreamId /*stream*/) override { nest.enter(); }
+
+  void on_finish(const Task& task, StreamId stream) override {
+    const Time end = now();
+    const std::optional<Time> start = nest.leave();
+    if (!start) return;
+    const Submission& finished = *task.submission();
+    constexpr const char* kCategories[] = {"operator", "copy", "fill", "host"};
+    const std::string name = title_of(task);
+    const std::string arguments = arguments_of(finished);
+    const std::lock_guard lock(checks_mutex());
+    const Track track = stream == kNoStream ? host_track() : track_of(*finished.stream);
+    add_slice(track, kCategories[static_cast<int>(finished.kind)], name, *start, end, arguments);
+    if (stream != kNoStream) {
+      add_arrow(track, "f", finished, *start);
+      busy_until_[stream] = end;
+    }
+    ++totals_[name].calls;
+    totals_[name].microseconds += microseconds(end) - microseconds(*start);
+  }
+
+  void on_wait_end(const Progress& stream, StreamId awaited, Time asked_at) override {
+    const Time end = now();
+    const std::lock_guard lock(checks_mutex());
+    Time& busy_until = busy_until_[stream.stream];
+    add_slice(track_of(stream), "wait", text("wait for stream {}", awaited),
+              std::max(asked_at, busy_until), end);
+    busy_until = end;
+  }
+
+  void on_allocate(const Allocation& made) override { count_memory(made, 1); }
+  void on_free(const Allocation& freed) override {
+    if (freed.allocated_at != nullptr) count_memory(freed, -1);
+  }
+
+  void count_memory(const Allocation& allocation, int sign) {
+    const bool is_pinned = allocation.kind == MemoryKind::kPinned;
+    const std::lock_guard lock(checks_mutex());
+    const int process = is_pinned ? host_track().process : process_of(allocation.device);
+    bytes_in_use_[process] += sign * static_cast<int64_t>(allocation.size);
+    file_->add(
+        text(R"("ph": "C", "pid": {}, "ts": {:.3f}, "name": "{} in use", "args": {{"bytes": {}}})",
+             process, microseconds(now()), is_pinned ? "pinned memory" : "memory",
+             bytes_in_use_[process]));
+  }
+
+  double microseconds(Time time) const {
+    return std::chrono::duration<double, std::micro>(time - origin_).count();
+  }
+
+  void name_once(Track track, const std::string& name) {
+    if (!named_.emplace(track.process, track.thread).second) return;
+    file_->add(
+        text(R"("ph": "M", "pid": {}, "tid": {}, "name": "{}_name", "args": {{"name": "{}"}})",
+             track.process, track.thread, track.thread == 0 ? "process" : "thread", name));
+  }
+
+  int process_of(int device) {
+    name_once({kHostProcess + 1 + device, 0}, text("Device {}", device));
+    return kHostProcess + 1 + device;
+  }
+
+  Track host_track() {
+    thread_local const int thread = gettid();
+    name_once({kHostProcess, 0}, "Host");
+    name_once({kHostProcess, thread}, thread == process_ ? "Main thread" : "Thread");
+    return {kHostProcess, thread};
+  }
+
+  Track track_of(const Progress& stream) {
+    const Track track{process_of(stream.device), kFirstStreamTrack + stream.stream};
+    name_once(track, text("Stream {}", stream.stream));
+    return track;
+  }
+
+  void add_slice(Track track, const char* category, const std::string& name, Time start, Time end,
+                 const std::string& arguments = "") {
+    file_->add(text(
+        R"("ph": "X", "pid": {}, "tid": {}, "ts": {:.3f}, "dur": {:.3f}, "cat": "{}", "name": {}, "args": {{{}}})",
+        track.process, track.thread, microseconds(start), microseconds(end) - microseconds(start),
+        category, json_string(name), arguments));
+  }
+
+  // From the call that launched a task to the task.
+  void add_arrow(Track track, const char* phase, const Submission& task, Time time) {
+    file_->add(text(
+        R"("ph": "{}", "bp": "e", "pid": {}, "tid": {}, "ts": {:.3f}, "cat": "launch", "name": "launch", "id": {})",
+        phase, track.process, track.thread, microseconds(time),
+        (static_cast<uint64_t>(task.stream->stream) << 32) + task.position));
+  }
+
+  std::string table() const {
+    std::vector<std::pair<std::string, Total>> rows(totals_.begin(), totals_.end());
+    std::ranges::sort(rows, std::greater(),
+                      [](const auto& row) { return row.second.microseconds; });
+    double all = 0;
+    for (const auto& row : rows) all += row.second.microseconds;
+    for (; rows.size() > kMostRowsInTable; rows.pop_back()) {
+      auto& [name, rest] = rows[kMostRowsInTable - 1];
+      name = "the rest";
+      rest = {rest.calls + rows.back().second.calls,
+              rest.microseconds + rows.back().second.microseconds};
+    }
+    std::string lines = text("foothill: the timeline is in {}\n", file_->path());
+    if (rows.empty()) return lines;
+    lines += text("  {:>10} {:>6} {:>9} {:>11}  {}\n", "total ms", "share", "calls", "mean us",
+                  "operator");
+    for (const auto& [name, total] : rows) {
+      lines += text("  {:10.3f} {:5.1f}% {:9} {:11.1f}  {}\n", total.microseconds / 1000,
+                    all > 0 ? 100 * total.microseconds / all : 0, total.calls,
+                    total.microseconds / total.calls, name);
+    }
+    return lines;
+  }
+
+  const Time origin_ = now();
+  const pid_t process_ = getpid();
+  std::unique_ptr<TraceFile> file_;
+  bool has_ended_ = false;
+  std::set<std::pair<int, int>> named_;
+  std::map<StreamId, Time> busy_until_;
+  std::map<int, int64_t> bytes_in_use_;  // By process.
+  std::map<std::string, Total> totals_;
+};
+
+Timeline& the_timeline() {
+  static Timeline& instance = *new Timeline;
+  return instance;
+}
+
+}  // namespace
+
+Observer& timeline(const std::string& path) {
+  const std::lock_guard lock(checks_mutex());
+  the_timeline().write_to(path);
+  return the_timeline();
+}
+
+void end_timeline() {
+  const std::lock_guard lock(checks_mutex());
+  the_timeline().end();
+}
+
+}  // namespace foothill::check

@@ -1,0 +1,179 @@
+// An operator reads device bytes that nothing wrote, or a copy brings back nothing but such bytes.
+//
+// It is judged as tasks run, which for a program without races gives the same answer every time.
+#include <unordered_map>
+
+#include "check/finding.h"
+#include "check/observers.h"
+#include "check/written_bytes.h"
+#include "runtime/page_faults.h"
+#include "runtime/task.h"
+#include "runtime/transfers.h"
+
+namespace foothill::check {
+namespace {
+
+// Past this many gaps in one copy, the rest of its target counts as written.
+constexpr size_t kMostCarriedGaps = 1 << 16;
+// A kernel's reads of less than this, or of less than it reads that is written, pass as padding.
+constexpr int64_t kMostPaddingBytes = 1024;
+
+void report_unwritten(const Submission& task, const Reach& reach, const std::string& what,
+                      std::optional<Severity> severity = {}) {
+  report({Check::kUninitialisedRead, task.site, reach.name}, [&] {
+    return Finding{text("this reads {}, but {}\ncopy or fill the data first, and check that "
+                        "counts are in bytes",
+                        describe(reach), what),
+                   {},
+                   severity}
+        .about(reach.home);
+  });
+}
+
+class UninitialisedReadCheck : public Observer {
+  void on_allocate(const Allocation& made) override {
+    if (made.kind != MemoryKind::kDevice) return;
+    const auto size = static_cast<int64_t>(made.size);
+    const std::lock_guard lock(checks_mutex());
+    WrittenBytes& bytes = written_.try_emplace(made.id, made.data, size).first->second;
+    if (made.data == made.address) bytes.bait({0, size});  // The host can write it unseen.
+  }
+
+  void on_free(const Allocation& freed) override { stop_tracking(freed); }
+  void on_fault(const PageFault& fault) override { stop_tracking(fault.allocation); }
+
+  // Writes are marked before they happen, so that baiting never undoes one.
+  void on_start(const Task& task, StreamId /*stream*/) override {
+    const Submission& started = *task.submission();
+    const std::lock_guard lock(checks_mutex());
+    if (started.kind == TaskKind::kCopy) return start_copy(started);
+    for (const Reach& reach : started.reaches) {
+      if (reach.access == Access::kRead) check_read(started, reach, reach.bound.bytes);
+    }
+    for (const Reach& reach : started.reaches) {
+      WrittenBytes* bytes = state_of(reach);
+      if (bytes == nullptr || reach.bound.use == Usage::kRead) continue;
+      if (reach.access == Access::kAny) {
+        bytes->bait(reach.bound.bytes.extent());
+      } else {
+        bytes->mark(reach.bound.bytes);
+      }
+    }
+  }
+
+  void on_finish(const Task& task, StreamId /*stream*/) override {
+    const Submission& finished = *task.submission();
+    if (std::ranges::none_of(finished.reaches, &Reach::is_only_bound)) return;
+    const std::lock_guard lock(checks_mutex());
+    for (const Reach& reach : finished.reaches) {
+      for (const Touch& touch : reach.announced) {
+        WrittenBytes* bytes = state_of(reach);
+        if (bytes != nullptr && touch.use != Usage::kRead) bytes->mark(touch.bytes);
+      }
+    }
+    for (const Reach& reach : finished.reaches) {
+      const auto reads = [](const Touch& touch) { return touch.use == Usage::kRead; };
+      // A kernel may read around what it writes, to write whole blocks.
+      if (!std::ranges::all_of(reach.announced, reads)) continue;
+      for (const Touch& touch : reach.announced) {
+        const bool is_kernels = reach.access == Access::kAny && touch.bytes.is_list();
+        is_kernels ? check_kernels_read(finished, reach, touch.bytes)
+                   : check_read(finished, reach, touch.bytes);
+      }
+    }
+  }
+
+  void stop_tracking(const Allocation& allocation) {
+    const std::lock_guard lock(checks_mutex());
+    written_.erase(allocation.id);
+  }
+
+  // Null if all of it counts as written.
+  WrittenBytes* state_of(const Reach& reach) {
+    const auto found = written_.find(reach.home.id);
+    return found != written_.end() ? &found->second : nullptr;
+  }
+
+  // What a task that races finds is a matter of timing, and the race has its own report.
+  WrittenBytes* state_read_by(const Submission& task, const Reach& reach) {
+    return task.may_race ? nullptr : state_of(reach);
+  }
+
+  void check_read(const Submission& task, const Reach& reach, const Footprint& read) {
+    WrittenBytes* bytes = state_read_by(task, reach);
+    if (bytes == nullptr) return;
+    if (const std::optional<ByteRange> gap = bytes->first_gap(read)) {
+      report_unwritten(task, reach,
+                       text("nothing has written bytes [{}, {})", gap->begin, gap->end));
+    }
+  }
+
+  // Kernels read whole blocks and tiles, and nothing tells their padding from their data.
+  void check_kernels_read(const Submission& task, const Reach& reach, const Footprint& read) {
+    WrittenBytes* bytes = state_read_by(task, reach);
+    if (bytes == nullptr) return;
+    int64_t total = 0;
+    int64_t unwritten = 0;
+    read.for_each_run([&](ByteRange run) { return (total += run.size()) > 0; });
+    bytes->for_each_gap(read, [&](ByteRange gap) { return (unwritten += gap.size()) > 0; });
+    if (unwritten == total) {
+      report_unwritten(
+          task, reach,
+          text("nothing has written any of the {} bytes that the kernel takes", total));
+    } else if (unwritten > kMostPaddingBytes && 2 * unwritten >= total) {
+      report_unwritten(task, reach,
+                       text("nothing has written {} of the {} bytes that the kernel takes, which "
+                            "is much for padding",
+                            unwritten, total),
+                       Severity::kWarning);
+    }
+  }
+
+  void start_copy(const Submission& copy) {
+    const Reach& to = copy.reaches[0];
+    const Reach& from = copy.reaches[kCopySourceSlot];
+    WrittenBytes* source = state_read_by(copy, from);
+    if (!to.is_on_device()) {
+      if (source != nullptr && source->has_none_of(from.bound.bytes)) {
+        report_unwritten(copy, from, "nothing has written any of it");
+      }
+      return;
+    }
+    WrittenBytes* target = state_of(to);
+    if (target == nullptr) return;
+    const std::vector<ByteRange> gaps =
+        source != nullptr ? gaps_carried(*source, from, to) : std::vector<ByteRange>();
+    target->mark(to.bound.bytes);
+    // Where the host writes unseen, a gap that has lost its bait would stay one for ever.
+    if (to.home.data == to.home.address) return;
+    for (const ByteRange gap : gaps) target->unmark(gap);
+  }
+
+  // The source's gaps, at their places in the target.
+  static std::vector<ByteRange> gaps_carried(WrittenBytes& source, const Reach& from,
+                                             const Reach& to) {
+    std::vector<ByteRange> gaps;
+    if (!source.first_gap(from.bound.bytes)) return gaps;
+    for (int64_t row = 0; row < from.view.dims[0] && gaps.size() < kMostCarriedGaps; ++row) {
+      const int64_t start = from.offset + row * from.view.strides[0];
+      const int64_t shift = to.offset + row * to.view.strides[0] - start;
+      source.for_each_gap(Footprint(ByteRange{start, start + from.view.dims[1]}),
+                          [&](ByteRange gap) {
+                            gaps.push_back({gap.begin + shift, gap.end + shift});
+                            return gaps.size() < kMostCarriedGaps;
+                          });
+    }
+    return gaps;
+  }
+
+  std::unordered_map<uint64_t, WrittenBytes> written_;  // By allocation.
+};
+
+}  // namespace
+
+Observer& uninitialised_read_check() {
+  static Observer& instance = *new UninitialisedReadCheck;
+  return instance;
+}
+
+}  // namespace foothill::check

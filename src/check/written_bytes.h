@@ -1,0 +1,52 @@
+// Which bytes of one allocation have been written.
+//
+// Long runs are kept as ranges and short strided ones as bits, so it never needs much more than an
+// eighth of the allocation, and usually nothing. Memory that code can write unseen is baited:
+// filled with a pattern, and taken as written where that has changed.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/footprint.h"
+#include "base/interval_map.h"
+
+namespace foothill::check {
+
+class WrittenBytes {
+ public:
+  // `data` must have room up to the next multiple of 8 bytes.
+  WrittenBytes(std::byte* data, int64_t size) : data_(data), size_(size) {}
+
+  void mark(const Footprint& bytes);
+  void unmark(ByteRange bytes);
+  // Too many bytes to fill are marked instead.
+  void bait(ByteRange bytes);
+
+  // Visits the stretches that are not written. Stops, and returns false, when `visit` does.
+  bool for_each_gap(const Footprint& bytes, FunctionRef<bool(ByteRange)> visit);
+  std::optional<ByteRange> first_gap(const Footprint& bytes);
+  bool has_none_of(const Footprint& bytes);
+
+ private:
+  bool is_solid(ByteRange bytes) const;
+  bool is_remembered(const Footprint& bytes) const;
+  void remember(const Footprint& bytes);
+  void mark_solid(ByteRange bytes);
+  void set_bits(ByteRange bytes, bool value);
+  int64_t next_bit(int64_t from, int64_t end, bool value) const;
+  bool visit_gaps(ByteRange bytes, FunctionRef<bool(ByteRange)> visit) const;
+  void collect_bait(ByteRange bytes);
+
+  std::byte* data_;
+  int64_t size_;
+  IntervalMap<bool> solid_;
+  IntervalMap<bool> baited_;
+  std::unique_ptr<uint64_t[], void (*)(void*)> bits_{nullptr, std::free};
+  std::vector<Footprint> remembered_;  // The latest strided views that are wholly written.
+};
+
+}  // namespace foothill::check

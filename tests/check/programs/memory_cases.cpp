@@ -1,0 +1,186 @@
+#include "check_case.h"
+
+int main(int argc, char** argv) { return run_case(argc, argv); }
+
+// Pointers
+
+CASE(host_reads_device_memory) {
+  const float* data = written();
+  if (!faulty) download(data);
+  float sum = 0;
+  // error host-access: the host reads byte 0 of device memory.*16384 bytes of device 0.*by aclrtMalloc
+  for (int i = 0; i < kCount; ++i) sum += (faulty ? data : host.data())[i];
+  expect(sum == 2 * kCount);
+}
+
+CASE(host_writes_device_memory) {
+  float* data = unwritten();
+  // error host-access: the host writes byte \d+ of device memory
+  faulty ? void(std::memcpy(data, host.data(), host.size() * 4)) : upload(data);
+  shrink(data, data);
+  synchronize_if(true);
+  download(data);
+  expect(host.back() == 1);
+}
+
+CASE(scalar_from_device_memory) {
+  float* data = written();
+  // error host-access: aclCreateScalar: the host reads
+  aclDestroyScalar(aclCreateScalar(faulty ? data : host.data(), ACL_FLOAT));
+}
+
+CASE(tensor_in_host_memory) {
+  // error host-pointer: aclnnSoftshrink: self \(FLOAT \[4096\], at 0x\w+\) is host memory
+  shrink(faulty ? host.data() : written(), unwritten());
+}
+
+CASE(tensor_in_pinned_memory) {
+  // error host-pointer: out .* is host memory.*pinned host memory.*aclrtMallocHost
+  shrink(written(), faulty ? pinned() : unwritten());
+}
+
+CASE(copy_of_the_wrong_kind) {
+  const aclrtMemcpyKind kind = faulty ? ACL_MEMCPY_HOST_TO_DEVICE : ACL_MEMCPY_DEVICE_TO_HOST;
+  // error copy-kind: kind is ACL_MEMCPY_HOST_TO_DEVICE, but src is on device 0 and dst on the host
+  aclrtMemcpy(host.data(), kBytes, written(), kBytes, kind);
+}
+
+CASE(queued_rows_of_the_wrong_kind) {
+  const aclrtMemcpyKind kind = faulty ? ACL_MEMCPY_DEVICE_TO_DEVICE : ACL_MEMCPY_DEFAULT;
+  // error copy-kind: the kind for these is ACL_MEMCPY_HOST_TO_DEVICE
+  aclrtMemcpy2dAsync(unwritten(), 64, pinned(), 32, 32, 4, kind, stream);
+}
+
+CASE(pointer_of_another_device) {
+  float* data = written();
+  aclrtSetDevice(1);
+  if (!faulty) aclrtDeviceEnablePeerAccess(0, 0);
+  // error wrong-device: self .* is on device 0, but stream \d+ belongs to device 1
+  shrink(data, unwritten(), new_stream());
+}
+
+CASE(stream_of_another_device) {
+  float* data = written();
+  aclrtSetDevice(faulty ? 1 : 0);
+  // error wrong-device: belongs to device 0, but this thread is on device 1
+  shrink(data, data);
+}
+
+CASE(copy_between_devices) {
+  const float* data = written();
+  if (!faulty) aclrtDeviceEnablePeerAccess(1, 0);
+  aclrtSetDevice(1);
+  // error wrong-device: src is on device 0 and dst on device 1, with no peer access
+  aclrtMemcpy(unwritten(), kBytes, data, kBytes, ACL_MEMCPY_DEVICE_TO_DEVICE);
+}
+
+// Bounds and lifetimes
+
+CASE(view_past_the_end) {
+  // error out-of-bounds: GetWorkspaceSize: out spans bytes \[0, 16384\) .* 16380 bytes
+  shrink(written(), unwritten(faulty ? kBytes - 4 : kBytes));
+}
+
+CASE(pointer_past_the_end) {
+  float* data = written();
+  written();
+  // error out-of-bounds: src spans bytes \[32768, 32772\)
+  download(data + (faulty ? 2 * kCount : kCount - 1), 4);
+}
+
+CASE(count_past_the_room) {
+  // error out-of-bounds: count is 65, but must be at most maxCount
+  aclrtMemset(unwritten(), 64, 0, faulty ? 65 : 64);
+}
+
+CASE(host_overruns_pinned_memory) {
+  float* data = pinned(1 << 16);
+  // error out-of-bounds: the host writes byte 65536 of memory that has only 65536
+  data[faulty ? 1 << 14 : 0] = 1;
+}
+
+CASE(copy_after_free) {
+  float* data = unowned();
+  if (faulty) aclrtFree(data);
+  for (int i = 0; i < 100; ++i) written();
+  // error use-after-free: dst is at .* freed.*allocated by aclrtMalloc.*freed by aclrtFree at \S*memory_cases
+  upload(data);
+  if (!faulty) aclrtFree(data);
+}
+
+CASE(free_between_the_phases) {
+  float* out = unowned();
+  plan_shrink(tensor(written()), tensor(out));
+  if (faulty) aclrtFree(out);
+  // error use-after-free: aclnnSoftshrink: out is at
+  aclnnSoftshrink(nullptr, 0, executor, stream);
+  synchronize_if(true);
+  if (!faulty) aclrtFree(out);
+}
+
+CASE(host_reads_freed_pinned_memory) {
+  const float* data = pinned();
+  if (faulty) aclrtFreeHost(pinned_blocks.back());
+  if (faulty) pinned_blocks.pop_back();
+  // error use-after-free: the host reads byte 20 of memory that has been freed
+  host[0] = data[5];
+}
+
+CASE(second_free) {
+  float* data = unowned();
+  if (faulty) aclrtFree(data);
+  unwritten();
+  // error double-free: already been freed.*freed by aclrtFree at \S*memory_cases
+  aclrtFree(data);
+}
+
+CASE(free_of_the_wrong_kind) {
+  // error bad-free: device memory: free it with aclrtFree
+  if (faulty) aclrtFreeHost(unwritten());
+}
+
+CASE(free_before_the_work_is_done) {
+  float* out = unowned();
+  shrink(written(), out);
+  shrink(written(), unwritten(), other);
+  synchronize_if(!faulty);
+  // warning free-in-use: stream 1 may still be using.*uses it as out .* by aclnnSoftshrink
+  aclrtFree(out);
+}
+
+// Bytes that nothing wrote
+
+CASE(count_in_elements) {
+  float* data = unwritten();
+  upload(data, host.data(), faulty ? kCount : kBytes);
+  // error uninitialised-read: this reads self .* nothing has written bytes \[4096, 16384\)
+  shrink(data, data);
+}
+
+CASE(reused_memory_is_unwritten_again) {
+  float* data = unowned();
+  upload(data);
+  aclrtFree(data);
+  data = unwritten();
+  if (!faulty) aclrtMemset(data + 9, 1, 0, 1);
+  // error uninitialised-read: this reads src .* nothing has written any of it
+  download(data);
+}
+
+CASE(copies_carry_the_state) {
+  float* data = unwritten();
+  float* copy = written();
+  aclrtMemcpy2d(data, 64, host.data(), 64, 60, 256, ACL_MEMCPY_HOST_TO_DEVICE);
+  aclrtMemcpyAsync(copy + 16, kBytes, data, kBytes - 64, ACL_MEMCPY_DEVICE_TO_DEVICE, stream);
+  // error uninitialised-read: nothing has written bytes \[124, 128\)
+  shrink(tensor(copy, {256, faulty ? 16 : 15}, {16, 1}), tensor(data, {256, faulty ? 16 : 15}));
+}
+
+CASE(the_gaps_of_a_strided_output) {
+  float* data = unwritten();
+  shrink(tensor(written(), {1024}), tensor(data, {1024}, {4}));
+  // error uninitialised-read: nothing has written bytes \[8, 12\)
+  shrink(tensor(data, {512}, {faulty ? 2 : 8}), tensor(unwritten(), {512}));
+  synchronize_if(true);
+  download(data);
+}

@@ -1,0 +1,218 @@
+// Makes descriptors for any built-in operator, plans it and launches it, in checking mode. Most
+// choices follow earlier ones, so that many calls get past the argument checks.
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "acl/acl.h"
+#include "base/view.h"
+#include "fuzz/targets.h"
+#include "ops/builtin.h"
+#include "support/operator_calls.h"
+
+namespace foothill::test {
+namespace {
+
+using Sizes = std::vector<int64_t>;
+
+constexpr int64_t kMostElements = 1 << 14;
+constexpr int64_t kMostBytes = 1 << 18;
+
+class Call {
+ public:
+  explicit Call(std::string_view input) : input_(input) {}
+  ~Call() {
+    for (const auto& cleanup : cleanups_) insist(cleanup() == 0, "what was made can be ended");
+  }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  void make(aclrtStream stream) {
+    const OperatorSpec& spec = *builtin_operators()[byte() % builtin_operators().size()];
+    std::vector<Value> values;
+    for (const Parameter& parameter : spec.parameters) values.push_back(value_for(parameter));
+    const OperatorCall& call = operator_call(spec.name);
+    uint64_t workspace_size = 0;
+    aclOpExecutor* executor = nullptr;
+    if (is_refused(call.plan(values.data(), &workspace_size, &executor))) return;
+    if (is_small_ &&
+        !is_refused(call.launch(device_memory(workspace_size), workspace_size, executor, stream))) {
+      is_refused(aclrtSynchronizeStream(stream));
+    } else {
+      insist(aclDestroyAclOpExecutor(executor) == 0, "an executor that is not launched lives on");
+    }
+  }
+
+ private:
+  static bool is_refused(int status) {
+    const std::string_view message = aclGetRecentErrMsg();
+    insist(status == 0 || !message.empty(), "a refusal says why");
+    insist(status != ACLNN_ERR_INNER && status != ACL_ERROR_INTERNAL_ERROR,
+           "no exception is unexpected");
+    return status != 0;
+  }
+
+  uint8_t byte() {
+    if (input_.empty()) return 0;
+    const uint8_t value = input_.front();
+    input_.remove_prefix(1);
+    return value;
+  }
+  bool rarely() { return byte() >= 224; }
+
+  int64_t integer() {
+    constexpr int64_t kEdges[] = {
+        -1,        -2,       -100, 255, 1025, INT32_MAX, int64_t{1} << 32, int64_t{1} << 53,
+        INT64_MAX, INT64_MIN};
+    const uint8_t choice = byte();
+    if (choice >= 240) return kEdges[choice % std::size(kEdges)];
+    return choice < 160 ? (choice + 1) % 5 : choice - 155;
+  }
+
+  double real() {
+    constexpr double kReals[] = {
+        0, 0.5, 1, 2, 1.3, -1, 1e-3, 1e-300, 1e30, 1e300, __builtin_inf(), __builtin_nan("")};
+    return kReals[byte() % std::size(kReals)];
+  }
+
+  template <class Enum>
+  Enum tag_from(EnumSet<Enum> allowed, Enum& previous) {
+    const uint8_t choice = byte();
+    const std::vector<Enum> members = allowed.members();
+    if (choice >= 248 || members.empty()) return static_cast<Enum>(byte() % 64);
+    if (choice < 128 && allowed.contains(previous)) return previous;
+    const Enum chosen = members[choice % members.size()];
+    if (members.size() > 2) previous = chosen;
+    return chosen;
+  }
+
+  // A new shape, or an earlier one with an axis dropped, picked or resized.
+  Sizes sizes() {
+    const uint8_t choice = byte();
+    Sizes made;
+    if (shapes_.empty() || choice >= 224) {
+      made.resize(byte() % 10);
+      for (int64_t& size : made) size = integer();
+    } else {
+      made = shapes_[choice / 8 % shapes_.size()];
+    }
+    if (made.size() > 1 && !shapes_.empty()) {
+      if (choice % 8 == 3) made.erase(made.begin() + 1);
+      if (choice % 8 == 4) made = {made[1]};
+      if (choice % 8 == 5) made = {made.end() - 2, made.end()};
+      if (choice % 8 == 6) made.end()[-1] = integer(), made.end()[-2] = integer();
+      if (choice % 8 == 7) made = {1};
+    }
+    return shapes_.emplace_back(made);
+  }
+
+  void* device_memory(size_t bytes) {
+    void* data = nullptr;
+    if (bytes == 0) return data;
+    insist(aclrtMalloc(&data, bytes, ACL_MEM_MALLOC_HUGE_FIRST) == 0, "there is memory");
+    cleanups_.emplace_back([data] { return aclrtFree(data); });
+    return data;
+  }
+
+  // Device memory may be too small, shared or unwritten. Host memory fits exactly, so that
+  // AddressSanitizer sees any overrun.
+  void* memory_for(const std::optional<ByteRange>& extent) {
+    const uint8_t choice = byte();
+    if (choice == 255) return nullptr;
+    if (choice >= 224 && latest_on_device_ != nullptr) return latest_on_device_;
+    const bool fits = extent && extent->size() > 0 && extent->size() <= kMostBytes &&
+                      std::abs(extent->begin) <= kMostBytes;
+    if (!fits || choice >= 216) return latest_on_device_ = device_memory(64);
+
+    std::vector<uint8_t>& bytes = host_memory_.emplace_back(extent->size());
+    const uint8_t seed = byte();
+    for (size_t i = 0; i < bytes.size(); i += seed < 128 ? 8 : 1)
+      bytes[i] = seed < 128 ? i / 8 * seed % 3 : i * seed >> 2;
+    std::byte* first = reinterpret_cast<std::byte*>(bytes.data());
+    if (choice >= 128) {
+      first = static_cast<std::byte*>(latest_on_device_ = device_memory(bytes.size()));
+      aclrtMemcpy(first, bytes.size(), bytes.data(), bytes.size() / (choice % 2 + 1),
+                  ACL_MEMCPY_HOST_TO_DEVICE);
+    }
+    return reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(first) - extent->begin);
+  }
+
+  aclTensor* tensor_for(const Parameter& parameter) {
+    const Sizes dims = sizes();
+    View view{tag_from(parameter.dtypes, dtype_), tag_from(parameter.formats, format_)};
+    Sizes strides(dims.size());
+    const uint8_t layout = byte();
+    uint64_t stride = layout % 4 == 3 ? 2 : 1;
+    for (size_t i = 0; i < dims.size(); ++i) {
+      const size_t axis = layout % 4 == 2 ? i : dims.size() - 1 - i;
+      strides[axis] = layout >= 192 ? integer() : static_cast<int64_t>(stride);
+      stride *= dims[axis];
+    }
+    view.offset = rarely() ? integer() : 0;
+    std::optional<ByteRange> extent;
+    if (dims.size() <= kMaxRank &&
+        std::ranges::all_of(dims, [](int64_t dim) { return dim >= 0; })) {
+      view.rank = static_cast<int>(dims.size());
+      std::ranges::copy(dims, view.dims.begin());
+      std::ranges::copy(strides, view.strides.begin());
+      extent = view.extent();
+    }
+    is_small_ = is_small_ && extent && view.count() <= kMostElements;
+    return aclCreateTensor(dims.data(), dims.size(), view.dtype, strides.data(), view.offset,
+                           view.format, nullptr, 0, memory_for(extent));
+  }
+
+  template <class Handle>
+  Value own(Handle* handle, aclnnStatus (*destroy)(const Handle*)) {
+    cleanups_.emplace_back([=] { return destroy(handle); });
+    return {.handle = handle};
+  }
+
+  Value value_for(const Parameter& parameter) {
+    if (parameter.kind == ParameterKind::kValue) {
+      if (std::strstr(parameter.c_type, "aclDataType") == nullptr)
+        return {nullptr, integer(), real()};
+      return {nullptr, dtype_ = static_cast<aclDataType>(byte() % 64)};
+    }
+    if (parameter.optional && byte() % 2 == 1) return {};
+    if (parameter.kind == ParameterKind::kTensor)
+      return own(tensor_for(parameter), aclDestroyTensor);
+    if (parameter.kind == ParameterKind::kIntArray) {
+      const Sizes values = sizes();
+      return own(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
+    }
+    uint8_t bits[16];
+    for (uint8_t& part : bits) part = &part < bits + 8 ? byte() : 0;
+    aclDataType dtype = ACL_FLOAT;
+    return own(aclCreateScalar(bits, tag_from(parameter.dtypes, dtype)), aclDestroyScalar);
+  }
+
+  std::string_view input_;
+  std::vector<Sizes> shapes_;
+  aclDataType dtype_ = ACL_FLOAT;
+  aclFormat format_ = ACL_FORMAT_NCHW;
+  bool is_small_ = true;
+  void* latest_on_device_ = nullptr;
+  std::vector<std::vector<uint8_t>> host_memory_;
+  std::vector<std::function<int()>> cleanups_;
+};
+
+void fuzz_operators(std::string_view input) {
+  static const aclrtStream stream = [] {
+    setenv("FOOTHILL_CHECK", "all", 1);
+    setenv("FOOTHILL_THREADS", "1", 1);
+    setenv("FOOTHILL_SUPPRESS", FOOTHILL_SUPPRESS_ALL, 1);
+    aclrtStream made = nullptr;
+    insist(aclInit(nullptr) == 0 && aclrtSetDevice(0) == 0 && aclrtCreateStream(&made) == 0,
+           "the runtime starts");
+    return made;
+  }();
+  Call(input).make(stream);
+}
+
+const bool added = add_fuzz_target("operators", fuzz_operators);
+
+}  // namespace
+}  // namespace foothill::test
