@@ -147,9 +147,11 @@ def packed_cast(count: int, dtype: str, decode: bool, api: Foothill) -> Contest:
 
 def assert_close(result: torch.Tensor, exact: torch.Tensor) -> None:
     """PyTorch sums 16-bit values in 16 bits, so `exact` is its result on the same values as f32."""
+    info = torch.finfo(result.dtype)
     summing_error = 1e-5 * exact.abs().max().item()
+    subnormal_rounding = info.tiny * info.eps / 2
     torch.testing.assert_close(
-        result.float(), exact, rtol=torch.finfo(result.dtype).eps, atol=summing_error
+        result.float(), exact, rtol=info.eps, atol=summing_error + subnormal_rounding
     )
 
 

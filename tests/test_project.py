@@ -62,7 +62,7 @@ def test_links_in_the_docs_lead_somewhere():
         ("optional = true", "optinal = true", "optinal"),
         ("chips.A3", "chips.A4", "A4"),
         (', dtypes = ["INT32", "INT64"]', "", "target"),
-        ("int64_t reduction", "const char* reduction", "reduction"),
+        ("int64_t reduction", "const float* reduction", "reduction"),
     ],
 )
 def test_a_mistake_in_an_operators_entry_is_named(tmp_path, good, bad, message):

@@ -173,7 +173,8 @@ def main() -> None:
     parser.add_argument("version")
     parser.add_argument("file", type=Path)
     arguments = parser.parse_args()
-    arguments.file.write_text(module(arguments.version, load_operators()), encoding="utf-8")
+    operators = [operator for operator in load_operators() if operator.python]
+    arguments.file.write_text(module(arguments.version, operators), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,13 @@ OPS_FOLDER = Path(__file__).resolve().parent.parent / "src" / "ops"
 # In the order of foothill::ChipFamily.
 FAMILIES = ("910A", "310P", "310B", "A2", "A3", "950")
 
-DESCRIPTOR_KINDS = {"aclTensor*": "Tensor", "aclScalar*": "Scalar", "aclIntArray*": "IntArray"}
+POINTER_KINDS = {
+    "aclTensor*": "Tensor",
+    "aclTensorList*": "TensorList",
+    "aclScalar*": "Scalar",
+    "aclIntArray*": "IntArray",
+    "char*": "String",
+}
 
 
 def snake_case(name: str) -> str:
@@ -29,6 +35,9 @@ class Parameter:
     optional: bool
     indexed: bool
     result: str
+    is_output: bool
+    updated: bool
+    must_be_null: bool
 
     @property
     def bare_type(self) -> str:
@@ -36,11 +45,14 @@ class Parameter:
 
     @property
     def kind(self) -> str:
-        return DESCRIPTOR_KINDS.get(self.bare_type, "Value")
+        return POINTER_KINDS.get(self.bare_type, "Value")
 
     @property
-    def is_output(self) -> bool:
-        return self.c_type == "aclTensor*"
+    def access(self) -> str:
+        """As foothill::Access names it."""
+        if not self.is_output:
+            return "kIndex" if self.indexed else "kRead"
+        return "kScatter" if self.indexed else "kUpdate" if self.updated else "kWrite"
 
 
 @dataclass(frozen=True)
@@ -70,6 +82,15 @@ class Operator:
     headers: tuple[str, ...]
     parameters: tuple[Parameter, ...]
     chips: dict[str, ChipSupport]
+    family: str
+    plan: str
+    python: bool
+    declares: str
+
+    @property
+    def planned(self) -> dict[int, Parameter]:
+        """What the plan function takes, by its place among the parameters."""
+        return {i: p for i, p in enumerate(self.parameters) if not p.must_be_null}
 
     @property
     def phase_one(self) -> str:
@@ -103,17 +124,23 @@ class _Reader:
         optional: bool = False,
         indexed: bool = False,
         result: str = "",
+        output: bool = False,
+        updated: bool = False,
+        must_be_null: bool = False,
     ) -> Parameter:
         c_type, name = declaration.rsplit(" ", 1)
-        formats = formats if c_type.endswith("aclTensor*") else ()
-        found = Parameter(
-            name, c_type, self._expand(dtypes), self._expand(formats), optional, indexed, result
-        )
+        formats = formats if "aclTensor" in c_type and not must_be_null else ()
+        is_output = output or c_type == "aclTensor*"
+        tags = (self._expand(dtypes), self._expand(formats))
+        found = Parameter(name, c_type, *tags, optional or must_be_null, indexed, result, is_output, updated, must_be_null)
+        if updated and not is_output:
+            raise ValueError(f"'{declaration}' is updated, but is no output")
         if result and not found.is_output:
             raise ValueError(f"'{declaration}' has a result, but is no output")
         if found.kind == "Value" and "*" in declaration:
             raise ValueError(f"'{declaration}' is a pointer, but not to a supported descriptor")
-        if (found.kind in ("Tensor", "Scalar")) != bool(found.dtypes):
+        has_dtypes = found.kind in ("Tensor", "TensorList", "Scalar") and not must_be_null
+        if has_dtypes != bool(found.dtypes):
             raise ValueError(f"'{declaration}': tensors and scalars, and only they, list dtypes")
         return found
 
@@ -130,30 +157,40 @@ class _Reader:
 
     def operator(
         self,
+        family: str,
         name: str,
         summary: str,
         page: str,
         headers: list[str],
         parameters: list[dict[str, Any]],
         chips: dict[str, dict[str, Any]] | None = None,
+        plan: str = "",
+        python: bool = True,
+        declares: str = "",
     ) -> Operator:
         support = dict.fromkeys(FAMILIES, ChipSupport())
-        for family, entry in (chips or {}).items():
-            if family not in support:
-                raise ValueError(f"chips.{family} is not one of {', '.join(FAMILIES)}")
-            support[family] = self.chip(**entry)
+        for chip, entry in (chips or {}).items():
+            if chip not in support:
+                raise ValueError(f"chips.{chip} is not one of {', '.join(FAMILIES)}")
+            support[chip] = self.chip(**entry)
         listed = tuple(self.parameter(**entry) for entry in parameters)
-        return Operator(name, summary, page, tuple(headers), listed, support)
+        return Operator(name, summary, page, tuple(headers), listed, support, family, plan, python, declares)
+
+
+def load_groups(folder: Path = OPS_FOLDER) -> dict[str, list[str]]:
+    return tomllib.loads((folder / "groups.toml").read_text(encoding="utf-8"))
 
 
 def load_operators(folder: Path = OPS_FOLDER) -> list[Operator]:
     """Every operator of every family, in order of name."""
-    reader = _Reader(tomllib.loads((folder / "groups.toml").read_text(encoding="utf-8")))
+    reader = _Reader(load_groups(folder))
     operators = []
     for path in folder.glob("*/operators.toml"):
-        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items():
+        entries = tomllib.loads(path.read_text(encoding="utf-8"))
+        defaults = entries.pop("defaults", {})
+        for name, entry in entries.items():
             try:
-                operators.append(reader.operator(name, **entry))
+                operators.append(reader.operator(path.parent.name, name, **defaults | entry))
             except (TypeError, ValueError) as error:
                 raise ValueError(f"{path}: [{name}]: {error}") from error
     return sorted(operators, key=lambda operator: operator.name)

@@ -12,13 +12,13 @@ constexpr uint32_t kEventFlags = ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGR
                                  kUnnamedEventFlag | ACL_EVENT_TIME_LINE | ACL_EVENT_EXTERNAL |
                                  ACL_EVENT_IPC;
 
-// The flags ask for abilities that every event here has.
+// Outside a capture, the flags ask for abilities that every event here has.
 aclError create_event(const char* call, aclrtEvent* event, uint32_t flag) {
   return runtime_call(call, [&] {
     require_not_null(event, "event");
     if ((flag & ~kEventFlags) != 0) refuse("flag is {:#x}, but must be ACL_EVENT_* bits", flag);
     current_context();
-    *event = event_handles().insert(std::make_shared<Event>());
+    *event = event_handles().insert(std::make_shared<Event>((flag & ACL_EVENT_EXTERNAL) != 0));
   });
 }
 

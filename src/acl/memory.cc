@@ -1,3 +1,4 @@
+#include "runtime/graph.h"
 #include "runtime/memory.h"
 
 #include <unistd.h>
@@ -36,6 +37,12 @@ aclError allocate_on_device(const char* call, void** address, size_t size, int p
   });
 }
 
+void free_when_unused(MemoryKind kind, void* address, const char* name) {
+  const Freed freed = deallocate(kind, address, name);
+  Stream::keep_for_queued_work(freed.memory);
+  Graph::keep_for_graphs(freed.id, freed.memory);
+}
+
 }  // namespace
 
 aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy) {
@@ -59,13 +66,13 @@ aclError aclrtMallocHost(void** hostPtr, size_t size) {
 
 aclError aclrtFree(void* devPtr) {
   return runtime_call(__func__, [&] {
-    Stream::keep_for_queued_work(deallocate(MemoryKind::kDevice, devPtr, "devPtr"));
+    free_when_unused(MemoryKind::kDevice, devPtr, "devPtr");
   });
 }
 
 aclError aclrtFreeHost(void* hostPtr) {
   return runtime_call(__func__, [&] {
-    Stream::keep_for_queued_work(deallocate(MemoryKind::kPinned, hostPtr, "hostPtr"));
+    free_when_unused(MemoryKind::kPinned, hostPtr, "hostPtr");
   });
 }
 

@@ -1,6 +1,7 @@
 #include "acl/acl_rt.h"
 #include "base/boundary.h"
 #include "runtime/callbacks.h"
+#include "runtime/capture.h"
 #include "runtime/context.h"
 
 using namespace foothill;
@@ -36,6 +37,7 @@ aclError aclrtDestroyStream(aclrtStream stream) {
     // The handle lives through the wait, since queued host functions may use it.
     stream_handles().get(stream, "stream")->finish_queued_work();
     const std::shared_ptr<Stream> ended = stream_handles().take(stream, "stream");
+    abandon_capture(*ended);
     end_subscription(*ended);
     ended->synchronize();
   });
@@ -44,6 +46,7 @@ aclError aclrtDestroyStream(aclrtStream stream) {
 aclError aclrtDestroyStreamForce(aclrtStream stream) {
   return runtime_call(__func__, [&] {
     const std::shared_ptr<Stream> ended = stream_handles().take(stream, "stream");
+    abandon_capture(*ended);
     ended->abandon();
     end_subscription(*ended);
   });

@@ -114,7 +114,7 @@ Slot slot_of(const Walk& walk, int index) {
   const Walk walk = unwind();
   const void* const* const end = walk.returns.begin() + walk.count;
   const void* const* const first = std::find(walk.returns.begin(), end, caller);
-  Remembered found{frame, intern({call, {first, end}})};
+  Remembered found{frame, intern({call, std::vector<const void*>(first, end)})};
   if (first == end) return found.site;
   for (int i = 1; i < end - first; ++i) {
     found.slots[i] = slot_of(walk, static_cast<int>(first - walk.returns.begin()) + i);
@@ -128,7 +128,7 @@ Slot slot_of(const Walk& walk, int index) {
 const CallSite* interrupted_site(const void* instruction) {
   const Walk walk = unwind();
   const void* const* const end = walk.returns.begin() + walk.count;
-  CallSite site{current_call(), {std::find(walk.returns.begin(), end, instruction), end}};
+  CallSite site{current_call(), std::vector<const void*>(std::find(walk.returns.begin(), end, instruction), end)};
   site.stack.resize(std::max<size_t>(site.stack.size(), 1));
   site.stack[0] = static_cast<const char*>(instruction) + 1;  // As a return address would be.
   return intern(std::move(site));

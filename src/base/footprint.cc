@@ -80,6 +80,14 @@ class Footprint::Search {
   int64_t budget_ = int64_t{1} << 24;
 };
 
+Footprint::Footprint(std::vector<ByteRange> runs) : list_(std::move(runs)) {
+  ByteRange extent = list_.empty() ? ByteRange() : list_[0];
+  for (const ByteRange run : list_) {
+    extent = {std::min(extent.begin, run.begin), std::max(extent.end, run.end)};
+  }
+  extent_ = extent;
+}
+
 Footprint::Footprint(const View& view, int64_t origin) {
   const ByteRange bytes = view.extent().value_or(ByteRange());
   if (bytes.size() == 0) return;

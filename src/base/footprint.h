@@ -24,6 +24,7 @@ class FOOTHILL_API Footprint {
 
   Footprint() = default;
   explicit Footprint(ByteRange run) : extent_(run), run_bytes_(run.size()) {}
+  explicit Footprint(std::vector<ByteRange> runs);
   // The view's elements, with its address at `origin`.
   Footprint(const View& view, int64_t origin);
 

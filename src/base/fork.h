@@ -12,6 +12,8 @@ enum class LockRank {
   kContexts,
   kCallbacks,
   kEvents,
+  kCaptures,
+  kMappings,
   kScheduler,
   kChecks,
   kReports,

@@ -84,7 +84,8 @@ Report report_for(const Identity& identity, const Finding& finding) {
 
 Finding& Finding::about(const Allocation& allocation) {
   if (allocation.id == 0) return *this;
-  const std::string home = allocation.kind == MemoryKind::kDevice
+  const std::string home = allocation.is_reservation ? "reserved addresses"
+                           : allocation.kind == MemoryKind::kDevice
                                ? text("device {}", allocation.device)
                                : "pinned host memory";
   mentions.push_back({"allocated", allocation.allocated_at,

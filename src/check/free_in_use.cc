@@ -8,13 +8,21 @@ namespace {
 
 class FreeInUseCheck : public Observer {
   void on_free(const Allocation& freed) override {
+    if (!freed.is_reservation) check(freed, {0, static_cast<int64_t>(freed.size)}, freed.freed_at);
+  }
+
+  void on_unmap(const Allocation& reservation, ByteRange bytes) override {
+    check(reservation, bytes, current_call_site());
+  }
+
+  static void check(const Allocation& home, ByteRange bytes, const CallSite* site) {
     const std::lock_guard lock(checks_mutex());
     std::optional<Visit> user;
-    access_history().for_each_unordered(freed.id, nullptr, [&](const Visit& visit) {
-      if (!user) user = visit;
+    access_history().for_each_unordered(home.id, nullptr, [&](const Visit& visit) {
+      if (!user && visit.reach->bound.bytes.overlaps(Footprint(bytes))) user = visit;
     });
     if (!user) return;
-    report({Check::kFreeInUse, freed.freed_at}, [&] {
+    report({Check::kFreeInUse, site}, [&] {
       const StreamId stream = user->task->stream->stream;
       return Finding{text("stream {0} may still be using this memory\nFoothill holds it back until "
                           "then, but a device may not: synchronise stream {0} first",

@@ -78,7 +78,7 @@ class LeakCheck : public Observer {
     for (const Allocation& held : live_allocations()) {
       if (held.allocated_at == nullptr || held.id <= reported_until) continue;
       ++by_site[held.allocated_at].count;
-      by_site[held.allocated_at].bytes += held.size;
+      by_site[held.allocated_at].bytes += held.is_reservation ? 0 : held.size;
       latest_allocation_ = std::max(latest_allocation_, held.id);
     }
     for (auto& [handle, record] : live_handles()) {

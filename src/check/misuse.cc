@@ -7,6 +7,7 @@
 #include "check/observers.h"
 #include "runtime/facade.h"
 #include "runtime/page_faults.h"
+#include "runtime/task.h"
 
 namespace foothill::check {
 namespace {
@@ -40,6 +41,20 @@ class MisuseCheck : public Observer {
     // An element's index is no part of the argument's name.
     const std::string_view word = first_word(message);
     report({check, site, word.substr(0, word.find('['))}, [&] { return Finding{message}; });
+  }
+
+  // A graph may still hold memory that the program has freed.
+  void on_submit(const Task& task, StreamId /*stream*/) override {
+    for (const Reach& reach : task.submission()->reaches) {
+      if (reach.home.id == 0 || reach.home.is_live) continue;
+      report({Check::kUseAfterFree, task.submission()->site, reach.name}, [&] {
+        return Finding{text("a graph replays this call, but {} has been freed since the capture\n"
+                            "Foothill keeps that memory for the graph, but a device may not",
+                            describe(reach)),
+                       {{"other", current_call_site(), "the graph is launched"}}}
+            .about(reach.home);
+      });
+    }
   }
 
   void on_fault(const PageFault& fault) override {

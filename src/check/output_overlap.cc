@@ -21,6 +21,8 @@ bool overlaps_itself(const View& view) {
   return false;
 }
 
+bool writes_all(const Reach& reach) { return is_output(reach.access) && !reach.is_only_bound(); }
+
 void report_overlap(const Submission& task, const Reach& output, const Reach& other) {
   report({Check::kOutputOverlap, task.site, output.name}, [&] {
     return Finding{text("{} overlaps {}, so a device may keep either value", describe(output),
@@ -34,10 +36,10 @@ class OutputOverlapCheck : public Observer {
     const Submission& given = *task.submission();
     if (given.kind != TaskKind::kOperator) return;
     for (const Reach& output : given.reaches) {
-      if (output.access != Access::kWrite || output.home.id == 0) continue;
+      if (!writes_all(output) || output.home.id == 0) continue;
       if (overlaps_itself(output.view)) report_overlap(given, output, output);
       for (const Reach* other = given.reaches.data(); other != &output; ++other) {
-        if (other->access == Access::kWrite && other->home.id == output.home.id &&
+        if (writes_all(*other) && other->home.id == output.home.id &&
             other->bound.bytes.overlaps(output.bound.bytes)) {
           report_overlap(given, output, *other);
         }

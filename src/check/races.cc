@@ -65,7 +65,7 @@ class RaceCheck : public Observer {
       if (reach.home.id == 0) continue;
       const Visit visit{given, &reach};
       access_history().for_each_unordered(reach.home.id, given.get(), [&](const Visit& earlier) {
-        if (may_conflict(earlier, visit)) judge({earlier, visit});
+        if (earlier.task != given && may_conflict(earlier, visit)) judge({earlier, visit});
       });
       if (given->stream) access_history().add(visit);
     }

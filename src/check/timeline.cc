@@ -141,16 +141,29 @@ class Timeline : public Observer {
     busy_until = end;
   }
 
-  void on_allocate(const Allocation& made) override { count_memory(made, 1); }
-  void on_free(const Allocation& freed) override {
-    if (freed.allocated_at != nullptr) count_memory(freed, -1);
+  void on_allocate(const Allocation& made) override {
+    if (!made.is_reservation) count_memory(made, static_cast<int64_t>(made.size));
   }
 
-  void count_memory(const Allocation& allocation, int sign) {
+  void on_free(const Allocation& freed) override {
+    if (freed.allocated_at != nullptr && !freed.is_reservation) {
+      count_memory(freed, -static_cast<int64_t>(freed.size));
+    }
+  }
+
+  void on_map(const Allocation& reservation, ByteRange bytes, bool /*is_fresh*/) override {
+    count_memory(reservation, bytes.size());
+  }
+
+  void on_unmap(const Allocation& reservation, ByteRange bytes) override {
+    count_memory(reservation, -bytes.size());
+  }
+
+  void count_memory(const Allocation& allocation, int64_t change) {
     const bool is_pinned = allocation.kind == MemoryKind::kPinned;
     const std::lock_guard lock(checks_mutex());
     const int process = is_pinned ? host_track().process : process_of(allocation.device);
-    bytes_in_use_[process] += sign * static_cast<int64_t>(allocation.size);
+    bytes_in_use_[process] += change;
     file_->add(
         text(R"("ph": "C", "pid": {}, "ts": {:.3f}, "name": "{} in use", "args": {{"bytes": {}}})",
              process, microseconds(now()), is_pinned ? "pinned memory" : "memory",

@@ -33,10 +33,19 @@ void report_unwritten(const Submission& task, const Reach& reach, const std::str
 class UninitialisedReadCheck : public Observer {
   void on_allocate(const Allocation& made) override {
     if (made.kind != MemoryKind::kDevice) return;
+    if (made.is_reservation && made.data == made.address) return;  // It has nothing to bait yet.
     const auto size = static_cast<int64_t>(made.size);
     const std::lock_guard lock(checks_mutex());
     WrittenBytes& bytes = written_.try_emplace(made.id, made.data, size).first->second;
     if (made.data == made.address) bytes.bait({0, size});  // The host can write it unseen.
+  }
+
+  // Memory that was mapped before may hold anything that was written then.
+  void on_map(const Allocation& reservation, ByteRange bytes, bool is_fresh) override {
+    const std::lock_guard lock(checks_mutex());
+    const auto found = written_.find(reservation.id);
+    if (found == written_.end()) return;
+    is_fresh ? found->second.unmark(bytes) : found->second.mark(Footprint(bytes));
   }
 
   void on_free(const Allocation& freed) override { stop_tracking(freed); }
@@ -48,14 +57,14 @@ class UninitialisedReadCheck : public Observer {
     const std::lock_guard lock(checks_mutex());
     if (started.kind == TaskKind::kCopy) return start_copy(started);
     for (const Reach& reach : started.reaches) {
-      if (reach.access == Access::kRead) check_read(started, reach, reach.bound.bytes);
+      if (reach.reads_all()) check_read(started, reach, reach.bound.bytes);
     }
     for (const Reach& reach : started.reaches) {
       WrittenBytes* bytes = state_of(reach);
       if (bytes == nullptr || reach.bound.use == Usage::kRead) continue;
       if (reach.access == Access::kAny) {
         bytes->bait(reach.bound.bytes.extent());
-      } else {
+      } else if (!reach.is_only_bound()) {
         bytes->mark(reach.bound.bytes);
       }
     }

@@ -57,10 +57,11 @@ void print_details(const OperatorSpec& spec) {
   for (const Parameter& parameter : spec.parameters) {
     const std::string declaration = text("{} {}", parameter.c_type, parameter.name);
     if (parameter.dtypes.empty()) {
-      print("  {}", declaration);
+      const char* remark = parameter.must_be_null ? "must be null" : "may be null";
+      parameter.optional ? print("  {:<34} {}", declaration, remark) : print("  {}", declaration);
       continue;
     }
-    print_wrapped(text("  {:<35}{}{}", declaration, names_of(parameter.dtypes, ", "),
+    print_wrapped(text("  {:<34} {}{}", declaration, names_of(parameter.dtypes, ", "),
                        parameter.optional ? "; may be null" : ""),
                   kIndent);
     if (!parameter.formats.empty()) print("  {:<35}{}", "", names_of(parameter.formats, ", "));

@@ -112,14 +112,23 @@ Pipeline conversion_pipeline(aclDataType from, aclDataType to) {
   return pipeline;
 }
 
-void widen_input(Pipeline& pipeline, int input, aclDataType from) {
-  pipeline.decode_input(input, narrow_conversion(from, ACL_FLOAT), bits_of(from));
+void convert_input(Pipeline& pipeline, int input, aclDataType from, aclDataType to) {
+  if (from != to) pipeline.decode_input(input, conversion_pipeline(from, to));
 }
 
-Pipeline zeros_pipeline(aclDataType dtype) {
-  Pipeline pipeline(bits_of(dtype), 0);
-  pipeline.add(write_zeros(bits_of(dtype)), bits_of(dtype));
+Pipeline fill_pipeline(int bits, uint64_t code) {
+  if (bits < 64) code &= (uint64_t{1} << bits) - 1;
+  for (int filled = bits; filled < 64; filled *= 2) code |= code << filled;
+  Pipeline pipeline(bits, 0);
+  pipeline.attributes().set(kPatternAttribute, code);
+  pipeline.add(repeat_pattern(bits), bits);
   return pipeline;
+}
+
+void set_constant_input(Pipeline& pipeline, int bits, uint64_t code) {
+  Pipeline fill = fill_pipeline(bits, code);
+  pipeline.attributes().set(kPatternAttribute, fill.attributes().get<uint64_t>(kPatternAttribute));
+  pipeline.decode_input(1, fill);
 }
 
 }  // namespace foothill

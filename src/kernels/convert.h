@@ -1,6 +1,8 @@
 // Conversion between any two element types. docs/operators/cast.md gives the values.
 #pragma once
 
+#include <cstdint>
+
 #include "acl/acl_base.h"
 #include "kernels/pipeline.h"
 
@@ -12,10 +14,13 @@ void append_conversion(Pipeline& pipeline, aclDataType from, aclDataType to);
 // The same on its own. Between equal types it copies.
 Pipeline conversion_pipeline(aclDataType from, aclDataType to);
 
-// Lets a pipeline on FLOAT take one input as FLOAT16 or BF16.
-void widen_input(Pipeline& pipeline, int input, aclDataType from);
+// Lets a pipeline that computes in `to` take one input as `from`. Both are real, and of whole bytes.
+void convert_input(Pipeline& pipeline, int input, aclDataType from, aclDataType to);
 
-// Writes zeros of FLOAT, FLOAT16 or BF16. It has no input.
-Pipeline zeros_pipeline(aclDataType dtype);
+// Writes one element again and again, and has no input. The element is the low bits of `code`.
+Pipeline fill_pipeline(int bits, uint64_t code);
+
+// Makes that the second input of a pipeline that has one, in place of its last attribute.
+void set_constant_input(Pipeline& pipeline, int bits, uint64_t code);
 
 }  // namespace foothill

@@ -1,4 +1,4 @@
-// Conversion steps that only move bits: copies, zeros, nibbles, and the parts of complex numbers.
+// Conversion steps that only move bits: copies, fills, nibbles, and the parts of complex numbers.
 #include <cstring>
 #include <tuple>
 
@@ -28,13 +28,17 @@ void copy(const Row& row) {
 }
 
 template <int kBits>
-void zeros(const Row& row) {
-  const auto [out, bytes] = std::tuple(row.out, row.count * kBits / 8);
-  const bool stream = row.stream;
-  for (size_t i = 0; i < bytes; i += sizeof(VBits)) store(hn::Zero(Bits()), out + i, stream);
+void repeat(const Row& row) {
+  const auto [out, bytes, stream] = std::tuple(row.out, row.count * kBits / 8, row.stream);
+  const auto pattern =
+      hn::Set(hn::ScalableTag<uint64_t>(), row.attributes->get<uint64_t>(kPatternAttribute));
+  for (size_t i = 0; i < bytes; i += sizeof(pattern)) store(pattern, out + i, stream);
 }
 
-RowKernel zeros_kernel(int bits) { return bits == 16 ? zeros<16> : zeros<32>; }
+RowKernel repeat_kernel(int bits) {
+  constexpr RowKernel kBySize[] = {repeat<8>, repeat<16>, repeat<32>, repeat<64>};
+  return kBySize[std::countr_zero(bits / 8U)];
+}
 
 // Codes 0 to 7 and their negatives, as FLOAT8_E5M2.
 alignas(16) constexpr uint8_t kE2M1[16] = {0x00, 0x38, 0x3C, 0x3E, 0x40, 0x42, 0x44, 0x46,
@@ -114,7 +118,7 @@ namespace foothill {
 
 RowKernel copy_elements(int bits) { return FOOTHILL_DISPATCH(copy_kernel)(bits); }
 
-RowKernel write_zeros(int bits) { return FOOTHILL_DISPATCH(zeros_kernel)(bits); }
+RowKernel repeat_pattern(int bits) { return FOOTHILL_DISPATCH(repeat_kernel)(bits); }
 
 RowKernel unpack_float4(aclDataType from) { return FOOTHILL_DISPATCH(unpack_kernel)(from); }
 

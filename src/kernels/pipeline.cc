@@ -23,12 +23,13 @@ size_t bytes_for(size_t count, int bits) { return (count * bits + 7) / 8; }
 void Pipeline::add(RowKernel kernel, int output_bits, int parts) {
   steps_.at(length_++) = {kernel, parts};
   output_bits_ = output_bits;
-  one_kernel_ = length_ == 1 && parts == 1 && decoders_ == decltype(decoders_){};
+  one_kernel_ = length_ == 1 && parts == 1 && !decodes_;
 }
 
-void Pipeline::decode_input(int input, RowKernel decoder, int bits) {
-  decoders_.at(input) = decoder;
-  input_bits_.at(input) = bits;
+void Pipeline::decode_input(int input, const Pipeline& conversion) {
+  for (int i = 0; i < conversion.length_; ++i) decoders_.at(input).at(i) = conversion.steps_[i].kernel;
+  input_bits_[input] = conversion.input_bits_[0];
+  decodes_ = true;
   one_kernel_ = false;
 }
 
@@ -45,7 +46,7 @@ void Pipeline::run(Row first, size_t rows, const Pitches& pitches) const {
     for (int i = 0; i < inputs_; ++i) row.in[i] += pitches.in[i];
     row.out += pitches.out;
   };
-  first.attribute = attribute_;
+  first.attributes = &attributes_;
   const size_t tail = first.count % kRowBlock;
   const bool aligned =
       (reinterpret_cast<uintptr_t>(first.out) | pitches.out) % kCacheLineBytes == 0;
@@ -99,13 +100,19 @@ void Pipeline::run_blocks(const Row& row) const {
 
 void Pipeline::run_chain(Row row) const {
   alignas(kCacheLineBytes) std::byte between[2][kTileElements * kWidestElementBytes];
-  alignas(kCacheLineBytes) std::byte decoded[kMaxRowInputs][kTileElements * sizeof(float)];
+  alignas(kCacheLineBytes) std::byte decoded[kMaxRowInputs][kTileElements * sizeof(double)];
   while (row.count > 0) {
     const size_t count = std::min(row.count, kTileElements);
     Row stage = row;
-    for (int i = 0; i < inputs_; ++i) {
-      if (decoders_[i] == nullptr) continue;
-      decoders_[i]({.in = {row.in[i]}, .out = decoded[i], .count = count, .lead = {row.lead[i]}});
+    for (int i = 0; decodes_ && i < kMaxRowInputs; ++i) {
+      const auto [first, second] = decoders_[i];
+      if (first == nullptr) continue;
+      first({.in = {row.in[i]},
+             .out = second != nullptr ? between[0] : decoded[i],
+             .count = count,
+             .attributes = &attributes_,
+             .lead = {row.lead[i]}});
+      if (second != nullptr) second({.in = {between[0]}, .out = decoded[i], .count = count});
       stage.in[i] = decoded[i];
     }
     for (int i = 0; i < length_; ++i) {
@@ -122,7 +129,7 @@ void Pipeline::run_chain(Row row) const {
 
 void Pipeline::run_partial_block(const Row& row, size_t count) const {
   alignas(kCacheLineBytes) std::byte blocks[kMaxRowInputs + 1][kRowBlock * kWidestElementBytes];
-  Row padded{.out = blocks[kMaxRowInputs], .count = kRowBlock, .attribute = attribute_};
+  Row padded{.out = blocks[kMaxRowInputs], .count = kRowBlock, .attributes = &attributes_};
   for (int i = 0; i < inputs_; ++i) {
     std::memset(blocks[i], 0, bytes_for(kRowBlock, input_bits_[i]));
     std::memcpy(blocks[i], row.in[i], bytes_for(count, input_bits_[i]));

@@ -11,14 +11,17 @@ namespace foothill {
 class Pipeline {
  public:
   // The first kernel takes elements of `input_bits` from each input.
-  explicit Pipeline(int input_bits, int inputs = 1, float attribute = 0)
-      : inputs_(inputs), output_bits_(input_bits), attribute_(attribute) {
+  explicit Pipeline(int input_bits, int inputs = 1, float first_attribute = 0)
+      : inputs_(inputs), output_bits_(input_bits) {
     input_bits_.fill(input_bits);
+    attributes_.set(0, first_attribute);
   }
 
-  // Makes one input elements of `bits`, which `decoder` turns into the first kernel's, of at most
-  // 32 bits.
-  void decode_input(int input, RowKernel decoder, int bits);
+  Attributes& attributes() { return attributes_; }
+
+  // Passes one input through `conversion` first, which has at most two steps and gives at most 64
+  // bits. If it takes no input, it stands for one that the pipeline lacks.
+  void decode_input(int input, const Pipeline& conversion);
 
   // The kernel sees `parts` of its own elements for each of ours, as with complex numbers.
   void add(RowKernel kernel, int output_bits, int parts = 1);
@@ -52,10 +55,11 @@ class Pipeline {
   int inputs_;
   std::array<int, kMaxRowInputs> input_bits_;
   int output_bits_;
-  float attribute_;
   int length_ = 0;
+  bool decodes_ = false;
   bool one_kernel_ = false;
-  std::array<RowKernel, kMaxRowInputs> decoders_{};
+  Attributes attributes_;
+  std::array<std::array<RowKernel, 2>, kMaxRowInputs> decoders_{};
   std::array<Step, 6> steps_{};
 };
 

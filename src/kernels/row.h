@@ -3,6 +3,9 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+
+#include "base/arithmetic.h"
 
 namespace foothill {
 
@@ -13,11 +16,29 @@ constexpr size_t kRowBlock = 64;
 
 constexpr ptrdiff_t kUsualLead = 1024;
 
+// The constants of a formula, each in whatever type its kernel reads.
+class Attributes {
+ public:
+  template <class T>
+  T get(int index) const {
+    return load_unaligned<T>(slots_[index].data());
+  }
+
+  template <class T>
+  void set(int index, T value) {
+    static_assert(sizeof(T) <= sizeof(slots_[0]));
+    store_unaligned(value, slots_[index].data());
+  }
+
+ private:
+  std::array<std::array<std::byte, sizeof(uint64_t)>, 3> slots_{};
+};
+
 struct Row {
   std::array<const std::byte*, kMaxRowInputs> in{};
   std::byte* out = nullptr;  // It may be exactly an input.
   size_t count = 0;
-  float attribute = 0;
+  const Attributes* attributes = nullptr;
   // The data is too large for the cache: write past it. A kernel is
   // then given an `out` that starts a cache line. The caller ends with finish_streaming().
   bool stream = false;

@@ -66,10 +66,10 @@ template <class Formula>
 struct UnaryFloatKernels {
   template <class Codec>
   static void run(const Row& row) {
-    map_row<Codec, Codec>(row, Formula{hn::Set(Floats(), row.attribute)});
+    map_row<Codec, Codec>(row, Formula{hn::Set(Floats(), row.attributes->get<float>(0))});
   }
   static void run_bfloat16(const Row& row) {
-    map_raw_row<uint32_t, 1, 2>(row, OnBFloat16Pairs<Formula>{{hn::Set(Floats(), row.attribute)}});
+    map_raw_row<uint32_t, 1, 2>(row, OnBFloat16Pairs<Formula>{{hn::Set(Floats(), row.attributes->get<float>(0))}});
   }
   static RowKernel of(aclDataType dtype) {
     return dtype == ACL_FLOAT ? run<Float32> : dtype == ACL_FLOAT16 ? run<Float16> : run_bfloat16;

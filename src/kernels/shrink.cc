@@ -67,13 +67,13 @@ void pass_outside_band(const Row& row) {
   using Formula = PassOutsideBand<T>;
   constexpr T kShift = Formula::kLargest - kInfinity;
   const typename Formula::D d;
-  const auto band = static_cast<T>(top_of_band(kDType, row.attribute) + kShift);
+  const auto band = static_cast<T>(top_of_band(kDType, row.attributes->get<float>(0)) + kShift);
   map_raw_row<T, 2>(row, Formula{hn::Set(d, kShift), hn::Set(d, band)});
 }
 
 template <aclDataType kDType, class T>
 void hardshrink(const Row& row) {
-  const auto band = static_cast<T>(top_of_band(kDType, row.attribute));
+  const auto band = static_cast<T>(top_of_band(kDType, row.attributes->get<float>(0)));
   map_raw_row<T, 1>(row, KeepOutsideBand<T>{hn::Set(hn::ScalableTag<T>(), band)});
 }
 

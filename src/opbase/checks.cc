@@ -85,7 +85,7 @@ const Operand& add_checked_operand(Plan& plan, const OperatorSpec& spec, const P
   const auto slot = static_cast<int>(plan.operands.size());
   const Operand& operand =
       plan.operands.emplace_back(view, parameter.name, parameter.access, slot, *extent);
-  if (operand.access == Access::kWrite) check_strides_of_output(operand);
+  if (is_output(operand.access)) check_strides_of_output(operand);
   return operand;
 }
 

@@ -10,7 +10,7 @@
 
 namespace foothill {
 
-enum class ParameterKind { kTensor, kScalar, kIntArray, kValue };
+enum class ParameterKind { kTensor, kTensorList, kScalar, kIntArray, kString, kValue };
 
 struct Parameter {
   const char* name;
@@ -20,6 +20,7 @@ struct Parameter {
   bool optional = false;
   DTypeSet dtypes = {};
   FormatSet formats = {};
+  bool must_be_null = false;  // Foothill lacks what it stands for.
 };
 
 // An undocumented chip accepts everything.

@@ -14,18 +14,56 @@ namespace {
 
 Rules rules_of(const Chip* chip) { return {chip, chip != nullptr && determinism_requested()}; }
 
-const Operand& add_operand(Executor& executor, const Rules& rules, int index, const void* handle) {
+// Tiles show in the storage dims. With flat ones, FRACTAL_NZ only says that the weight has been
+// through aclnnTransMatmulWeight, which moves nothing here.
+void require_untiled(const char* name, const TensorDescriptor& tensor) {
+  if (tensor.view.format == ACL_FORMAT_FRACTAL_NZ &&
+      tensor.storage_dims.size() >= tensor.dims.size() + 2) {
+    refuse("{} has FRACTAL_NZ tiles, as storageDims {} say, but Foothill reads only untiled data",
+           name, list_text(tensor.storage_dims));
+  }
+}
+
+const Operand& add_operand(Executor& executor, const Rules& rules, int index, const void* handle,
+                           std::optional<size_t> in_list = {}) {
   const OperatorSpec& spec = *executor.spec;
   const Parameter& parameter = spec.parameters[index];
   std::shared_ptr<TensorDescriptor> tensor =
       look_up(static_cast<const aclTensor*>(handle), parameter.name);
   const Operand& operand = add_checked_operand(executor.plan, spec, parameter, rules, tensor->view,
                                                tensor->dims.size(), tensor->extent);
+  require_untiled(parameter.name, *tensor);
   if (void* address = tensor->address) resolve(operand.name, address, operand.bytes);
   Executor::Source& source = executor.sources.emplace_back();
   source.parameter = index;
+  source.in_list = in_list;
   source.tensor = std::move(tensor);
   return operand;
+}
+
+auto members_of(const Parameter& parameter, const void* list) {
+  return look_up(static_cast<const aclTensorList*>(list), parameter.name);
+}
+
+OperandList add_operands(Executor& executor, const Rules& rules, int index, const void* list) {
+  const Parameter& parameter = executor.spec->parameters[index];
+  const auto members = members_of(parameter, list);
+  for (size_t i = 0; i < members->size(); ++i) {
+    if ((*members)[i] == nullptr) fail(ACLNN_ERR_PARAM_NULLPTR, "{}[{}] is null", parameter.name, i);
+    add_operand(executor, rules, index, (*members)[i], i);
+  }
+  return OperandList(executor.plan.operands).last(members->size());
+}
+
+size_t most_operands(const OperatorSpec& spec, const void* const* handles) {
+  size_t count = 0;
+  for (size_t i = 0; i < spec.parameters.size(); ++i) {
+    const Parameter& parameter = spec.parameters[i];
+    if (handles[i] == nullptr) continue;
+    if (parameter.kind == ParameterKind::kTensor) ++count;
+    if (parameter.kind == ParameterKind::kTensorList) count += members_of(parameter, handles[i])->size();
+  }
+  return count;
 }
 
 std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* const* handles,
@@ -35,26 +73,33 @@ std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* co
   executor->spec = &spec;
   executor->plan.name = spec.name;
   // Arguments points into this vector, so it must not move.
-  executor->plan.operands.reserve(spec.parameters.size());
-  executor->sources.reserve(spec.parameters.size());
+  executor->plan.operands.reserve(most_operands(spec, handles));
+  executor->sources.reserve(executor->plan.operands.capacity());
 
   Arguments arguments;
   arguments.rules = rules_of(chip);
   check_chip_has(spec, arguments.rules);
   std::vector<std::shared_ptr<const void>> attributes;
+  const auto keep = [&](std::shared_ptr<const void> attribute) {
+    return attributes.emplace_back(std::move(attribute)).get();
+  };
   for (int i = 0; i < std::ssize(spec.parameters); ++i) {
     const Parameter& parameter = spec.parameters[i];
-    if (handles[i] == nullptr) {
+    if (handles[i] == nullptr || parameter.kind == ParameterKind::kString) {
       arguments.values[i] = nullptr;
+    } else if (parameter.must_be_null) {
+      refuse("{} is given, but must be null: Foothill does not support it", parameter.name);
     } else if (parameter.kind == ParameterKind::kTensor) {
       arguments.values[i] = &add_operand(*executor, arguments.rules, i, handles[i]);
+    } else if (parameter.kind == ParameterKind::kTensorList) {
+      arguments.values[i] =
+          keep(std::make_shared<OperandList>(add_operands(*executor, arguments.rules, i, handles[i])));
     } else if (parameter.kind == ParameterKind::kScalar) {
       auto scalar = look_up(static_cast<const aclScalar*>(handles[i]), parameter.name);
       check_dtype(spec, parameter, arguments.rules, scalar->dtype);
-      arguments.values[i] = attributes.emplace_back(std::move(scalar)).get();
+      arguments.values[i] = keep(std::move(scalar));
     } else {
-      auto array = look_up(static_cast<const aclIntArray*>(handles[i]), parameter.name);
-      arguments.values[i] = attributes.emplace_back(std::move(array)).get();
+      arguments.values[i] = keep(look_up(static_cast<const aclIntArray*>(handles[i]), parameter.name));
     }
   }
   const DefaultFloatMode float_mode;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 
 #include "aclnn/acl_meta.h"
 #include "base/export.h"
@@ -17,12 +18,14 @@ namespace foothill {
 
 constexpr size_t kMaxParameters = 40;
 
+using OperandList = std::span<const Operand>;
+
 // What the descriptors among a call's arguments stand for, by the parameter's place.
 struct Arguments {
   Rules rules;
   std::array<const void*, kMaxParameters> values;
 
-  // An Operand, a Scalar or an IntArray. Null for an optional argument that is absent.
+  // An Operand, an OperandList, a Scalar or an IntArray. Null for an optional argument that is absent.
   template <class T>
   const T* get(int parameter) const {
     return static_cast<const T*>(values[parameter]);

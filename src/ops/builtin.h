@@ -11,7 +11,7 @@ namespace foothill {
 // Every operator of libopapi, in order of name. The definition is generated.
 FOOTHILL_API std::span<const OperatorSpec* const> builtin_operators();
 
-// The same, in the same order, for calls that go through no handle or stream.
+// Those that Python has, in the same order, for calls that go through no handle or stream.
 FOOTHILL_API std::span<const DirectOperator> direct_operators();
 
 }  // namespace foothill

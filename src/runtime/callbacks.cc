@@ -148,6 +148,7 @@ void end_subscription(const Stream& stream) {
 }
 
 void launch_callback(Stream& stream, aclrtCallback callback, void* argument, bool blocking) {
+  stream.require_not_recording("launch a callback");
   Delivery delivery{stream.id(), {}, callback, argument, nullptr};
   {
     const std::lock_guard lock(mailbox().mutex);

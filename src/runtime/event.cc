@@ -12,9 +12,22 @@ std::mutex& events_mutex() {
 
 }  // namespace
 
+void Event::require_capturable(const Stream& stream) const {
+  if (is_external_) stream.require_not_recording("use an ACL_EVENT_EXTERNAL event here", ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+}
+
+void Event::require_not_captured() const {
+  if (captured_ && is_being_captured(*captured_)) {
+    fail(ACL_ERROR_RT_EVENT_CAPTURED, "event was recorded in a capture, so only streams can wait for it");
+  }
+}
+
 void Event::record(Stream& stream) {
-  std::shared_ptr<Marker> marker = stream.record();
+  require_capturable(stream);
+  std::optional<CapturedRecord> captured = capture_record(stream);
+  std::shared_ptr<Marker> marker = captured ? nullptr : stream.record();
   const std::lock_guard lock(events_mutex());
+  captured_ = std::move(captured);
   latest_ = std::move(marker);
   reset_.reset();
 }
@@ -26,10 +39,14 @@ void Event::reset(Stream& stream) {
 }
 
 void Event::hold(Stream& stream) {
-  std::shared_ptr<Marker> record = latest();
+  require_capturable(stream);
+  std::unique_lock lock(events_mutex());
+  if (captured_) return capture_wait(stream, *captured_);
+  std::shared_ptr<Marker> record = latest_;
+  lock.unlock();
   if (!record) return;
   std::shared_ptr<Marker> passed = stream.wait_for(record);
-  const std::lock_guard lock(events_mutex());
+  lock.lock();
   if (waits_.size() == waits_.capacity()) forget_finished_waits();
   waits_.push_back(std::move(passed));
   last_awaited_ = std::move(record);
@@ -37,11 +54,13 @@ void Event::hold(Stream& stream) {
 
 std::shared_ptr<Marker> Event::latest() const {
   const std::lock_guard lock(events_mutex());
+  require_not_captured();
   return latest_;
 }
 
 std::shared_ptr<Marker> Event::standing() const {
   const std::lock_guard lock(events_mutex());
+  require_not_captured();
   return reset_ && reset_->reached_at() ? nullptr : latest_;
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/capture.h"
 #include "runtime/handle_table.h"
 #include "runtime/stream.h"
 
@@ -12,6 +13,9 @@ namespace foothill {
 // may be recorded again, reset or destroyed at any time. Any thread may use it.
 class Event {
  public:
+  // An external event is meant to cross the edge of a graph, which Foothill does not support.
+  explicit Event(bool is_external) : is_external_(is_external) {}
+
   void record(Stream& stream);
   // Takes effect when `stream` gets there.
   void reset(Stream& stream);
@@ -28,7 +32,11 @@ class Event {
 
  private:
   void forget_finished_waits();
+  void require_capturable(const Stream& stream) const;
+  void require_not_captured() const;
 
+  const bool is_external_;
+  std::optional<CapturedRecord> captured_;  // It takes the place of `latest_`.
   std::shared_ptr<Marker> latest_;
   std::shared_ptr<Marker> reset_;
   std::vector<std::shared_ptr<Marker>> waits_;

@@ -24,6 +24,9 @@ enum class HandleKind : uint8_t {
   kTensorList,
   kScalarList,
   kExecutor,
+  kPhysicalMemory,
+  kGraph,
+  kTaskGroup,
 };
 
 // Maps the handles that clients hold to objects. A handle is not an address but a kind, a slot and

@@ -9,6 +9,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/fork.h"
+#include "base/interval_map.h"
 #include "base/settings.h"
 #include "base/spin_lock.h"
 #include "runtime/block_pool.h"
@@ -25,7 +26,16 @@ constexpr size_t kSizeGranule = 32;
 struct Entry {
   Allocation allocation;
   Block block;
-  size_t span = 0;  // The addresses that lead to it.
+  size_t span = 0;               // The addresses that lead to it.
+  IntervalMap<int> mapped = {};  // Of a reservation: the device of each part.
+
+  // Where the mapped bytes that follow `offset` end, if they do before `limit`.
+  int64_t end_of_mapped(int64_t offset, int64_t limit) const {
+    mapped.for_each(offset, limit, [&](int64_t begin, int64_t end, int /*device*/) {
+      if (begin == offset) offset = end;
+    });
+    return offset;
+  }
 };
 
 struct Table {
@@ -90,13 +100,12 @@ bool needs_facade(const MemoryRequest& request) {
 void enter_in_table(Entry& entry) {
   Allocation& made = entry.allocation;
   const std::lock_guard lock(table().mutex);
+  const bool takes_room = made.kind == MemoryKind::kDevice && !made.is_reservation;
   // Again, since another thread may have taken the room while the block was being mapped.
-  if (made.kind == MemoryKind::kDevice) {
-    require_room(made.device, made.size, table().free_bytes(made.device));
-  }
+  if (takes_room) require_room(made.device, made.size, table().free_bytes(made.device));
   made.id = ++table().last_id;
   table().entries[number(made.address)] = entry;
-  if (made.kind == MemoryKind::kDevice) table().used[made.device] += made.size;
+  if (takes_room) table().used[made.device] += made.size;
 }
 
 void require_freeable(const Entry* entry, MemoryKind kind, void* address, const char* name) {
@@ -106,6 +115,10 @@ void require_freeable(const Entry* entry, MemoryKind kind, void* address, const 
   const Allocation& allocation = entry->allocation;
   if (!allocation.is_live) {
     refuse({Check::kDoubleFree, address}, "{} is {}, which has already been freed", name, address);
+  }
+  if (allocation.is_reservation) {
+    refuse(bad_free, "{} is {}, which is reserved: unmap it, and release it with aclrtReleaseMemAddress",
+           name, address);
   }
   if (allocation.address != address) {
     refuse(bad_free, "{} is {}, which is {} bytes into an allocation, but must be its start", name,
@@ -161,7 +174,7 @@ void* allocate(const MemoryRequest& request) {
   return entry.allocation.address;
 }
 
-std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* name) {
+Freed deallocate(MemoryKind kind, void* address, const char* name) {
   require_not_null(address, name);
   auto lease = std::make_shared<Lease>();
   const CallSite* site = observed_site();
@@ -179,13 +192,75 @@ std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* nam
   }
   notify(&Observer::on_free, allocation);
   if (allocation.address != allocation.data) close_facade(allocation.address);
-  return lease;
+  return {allocation.id, std::move(lease)};
+}
+
+void enter_reservation(std::byte* address, std::byte* data, size_t size) {
+  Entry entry{{.size = size,
+               .padded_size = size,
+               .huge_pages = true,
+               .address = address,
+               .data = data,
+               .is_live = true,
+               .is_reservation = true,
+               .allocated_at = observed_site()},
+              {},
+              size};
+  enter_in_table(entry);
+  notify(&Observer::on_allocate, entry.allocation);
+}
+
+Allocation set_mapped(std::byte* reservation, ByteRange bytes, std::optional<int> device) {
+  const std::lock_guard lock(table().mutex);
+  Entry& entry = table().entries.at(number(reservation));
+  if (device) {
+    entry.mapped.update(bytes.begin, bytes.end, [&](uint64_t, uint64_t, int& owner) { owner = *device; });
+  } else {
+    entry.mapped.erase(bytes.begin, bytes.end);
+  }
+  return entry.allocation;
+}
+
+void end_reservation(std::byte* address) {
+  const CallSite* site = observed_site();
+  std::unique_lock lock(table().mutex);
+  Allocation& entered = table().entries.at(number(address)).allocation;
+  entered.is_live = false;
+  entered.freed_at = site;
+  const Allocation ended = entered;
+  lock.unlock();
+  notify(&Observer::on_free, ended);
+}
+
+void forget_reservation(std::byte* address) noexcept {
+  const std::lock_guard lock(table().mutex);
+  table().entries.erase(number(address));
+}
+
+void charge_device(int device, size_t bytes) {
+  const std::lock_guard lock(table().mutex);
+  require_room(device, bytes, table().free_bytes(device));
+  table().used[device] += bytes;
+}
+
+void refund_device(int device, size_t bytes) noexcept {
+  const std::lock_guard lock(table().mutex);
+  table().used[device] -= bytes;
 }
 
 std::optional<Allocation> find_past_allocation(const void* address, int64_t offset) {
   const std::lock_guard lock(table().mutex);
   const Entry* entry = table().around(number(address), offset);
-  return entry != nullptr ? std::optional(entry->allocation) : std::nullopt;
+  if (entry == nullptr) return std::nullopt;
+  Allocation found = entry->allocation;
+  const int64_t start = static_cast<int64_t>(number(address) - number(found.address)) + offset;
+  if (found.is_reservation && start >= 0) {
+    entry->mapped.for_each(start, start + 1, [&](uint64_t, uint64_t, int device) {
+      found.device = device;
+      found.size = found.padded_size = entry->end_of_mapped(start, found.size);
+    });
+  }
+  return found;
 }
 
 std::optional<Allocation> find_allocation(const void* address, int64_t offset) {
@@ -229,6 +304,13 @@ std::byte* resolve(const char* name, void* address, ByteRange bytes) {
            "{} spans bytes [{}, {}) of the allocation at {}, but must stay within its {} bytes",
            name, start + bytes.begin, start + bytes.end, static_cast<void*>(home.address),
            home.size);
+  }
+  if (home.is_reservation) {
+    if (const int64_t end = entry->end_of_mapped(start + bytes.begin, start + bytes.end); end < start + bytes.end) {
+      refuse({Check::kOutOfBounds, home.address},
+             "{} spans bytes [{}, {}) of the reservation at {}, but nothing is mapped at byte {}", name,
+             start + bytes.begin, start + bytes.end, static_cast<void*>(home.address), end);
+    }
   }
   return reinterpret_cast<std::byte*>(number(home.data) + start);
 }

@@ -26,6 +26,7 @@ struct Allocation {
   uint64_t id = 0;            // From 1, and never given twice.
   bool is_live = false;
   bool is_for_host_too = false;            // Device memory of a program that has no device.
+  bool is_reservation = false;             // Only its mapped parts can be used.
   const CallSite* allocated_at = nullptr;  // Both only if it was observed.
   const CallSite* freed_at = nullptr;
 };
@@ -41,10 +42,26 @@ struct MemoryRequest {
 
 FOOTHILL_API void* allocate(const MemoryRequest& request);
 
-// Ends the allocation. Its bytes are not reused while a copy of the result exists.
-FOOTHILL_API std::shared_ptr<void> deallocate(MemoryKind kind, void* address, const char* name);
+struct Freed {
+  uint64_t id;
+  std::shared_ptr<void> memory;  // The bytes are not reused while a copy of this exists.
+};
 
-// The live allocation that `address` points into, or else the one `offset` bytes further.
+FOOTHILL_API Freed deallocate(MemoryKind kind, void* address, const char* name);
+
+// For runtime/virtual_memory.cc, which owns the addresses and the pages.
+void enter_reservation(std::byte* address, std::byte* data, size_t size);
+// `device` is nothing for bytes that are no longer mapped. Returns the reservation.
+Allocation set_mapped(std::byte* reservation, ByteRange bytes, std::optional<int> device);
+// The table still recognises its addresses, until it is told to forget them.
+void end_reservation(std::byte* address);
+void forget_reservation(std::byte* address) noexcept;
+// Fails if the device has no room.
+void charge_device(int device, size_t bytes);
+void refund_device(int device, size_t bytes) noexcept;
+
+// The live allocation that `address` points into, or else the one `offset` bytes further. A
+// reservation is given the device of what is mapped there, and ends where that does.
 FOOTHILL_API std::optional<Allocation> find_allocation(const void* address, int64_t offset = 0);
 // The same, or the latest that it pointed into.
 std::optional<Allocation> find_past_allocation(const void* address, int64_t offset = 0);

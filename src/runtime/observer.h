@@ -10,6 +10,7 @@
 #include "base/boundary.h"
 #include "base/checks.h"
 #include "base/export.h"
+#include "base/view.h"
 
 namespace foothill {
 
@@ -44,6 +45,9 @@ class FOOTHILL_API Observer {
 
   virtual void on_allocate(const Allocation& /*allocation*/) {}
   virtual void on_free(const Allocation& /*allocation*/) {}
+  // Part of a reservation, whose `device` is that of the part. Fresh memory was never mapped.
+  virtual void on_map(const Allocation& /*reservation*/, ByteRange /*bytes*/, bool /*is_fresh*/) {}
+  virtual void on_unmap(const Allocation& /*reservation*/, ByteRange /*bytes*/) {}
   // In a signal handler, on a thread that was in none of Foothill's locks.
   virtual void on_fault(const PageFault& /*fault*/) {}
 

@@ -52,6 +52,7 @@ bool absorb(const void* address, const void* context) {
     return false;
   }
   notify(&Observer::on_fault, fault);
+  if (home->is_reservation) return false;  // Its pages cannot be in two places.
   let_host_in(home->address);
   return true;
 }

@@ -14,10 +14,16 @@ class Task;
 enum class Access {
   kRead,
   kWrite,
+  kUpdate,   // Read, and then written.
   kIndex,    // Read in places that depend on data. The view is only a bound: see Task::announce.
+  kScatter,  // Written in such places.
   kAny,      // Given to an Ascend C kernel, which reads and writes where it likes. Never copied.
   kScratch,  // A workspace. All of it counts as written.
 };
+
+constexpr bool is_output(Access access) {
+  return access == Access::kWrite || access == Access::kUpdate || access == Access::kScatter;
+}
 
 struct Operand : View {
   Operand(const View& view, const char* argument, Access use, int place, ByteRange extent_bytes)

@@ -128,6 +128,24 @@ void Stream::release_kept_resources() {
   }
 }
 
+// Recording
+
+std::shared_ptr<Recorder> Stream::recorder() const {
+  if (!has_recorder_.load(std::memory_order_relaxed)) return nullptr;
+  const Lock lock = lock_scheduler();
+  return recorder_;
+}
+
+void Stream::set_recorder(std::shared_ptr<Recorder> recorder) noexcept {
+  const Lock lock = lock_scheduler();
+  recorder_.swap(recorder);
+  has_recorder_ = recorder_ != nullptr;
+}
+
+void Stream::require_not_recording(const char* what, int code) const {
+  if (const std::shared_ptr<Recorder> taker = recorder()) taker->refuse_what(code, *this, what);
+}
+
 // Launching
 
 void Stream::announce(const Task& task) {
@@ -149,6 +167,7 @@ Stream::Lock Stream::admit(Task& task) {
 }
 
 void Stream::launch(Task task) {
+  if (const auto taker = recorder()) return taker->record(*this, std::move(task), false);
   if (is_default_) return launch_and_wait(std::move(task));
   Lock lock = admit(task);
   if (is_idle() && task.plan().work.nanoseconds < kShortTaskNanoseconds) {
@@ -159,6 +178,7 @@ void Stream::launch(Task task) {
 }
 
 void Stream::launch_and_wait(Task task, bool synchronizes) {
+  require_not_recording("block for memory that the runtime did not allocate");
   Lock lock = admit(task);
   const uint64_t position = submitted_ + 1;
   if (is_idle() && !skips(position)) {
@@ -185,6 +205,10 @@ void Stream::wait_for_own_entry(Lock& lock, uint64_t position) {
 }
 
 void Stream::launch_reading_now(Task task, int slot) {
+  if (const std::shared_ptr<Recorder> taker = recorder()) {
+    task.snapshot(slot);
+    return taker->record(*this, std::move(task), false);
+  }
   if (is_default_) return launch_and_wait(std::move(task));
   task.observe();
   Lock lock = lock_scheduler();
@@ -202,6 +226,7 @@ void Stream::launch_reading_now(Task task, int slot) {
 }
 
 void Stream::launch_host_function(Task task) {
+  if (const auto taker = recorder()) return taker->record(*this, std::move(task), true);
   Lock lock = admit(task);
   const uint64_t position = enqueue(lock, {.task = std::move(task), .is_host_function = true});
   if (is_default_) wait_for_own_entry(lock, position);
@@ -215,6 +240,7 @@ void Stream::launch_then_hold(Task task, std::shared_ptr<Marker> gate) {
 }
 
 std::shared_ptr<Marker> Stream::mark(bool is_record) {
+  require_not_recording("reset an event");
   auto marker = std::make_shared<Marker>();
   marker->stream_ = shared_from_this();
   Lock lock = lock_scheduler();
@@ -231,6 +257,7 @@ std::shared_ptr<Marker> Stream::mark(bool is_record) {
 }
 
 std::shared_ptr<Marker> Stream::wait_for(std::shared_ptr<Marker> record) {
+  require_not_recording("wait for an event that was recorded outside the capture", ACL_ERROR_RT_CAPTURE_DEPENDENCY);
   auto passed = std::make_shared<Marker>();
   Lock lock = lock_scheduler();
   make_room(lock);
@@ -416,6 +443,7 @@ void Stream::tell_host(uint64_t position) {
 }
 
 void Stream::synchronize(Deadline deadline) {
+  require_not_recording("be synchronised");
   const uint64_t position = finish_queued_work(deadline);
   tell_host(position);
   report_failure(position);
@@ -430,6 +458,7 @@ void Stream::synchronize(std::span<const std::shared_ptr<Stream>> streams, Deadl
 }
 
 bool Stream::query() {
+  require_not_recording("be queried");
   Lock lock = lock_scheduler();
   if (!is_idle()) return false;
   const uint64_t position = completed_;

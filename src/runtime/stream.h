@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -61,6 +62,17 @@ class Marker {
   std::optional<Clock::time_point> reached_at_;
 };
 
+// Takes a stream's tasks in place of its queue.
+class Recorder {
+ public:
+  virtual void record(const Stream& stream, Task task, bool is_host_function) = 0;
+  // For what cannot be recorded. `what` follows "it cannot".
+  [[noreturn]] virtual void refuse_what(int code, const Stream& stream, const char* what) = 0;
+
+ protected:
+  ~Recorder() = default;
+};
+
 class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
  public:
   // A launch into a queue this long waits, unless the queue is itself waiting on the host.
@@ -85,6 +97,11 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   StreamId id() const { return id_; }
   int device() const { return device_; }
   const void* context() const { return context_; }
+  bool is_default() const { return is_default_; }
+
+  std::shared_ptr<Recorder> recorder() const;
+  void set_recorder(std::shared_ptr<Recorder> recorder) noexcept;
+  void require_not_recording(const char* what, int code = ACL_ERROR_RT_STREAM_CAPTURED) const;
 
   void launch(Task task);
   // Returns when the task has finished, which counts as synchronising only if `synchronizes`.
@@ -168,6 +185,9 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   const bool is_default_;
   const std::shared_ptr<Progress> progress_;
   Past waited_for_;  // Kept only while there is an observer.
+
+  std::atomic<bool> has_recorder_{false};
+  std::shared_ptr<Recorder> recorder_;
 
   std::deque<Entry> queue_;
   std::vector<std::pair<uint64_t, std::shared_ptr<void>>> kept_;  // Each until that position.

@@ -12,7 +12,8 @@ thread_local Submission* running_here = nullptr;
 Reach reach_of(const Operand& operand, const void* address) {
   Reach reach{operand.name, operand, operand.access, address, {}, 0, {}};
   if (operand.bytes.size() == 0) return reach;
-  reach.home = find_allocation(address, operand.bytes.begin).value_or(Allocation());
+  // Only a graph can still use memory that has been freed.
+  reach.home = find_past_allocation(address, operand.bytes.begin).value_or(Allocation());
   if (reach.home.id != 0) {
     reach.offset = static_cast<const std::byte*>(address) - reach.home.address;
   }
@@ -32,8 +33,8 @@ int64_t offset_in(const Allocation& home, const std::byte* data) {
 
 }  // namespace
 
-Submission::Submission(const Task& task)
-    : kind(task.plan().kind), site(current_call_site()), thread(pthread_self()) {
+Submission::Submission(const Task& task, const CallSite* given_at)
+    : kind(task.plan().kind), site(given_at != nullptr ? given_at : current_call_site()), thread(pthread_self()) {
   reaches.reserve(task.plan().operands.size());
   for (const Operand& operand : task.plan().operands) {
     reaches.push_back(reach_of(operand, task.address(operand.slot)));

@@ -34,7 +34,8 @@ struct Reach {
   bool is_plain_bytes = false;        // Its view is no tensor of the client's.
   std::vector<Touch> announced = {};  // By the running task, if the bound is no more than that.
 
-  bool is_only_bound() const { return access == Access::kIndex || access == Access::kAny; }
+  bool is_only_bound() const { return access == Access::kIndex || access == Access::kScatter || access == Access::kAny; }
+  bool reads_all() const { return access == Access::kRead || access == Access::kUpdate; }
   bool is_on_device() const { return home.id != 0 && home.kind == MemoryKind::kDevice; }
   bool is_pinned() const { return home.id != 0 && home.kind == MemoryKind::kPinned; }
 
@@ -53,7 +54,8 @@ struct Reach {
 };
 
 struct Submission : std::enable_shared_from_this<Submission> {
-  explicit Submission(const Task& task);
+  // A null site stands for the call that this thread is in.
+  Submission(const Task& task, const CallSite* given_at);
 
   // For a task on a stream. Waits alone decide this, not what the host has learnt.
   bool comes_after(const Submission& other) const {

@@ -34,9 +34,21 @@ void Task::run_step(std::shared_ptr<const Plan> plan, FunctionRef<std::byte*(int
   step.do_work();
 }
 
+Task Task::repeated() const {
+  Task again(plan_);
+  again.writes_collide_ = writes_collide_;
+  again.given_at_ = given_at_;
+  again.bindings_.reserve(bindings_.size());
+  for (const Binding& binding : bindings_) {
+    again.bindings_.push_back({binding.address, binding.data, nullptr, binding.copied});
+    if (binding.copy && !binding.copied) again.reserve_copy(std::ssize(again.bindings_) - 1);
+  }
+  return again;
+}
+
 void Task::settle_overlaps() {
   for (const Operand& output : plan_->operands) {
-    if (output.access != Access::kWrite || output.bytes.size() == 0) continue;
+    if (!is_output(output.access) || output.bytes.size() == 0) continue;
     if (output.may_overlap_itself()) writes_collide_ = true;
     for (const Operand& other : plan_->operands) {
       if (other.slot != output.slot && other.bytes.size() > 0 && other.access != Access::kScratch) {
@@ -60,7 +72,7 @@ void Task::settle_overlap(const Operand& output, const Operand& other) {
   const uintptr_t used = first_byte(other);
   if (written >= used + other.bytes.size() || used >= written + output.bytes.size()) return;
 
-  if (other.access == Access::kWrite || other.access == Access::kAny) {
+  if (is_output(other.access) || other.access == Access::kAny) {
     writes_collide_ = true;
   } else if (!plan_->work.in_place || writes_collide_ || written != used ||
              !output.has_layout_of(other)) {

@@ -24,6 +24,9 @@ class FOOTHILL_API Task {
   // Runs a plan as one step of the running task, on memory that that task has resolved.
   static void run_step(std::shared_ptr<const Plan> plan, FunctionRef<std::byte*(int)> data_of);
 
+  // For a task that is kept and never run: one that does the same. This must outlive its run.
+  Task repeated() const;
+
   const Plan& plan() const { return *plan_; }
 
   // What the client gave. It is for reports: do not read or write through it.
@@ -41,8 +44,11 @@ class FOOTHILL_API Task {
   // Makes the submission if there is an observer. Call it inside the client's call.
   void observe() {
     if (any_observer()) [[unlikely]]
-      submission_ = std::make_shared<Submission>(*this);
+      submission_ = std::make_shared<Submission>(*this, given_at_);
   }
+  // Makes reports on its repeats point to the call that this thread is in.
+  void remember_call_site() { given_at_ = any_observer() ? current_call_site() : nullptr; }
+  const CallSite* remembered_call_site() const { return given_at_; }
   // Null if the task is not observed.
   Submission* submission() const { return submission_.get(); }
 
@@ -70,6 +76,7 @@ class FOOTHILL_API Task {
   std::shared_ptr<const Plan> plan_;
   std::vector<Binding> bindings_;
   std::shared_ptr<Submission> submission_;
+  const CallSite* given_at_ = nullptr;
   bool writes_collide_ = false;
 };
 

@@ -209,7 +209,7 @@ class Model {
     for (int i = 0; i < from.count; ++i) {
       EXPECT_TRUE(!values[i] || std::isnan(*values[i]) || *values[i] == got[i]) << got[i];
     }
-    if (!*raced && std::ranges::count(values, std::nullopt) == from.count)
+    if (!*raced && std::ranges::count(values, std::optional<float>()) == from.count)
       expected_.insert("uninitialised-read");
   }
 
@@ -244,7 +244,7 @@ class Model {
     const Slice to = any_slice(from.count, true);
     Ordered& stream = any_stream();
     const bool reads_unwritten =
-        fault_of(from) == nullptr && std::ranges::count(from.values(), std::nullopt) > 0;
+        fault_of(from) == nullptr && std::ranges::count(from.values(), std::optional<float>()) > 0;
     if (reads_unwritten && mode_.has_queues) return;  // Its report would come at any later time.
     const std::optional<bool> raced =
         attempt(&from, &to, &stream, true, [&] { return launch_shrink(from, to, stream.handle); });

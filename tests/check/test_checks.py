@@ -10,7 +10,7 @@ from support.cases import check_names, expectations
 from support.runner import ROOT
 
 FOLDER = Path(__file__).parent / "programs"
-HOST_SOURCES = ("memory_cases.cpp", "order_cases.cpp", "call_cases.cpp")
+HOST_SOURCES = ("memory_cases.cpp", "order_cases.cpp", "call_cases.cpp", "graph_cases.cpp")
 KERNEL_SOURCES = ("kernel_cases.asc",)
 CASES = {
     name: (sources, expected)

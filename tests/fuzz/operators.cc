@@ -88,7 +88,7 @@ class Call {
     return chosen;
   }
 
-  // A new shape, or an earlier one with an axis dropped, picked or resized.
+  // A new shape, or an earlier one with axes swapped, dropped, picked or resized.
   Sizes sizes() {
     const uint8_t choice = byte();
     Sizes made;
@@ -100,6 +100,7 @@ class Call {
     }
     if (made.size() > 1 && !shapes_.empty()) {
       if (choice % 8 == 3) made.erase(made.begin() + 1);
+      if (choice % 8 == 2) std::swap(made.end()[-1], made.end()[-2]);
       if (choice % 8 == 4) made = {made[1]};
       if (choice % 8 == 5) made = {made.end() - 2, made.end()};
       if (choice % 8 == 6) made.end()[-1] = integer(), made.end()[-2] = integer();
@@ -174,13 +175,26 @@ class Call {
     if (parameter.kind == ParameterKind::kValue) {
       if (std::strstr(parameter.c_type, "aclDataType") == nullptr)
         return {nullptr, integer(), real()};
-      return {nullptr, dtype_ = static_cast<aclDataType>(byte() % 64)};
+      if (const uint8_t choice = byte(); choice >= 128) dtype_ = static_cast<aclDataType>(choice % 64);
+      return {nullptr, dtype_};
     }
+    if (parameter.must_be_null && !rarely()) return {};
     if (parameter.optional && byte() % 2 == 1) return {};
+    if (parameter.kind == ParameterKind::kString) {
+      constexpr const char* kWords[] = {"BSND", "BNSD", "BSH", "BNSD_BSND", ""};
+      return {.handle = const_cast<char*>(kWords[byte() % std::size(kWords)])};
+    }
+    if (parameter.kind == ParameterKind::kTensorList) {
+      std::vector<const aclTensor*> members((byte() + 1) % 4);
+      for (const aclTensor*& member : members) member = tensor_for(parameter);
+      return own(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
+    }
     if (parameter.kind == ParameterKind::kTensor)
       return own(tensor_for(parameter), aclDestroyTensor);
     if (parameter.kind == ParameterKind::kIntArray) {
-      const Sizes values = sizes();
+      Sizes values(byte() % 8);
+      for (int64_t& value : values) value = integer();
+      if (values.size() > 4) values = sizes();
       return own(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
     }
     uint8_t bits[16];

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.calls import bicubic_arguments, sample_call
+from support.calls import bicubic_arguments
+from support.samples import sample_call
 from support.runner import INVALID, OPERATORS
 from support.tensors import empty, unbound
 

@@ -5,31 +5,35 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support.calls import sample_call
+from support.samples import sample_call
 from support.runner import INVALID, NULL_POINTER, OPERATORS
-from support.tensors import DTYPES, FLOATS, FORMATS, Buffer, Scalar, Tensor, assert_identical, empty
+from support.tensors import DTYPES, FLOATS, FORMATS, Buffer, Ints, Scalar, Tensor, assert_identical, empty
 
 
-def parameters(chosen):
+def parameters(chosen, must_be_null=False):
     return pytest.mark.parametrize(
         ("name", "parameter"),
         [
             pytest.param(name, p, id=f"{name}-{p.name}")
             for name, operator in OPERATORS.items()
             for p in operator.parameters
-            if chosen(p)
+            if chosen(p) and p.must_be_null == must_be_null
         ],
     )
 
 
-descriptors = parameters(lambda p: p.kind != "Value")
-tensors = parameters(lambda p: p.kind == "Tensor")
+descriptors = parameters(lambda p: p.kind not in ("Value", "String"))
+tensors = parameters(lambda p: p.kind in ("Tensor", "TensorList"))
 every_operator = pytest.mark.parametrize("name", OPERATORS)
 
 
 def changed(name, parameter, **changes):
     arguments = sample_call(name)
-    arguments[parameter.name] = replace(arguments[parameter.name], **changes)
+    given = arguments[parameter.name]
+    if parameter.kind == "TensorList" and "stale" not in changes:
+        given.members[-1] = replace(given.members[-1], **changes)
+    else:
+        arguments[parameter.name] = replace(given, **changes)
     return arguments.values()
 
 
@@ -55,6 +59,13 @@ def test_null_is_refused_before_anything_else(planner, name, parameter):
     }
     arguments[parameter.name] = None
     planner.refuses(NULL_POINTER, [f"{parameter.name} is null"], name, *arguments.values())
+
+
+@parameters(lambda p: True, must_be_null=True)
+def test_what_foothill_lacks_is_refused_by_name(planner, name, parameter):
+    given = empty((1,), "FLOAT") if parameter.kind == "Tensor" else Ints((1,))
+    arguments = sample_call(name) | {parameter.name: given}
+    planner.refuses(INVALID, [f"{parameter.name} is given"], name, *arguments.values())
 
 
 @descriptors
@@ -87,14 +98,14 @@ def test_other_formats_are_refused(planner, name, parameter):
         )
 
 
-@pytest.mark.parametrize("name", [name for name in OPERATORS if "Upsample" not in name])
-@pytest.mark.parametrize("tag", ["ND", "NC", "NCL", "NCHW", "NHWC", "NCDHW", "NDHWC"])
-def test_plain_formats_are_only_tags(planner, name, tag):
-    arguments = {
-        key: value.but(format=tag) if isinstance(value, Tensor) else value
-        for key, value in sample_call(name).items()
-    }
-    assert_same_results(planner, name, arguments)
+@pytest.mark.parametrize("name", [name for name, operator in OPERATORS.items() if operator.page not in ("resizing", "windows")])
+def test_plain_formats_are_only_tags(planner, name):
+    for tag in ["ND", "NC", "NCL", "NCHW", "NHWC", "NCDHW", "NDHWC"]:
+        arguments = {
+            key: value.but(format=tag) if isinstance(value, Tensor) else value
+            for key, value in sample_call(name).items()
+        }
+        assert_same_results(planner, name, arguments)
 
 
 @tensors
@@ -122,7 +133,8 @@ def test_a_size_that_overflows_is_refused(planner, name, parameter):
 
 @tensors
 def test_a_view_that_leaves_its_allocation_is_refused(planner, name, parameter):
-    raw = sample_call(name)[parameter.name].buffer.bytes
+    given = sample_call(name)[parameter.name]
+    raw = (given.members[-1] if parameter.kind == "TensorList" else given).buffer.bytes
     for change in (
         {"buffer": Buffer(raw[:-1], "device")},
         {"buffer": Buffer(raw, "device"), "offset": 1},
@@ -153,7 +165,7 @@ def test_a_null_address_is_refused_at_the_launch(planner, name, parameter):
 
 @parameters(lambda p: p.is_output and p.name != "totalWeightOut")
 def test_an_output_with_stride_zero_is_refused(planner, name, parameter):
-    strides = (*sample_call(name)[parameter.name].strides[:-1], 0)
+    strides = (0,) * len(sample_call(name)[parameter.name].dims)
     planner.refuses(
         INVALID, [parameter.name, "stride 0"], name, *changed(name, parameter, strides=strides)
     )
@@ -189,11 +201,15 @@ def test_an_axis_of_length_one_may_have_any_stride(device, name):
 
 
 @parameters(lambda p: p.kind == "Tensor" and not p.is_output)
-@pytest.mark.parametrize("shift", [0, 1, 3])
-def test_an_output_may_overlap_an_input(device, name, parameter, shift):
-    arguments = sample_call(name)
+def test_an_output_may_overlap_an_input(device, name, parameter):
     output = next(p.name for p in OPERATORS[name].parameters if p.is_output)
-    shared = Buffer(np.resize(arguments[parameter.name].buffer.bytes, 256))
-    arguments[parameter.name] = arguments[parameter.name].but(buffer=shared)
-    arguments[output] = arguments[output].but(buffer=shared, offset=shift)
-    assert_same_results(device, name, arguments)
+    for shift in (0, 1, 3):
+        arguments, apart = sample_call(name), sample_call(name)
+        shared = Buffer(np.resize(arguments[parameter.name].buffer.bytes, 256))
+        arguments[parameter.name] = arguments[parameter.name].but(buffer=shared)
+        arguments[output] = arguments[output].but(buffer=shared, offset=shift)
+        apart[output].write(arguments[output].read())
+        for actual, expected in zip(
+            results(device, name, arguments), results(device, name, apart), strict=True
+        ):
+            assert_identical(actual, expected)

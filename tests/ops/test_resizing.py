@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from support.calls import bicubic_backward, bicubic_backward_of_row, sample_call
+from support.calls import bicubic_backward, bicubic_backward_of_row
+from support.samples import sample_call
 from support.runner import INVALID, OPERATORS
 from support.tensors import (
     FLOATS,

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from support.calls import hard_shrink_grad, sample_call, softshrink
+from support.calls import hard_shrink_grad, softshrink
+from support.samples import sample_call
 from support.runner import INVALID
 from support.tensors import (
     FLOATS,

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from support.calls import sample_call
+from support.bounds import UNIT, assert_within, exact
+from support.samples import Out, assert_refused, result_of, sample_call
 from support.runner import INVALID
 from support.tensors import (
     FLOATS,
@@ -15,7 +16,6 @@ from support.tensors import (
     to_torch,
 )
 
-UNIT = 2.0**-24
 FORWARD = {"Softmax": torch.softmax, "LogSoftmax": torch.log_softmax}
 BACKWARD = {
     "Softmax": torch.ops.aten._softmax_backward_data,
@@ -24,20 +24,10 @@ BACKWARD = {
 both = pytest.mark.parametrize("name", FORWARD)
 
 
-def exact(operand):
-    return to_torch(operand.read(), torch.float64)
-
-
 def summing_units(x, dim):
     """A sum is partial sums of 128 terms, which are then added up, as are the lanes."""
     length = x.shape[dim] if x.ndim else 1
     return min(length, 128) + length / 128 + 5
-
-
-def assert_within(out, expected, float32_error):
-    info = torch.finfo(TORCH_DTYPES[out.dtype])
-    bound = float32_error + (expected.abs() + float32_error).clamp(min=info.tiny) * info.eps / 2
-    assert torch.all((exact(out) - expected).abs() <= bound + 2.0**-149)
 
 
 def check_forward(device, name, x, dim, out):
@@ -176,3 +166,25 @@ def test_empty_tensors_succeed(planner, name, dims):
 )
 def test_refusals(planner, name, suffix, change, words):
     planner.refuses(INVALID, words, name + suffix, *(sample_call(name + suffix) | change).values())
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("shape", [(1, 1), (300, 10), (3, 20_000), (0, 4)])
+def test_cross_entropy_with_soft_labels(device, dtype, shape):
+    rng = np.random.default_rng(shape[0])
+    logits = tensor(rng.normal(size=shape) * 5, dtype, rng)
+    labels = tensor(rng.random(shape) / shape[1], dtype, rng)
+    loss, backprop = result_of(
+        device, "SoftmaxCrossEntropyWithLogits", logits, labels, Out(shape[:1]), Out(shape), dtype=dtype, rng=rng
+    )
+    x, wanted = exact(logits), exact(labels)
+    units = x.amax(1, keepdim=True) - x + 4
+    expected = torch.nn.functional.cross_entropy(x, wanted, reduction="none")
+    assert_within(loss, expected, UNIT * (x.softmax(1) * units).sum(1) * wanted.sum(1))
+    assert_within(backprop, x.softmax(1) - wanted, UNIT * (2 * units.amax(1, True) * x.softmax(1) + wanted))
+
+
+def test_cross_entropy_refuses_other_shapes(planner):
+    name = "SoftmaxCrossEntropyWithLogits"
+    assert_refused(planner, name, "logits has shape [4], but it must be [N, C]", logits=np.ones(4))
+    assert_refused(planner, name, "loss has shape [4]", loss=Out((4,)))

@@ -126,7 +126,7 @@ TEST_F(Observers, SeeEverySynchronizationThatTheProgramAskedFor) {
   EXPECT_OK(aclrtQueryEventStatus(event, &status));
   EXPECT_OK(aclrtSynchronizeStreamWithTimeout(other, 60'000));
   EXPECT_TRUE(is_idle(other));
-  EXPECT_EQ(recorder.take(), (Lines{"finish A", "synchronize A2", "synchronize A2",
+  EXPECT_EQ(recorder.take(), (Lines{"synchronize A2", "synchronize A2",
                                     "synchronize B1", "synchronize B1"}));
 
   EXPECT_OK(aclrtSynchronizeDevice());

@@ -18,6 +18,7 @@ namespace foothill::test {
 namespace {
 
 using nlohmann::json;
+using Ints = std::vector<int64_t>;
 
 // In checking mode every buffer must be device memory.
 const bool is_checked = std::getenv("FOOTHILL_CHECK") != nullptr;
@@ -70,17 +71,26 @@ class Request {
     return {.handle = handle};
   }
 
+  aclTensor* tensor_of(const json& argument) {
+    if (argument.is_null()) return nullptr;
+    const Ints dims = argument["dims"];
+    const Ints strides = argument["strides"];
+    const Ints storage = argument["storage"];
+    void* data = argument["buffer"].is_null() ? nullptr : buffers_.at(argument["buffer"]).data();
+    return aclCreateTensor(dims.data(), dims.size(), argument["dtype"], strides.data(), argument["offset"],
+                           argument["format"], storage.empty() ? nullptr : storage.data(), storage.size(), data);
+  }
+
   Value value_of(const json& argument) {
-    using Ints = std::vector<int64_t>;
     if (argument.is_null()) return {};
-    if (argument.contains("dims")) {
-      const Ints dims = argument["dims"];
-      const Ints strides = argument["strides"];
-      void* data = argument["buffer"].is_null() ? nullptr : buffers_.at(argument["buffer"]).data();
-      return own(argument,
-                 aclCreateTensor(dims.data(), dims.size(), argument["dtype"], strides.data(),
-                                 argument["offset"], argument["format"], nullptr, 0, data),
-                 aclDestroyTensor);
+    if (argument.contains("dims")) return own(argument, tensor_of(argument), aclDestroyTensor);
+    if (argument.contains("members")) {
+      std::vector<const aclTensor*> members;
+      for (const json& member : argument["members"]) members.push_back(tensor_of(member));
+      return own(argument, aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
+    }
+    if (argument.contains("text")) {
+      return {.handle = const_cast<char*>(argument["text"].get_ref<const std::string&>().c_str())};
     }
     if (argument.contains("bytes")) {
       std::vector<uint8_t> bytes = argument["bytes"];

@@ -1,10 +1,7 @@
 """The operators as functions that allocate their outputs. `rng` gives outputs a random layout."""
 
-from fnmatch import fnmatchcase
-
 import numpy as np
 
-from support.runner import OPERATORS
 from support.tensors import Ints, Scalar, Tensor, empty, tensor
 
 NONE, MEAN, SUM = 0, 1, 2
@@ -71,46 +68,3 @@ def bicubic_backward(device, grad, input_size, align=False, scales=(0, 0), dtype
 def bicubic_backward_of_row(device, row, width, **options):
     grad = np.reshape(np.array(row, np.float64), (1, 1, 1, -1))
     return bicubic_backward(device, grad, (1, 1, 1, width), **options).ravel()
-
-
-def sample_call(name, dtype="FLOAT", rng=None):
-    """Valid arguments, by parameter name."""
-    values = np.arange(-12, 12).reshape(4, 6) / 4
-    labels = np.array([0, 5, 2, 3])
-
-    def of(data, kind=dtype):
-        return tensor(data, kind, rng)
-
-    def out(dims):
-        return empty(dims, dtype, rng)
-
-    def resizing(*options):
-        image = of(values.reshape(1, 2, 3, 4))
-        if "inputSize" in names:
-            return [image, Ints((3, 4)), Ints((1, 2, 2, 5)), *options, out((1, 2, 2, 5))]
-        return [image, Ints((2, 5)), *options, out((1, 2, 2, 5))]
-
-    def loss(x, target):
-        shared = [of(x), of(target, "INT64"), of(np.arange(1, 7))]
-        if "gradInput" in names:
-            return [of(target + 1), *shared, NONE, -100, of([15]), out(x.shape)]
-        return [*shared, NONE, -100, out(target.shape), out((1,))]
-
-    names = [parameter.name for parameter in OPERATORS[name].parameters]
-    # The first pattern that matches gives the arguments.
-    samples = {
-        "Cast": lambda: [of(values), dtype, out((4, 6))],
-        "InplaceCopy": lambda: [out((4, 6)), of(values)],
-        "HardShrinkGrad": lambda: [of(values + 9), of(values), 0.5, out((4, 6))],
-        "*shrink": lambda: [of(values), Scalar(0.5), out((4, 6))],
-        "*shrinkBackward": lambda: [of(values + 9), of(values), Scalar(0.5), out((4, 6))],
-        "NLLLoss2d*": lambda: loss(values.reshape(1, 6, 2, 2), labels.reshape(1, 2, 2)),
-        "NLLLoss*": lambda: loss(values, labels),
-        "*Softmax": lambda: [of(values), 1, out((4, 6))],
-        "*SoftmaxBackward": lambda: [of(values + 9), of(values), 1, out((4, 6))],
-        "UpsampleNearest2d": resizing,
-        "UpsampleNearest2d*": lambda: resizing(0.0, 0.0),
-        "Upsample*": lambda: resizing(False, 0.0, 0.0),
-    }
-    make = next(sample for pattern, sample in samples.items() if fnmatchcase(name, pattern))
-    return dict(zip(names, make(), strict=True))

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from operator_specs import load_operators
-from support.tensors import DTYPES, FORMATS, Buffer, Ints, Scalar, Tensor, array
+from support.tensors import DTYPES, FORMATS, Buffer, Ints, Scalar, Tensor, TensorList, Text, array
 
 ROOT = Path(__file__).resolve().parents[2]
 OPERATORS = {operator.name: operator for operator in load_operators()}
@@ -50,9 +50,14 @@ def _describe(argument, buffers):
             "offset": argument.offset,
             "dtype": DTYPES[argument.dtype][0] if argument.dtype in DTYPES else argument.dtype,
             "format": FORMATS.get(argument.format, argument.format),
+            "storage": argument.storage,
             "buffer": places[0] if places else None,
             "stale": argument.stale,
         }
+    if isinstance(argument, TensorList):
+        return {"members": [_describe(m, buffers) for m in argument.members], "stale": argument.stale}
+    if isinstance(argument, Text):
+        return {"text": argument.value}
     if isinstance(argument, Scalar):
         raw = list(array(argument.value, argument.dtype).tobytes())
         return {"bytes": raw, "dtype": DTYPES[argument.dtype][0], "stale": argument.stale}
@@ -64,7 +69,8 @@ def _describe(argument, buffers):
 
 
 def _buffers_of(arguments):
-    found = {id(a.buffer): a.buffer for a in arguments if isinstance(a, Tensor) and a.buffer}
+    flat = [m for a in arguments for m in (a.members if isinstance(a, TensorList) else [a])]
+    found = {id(a.buffer): a.buffer for a in flat if isinstance(a, Tensor) and a.buffer}
     return list(found.values())
 
 
@@ -153,7 +159,7 @@ class Device:
             for b, raw in zip(buffers, reply.buffers, strict=True)
         }
         for parameter, argument in zip(OPERATORS[name].parameters, arguments, strict=True):
-            if parameter.is_output and argument.buffer:
+            if parameter.is_output and argument and argument.buffer:
                 argument.write(replace(argument, buffer=after[id(argument.buffer)]).read())
         for buffer in buffers:
             assert np.array_equal(buffer.bytes, after[id(buffer)].bytes), (
@@ -167,7 +173,7 @@ class Device:
         """The message must name the call and hold each of `words`. Nothing may be written."""
         reply = self._send(name, arguments)
         assert reply.status == status, reply.message
-        assert reply.message.startswith(f"aclnn{name}")
+        assert reply.message.removeprefix("aclrtSynchronizeStream: ").startswith(f"aclnn{name}")
         for word in words:
             assert word in reply.message
         assert reply.buffers == [buffer.bytes.tobytes() for buffer in _buffers_of(arguments)]

@@ -117,6 +117,7 @@ class Tensor:
     buffer: Buffer | None = None
     format: str | int = "ND"
     stale: bool = False
+    storage: tuple = ()
 
     def but(self, **changes):
         """Another view of the same buffer."""
@@ -224,3 +225,14 @@ class Scalar:
 class Ints:
     values: tuple
     stale: bool = False
+
+
+@dataclass
+class TensorList:
+    members: list
+    stale: bool = False
+
+
+@dataclass
+class Text:
+    value: str

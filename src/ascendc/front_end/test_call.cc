@@ -19,6 +19,9 @@ char kind_of(const Parameter& parameter) {
   if (parameter.kind == ParameterKind::kValue) {
     return type.ends_with("double") ? 'd' : type.ends_with("float") ? 'f' : 'n';
   }
+  if (parameter.kind == ParameterKind::kTensorList || parameter.kind == ParameterKind::kString) {
+    refuse("{} is a {}, which a test call cannot pass", parameter.name, type);
+  }
   return parameter.kind == ParameterKind::kTensor   ? 't'
          : parameter.kind == ParameterKind::kScalar ? 's'
                                                     : 'a';

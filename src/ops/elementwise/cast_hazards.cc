@@ -32,9 +32,10 @@ struct Negative {
 template <class Hazard, class Step>
 bool has_hazard(const std::byte* first, int64_t count, Step step) {
   using Number = typename Hazard::Number;
-  Number found = 0;
+  int32_t found = 0;
+#pragma GCC unroll 4
   for (int64_t i = 0; i < count; ++i) {
-    found = Hazard::is_hazard(load_unaligned<Number>(first + i * step)) ? 1 : found;
+    found |= Hazard::is_hazard(load_unaligned<Number>(first + i * step)) ? -1 : 0;
   }
   return found != 0;
 }

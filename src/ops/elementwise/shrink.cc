@@ -2,24 +2,14 @@
 
 #include <cmath>
 
-#include "base/arithmetic.h"
 #include "kernels/convert.h"
 #include "ops/elementwise/broadcast.h"
 #include "ops/elementwise/loop.h"
 #include "ops/plans.h"
+#include "ops/scalars.h"
 
 namespace foothill {
 namespace {
-
-using ValueBytes = decltype(Scalar::bytes);
-
-ValueBytes converted(const ValueBytes& value, aclDataType from, aclDataType to) {
-  ValueBytes result = value;
-  if (from != to) {
-    conversion_pipeline(from, to).run({.in = {value.data()}, .out = result.data(), .count = 1});
-  }
-  return result;
-}
 
 float checked_threshold(float lambda) {
   if (std::isnan(lambda)) refuse("lambd is nan, but must be a number");
@@ -28,11 +18,8 @@ float checked_threshold(float lambda) {
 
 // What elements of `dtype` are compared with. PyTorch rounds it to their type.
 float threshold_for(const Rules& rules, aclDataType dtype, const Scalar& lambd) {
-  ValueBytes value = converted(lambd.bytes, lambd.dtype, ACL_FLOAT);
-  if (rules.follows_pytorch()) {
-    value = converted(converted(value, ACL_FLOAT, dtype), dtype, ACL_FLOAT);
-  }
-  return checked_threshold(load_unaligned<float>(value.data()));
+  const Scalar narrow = converted(lambd, ACL_FLOAT);
+  return checked_threshold(value_of<float>(rules.follows_pytorch() ? converted(narrow, dtype) : narrow));
 }
 
 Work plan_shrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
@@ -42,8 +29,8 @@ Work plan_shrink_backward(const Rules& rules, const Operand& grad_output, const 
   // PyTorch's formula passes the gradient where self is NaN, though its vector loop does not.
   Pipeline pipeline = pass_outside_band_pipeline(common, threshold_for(rules, common, lambd),
                                                  rules.follows_pytorch());
-  if (grad_output.dtype != common) widen_input(pipeline, 0, grad_output.dtype);
-  if (self.dtype != common) widen_input(pipeline, 1, self.dtype);
+  convert_input(pipeline, 0, grad_output.dtype, common);
+  convert_input(pipeline, 1, self.dtype, common);
   append_conversion(pipeline, common, grad_input.dtype);
   const Operand gradients = broadcast_to(grad_output, grad_input);
   const Operand inputs = broadcast_to(self, grad_input);
@@ -55,7 +42,7 @@ Work plan_shrink_backward(const Rules& rules, const Operand& grad_output, const 
 Work plan_softshrink(const Rules& /*rules*/, const Operand& self, const Scalar& lambd,
                      const Operand& out) {
   require_same_shape(out, self);
-  const auto lambda = load_unaligned<float>(lambd.bytes.data());
+  const auto lambda = value_of<float>(lambd);
   if (!(lambda >= 0)) refuse("lambd is {}, but must be at least 0", lambda);
   Pipeline pipeline = softshrink_pipeline(self.dtype, lambda);
   append_conversion(pipeline, self.dtype, out.dtype);

@@ -58,7 +58,7 @@ class NllLoss {
       for (const NllSums& part : chunks) total.add(part);
     }
     if (total.clamped) samples_.report_bad_target(task_);
-    if (any_observer()) announce_scores();
+    if (task_.submission() != nullptr) announce_scores();
     return total;
   }
 
@@ -111,16 +111,22 @@ class NllLoss {
 
   void announce_scores() const {
     const int slot = samples_.slot(kScores);
+    Reach& scores = task_.submission()->reaches[slot];
+    const int64_t bytes = bytes_of(samples_.dtype());
+    std::vector<ByteRange> picked(samples_.count());
+    ByteRange* next = picked.data();
     samples_.for_each_run(0, samples_.count(), [&](const Run& run) {
       const NllInputs in = samples_.inputs_of(task_, run, kScores);
-      for (int64_t row = run.first; row < run.first + run.count; ++row) {
+      const int64_t start = scores.offset + (in.scores - task_.data(slot));
+      for (int64_t row = run.first, end = run.first + run.count; row < end; ++row) {
         const int64_t target = samples_.target_of(in, row);
-        if (target == in.ignore_index) continue;
-        const int64_t place =
-            in.scores - task_.data(slot) + row * in.row_stride + in.clamp(target) * in.class_stride;
-        task_.announce(slot, {place, place + bytes_of(samples_.dtype())});
+        const int64_t place = start + row * in.row_stride + in.clamp(target) * in.class_stride;
+        *next = {place, place + bytes};
+        next += target != in.ignore_index ? 1 : 0;
       }
     });
+    picked.resize(next - picked.data());
+    scores.announced.push_back({Usage::kRead, Footprint(std::move(picked))});
   }
 
   const NllSamples& samples_;

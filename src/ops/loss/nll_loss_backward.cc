@@ -125,7 +125,7 @@ Work plan_gradient(const Rules& rules, const NllArguments& arguments, const Oper
   require_same_dtype(grad_input, arguments.self);
   require_same_shape(grad_input, arguments.self);
   const NllSamples samples(rules, arguments, grad_input);
-  const Work clear_all = map_elements(zeros_pipeline(grad_input.dtype), {}, grad_input);
+  const Work clear_all = map_elements(fill_pipeline(bits_of(grad_input.dtype), 0), {}, grad_input);
   return {.nanoseconds =
               clear_all.nanoseconds + static_cast<double>(samples.count()) * kNanosecondsPerSample,
           .run = [=, slot = arguments.total_weight.slot](const Task& task) {

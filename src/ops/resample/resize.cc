@@ -4,6 +4,7 @@
 
 #include "ops/elementwise/copy.h"
 #include "ops/plans.h"
+#include "ops/resample/pixel_copy.h"
 #include "ops/resample/separable.h"
 
 namespace foothill {
@@ -54,12 +55,19 @@ Work resample_work(Weigh weigh, Axis down, Axis across, const Operand& from, con
   if (down.copies() && across.copies()) return plan_copy(from, to);
   const View source = channels_first(from);
   const View target = channels_first(to);
+  const bool copies_pixels = weigh == forward_weights && down.filter == kNearest &&
+                             across.filter == kNearest && can_copy_pixels(source, target);
   // The weights are made by the task, so that planning takes no time or memory for any size.
   const auto run = [=, source_slot = from.slot, target_slot = to.slot](const Task& task) {
     const AxisWeights vertical = weigh(down.filter, down.resize);
     const AxisWeights other = across == down ? AxisWeights() : weigh(across.filter, across.resize);
-    resample(source, task.data(source_slot), target, task.data(target_slot), vertical,
-             across == down ? vertical : other);
+    const AxisWeights& horizontal = across == down ? vertical : other;
+    if (copies_pixels) {
+      const int64_t channels = source.dims[kChannel];
+      return copy_pixels({task.data(source_slot), source, channels},
+                         {task.data(target_slot), target, channels}, vertical, horizontal);
+    }
+    resample(source, task.data(source_slot), target, task.data(target_slot), vertical, horizontal);
   };
   return {.nanoseconds = resample_nanoseconds(source, target), .run = run};
 }

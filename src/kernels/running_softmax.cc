@@ -1,0 +1,77 @@
+#include "kernels/running_softmax.h"
+
+#include <algorithm>
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/running_softmax.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/exp-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+namespace {
+
+constexpr float kMasked = -std::numeric_limits<float>::infinity();
+constexpr int64_t kWidth = kLanes;
+
+// Smaller weights count for nothing, and as subnormals they would slow the product that follows.
+HWY_INLINE VFloat weight_of(VFloat difference) {
+  const auto is_tiny = difference < all(-70);
+  return hn::IfThenZeroElse(is_tiny, exp_of_small(hn::IfThenZeroElse(is_tiny, difference)));
+}
+
+float take_part(float* scores, const float* bias, int64_t count, float scale, RunningSoftmax& row) {
+  const Floats d;
+  VFloat maxima = all(row.maximum);
+  const auto add_bias = [&](int64_t at, VFloat added) HWY_ATTR {
+    const VFloat biased = hn::MulAdd(hn::LoadU(d, scores + at), all(scale), added);
+    const VFloat score = hn::IfThenElse(added == all(kMasked), added, biased);
+    hn::StoreU(score, d, scores + at);
+    maxima = hn::IfThenElse(score > maxima, score, maxima);
+  };
+  int64_t done = 0;
+  for (; done + kWidth <= count; done += kWidth) {
+    add_bias(done, bias != nullptr ? hn::LoadU(d, bias + done) : hn::Zero(d));
+  }
+  if (done < count) {
+    float tail[kLanes];
+    std::fill_n(tail, kLanes, kMasked);
+    for (int64_t i = done; i < count; ++i) tail[i - done] = bias != nullptr ? bias[i] : 0;
+    add_bias(done, hn::LoadU(d, tail));
+  }
+  const float maximum = hn::GetLane(hn::MaxOfLanes(d, maxima));
+  const VFloat reference = all(maximum == kMasked ? 0 : maximum);
+  VFloat sums = hn::Zero(d);
+  for (int64_t at = 0; at < count; at += kWidth) {
+    const VFloat weight = weight_of(hn::LoadU(d, scores + at) - reference);
+    hn::StoreU(weight, d, scores + at);
+    sums = sums + weight;
+  }
+  const float factor = hn::GetLane(weight_of(all(row.maximum) - reference));
+  row = {maximum, row.sum * factor + hn::GetLane(hn::SumOfLanes(d, sums))};
+  return factor;
+}
+
+void find_live(const float* __restrict bias, int64_t rows, int64_t columns, int32_t* __restrict live) {
+  std::fill_n(live, columns, 0);
+  for (int64_t row = 0; row < rows; ++row, bias += columns) {
+    for (int64_t i = 0; i < columns; ++i) live[i] |= bias[i] != kMasked ? 1 : 0;
+  }
+}
+
+RunningSoftmaxKernels functions() { return {take_part, find_live}; }
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace foothill {
+
+RunningSoftmaxKernels running_softmax_kernels() { return FOOTHILL_DISPATCH(functions)(); }
+
+}  // namespace foothill
+#endif

@@ -1,0 +1,142 @@
+// Checks the arguments, and gives every tensor the axes batch, head, position and one more.
+#include <algorithm>
+
+#include "ops/attention/attention.h"
+#include "ops/axes.h"
+#include "ops/elementwise/broadcast.h"
+#include "ops/plans.h"
+
+namespace foothill {
+namespace {
+
+enum class Layout { kBnsd, kBsnd, kBsh };
+
+// Of the inputs, and of the output.
+std::pair<Layout, Layout> layouts_named(std::string_view name) {
+  using enum Layout;
+  if (name == "BNSD") return {kBnsd, kBnsd};
+  if (name == "BSND") return {kBsnd, kBsnd};
+  if (name == "BSH") return {kBsh, kBsh};
+  if (name == "BNSD_BSND") return {kBnsd, kBsnd};
+  refuse("inputLayout is \"{}\", but must be BSH, BSND, BNSD or BNSD_BSND", name);
+}
+
+Operand as_bnsd(const Operand& given, Layout layout, int64_t heads) {
+  const bool is_bsh = layout == Layout::kBsh;
+  require_rank(given, is_bsh ? 3 : 4, is_bsh ? "[B, S, H]" : layout == Layout::kBsnd ? "[B, S, N, D]" : "[B, N, S, D]");
+  Operand operand = given;
+  if (is_bsh && given.dims[2] % heads == 0) {
+    operand = with_new_axis(given, 2);
+    operand.dims[2] = heads;
+    operand.dims[3] /= heads;
+    operand.strides[2] = heads > 1 ? operand.dims[3] * stride_of(given, 2) : 0;
+  }
+  if (layout != Layout::kBnsd) {
+    std::swap(operand.dims[1], operand.dims[2]);
+    std::swap(operand.strides[1], operand.strides[2]);
+  }
+  if (operand.rank != 4 || operand.dims[1] != heads || operand.dims[3] < 1 || operand.dims[3] > kLargestHead) {
+    refuse("{} has shape {}, but it must have {} heads, of 1 to {} elements", given.name,
+           list_text(given.shape()), heads, kLargestHead);
+  }
+  return operand;
+}
+
+const Operand& only_member(const char* name, const OperandList& list) {
+  if (list.size() != 1) refuse("{} has {} tensors, but must have one", name, list.size());
+  return list[0];
+}
+
+void require_like(const Operand& operand, const Operand& model, int axis, const char* what) {
+  if (operand.dims[axis] != model.dims[axis]) {
+    refuse("{} has a {} of {}, but it must be {}, that of {}", operand.name, what, operand.dims[axis],
+           model.dims[axis], model.name);
+  }
+}
+
+// With a row for each query and a column for each key. It may have more of both.
+Operand for_each_score(const Operand& given, const Attention& attention) {
+  Operand scores = attention.query;
+  scores.name = "the scores";
+  scores.dims[3] = attention.key.dims[2];
+  if (given.rank < 2 || given.rank > 4 || given.dims[given.rank - 2] < scores.dims[2] ||
+      given.dims[given.rank - 1] < scores.dims[3]) {
+    refuse("{} has shape {}, but it must have rank 2 to 4, and at least {} rows and {} columns",
+           given.name, list_text(given.shape()), scores.dims[2], scores.dims[3]);
+  }
+  const Operand cut = narrowed(narrowed(given, given.rank - 2, 0, scores.dims[2]), given.rank - 1, 0, scores.dims[3]);
+  return broadcast_to(cut.rank == 3 ? with_new_axis(cut, 1) : cut, scores);
+}
+
+std::vector<int64_t> lengths_for(const char* name, const IntArray* given, const Operand& whole) {
+  if (given == nullptr || given->empty()) return {};
+  if ((given->size() != 1 && std::ssize(*given) != whole.dims[0]) || std::ranges::min(*given) < 0 ||
+      std::ranges::max(*given) > whole.dims[2]) {
+    refuse("{} is {}, but must have {} entries or one for all, from 0 to {}", name, list_text(*given),
+           whole.dims[0], whole.dims[2]);
+  }
+  return *given;
+}
+
+void require_within(const char* name, int64_t value, int64_t most) {
+  if (value < 0 || value > most) {
+    refuse("{} is {}, but Foothill supports only {}", name, value, most == 0 ? "0" : text("0 to {}", most));
+  }
+}
+
+}  // namespace
+
+Work plan_fused_infer_attention_score_v2(
+    const Rules& /*rules*/, const Operand& query, const OperandList& key, const OperandList& value,
+    const Operand* pse_shift, const Operand* atten_mask, const IntArray* actual_seq_lengths,
+    const IntArray* actual_seq_lengths_kv, int64_t num_heads, double scale, int64_t pre_tokens,
+    int64_t next_tokens, std::string_view input_layout, int64_t num_key_value_heads,
+    int64_t sparse_mode, int64_t inner_precise, int64_t block_size, int64_t antiquant_mode,
+    bool softmax_lse_flag, int64_t key_antiquant_mode, int64_t value_antiquant_mode,
+    const Operand& out, const Operand* softmax_lse) {
+  require_within("sparseMode", sparse_mode, 1);
+  require_within("innerPrecise", inner_precise, 3);
+  require_within("blockSize", block_size, 0);
+  require_within("antiquantMode", antiquant_mode, 0);
+  require_within("keyAntiquantMode", key_antiquant_mode, 0);
+  require_within("valueAntiquantMode", value_antiquant_mode, 0);
+  if (num_heads < 1) refuse("numHeads is {}, but must be positive", num_heads);
+  const int64_t key_heads = num_key_value_heads == 0 ? num_heads : num_key_value_heads;
+  if (key_heads < 1 || num_heads % key_heads != 0) {
+    refuse("numKeyValueHeads is {}, but must be 0 or divide numHeads, {}", key_heads, num_heads);
+  }
+  const auto [layout, out_layout] = layouts_named(input_layout);
+  Attention attention{as_bnsd(query, layout, num_heads), as_bnsd(only_member("key", key), layout, key_heads),
+                      as_bnsd(only_member("value", value), layout, key_heads),
+                      as_bnsd(out, out_layout, num_heads), static_cast<float>(scale)};
+  for (const Operand* operand : {&attention.key, &attention.value, &attention.out}) {
+    require_like(*operand, attention.query, 0, "batch");
+  }
+  require_like(attention.key, attention.query, 3, "head size");
+  require_like(attention.value, attention.key, 2, "length");
+  require_like(attention.out, attention.query, 2, "length");
+  require_like(attention.out, attention.value, 3, "head size");
+  attention.query_lengths = lengths_for("actualSeqLengths", actual_seq_lengths, attention.query);
+  attention.key_lengths = lengths_for("actualSeqLengthsKv", actual_seq_lengths_kv, attention.key);
+
+  if (pse_shift != nullptr) attention.bias = for_each_score(*pse_shift, attention);
+  if (atten_mask != nullptr) attention.mask = for_each_score(*atten_mask, attention);
+  if (sparse_mode == 1 && atten_mask == nullptr) refuse("attenMask is null, but sparseMode 1 needs it");
+  attention.most_before = sparse_mode == 0 ? pre_tokens : INT64_MAX;
+  attention.most_after = sparse_mode == 0 ? next_tokens : INT64_MAX;
+  if (attention.mask && attention.query.dims[2] == 1 &&
+      (attention.most_before < 0 || attention.most_after < attention.key.dims[2] - 1)) {
+    refuse("preTokens is {} and nextTokens {}, but with one query they must let it see every key, "
+           "since its position is not known", pre_tokens, next_tokens);
+  }
+  if (softmax_lse_flag) {
+    require_not_null(softmax_lse, "softmaxLse");
+    View expected = attention.query;
+    expected.dims[3] = 1;
+    require_shape(*softmax_lse, expected.shape(), "which is [B, N, S, 1]");
+    attention.log_sum = *softmax_lse;
+  }
+  return work_of(attention);
+}
+
+}  // namespace foothill

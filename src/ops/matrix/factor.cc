@@ -1,0 +1,114 @@
+#include "ops/matrix/factor.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace foothill {
+namespace {
+
+const float* with_evens_first(const float* x, int64_t count, float* area) {
+  constexpr int64_t kHalf = kWeightBlock / 2;
+  for (int64_t block = 0; block < count; block += kWeightBlock) {
+    for (int64_t i = 0; i < kHalf; ++i) {
+      area[block + i] = x[block + 2 * i];
+      area[block + kHalf + i] = x[block + 2 * i + 1];
+    }
+  }
+  return area;
+}
+
+void multiply_by_dots(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+                      const Factor::Dots& dots, FloatRows<float> c, bool adds) {
+  // Columns that stay in the first cache while each row takes its turn.
+  constexpr int64_t kColumnsInTurn = 16;
+  if (dots.takes_evens_first) {
+    auto* area = bench.area<float>(kPaddedArea);
+    for (int64_t row = 0; row < rows; ++row) {
+      with_evens_first(a.data + row * a.pitch, dots.job.depth, area + row * dots.job.depth);
+    }
+    a = {area, dots.job.depth};
+  }
+  const int64_t groups = dots.job.group > 0 ? dots.job.depth / dots.job.group : 0;
+  const int64_t step = rows == 1 ? dots.job.count : kColumnsInTurn;
+  for (int64_t first = 0; first < dots.job.count; first += step) {
+    ColumnDots job = dots.job;
+    job.columns += first * job.pitch;
+    job.scales += first * groups;
+    job.count = std::min(step, job.count - first);
+    job.adds = adds;
+    for (int64_t row = 0; row < rows; ++row) {
+      job.x = a.data + row * a.pitch;
+      job.out = c.data + row * c.pitch + first;
+      dots.kernel(job);
+    }
+  }
+}
+
+const float* widened(const float* panel, const Tile& tile, int64_t width, float* area) {
+  std::fill_n(area, tile.rows * width, 0);
+  for (int64_t row = 0; row < tile.rows; ++row) {
+    std::copy_n(panel + row * tile.columns, tile.columns, area + row * width);
+  }
+  return area;
+}
+
+}  // namespace
+
+Factor::Dots Factor::dots(const Workbench& /*bench*/, int64_t /*batch*/, const Tile& /*tile*/) const {
+  throw std::logic_error("this factor's columns cannot be read where they lie");
+}
+
+DenseFactor::DenseFactor(const Operand& operand, const Axes& batches, int depth_axis, int column_axis)
+    : rows_(operand, Axes(batches).add(operand, depth_axis), Axes().add(operand, column_axis), ACL_FLOAT),
+      batches_(batches),
+      slot_(operand.slot),
+      dtype_(operand.dtype),
+      offset_(operand.offset),
+      depth_(operand.dims[depth_axis]),
+      depth_stride_(stride_of(operand, depth_axis)),
+      column_stride_(stride_of(operand, column_axis)) {}
+
+const float* DenseFactor::read(const Workbench& bench, int64_t batch, const Tile& tile) const {
+  return rows_.read<float>(bench, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns},
+                           kPanelArea);
+}
+
+Factor::Dots DenseFactor::dots(const Workbench& bench, int64_t batch, const Tile& tile) const {
+  const int64_t first = offset_ + batches_.offset_of(batch) + tile.row + tile.column * column_stride_;
+  ColumnDots job{};
+  job.depth = tile.rows;
+  job.columns = bench.task().data(slot_) + first * bytes_of(dtype_);
+  job.pitch = column_stride_ * bytes_of(dtype_);
+  job.count = tile.columns;
+  return {job, product_kernels().dots_for(dtype_), false};
+}
+
+void multiply(const Workbench& bench, FloatRows<const float> a, int64_t rows, const Factor& factor,
+              int64_t batch, const Tile& tile, FloatRows<float> c, bool adds) {
+  if (rows <= kFewRows && factor.has_dots() && tile.rows <= factor.dot_depth() &&
+      tile.row % factor.dot_depth() == 0) {
+    return multiply_by_dots(bench, a, rows, factor.dots(bench, batch, tile), c, adds);
+  }
+  const ProductKernels kernels = product_kernels();
+  for (int64_t k = 0; k < tile.rows; k += kMostPanelDepth) {
+    for (int64_t n = 0; n < tile.columns; n += kernels.panel_width) {
+      const Tile part{tile.row + k, std::min(kMostPanelDepth, tile.rows - k), tile.column + n,
+                      std::min(kernels.panel_width, tile.columns - n)};
+      const float* panel = factor.read(bench, batch, part);
+      if (part.columns < kernels.panel_width) {
+        panel = widened(panel, part, kernels.panel_width, bench.area<float>(kPaddedArea));
+      }
+      kernels.multiply_panel(
+          {a.data + k, a.pitch, rows, part.rows, panel, c.data + n, c.pitch, adds || k > 0});
+    }
+  }
+}
+
+void close_gaps(FloatRows<float> c, int64_t rows, int64_t columns) {
+  for (int64_t row = 1; row < rows && c.pitch != columns; ++row) {
+    std::memmove(c.data + row * columns, c.data + row * c.pitch, columns * sizeof(float));
+  }
+}
+
+}  // namespace foothill

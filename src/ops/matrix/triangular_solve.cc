@@ -1,0 +1,88 @@
+// Substitution, in doubles. Threads share the matrices, and strips of their right-hand sides.
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "base/parallel.h"
+#include "ops/elementwise/copy.h"
+#include "ops/matrix/batches.h"
+#include "ops/plans.h"
+#include "ops/steps.h"
+
+namespace foothill {
+namespace {
+
+constexpr int64_t kStripColumns = 32;
+constexpr double kNanosecondsPerProduct = 0.3;
+
+struct Substitution {
+  Rows a;
+  Rows b;
+  Rows x;
+  int64_t size;
+  bool upper;
+  bool unit_diagonal;
+
+  void solve(const Workbench& bench, const Tile& strip) const {
+    auto* solution = bench.area<double>(0);
+    const auto* given = b.read<double>(bench, strip, 0);
+    if (given != solution) std::copy_n(given, strip.size(), solution);
+    for (int64_t step = 0; step < size; ++step) {
+      const int64_t row = upper ? size - 1 - step : step;
+      const auto* factors = a.read<double>(bench, {strip.row + row, 1, 0, size}, 1);
+      double* unknowns = solution + row * strip.columns;
+      for (int64_t known = upper ? row + 1 : 0; known < (upper ? size : row); ++known) {
+        const double factor = factors[known];
+        const double* knowns = solution + known * strip.columns;
+        for (int64_t i = 0; i < strip.columns; ++i) unknowns[i] -= factor * knowns[i];
+      }
+      for (int64_t i = 0; !unit_diagonal && i < strip.columns; ++i) unknowns[i] /= factors[row];
+    }
+    x.write(bench, strip, solution);
+  }
+
+  double nanoseconds() const {
+    return static_cast<double>(x.rows().count() * x.columns().count()) * static_cast<double>(size) *
+           kNanosecondsPerProduct;
+  }
+
+  void operator()(const Task& task) const {
+    const int64_t columns = x.columns().count();
+    const int64_t strips = ceil_div(columns, kStripColumns);
+    parallel_for(x.rows().count() / size * strips, nanoseconds(), [&](int64_t begin, int64_t end) {
+      const Workbench bench(task, 2, size * std::min(columns, kStripColumns));
+      for (int64_t i = begin; i < end; ++i) {
+        const int64_t column = i % strips * kStripColumns;
+        solve(bench, {i / strips * size, size, column, std::min(kStripColumns, columns - column)});
+      }
+    });
+  }
+};
+
+}  // namespace
+
+Work plan_triangular_solve(const Rules& /*rules*/, const Operand& b, const Operand& a, bool upper,
+                           bool transpose, bool unitriangular, const Operand& x, const Operand& m) {
+  if (a.rank < 2 || a.dims[a.rank - 1] != a.dims[a.rank - 2]) {
+    refuse("A has shape {}, but it must be [..., M, M]", list_text(a.shape()));
+  }
+  const int64_t size = a.dims[a.rank - 1];
+  if (b.rank < 2 || b.dims[b.rank - 2] != size) {
+    refuse("b has shape {}, but it must be [..., {}, K], as A has shape {}", list_text(b.shape()), size,
+           list_text(a.shape()));
+  }
+  Operand sides = b;
+  Operand matrices = a;
+  broadcast_batches(sides, matrices);
+  require_shape(x, sides.shape(), "that of b, broadcast");
+  require_shape(m, matrices.shape(), "that of A, broadcast");
+  std::vector<Work> steps{plan_copy(matrices, m)};
+  if (x.count() > 0) {
+    const auto rows_of = [](const Operand& operand) { return Rows::along_last_axes(operand, 1, ACL_DOUBLE); };
+    const Substitution substitution{rows_of(transpose ? transposed(matrices) : matrices),
+                                    rows_of(sides), rows_of(x), size, upper != transpose, unitriangular};
+    steps.push_back({.nanoseconds = substitution.nanoseconds(), .run = substitution});
+  }
+  return in_turn(std::move(steps));
+}
+
+}  // namespace foothill

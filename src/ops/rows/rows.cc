@@ -1,0 +1,176 @@
+#include "ops/rows/rows.h"
+
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "base/scratch.h"
+#include "kernels/convert.h"
+
+namespace foothill {
+namespace {
+
+void convert(aclDataType from, const std::byte* in, aclDataType to, std::byte* out, int64_t count) {
+  conversion_pipeline(from, to).run({.in = {in}, .out = out, .count = static_cast<size_t>(count)});
+}
+
+}  // namespace
+
+Axes Axes::of(const View& view, uint32_t chosen) {
+  Axes axes;
+  const bool empty = view.count() == 0;  // Its strides may then be anything.
+  for (int i = 0; i < view.rank; ++i) {
+    if ((chosen >> i & 1) != 0) axes.add(view.dims[i], empty ? 0 : view.strides[i]);
+  }
+  return axes;
+}
+
+Axes& Axes::add(int64_t length, int64_t stride) {
+  if (length == 1) return *this;
+  Axis& last = axes_[rank_ - 1];
+  // The other axes of an empty view may be of any size.
+  count_ = static_cast<int64_t>(static_cast<uint64_t>(count_) * length);
+  if (last.length == 1 || last.stride == stride * length) {
+    last = {static_cast<int64_t>(static_cast<uint64_t>(last.length) * length), stride};
+  } else {
+    axes_.at(rank_++) = {length, stride};
+  }
+  return *this;
+}
+
+int64_t Axes::offset_of(int64_t position) const {
+  int64_t offset = 0;
+  for (int i = rank_ - 1; i > 0; --i) {
+    offset += position % axes_[i].length * axes_[i].stride;
+    position /= axes_[i].length;
+  }
+  return offset + position * axes_[0].stride;
+}
+
+Workbench::Workbench(const Task& task, int areas, int64_t tile_elements)
+    : task_(task),
+      area_bytes_(round_up<int64_t>(tile_elements * sizeof(double), kCacheLineBytes)),
+      start_(thread_scratch((areas + 1) * area_bytes_)) {}
+
+Rows::Rows(const Operand& operand, const Axes& rows, const Axes& columns, aclDataType as)
+    : slot_(operand.slot),
+      offset_(operand.offset),
+      dtype_(operand.dtype),
+      as_(as),
+      rows_(rows),
+      columns_(columns) {}
+
+Rows Rows::along(const Operand& operand, uint32_t columns, aclDataType as) {
+  return {operand, Axes::of(operand, ~columns), Axes::of(operand, columns), as};
+}
+
+Rows Rows::along_last_axes(const Operand& operand, int count, aclDataType as) {
+  return along(operand, Axes::kAll << (operand.rank - count), as);
+}
+
+// Calls visit(a part of the tile in the operand, that part within the tile).
+template <class Visit>
+void Rows::for_each_plane(const Task& task, const Tile& tile, const Visit& visit) const {
+  const auto run_from = [](const Axes& axes, int64_t position, int64_t most) {
+    return std::min(most, axes.run_length() - position % axes.run_length());
+  };
+  Tile part{};
+  for (part.row = 0; part.row < tile.rows; part.row += part.rows) {
+    part.rows = run_from(rows_, tile.row + part.row, tile.rows - part.row);
+    const int64_t start = offset_ + rows_.offset_of(tile.row + part.row);
+    for (part.column = 0; part.column < tile.columns; part.column += part.columns) {
+      part.columns = run_from(columns_, tile.column + part.column, tile.columns - part.column);
+      visit(Plane{task.data(slot_), start + columns_.offset_of(tile.column + part.column),
+                  rows_.run_stride(), columns_.run_stride()},
+            part);
+    }
+  }
+}
+
+// Null unless the tile's elements follow each other in the operand.
+std::byte* Rows::dense_start(const Task& task, const Tile& tile) const {
+  const auto follow = [](const Axes& axes, int64_t first, int64_t count, int64_t stride) {
+    return count == 1 ||
+           (axes.run_stride() == stride && first % axes.run_length() + count <= axes.run_length());
+  };
+  if (!follow(columns_, tile.column, tile.columns, 1) ||
+      !follow(rows_, tile.row, tile.rows, tile.columns)) {
+    return nullptr;
+  }
+  const int64_t first = offset_ + rows_.offset_of(tile.row) + columns_.offset_of(tile.column);
+  return task.data(slot_) + first * bytes_of(dtype_);
+}
+
+// Such a tile is converted where it lies, which saves a pass.
+bool Rows::has_long_runs(const Tile& tile) const {
+  return dtype_ != as_ && columns_.run_stride() == 1 &&
+         std::min(tile.columns, columns_.run_length()) >= static_cast<int64_t>(kRowBlock);
+}
+
+void Rows::convert_runs(const Task& task, const Tile& tile, std::byte* dense, bool reads) const {
+  const Pipeline conversion = reads ? conversion_pipeline(dtype_, as_) : conversion_pipeline(as_, dtype_);
+  for_each_plane(task, tile, [&](const Plane& home, const Tile& part) {
+    std::byte* own = home.data + home.offset * bytes_of(dtype_);
+    std::byte* other = dense + (part.row * tile.columns + part.column) * bytes_of(as_);
+    const int64_t own_pitch = home.row_stride * bytes_of(dtype_);
+    const int64_t other_pitch = tile.columns * bytes_of(as_);
+    const auto count = static_cast<size_t>(part.columns);
+    if (reads) {
+      conversion.run({.in = {own}, .out = other, .count = count, .lead = {4 * own_pitch}}, part.rows,
+                     {{own_pitch}, other_pitch});
+    } else {
+      conversion.run({.in = {other}, .out = own, .count = count}, part.rows, {{other_pitch}, own_pitch});
+    }
+  });
+}
+
+const std::byte* Rows::read_bytes(const Workbench& bench, const Tile& tile, std::byte* area) const {
+  if (tile.size() == 0) return area;
+  const std::byte* dense = dense_start(bench.task(), tile);
+  if (dense == nullptr && has_long_runs(tile)) {
+    convert_runs(bench.task(), tile, area, true);
+    return area;
+  }
+  if (dense == nullptr) {
+    std::byte* packed = dtype_ == as_ ? area : bench.spare();
+    const CopyPlane copy = copy_plane_kernel(bits_of(dtype_));
+    for_each_plane(bench.task(), tile, [&](const Plane& home, const Tile& part) {
+      copy({packed, part.row * tile.columns + part.column, tile.columns, 1}, home, part.rows,
+           part.columns);
+    });
+    dense = packed;
+  }
+  if (dtype_ == as_ && reinterpret_cast<uintptr_t>(dense) % bytes_of(as_) == 0) return dense;
+  convert(dtype_, dense, as_, area, tile.size());
+  return area;
+}
+
+void Rows::write(const Workbench& bench, const Tile& tile, const void* values) const {
+  if (tile.size() == 0) return;
+  auto* packed = static_cast<std::byte*>(const_cast<void*>(values));
+  if (std::byte* dense = dense_start(bench.task(), tile)) {
+    return convert(as_, packed, dtype_, dense, tile.size());
+  }
+  if (has_long_runs(tile)) return convert_runs(bench.task(), tile, packed, false);
+  if (dtype_ != as_) {
+    convert(as_, packed, dtype_, bench.spare(), tile.size());
+    packed = bench.spare();
+  }
+  const CopyPlane copy = copy_plane_kernel(bits_of(dtype_));
+  for_each_plane(bench.task(), tile, [&](const Plane& home, const Tile& part) {
+    copy(home, {packed, part.row * tile.columns + part.column, tile.columns, 1}, part.rows,
+         part.columns);
+  });
+}
+
+void Rows::announce(const Task& task, const Tile& tile, Usage use) const {
+  for_each_plane(task, tile, [&](const Plane& home, const Tile& part) {
+    const View view{.dtype = dtype_,
+                    .rank = 2,
+                    .dims = {part.rows, part.columns},
+                    .strides = {home.row_stride, home.column_stride},
+                    .offset = home.offset};
+    view.for_each_run([&](ByteRange bytes) { task.announce(slot_, bytes, use); });
+  });
+}
+
+}  // namespace foothill

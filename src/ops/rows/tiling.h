@@ -1,0 +1,43 @@
+// Cuts a matrix into tiles that fit the cache, and shares them among threads. A group is some
+// rows, and its tiles are its segments. Where they are cut does not depend on the thread count.
+#pragma once
+
+#include <functional>
+
+#include "base/arithmetic.h"
+#include "ops/rows/rows.h"
+
+namespace foothill {
+
+class Tiling {
+ public:
+  enum class Cut { kAnywhere, kWholeRows };
+
+  // Tiles suit the strides of `model`.
+  explicit Tiling(const Rows& model, Cut cut = Cut::kAnywhere);
+
+  int64_t rows() const { return rows_; }
+  int64_t columns() const { return columns_; }
+  int64_t groups() const { return ceil_div(rows_, tile_rows_); }
+  // Rows of no columns have one empty segment.
+  int64_t segments() const { return std::max<int64_t>(ceil_div(columns_, tile_columns_), 1); }
+  Tile tile(int64_t group, int64_t segment) const;
+
+  double nanoseconds() const;
+
+  // Calls `visit` with each number below `count`, and a bench that has `areas`.
+  void share(const Task& task, int64_t count, int areas,
+             FunctionRef<void(const Workbench&, int64_t)> visit) const;
+
+  // Work that visits each tile, or each group, in any order.
+  Work map_tiles(int areas, std::function<void(const Workbench&, const Tile&)> visit) const;
+  Work map_groups(int areas, std::function<void(const Workbench&, int64_t)> visit) const;
+
+ private:
+  int64_t rows_;
+  int64_t columns_;
+  int64_t tile_rows_;
+  int64_t tile_columns_;
+};
+
+}  // namespace foothill

@@ -1,0 +1,85 @@
+#include "ops/axes.h"
+#include "ops/elementwise/copy.h"
+#include "ops/plans.h"
+#include "ops/shape/fill.h"
+#include "ops/steps.h"
+
+namespace foothill {
+namespace {
+
+// `pad` has a pair for each axis that it covers, the last axis first.
+void require_padded_shape(const Operand& self, const char* name, const IntArray& pad,
+                          const Operand& out) {
+  View expected = self;
+  for (size_t i = 0; i < pad.size(); ++i) {
+    int64_t& length = expected.dims[self.rank - 1 - i / 2];
+    const bool cuts_too_much = pad[i] < 0 && pad[i] < -self.dims[self.rank - 1 - i / 2] -
+                                                  (i % 2 == 1 ? std::min<int64_t>(pad[i - 1], 0) : 0);
+    if (cuts_too_much || __builtin_add_overflow(length, pad[i], &length)) {
+      refuse("{} is {}, which does not suit self, of shape {}", name, list_text(pad),
+             list_text(self.shape()));
+    }
+  }
+  require_shape(out, expected.shape(), "that of self, padded");
+}
+
+// Copies what negative padding leaves of `self` to its place. 
+Work copy_middle(const IntArray& pad, Operand self, Operand out) {
+  for (size_t i = 0; i < pad.size(); i += 2) {
+    const int axis = self.rank - 1 - static_cast<int>(i / 2);
+    const int64_t cut = std::max<int64_t>(-pad[i], 0);
+    const int64_t kept = self.dims[axis] - cut + std::min<int64_t>(pad[i + 1], 0);
+    self = narrowed(self, axis, cut, kept);
+    out = narrowed(out, axis, std::max<int64_t>(pad[i], 0), kept);
+  }
+  return plan_copy(self, out);
+}
+
+}  // namespace
+
+Work plan_constant_pad_nd(const Rules& /*rules*/, const Operand& self, const IntArray& pad,
+                          const Scalar& value, const Operand& out) {
+  if (pad.size() % 2 != 0 || std::ssize(pad) / 2 > self.rank) {
+    refuse("pad is {}, but must have pairs, for at most the {} axes of self", list_text(pad),
+           self.rank);
+  }
+  require_padded_shape(self, "pad", pad, out);
+  std::vector<Work> steps;
+  Operand unfilled = out;
+  for (size_t i = 0; i < pad.size(); i += 2) {
+    const int axis = self.rank - 1 - static_cast<int>(i / 2);
+    const int64_t before = std::max<int64_t>(pad[i], 0);
+    const int64_t after = std::max<int64_t>(pad[i + 1], 0);
+    const int64_t middle = out.dims[axis] - before - after;
+    if (before > 0) steps.push_back(fill_with(narrowed(unfilled, axis, 0, before), value));
+    if (after > 0) steps.push_back(fill_with(narrowed(unfilled, axis, before + middle, after), value));
+    unfilled = narrowed(unfilled, axis, before, middle);
+  }
+  steps.push_back(copy_middle(pad, self, out));
+  return in_turn(std::move(steps));
+}
+
+Work plan_reflection_pad1d(const Rules& /*rules*/, const Operand& self, const IntArray& padding,
+                           const Operand& out) {
+  if (self.rank != 2 && self.rank != 3) {
+    refuse("self has shape {}, but it must be [C, W] or [N, C, W]", list_text(self.shape()));
+  }
+  const int axis = self.rank - 1;
+  const int64_t width = self.dims[axis];
+  if (padding.size() != 2 || std::ranges::max(padding) >= width) {
+    refuse("padding is {}, but must be 2 sizes below the width of self, {}", list_text(padding),
+           width);
+  }
+  require_padded_shape(self, "padding", padding, out);
+  std::vector<Work> steps{copy_middle(padding, self, out)};
+  if (const int64_t before = padding[0]; before > 0) {
+    steps.push_back(plan_copy(narrowed(self, axis, before, before, -1), narrowed(out, axis, 0, before)));
+  }
+  if (const int64_t after = padding[1]; after > 0) {
+    steps.push_back(plan_copy(narrowed(self, axis, width - 2, after, -1),
+                              narrowed(out, axis, out.dims[axis] - after, after)));
+  }
+  return in_turn(std::move(steps));
+}
+
+}  // namespace foothill

@@ -1,0 +1,220 @@
+// Operators whose output is one or more views of their input, copied.
+#include <bit>
+
+#include "ops/axes.h"
+#include "ops/elementwise/copy.h"
+#include "ops/plans.h"
+#include "ops/rows/tiling.h"
+#include "ops/steps.h"
+
+namespace foothill {
+namespace {
+
+constexpr double kNanosecondsPerElement = 0.2;
+
+double nanoseconds_for(const Operand& out) {
+  return static_cast<double>(out.count()) * kNanosecondsPerElement;
+}
+
+// The output's view is not the plan's, so it must not count as lying exactly on an input.
+Work copy_of_view(const Operand& view, const Operand& out) { return in_turn({plan_copy(view, out)}); }
+
+int64_t times(int64_t length, int64_t repeats, const char* name) {
+  int64_t product = 0;
+  if (repeats < 0 || __builtin_mul_overflow(length, repeats, &product)) {
+    refuse("{} has {}, but a count must be at least 0, and small enough for a tensor", name, repeats);
+  }
+  return product;
+}
+
+struct PairedAxis {
+  int64_t length;
+  int64_t from_stride;
+  int64_t to_stride;
+};
+
+// Splitting axes can give more than a view has room for. The shortest are then looped over.
+Work copy_along(std::vector<PairedAxis> axes, Operand from, Operand to) {
+  if (to.count() == 0) return in_turn({});
+  const double nanoseconds = nanoseconds_for(to);
+  std::erase_if(axes, [](const PairedAxis& axis) { return axis.length == 1; });
+  std::ranges::stable_sort(axes, std::greater(), &PairedAxis::length);
+  from.rank = to.rank = static_cast<int>(std::min<size_t>(axes.size(), kMaxRank));
+  for (int i = 0; i < to.rank; ++i) {
+    from.dims[i] = to.dims[i] = axes[i].length;
+    from.strides[i] = axes[i].from_stride;
+    to.strides[i] = axes[i].to_stride;
+  }
+  axes.erase(axes.begin(), axes.begin() + to.rank);
+  int64_t count = 1;
+  for (const PairedAxis& axis : axes) count *= axis.length;
+  plan_copy(from, to);  // Refuses the types now if it is going to.
+  return in_turn(count, nanoseconds, [=](int64_t index) {
+    Operand source = from;
+    Operand target = to;
+    for (const PairedAxis& axis : axes) {
+      source.offset += index % axis.length * axis.from_stride;
+      target.offset += index % axis.length * axis.to_stride;
+      index /= axis.length;
+    }
+    return plan_copy(source, target);
+  });
+}
+
+Work roll_axes(const Operand& self, const std::array<int64_t, kMaxRank>& shifts,
+               const Operand& out) {
+  std::vector<int> moved;
+  for (int axis = 0; axis < self.rank; ++axis) {
+    if (shifts[axis] != 0) moved.push_back(axis);
+  }
+  return in_turn(int64_t{1} << moved.size(), nanoseconds_for(out), [=](int64_t piece) {
+    Operand from = self;
+    Operand to = out;
+    for (const int axis : moved) {
+      const int64_t shift = shifts[axis];
+      const int64_t rest = self.dims[axis] - shift;
+      const bool wraps = piece % 2 != 0;
+      from = wraps ? narrowed(from, axis, rest, shift) : narrowed(from, axis, 0, rest);
+      to = wraps ? narrowed(to, axis, 0, shift) : narrowed(to, axis, shift, rest);
+      piece /= 2;
+    }
+    return plan_copy(from, to);
+  });
+}
+
+int64_t wrapped(int64_t shift, int64_t length) { return (shift % length + length) % length; }
+
+Work roll_flattened(const Operand& self, int64_t shift, const Operand& out) {
+  const Rows from(self, {}, Axes::of(self), out.dtype);
+  const Rows to(out, {}, Axes::of(out), out.dtype);
+  const int64_t count = out.count();
+  return Tiling(to).map_tiles(1, [=](const Workbench& bench, const Tile& tile) {
+    for (int64_t done = 0; done < tile.columns;) {
+      const int64_t first = wrapped(tile.column + done - shift, count);
+      const int64_t columns = std::min(tile.columns - done, count - first);
+      to.write(bench, {0, 1, tile.column + done, columns},
+               from.read<std::byte>(bench, {0, 1, first, columns}, 0));
+      done += columns;
+    }
+  });
+}
+
+}  // namespace
+
+Work plan_permute(const Rules& /*rules*/, const Operand& self, const IntArray& dims,
+                  const Operand& out) {
+  Operand turned = self;
+  uint32_t seen = 0;
+  for (size_t i = 0; std::ssize(dims) == self.rank && i < dims.size(); ++i) {
+    const int axis = axis_of("an entry of dims", dims[i], self);
+    seen |= 1U << axis;
+    turned.dims[i] = self.dims[axis];
+    turned.strides[i] = self.strides[axis];
+  }
+  if (std::ssize(dims) != self.rank || std::popcount(seen) != self.rank) {
+    refuse("dims is {}, but must name each axis of self, {}, once", list_text(dims),
+           list_text(self.shape()));
+  }
+  require_shape(out, turned.shape(), "that of self in the order of dims");
+  return copy_of_view(turned, out);
+}
+
+Work plan_slice(const Rules& /*rules*/, const Operand& self, int64_t dim, int64_t start,
+                int64_t end, int64_t step, const Operand& out) {
+  if (self.rank == 0) refuse("self has rank 0, but it must have an axis to slice");
+  if (step < 1) refuse("step is {}, but must be at least 1", step);
+  const int axis = axis_of("dim", dim, self);
+  const int64_t length = self.dims[axis];
+  const auto within = [&](int64_t place) {
+    return std::clamp<int64_t>(place < 0 ? place + length : place, 0, length);
+  };
+  const int64_t count = ceil_div(std::max<int64_t>(within(end) - within(start), 0), step);
+  const Operand part = narrowed(self, axis, within(start), count, step);
+  require_shape(out, part.shape(), "that of the slice");
+  return copy_of_view(part, out);
+}
+
+Work plan_cat(const Rules& /*rules*/, const OperandList& tensors, int64_t dim, const Operand& out) {
+  if (tensors.empty()) refuse("tensors is empty, but must hold a tensor");
+  if (out.rank == 0) refuse("out has rank 0, but it must have an axis to join along");
+  const int axis = axis_of("dim", dim, out);
+  std::vector<Work> copies;
+  int64_t filled = 0;
+  for (const Operand& part : tensors) {
+    if (part.rank == 1 && part.dims[0] == 0) continue;  // PyTorch lets this stand for any shape.
+    View expected = out;
+    expected.dims[axis] = part.dims[axis];
+    if (!std::ranges::equal(part.shape(), expected.shape()) ||
+        part.dims[axis] > out.dims[axis] - filled) {
+      refuse("tensors[{}] has shape {}, which does not fit into out, {}, at {} along axis {}",
+             &part - tensors.data(), list_text(part.shape()), list_text(out.shape()), filled, dim);
+    }
+    copies.push_back(plan_copy(part, narrowed(out, axis, filled, part.dims[axis])));
+    filled += part.dims[axis];
+  }
+  if (filled != out.dims[axis]) {
+    refuse("out has shape {}, but its axis {} must have length {}, the sum of the tensors'",
+           list_text(out.shape()), dim, filled);
+  }
+  return in_turn(std::move(copies));
+}
+
+Work plan_repeat(const Rules& /*rules*/, const Operand& self, const IntArray& repeats,
+                 const Operand& out) {
+  const int64_t added = std::ssize(repeats) - self.rank;
+  if (added < 0) {
+    refuse("repeats is {}, but must have an entry for each axis of self, {}", list_text(repeats),
+           list_text(self.shape()));
+  }
+  const auto length_of = [&](int64_t axis) { return axis < added ? 1 : self.dims[axis - added]; };
+  IntArray shape = repeats;
+  for (int64_t i = 0; i < std::ssize(shape); ++i) shape[i] = times(length_of(i), repeats[i], "repeats");
+  require_shape(out, shape, "that of self times repeats");
+  std::vector<PairedAxis> axes;
+  for (int i = 0; i < out.rank; ++i) {
+    const int64_t stride = stride_of(out, i);
+    axes.push_back({repeats[i], 0, stride * length_of(i)});
+    if (i >= added) axes.push_back({length_of(i), stride_of(self, i - added), stride});
+  }
+  return copy_along(std::move(axes), self, out);
+}
+
+Work plan_repeat_interleave_int_with_dim(const Rules& /*rules*/, const Operand& self,
+                                         int64_t repeats, int64_t dim, int64_t output_size,
+                                         const Operand& out) {
+  const int axis = axis_of("dim", dim, self);
+  const Operand from = with_an_axis(self);
+  View expected = from;
+  expected.dims[axis] = times(from.dims[axis], repeats, "repeats");
+  if (output_size != expected.dims[axis]) {
+    refuse("outputSize is {}, but must be {}, repeats times the length of axis dim", output_size,
+           expected.dims[axis]);
+  }
+  require_shape(out, expected.shape(), "that of self with outputSize along dim");
+  std::vector<PairedAxis> axes{{repeats, 0, stride_of(out, axis)}};
+  for (int i = 0; i < out.rank; ++i) {
+    axes.push_back({from.dims[i], stride_of(from, i), stride_of(out, i) * (i == axis ? repeats : 1)});
+  }
+  return copy_along(std::move(axes), from, out);
+}
+
+Work plan_roll(const Rules& /*rules*/, const Operand& self, const IntArray& shifts,
+               const IntArray& dims, const Operand& out) {
+  require_same_shape(out, self);
+  if (shifts.size() != std::max<size_t>(dims.size(), 1)) {
+    refuse("shifts is {}, but must have an entry for each of dims, {}, or one if there are none",
+           list_text(shifts), list_text(dims));
+  }
+  const Work unmoved = copy_of_view(self, out);
+  std::array<int64_t, kMaxRank> total{};
+  for (size_t i = 0; i < dims.size(); ++i) {
+    const int axis = axis_of("an entry of dims", dims[i], self);
+    const int64_t length = self.count() > 1 ? self.dims[axis] : 1;
+    total[axis] = wrapped(total[axis] + shifts[i] % length, length);
+  }
+  if (self.count() <= 1) return unmoved;
+  return dims.empty() ? roll_flattened(self, shifts[0] % self.count(), out)
+                      : roll_axes(self, total, out);
+}
+
+}  // namespace foothill

@@ -1,0 +1,53 @@
+#include <cstring>
+
+#include "ops/plans.h"
+#include "ops/rows/tiling.h"
+
+namespace foothill {
+namespace {
+
+enum class Triangle { kLower, kUpper };
+
+Work keep_triangle(Triangle triangle, const Operand& self, int64_t diagonal, const Operand& out) {
+  if (self.rank < 2) {
+    refuse("{} has shape {}, but it must have rank 2 or more", self.name, list_text(self.shape()));
+  }
+  require_same_shape(out, self);
+  const int64_t height = self.dims[self.rank - 2];
+  const int64_t width = self.dims[self.rank - 1];
+  // In row r, the upper triangle starts at this column plus r, and the lower one ends before it.
+  const int64_t edge = std::clamp(diagonal, -height - 1, width) + (triangle == Triangle::kLower ? 1 : 0);
+  const Rows from = Rows::along_last_axes(self, 1, out.dtype);
+  const Rows to = Rows::along_last_axes(out, 1, out.dtype);
+  const int64_t bytes = bytes_of(out.dtype);
+  Work work = Tiling(to).map_tiles(1, [=](const Workbench& bench, const Tile& tile) {
+    auto* kept = bench.area<std::byte>(0);
+    std::memmove(kept, from.read<std::byte>(bench, tile, 0), tile.size() * bytes);
+    for (int64_t i = 0; i < tile.rows; ++i) {
+      const int64_t split =
+          std::clamp<int64_t>(edge + (tile.row + i) % height - tile.column, 0, tile.columns);
+      const int64_t first = triangle == Triangle::kLower ? split : 0;
+      const int64_t end = triangle == Triangle::kLower ? tile.columns : split;
+      std::memset(kept + (i * tile.columns + first) * bytes, 0, (end - first) * bytes);
+    }
+    to.write(bench, tile, kept);
+  });
+  work.in_place = true;
+  return work;
+}
+
+}  // namespace
+
+Work plan_tril(const Rules& /*rules*/, const Operand& self, int64_t diagonal, const Operand& out) {
+  return keep_triangle(Triangle::kLower, self, diagonal, out);
+}
+
+Work plan_triu(const Rules& /*rules*/, const Operand& self, int64_t diagonal, const Operand& out) {
+  return keep_triangle(Triangle::kUpper, self, diagonal, out);
+}
+
+Work plan_inplace_triu(const Rules& /*rules*/, const Operand& self_ref, int64_t diagonal) {
+  return keep_triangle(Triangle::kUpper, self_ref, diagonal, self_ref);
+}
+
+}  // namespace foothill

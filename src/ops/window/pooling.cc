@@ -1,0 +1,151 @@
+// Operators that sum up each window of an image, or lay it out.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/parallel.h"
+#include "ops/matrix/product.h"
+#include "ops/plans.h"
+#include "ops/rows/tiling.h"
+#include "ops/window/windows.h"
+
+namespace foothill {
+namespace {
+
+constexpr int64_t kElementsAtOnce = 4 << 10;
+
+std::span<Slide> slides_of_image(const Operand& self, const IntArray& kernel_size, Slides& all) {
+  if (self.rank != 3) require_rank(self, 4, "[C, H, W] or [N, C, H, W]");
+  const std::span<Slide> slides = slides_over(self, 2, all);
+  set_each(slides, &Slide::kernel, "kernelSize", kernel_size, 1);
+  return slides;
+}
+
+struct Pooling {
+  const IntArray& kernel_size;
+  const IntArray& strides;
+  const char* padding_name;
+  const IntArray& padding;
+  const IntArray& dilations;
+  bool rounds_up;
+};
+
+Slides checked_slides(const Operand& self, const Pooling& pooling, const Operand& out) {
+  Slides all;
+  const std::span<Slide> slides = slides_of_image(self, pooling.kernel_size, all);
+  set_each(slides, &Slide::stride, "strides", pooling.strides.empty() ? pooling.kernel_size : pooling.strides, 1);
+  if (!pooling.padding.empty()) set_each(slides, &Slide::padding, pooling.padding_name, pooling.padding, 0);
+  if (!pooling.dilations.empty()) set_each(slides, &Slide::dilation, "dilations", pooling.dilations, 1);
+  for (Slide& slide : slides) {
+    if (slide.padding > slide.kernel / 2) {
+      refuse("{} is {}, but must be at most half of kernelSize, {}", pooling.padding_name,
+             list_text(pooling.padding), list_text(pooling.kernel_size));
+    }
+    slide.fit(self, pooling.rounds_up);
+  }
+  require_shape(out, shape_after(self.shape().first(self.rank - 2), slides), "that of self, pooled");
+  return all;
+}
+
+// `merge(total, element)` takes in each tap in turn, and `finish(total, position)` gives the result.
+template <class Merge, class Finish>
+Work pool(const Windows& windows, float start, const Operand& out, Merge merge, Finish finish) {
+  const Rows to = Rows::along_last_axes(out, 2, ACL_FLOAT);
+  const Tiling tiling(to);
+  const auto pool_row = [=](const Workbench& bench, const Tile& part) {
+    auto* totals = bench.area<float>(0);
+    std::fill_n(totals, part.columns, start);
+    const int64_t taps_at_once = std::max<int64_t>(kElementsAtOnce / part.columns, 1);
+    for (int64_t tap = 0; tap < windows.taps(); tap += taps_at_once) {
+      const Tile taps{part.row * windows.taps() + tap, std::min(taps_at_once, windows.taps() - tap),
+                      part.column, part.columns};
+      const float* values = windows.read(bench, taps, 1);
+      for (int64_t row = 0; row < taps.rows; ++row, values += part.columns) {
+        for (int64_t i = 0; i < part.columns; ++i) totals[i] = merge(totals[i], values[i]);
+      }
+    }
+    for (int64_t i = 0; i < part.columns; ++i) totals[i] = finish(totals[i], part.column + i);
+    to.write(bench, part, totals);
+  };
+  const auto run = [=](const Task& task) {
+    const int64_t segments = tiling.segments();
+    parallel_for(tiling.rows() * segments, task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
+      const Workbench bench(task, 2, std::max(tiling.tile(0, 0).columns, kElementsAtOnce));
+      for (int64_t i = begin; i < end; ++i) {
+        const Tile segment = tiling.tile(0, i % segments);
+        pool_row(bench, {i / segments, 1, segment.column, segment.columns});
+      }
+    });
+  };
+  return {.nanoseconds = 3 * tiling.nanoseconds() * static_cast<double>(windows.taps()), .run = run};
+}
+
+// How many places of a window an average is over, along one axis.
+int64_t places_counted(const Slide& slide, int64_t position, bool counts_padding) {
+  const int64_t first = position * slide.stride - slide.padding;
+  const int64_t margin = counts_padding ? slide.padding : 0;
+  return std::min(first + slide.kernel, slide.input + margin) - std::max(first, -margin);
+}
+
+}  // namespace
+
+Work plan_avg_pool2d(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
+                     const IntArray& strides, const IntArray& paddings, bool ceil_mode,
+                     bool count_include_pad, int64_t divisor_override, int8_t cube_math_type,
+                     const Operand& out) {
+  check_cube_math_type(cube_math_type);
+  const Slides slides = checked_slides(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode}, out);
+  return pool(Windows(self, 2, slides, 0), 0, out, std::plus<>(), [=](float total, int64_t position) {
+    const int64_t divisor = divisor_override != 0
+            ? divisor_override
+            : places_counted(slides[1], position / slides[2].output, count_include_pad) *
+                  places_counted(slides[2], position % slides[2].output, count_include_pad);
+    return total / static_cast<float>(divisor);
+  });
+}
+
+Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
+                   const IntArray& strides, int64_t auto_pad, const IntArray& pads,
+                   const IntArray& dilations, int64_t ceil_mode, const Operand& out) {
+  if (auto_pad != 0) refuse("autoPad is {}, but must be 0", auto_pad);
+  if (ceil_mode != 0 && ceil_mode != 1) refuse("ceilMode is {}, but must be 0 or 1", ceil_mode);
+  IntArray padding = pads;
+  if (pads.size() == 4) {
+    if (std::ranges::count(pads, pads[0]) != 4) {
+      refuse("pads is {}, but four entries must be equal, since their order is not known", list_text(pads));
+    }
+    padding.resize(1);
+  }
+  const Slides slides =
+      checked_slides(self, {kernel_size, strides, "pads", padding, dilations, ceil_mode == 1}, out);
+  constexpr float kLowest = -std::numeric_limits<float>::infinity();
+  return pool(
+      Windows(self, 2, slides, kLowest), kLowest, out,
+      [](float greatest, float value) { return value > greatest || std::isnan(value) ? value : greatest; },
+      [](float greatest, int64_t /*position*/) { return greatest; });
+}
+
+Work plan_im2col(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
+                 const IntArray& dilation, const IntArray& padding, const IntArray& stride,
+                 const Operand& out) {
+  Slides all;
+  const std::span<Slide> slides = slides_of_image(self, kernel_size, all);
+  set_each(slides, &Slide::dilation, "dilation", dilation, 1);
+  set_each(slides, &Slide::padding, "padding", padding, 0);
+  set_each(slides, &Slide::stride, "stride", stride, 1);
+  for (Slide& slide : slides) slide.fit(self);
+  const Windows windows(self, 2, all, 0);
+  IntArray shape(self.shape().begin(), self.shape().end() - 1);
+  if (__builtin_mul_overflow(shape.end()[-2], windows.taps(), &shape.end()[-2]) ||
+      __builtin_mul_overflow(slides[0].output, slides[1].output, &shape.back())) {
+    refuse("kernelSize is {} and padding {}, which give more than a tensor holds", list_text(kernel_size),
+           list_text(padding));
+  }
+  require_shape(out, shape, "a row for each channel and place in the window, and a column for each window");
+  const Rows to = Rows::along_last_axes(out, 1, ACL_FLOAT);
+  return Tiling(to).map_tiles(1, [=](const Workbench& bench, const Tile& tile) {
+    to.write(bench, tile, windows.read(bench, tile, 0));
+  });
+}
+
+}  // namespace foothill

@@ -1,0 +1,65 @@
+// Windows that slide over the last axes of an image, as a matrix that is never made whole: a row for
+// each channel and place in the window, and a column for each position of the window.
+#pragma once
+
+#include <span>
+
+#include "opbase/descriptors.h"
+#include "ops/rows/rows.h"
+
+namespace foothill {
+
+// How the window moves along one axis.
+struct Slide {
+  int64_t input = 1;
+  int64_t kernel = 1;
+  int64_t stride = 1;
+  int64_t padding = 0;
+  int64_t dilation = 1;
+  int64_t output = 1;
+
+  int64_t reach() const { return dilation * (kernel - 1) + 1; }
+  // Sets `output`, and fails if no window fits. With `rounds_up`, the last may hang over the end.
+  void fit(const Operand& image, bool rounds_up = false);
+};
+
+// Depth, height and width. An image with fewer axes has the last ones.
+using Slides = std::array<Slide, 3>;
+
+// Those that `image` has, with their `input` set.
+std::span<Slide> slides_over(const Operand& image, int axes, Slides& all);
+
+// Sets one member of each from `values`, which has an entry for each or one for all.
+void set_each(std::span<Slide> slides, int64_t Slide::*member, const char* name,
+              const IntArray& values, int64_t least);
+
+// `leading`, and then each slide's output.
+IntArray shape_after(std::span<const int64_t> leading, std::span<const Slide> slides);
+
+class Windows {
+ public:
+  // What lies outside the image counts as `outside`. In a transposed convolution, the stride is
+  // between the inputs and not between the windows.
+  Windows(const Operand& image, int axes, const Slides& slides, float outside, bool is_transposed = false);
+
+  int64_t taps() const { return slides_[0].kernel * slides_[1].kernel * slides_[2].kernel; }
+  int64_t positions() const { return slides_[0].output * slides_[1].output * slides_[2].output; }
+
+  // Rows count through all planes of the image, and each plane's taps.
+  float* read(const Workbench& bench, const Tile& tile, int area) const;
+
+ private:
+  template <class Code>
+  void gather(const Task& task, const Tile& tile, Code* codes) const;
+  // Nothing if it is outside.
+  std::optional<int64_t> source_of(int axis, int64_t position, int64_t tap) const;
+
+  Operand image_;
+  Axes planes_;
+  Slides slides_;
+  std::array<int64_t, 3> strides_{};
+  Scalar outside_;
+  bool is_transposed_;
+};
+
+}  // namespace foothill

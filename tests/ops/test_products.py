@@ -1,0 +1,146 @@
+"""A sum of n float32 products is within n roundings of the sum of their magnitudes."""
+
+import itertools
+
+import numpy as np
+import pytest
+import torch
+
+from support.bounds import UNIT, assert_within, exact
+from support.samples import Out, assert_refused, result_of
+from support.tensors import FLOATS, equal, tensor
+
+LAYOUTS = ["rows", "columns", "any"]
+
+
+def laid_out(values, dtype, layout, rng):
+    if layout == "columns" and values.ndim > 1:
+        turned = tensor(np.swapaxes(values, -1, -2), dtype)
+        *batch, across, down = turned.strides
+        return turned.but(dims=values.shape, strides=(*batch, down, across))
+    return tensor(values, dtype, rng if layout == "any" else None)
+
+
+@pytest.mark.parametrize(
+    ("name", "left", "right"),
+    [
+        ("Mm", (1, 576), (576, 203)),
+        ("Mm", (3, 9001), (9001, 19)),
+        ("Mm", (5, 31), (31, 300)),
+        ("Mm", (263, 270), (270, 131)),
+        ("Mm", (70, 100), (100, 2)),
+        ("Mm", (4, 0), (0, 3)),
+        ("Mm", (0, 2), (2, 3)),
+        ("Mv", (300, 77), (77,)),
+        ("BatchMatMul", (3, 7, 40), (3, 40, 9)),
+        ("BatchMatMul", (1, 2, 64), (5, 64, 70)),
+        ("BatchMatMul", (5, 1, 64), (1, 64, 70)),
+        ("Matmul", (2, 3, 2, 1, 1, 33), (2, 3, 1, 1, 33, 17)),
+        ("Matmul", (2, 1, 9, 20), (3, 20, 5)),
+        ("Matmul", (45,), (45,)),
+        ("Matmul", (45,), (2, 45, 6)),
+        ("Matmul", (2, 6, 45), (45,)),
+    ],
+)
+def test_float_products(device, name, left, right):
+    rng = np.random.default_rng(left[-1])
+    for dtype, layout in itertools.product(FLOATS, LAYOUTS):
+        a = laid_out(rng.normal(size=left), str(rng.choice(FLOATS)), rng.choice(LAYOUTS), rng)
+        b = laid_out(rng.normal(size=right), dtype, layout, rng)
+        expected = exact(a) @ exact(b)
+        out = result_of(device, name, a, b, Out(expected.shape, a.dtype), int(rng.integers(5)), rng=rng)
+        assert_within(out, expected, UNIT * left[-1] * (exact(a).abs() @ exact(b).abs()))
+
+
+def test_a_long_sum_loses_no_term(device):
+    """The bound above grows with the depth, but sums of small integers are exact."""
+    rng = np.random.default_rng(0)
+    for rows in (1, 9):
+        a, b = rng.integers(-4, 5, (rows, 17_001)), rng.integers(-4, 5, (17_001, 21))
+        equal(result_of(device, "Mm", a, laid_out(b, "FLOAT16", "columns", rng), Out((rows, 21)), 0).read(), a @ b)
+
+
+@pytest.mark.parametrize("codes", ["INT8", "INT4"])
+@pytest.mark.parametrize(
+    ("rows", "depth", "columns", "group"),
+    [
+        (1, 576, 203, 32),
+        (3, 8256, 18, 96),
+        (2, 8224, 5, 0),
+        (2, 32, 7, 32),
+        (70, 544, 131, 32),
+        (5, 301, 9, 7),
+        (1, 100, 70, 64),
+        (9, 64, 64, 0),
+    ],
+)
+def test_quantised_weights(device, codes, rows, depth, columns, group):
+    """With small whole inputs and scales that are powers of 2, the result is exact."""
+    rng = np.random.default_rng(depth)
+    groups, limit = -(-depth // group) if group else 1, 128 if codes == "INT8" else 8
+    for layout, shifted in itertools.product(LAYOUTS, [False, True]):
+        x = rng.integers(-2, 3, (rows, depth))
+        weight = rng.integers(-limit, limit, (depth, columns))
+        scale = rng.choice([0.5, 1, -2], (groups, columns))
+        offset, bias = rng.integers(-3, 4, scale.shape), rng.integers(-9, 9, columns)
+        spread = [np.repeat(each, group or depth, 0)[:depth] for each in (scale, offset)]
+        expected = x @ ((weight + shifted * spread[1]) * spread[0]) + shifted * bias
+        out = result_of(
+            device, "WeightQuantBatchMatmulV2", x, laid_out(weight, codes, layout, rng),
+            laid_out(scale, "FLOAT16", layout, rng), *((offset, bias) if shifted else (None, None)),
+            group, Out((rows, columns), "FLOAT"), dtype=str(rng.choice(FLOATS)), rng=rng,
+        )
+        equal(out.read(), expected)
+
+
+@pytest.mark.parametrize("scale", [[2], [2, 2], [[2, 2]]])
+def test_one_scale_for_each_column_or_for_all(device, scale):
+    out = result_of(device, "WeightQuantBatchMatmulV2", [[[1, 2]]], [[1, 2], [3, 4]], scale, None, None, 0, Out((1, 1, 2)))
+    equal(out.read(), [[[14, 20]]])
+
+
+def test_a_prepared_weight_is_read_by_its_strides(device):
+    values = np.arange(6).reshape(3, 2)
+    weight = result_of(device, "TransMatmulWeight", values, dtype="FLOAT16")
+    turned = weight.but(dims=(2, 3), strides=(1, 2), format="FRACTAL_NZ", storage=(6,))
+    equal(result_of(device, "Mm", [[1, 10]], turned, Out((1, 3)), 2).read(), [[1, 10]] @ values.T)
+
+
+@pytest.mark.parametrize(("upper", "transpose", "unit"), list(itertools.product([False, True], repeat=3)))
+@pytest.mark.parametrize("dtype", ["FLOAT", "DOUBLE"])
+def test_triangular_solve(device, upper, transpose, unit, dtype):
+    rng = np.random.default_rng(0)
+    a = tensor(rng.uniform(-1, 1, (2, 1, 50, 50)) / 100 + 2 * np.eye(50), dtype, rng)
+    b = tensor(rng.normal(size=(3, 50, 70)), dtype, rng)
+    x, m = result_of(device, "TriangularSolve", b, a, upper, transpose, unit, Out((2, 3, 50, 70)), Out((2, 3, 50, 50)), dtype=dtype, rng=rng)
+    matrix = exact(a).mT if transpose else exact(a)
+    expected = torch.linalg.solve_triangular(matrix, exact(b), upper=upper != transpose, unitriangular=unit)
+    # The matrix's condition number is below 3, and both sides have the error of substitution.
+    assert_within(x, expected, 2 * 3 * 50 * 2.0**-53 * expected.abs().max())
+    equal(m.read(), exact(a).expand(2, 3, 50, 50))
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "changes"),
+    [
+        ("Mm", "it must have 4 rows", {"mat2": np.ones((3, 2))}),
+        ("Mm", "it must be [M, K]", {"self": np.ones(4)}),
+        ("Mm", "that of the product", {"out": Out((2, 3))}),
+        ("Mm", "cubeMathType is 5", {"cubeMathType": 5}),
+        ("Mm", "FRACTAL_NZ tiles", {"mat2": tensor(np.ones((4, 2)), format="FRACTAL_NZ", storage=(1, 1, 16, 16))}),
+        ("BatchMatMul", "do not broadcast", {"mat2": np.ones((3, 4, 2))}),
+        ("Matmul", "mat2 has rank 0", {"mat2": 1}),
+        ("Mv", "it must be [K]", {"vec": np.ones((4, 1))}),
+        ("WeightQuantBatchMatmulV2", "antiquantGroupSize is -1", {"antiquantGroupSize": -1}),
+        ("WeightQuantBatchMatmulV2", "a row for each group", {"antiquantGroupSize": 4}),
+        ("WeightQuantBatchMatmulV2", "antiquantOffset has shape [2]", {"antiquantOffset": [1, 2]}),
+        ("WeightQuantBatchMatmulV2", "bias has shape [3]", {"bias": np.ones(3)}),
+        ("WeightQuantBatchMatmulV2", "x has shape [3, 5]", {"x": np.ones((3, 5))}),
+        ("TransMatmulWeight", "rank 2 or more", {"weight": np.ones(3)}),
+        ("TriangularSolve", "[..., M, M]", {"A": np.ones((3, 4))}),
+        ("TriangularSolve", "[..., 3, K]", {"b": np.ones((4, 4))}),
+        ("TriangularSolve", "m has shape [9]", {"m": Out((9,))}),
+    ],
+)
+def test_refusals(planner, name, words, changes):
+    assert_refused(planner, name, words, **changes)

@@ -1,0 +1,205 @@
+"""Operators that move or make elements, and those that do so by an index."""
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from support.bounds import exact
+from support.runner import NULL_POINTER
+from support.samples import Out, assert_refused, result_of
+from support.tensors import Scalar, TensorList, equal, random_shape, tensor
+
+DTYPES = ["FLOAT", "FLOAT16", "BF16", "INT8", "INT64", "DOUBLE", "INT16"]
+
+
+def some_axis(rng, x):
+    return int(rng.integers(-x.ndim, x.ndim))
+
+
+def whole(rng, low, high, count=None):
+    drawn = rng.integers(low, high + 1, count)
+    return int(drawn) if count is None else tuple(map(int, drawn))
+
+
+# Each draws the arguments between the input and the output, and gives PyTorch's result.
+
+
+def permute(rng, x):
+    dims = tuple(int(axis) - x.ndim * whole(rng, 0, 1) for axis in rng.permutation(x.ndim))
+    return [dims], x.permute(dims)
+
+
+def slice_(rng, x):
+    dim = some_axis(rng, x)
+    bounds = [*whole(rng, -x.shape[dim] - 2, x.shape[dim] + 2, 2), whole(rng, 1, 3)]
+    bounds[:2] = sorted(bounds[:2], key=lambda place: place % (x.shape[dim] + 3))
+    return [dim, *bounds], torch.ops.aten.slice(x, dim, *bounds)
+
+
+def repeat(rng, x):
+    repeats = tuple(map(int, rng.choice([1, 1, 2], min(x.ndim + whole(rng, 0, 1), 8))))
+    return [repeats], x.repeat(repeats)
+
+
+def interleave(rng, x):
+    repeats, dim = whole(rng, 0, 3), some_axis(rng, x)
+    return [repeats, dim, repeats * x.shape[dim]], x.repeat_interleave(repeats, dim)
+
+
+def roll(rng, x):
+    dims = tuple(some_axis(rng, x) for _ in range(rng.integers(4)))
+    shifts = whole(rng, -500, 500, max(len(dims), 1))
+    return [shifts, dims], torch.roll(x, shifts, dims)
+
+
+def pad(rng, x):
+    lengths = x.shape[::-1][: whole(rng, 0, min(x.ndim, 3))]
+    sizes = sum((whole(rng, -((length - 1) // 2), 3, 2) for length in lengths), ())
+    return [sizes, -7.0], functional.pad(x, sizes, value=-7)
+
+
+def reflect(rng, x):
+    sizes = whole(rng, -((x.shape[-1] - 1) // 2), x.shape[-1] - 1, 2)
+    return [sizes], functional.pad(x, sizes, "reflect")
+
+
+def triangle(reference):
+    def draw(rng, x):
+        diagonal = whole(rng, -x.shape[-2] - 1, x.shape[-1] + 1)
+        return [diagonal], reference(x, diagonal)
+
+    return draw
+
+
+def gather(most_rank):
+    def draw(rng, x):
+        dim = some_axis(rng, x)
+        index = rng.integers(x.shape[dim], size=whole(rng, 1, 9, whole(rng, 1, most_rank)))
+        expected = np.take(x.numpy(), index, dim)
+        return [dim, tensor(index, str(rng.choice(["INT32", "INT64"])), rng)], torch.from_numpy(expected)
+
+    return draw
+
+
+def index_copy(rng, x):
+    dim = some_axis(rng, x)
+    index = torch.from_numpy(rng.permutation(x.shape[dim])[: whole(rng, 0, x.shape[dim])])
+    source = x.index_select(dim, index).flip(dim) // 2
+    return [dim, index.numpy(), source.numpy()], x.index_copy(dim, index, source)
+
+
+def index_fill(rng, x):
+    dim = some_axis(rng, x)
+    index = whole(rng, -x.shape[dim], x.shape[dim] - 1, 5)
+    return [dim, index, 9.0], x.index_fill(dim, torch.tensor(index), 9)
+
+
+# With the least and the greatest rank.
+CASES = {
+    "Permute": (permute, 1, 8),
+    "Slice": (slice_, 1, 8),
+    "Repeat": (repeat, 1, 8),
+    "RepeatInterleaveIntWithDim": (interleave, 1, 8),
+    "Roll": (roll, 1, 8),
+    "ConstantPadNd": (pad, 1, 8),
+    "ReflectionPad1d": (reflect, 2, 3),
+    "Tril": (triangle(torch.tril), 2, 8),
+    "Triu": (triangle(torch.triu), 2, 8),
+    "InplaceTriu": (triangle(torch.triu), 2, 8),
+    "GatherV2": (gather(2), 1, 7),
+    "IndexSelect": (gather(1), 1, 8),
+    "InplaceIndexCopy": (index_copy, 1, 8),
+    "InplaceIndexFillTensor": (index_fill, 1, 8),
+    "InplaceZero": (lambda rng, x: ([], x * 0), 0, 8),
+    "InplaceFillScalar": (lambda rng, x: ([-3.0], x * 0 - 3), 0, 8),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_against_pytorch(device, name):
+    draw, least_rank, most_rank = CASES[name]
+    for seed, dtype in enumerate(DTYPES * 2):
+        rng = np.random.default_rng(seed)
+        shape = ((4, 5) + random_shape(rng, 2000))[-most_rank:][-max(least_rank, whole(rng, 1, 8)) :]
+        x = tensor(rng.integers(-99, 99, shape), dtype, rng)
+        middle, expected = draw(rng, exact(x))
+        out = [] if name.startswith("Inplace") else [Out(expected.shape)]
+        equal(result_of(device, name, x, *middle, *out, dtype=dtype, rng=rng).read(), expected)
+
+
+@pytest.mark.parametrize("seed", range(7))
+def test_cat(device, seed):
+    rng = np.random.default_rng(seed)
+    shape = (3, *random_shape(rng, 3000)[:7])
+    dim = whole(rng, 0, len(shape) - 1)
+    parts = [
+        tensor(rng.integers(-99, 99, (*shape[:dim], length, *shape[dim + 1 :])), dtype, rng)
+        for length, dtype in zip(whole(rng, 0, 9, seed + 1), DTYPES, strict=False)
+    ]
+    expected = torch.cat([exact(part) for part in parts], dim)
+    equal(result_of(device, "Cat", parts, dim - len(shape), Out(expected.shape), rng=rng).read(), expected)
+
+
+@pytest.mark.parametrize(
+    ("bounds", "dtype"),
+    [
+        ((0.0, 5.0, 1.0), "FLOAT16"),
+        ((1.5, -9000.0, -0.25), "FLOAT"),
+        ((2**53, 2**53 + 9, 2), "INT64"),
+        ((3, 3, 1), "INT32"),
+    ],
+)
+def test_arange(device, bounds, dtype):
+    expected = bounds[0] + bounds[2] * np.arange(-((bounds[0] - bounds[1]) // bounds[2]))
+    out = result_of(device, "Arange", *bounds, Out((1, *expected.shape), dtype), rng=np.random.default_rng(0))
+    assert out.read().tolist() == [expected.tolist()]
+
+
+def test_a_causal_mask_from_infinities(device):
+    mask = result_of(device, "InplaceFillScalar", Out((2, 3)), -np.inf)
+    equal(result_of(device, "InplaceTriu", mask, 1).read(), [[0, -np.inf, -np.inf], [0, 0, -np.inf]])
+
+
+def test_the_last_of_equal_indices_wins(device):
+    source = np.arange(4.0)[:, None] * np.ones(40_000)
+    out = result_of(device, "InplaceIndexCopy", np.zeros((2, 40_000)), 0, [1, 0, 1, 1], source)
+    equal(out.read(), source[[1, 3]])
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "changes"),
+    [
+        ("Arange", "step is -0.5", {"step": -0.5}),
+        ("Arange", "step is 0", {"step": Scalar(0)}),
+        ("Arange", "it must have 6 elements", {"out": Out((7,))}),
+        ("Cat", "tensors is empty", {"tensors": []}),
+        ("Cat", "tensors[1] has shape [1, 2, 3, 5]", {"tensors": [np.ones((1, 2, 3, 4)), np.ones((1, 2, 3, 5))]}),
+        ("Cat", "must have length 2", {"out": Out((3, 2, 3, 4))}),
+        ("Permute", "dims is [0, 1, 1, 2]", {"dims": (0, 1, 1, 2)}),
+        ("Permute", "dims is [0, 1]", {"dims": (0, 1)}),
+        ("Slice", "step is 0", {"step": 0}),
+        ("Slice", "that of the slice", {"end": 2}),
+        ("Repeat", "repeats is [2]", {"repeats": (2,)}),
+        ("Repeat", "repeats has -1", {"repeats": (-1, 1, 1, 1)}),
+        ("RepeatInterleaveIntWithDim", "outputSize is 5", {"outputSize": 5}),
+        ("Roll", "shifts is [1]", {"shifts": (1,)}),
+        ("ConstantPadNd", "pad is [1]", {"pad": (1,)}),
+        ("ConstantPadNd", "pad is [-3, -2]", {"pad": (-3, -2)}),
+        ("ReflectionPad1d", "padding is [4, 0]", {"padding": (4, 0)}),
+        ("Tril", "rank 2 or more", {"self": np.ones(3)}),
+        ("GatherV2", "index[1] is 3", {"index": [[2, 3]]}),
+        ("GatherV2", "dim is -5", {"dim": -5}),
+        ("IndexSelect", "index[0] is -1", {"index": [-1, 0]}),
+        ("IndexSelect", "rank 0 or 1", {"index": [[0, 1]]}),
+        ("InplaceIndexCopy", "index[1] is 3", {"index": [0, 3]}),
+        ("InplaceIndexCopy", "source has shape [2]", {"source": np.ones(2)}),
+        ("InplaceIndexFillTensor", "index[1] is -4", {"index": (0, -4)}),
+    ],
+)
+def test_refusals(planner, name, words, changes):
+    assert_refused(planner, name, words, **changes)
+
+
+def test_a_null_member_of_a_list(planner):
+    assert_refused(planner, "Cat", "tensors[0] is null", NULL_POINTER, tensors=TensorList([None]))
