@@ -13,6 +13,7 @@ Usage: bash build.sh [COMMAND] [ARGS]
   demo            Run the five operators and print their inputs and results
   test [ARGS]     Run the tests; ARGS go to pytest
   bench [ARGS]    Time the operators beside PyTorch; see `bench --help`
+  clients [ARGS]  Build llama.cpp on the SDK and test it; see `clients --help`
   package         Make a wheel, a source distribution, a Debian package and a tarball
   bench-checking  Measure the time and memory that checking mode costs
   lint            Run clang-format, clang-tidy, ruff, mypy and shellcheck
@@ -45,7 +46,7 @@ prepare_tests() {
 }
 
 build_for_tests() {
-  prepare_tests gdb git "${PACKAGING_PACKAGES[@]}"
+  prepare_tests gdb git libdnnl-dev "${PACKAGING_PACKAGES[@]}"
   build_sdk -DFOOTHILL_BUILD_TESTS=ON
 }
 
@@ -67,7 +68,7 @@ test_preset() {
 command=${1:-sdk}
 [ $# -eq 0 ] || shift
 case $command in
-  test | bench | fuzz | sweep) ;;
+  test | bench | clients | fuzz | sweep) ;;
   *) [ $# -eq 0 ] || command=unknown ;;
 esac
 
@@ -109,6 +110,11 @@ case $command in
     build_sdk -DFOOTHILL_BUILD_TESTS=ON
     PYTHONPATH=build/sdk/python:examples "$PYTHON" bench/run.py "$@"
     ;;
+  clients)
+    prepare_tests
+    build_sdk
+    "$PYTHON" -B clients/llama_cpp/main.py "$@"
+    ;;
   package)
     need_packages "${BUILD_PACKAGES[@]}" "${PACKAGING_PACKAGES[@]}"
     build_sdk
@@ -120,7 +126,7 @@ case $command in
     build/release/bench/bench_checking
     ;;
   lint)
-    prepare_tests clang-14 clang-format-14 clang-tidy-14 libomp-14-dev shellcheck
+    prepare_tests clang-14 clang-format-14 clang-tidy-22 libomp-14-dev shellcheck
     build_sdk
     PYTHON=$PYTHON bash scripts/lint.sh
     ;;

@@ -9,6 +9,7 @@ import accelerated
 import contests
 import onednn
 import partners
+import products
 import projects
 from contests import Maker
 
@@ -152,6 +153,22 @@ def other_partners() -> Iterator[Case]:
             yield Case(name, f"{shape_text(shape)} {dtype}", make, dtype == "f32")
 
 
+def matrices() -> Iterator[Case]:
+    # Rows, depth and columns.
+    for sizes in ((1, 4096, 4096), (32, 2048, 2048), (512, 576, 1536), (1500, 1500, 1500)):
+        for dtype in FLOATS:
+            make = partial(products.product, sizes, dtype)
+            yield Case("Matrix product", f"{shape_text(sizes)} {dtype}", make, dtype == "f32")
+    for shape, filters, side, groups in (
+        ((4, 64, 56, 56), 64, 3, 1),
+        ((4, 256, 28, 28), 256, 3, 1),
+        ((4, 512, 14, 14), 1024, 1, 1),
+        ((4, 96, 56, 56), 96, 3, 96),
+    ):
+        name = f"{shape_text(shape)} to {filters}, {side}x{side}, {groups} groups"
+        yield Case("Convolution", name, partial(products.convolution, shape, filters, side, groups))
+
+
 def one_of_each(count: int) -> dict[str, Maker]:
     """Every operator, on about `count` elements (for NLLLoss, rows)."""
     planes = ((max(1, count // 4096), 1, 32, 32), (64, 64)) if count > 8 else ((1, 1, 1, 2), (2, 4))
@@ -212,6 +229,7 @@ def all_cases() -> list[Case]:
         *losses(),
         *partner_resizes(),
         *other_partners(),
+        *matrices(),
         *inside_pytorch(),
         *overheads(),
         *scalings(),

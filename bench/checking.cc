@@ -41,8 +41,10 @@ void* zeros(size_t bytes) {
   return data;
 }
 
-aclTensor* tensor_at(void* data, const Sizes& dims, aclDataType dtype = ACL_FLOAT, const int64_t* strides = nullptr) {
-  return aclCreateTensor(dims.data(), dims.size(), dtype, strides, 0, ACL_FORMAT_ND, nullptr, 0, data);
+aclTensor* tensor_at(void* data, const Sizes& dims, aclDataType dtype = ACL_FLOAT,
+                     const int64_t* strides = nullptr) {
+  return aclCreateTensor(dims.data(), dims.size(), dtype, strides, 0, ACL_FORMAT_ND, nullptr, 0,
+                         data);
 }
 
 aclTensor* tensor(const Sizes& dims, aclDataType dtype = ACL_FLOAT) {
@@ -80,20 +82,23 @@ Call strided_shrink(int64_t count) {
 
 template <aclDataType kFrom, aclDataType kTo>
 Call cast(int64_t count) {
-  return both_phases(aclnnCastGetWorkspaceSize, aclnnCast, tensor({count}, kFrom), kTo, tensor({count}, kTo));
+  return both_phases(aclnnCastGetWorkspaceSize, aclnnCast, tensor({count}, kFrom), kTo,
+                     tensor({count}, kTo));
 }
 
 template <int64_t kClasses>
 Call nll_loss(int64_t count) {
   const int64_t rows = count / kClasses;
-  return both_phases(aclnnNLLLossGetWorkspaceSize, aclnnNLLLoss, tensor({rows, kClasses}), tensor({rows}, ACL_INT64), nullptr, 1, -100, tensor({1}), tensor({1}));
+  return both_phases(aclnnNLLLossGetWorkspaceSize, aclnnNLLLoss, tensor({rows, kClasses}),
+                     tensor({rows}, ACL_INT64), nullptr, 1, -100, tensor({1}), tensor({1}));
 }
 
 Call bicubic_backward(int64_t count) {
   const Sizes from = {1, count >> 14, 128, 128};
   const Sizes to = {1, count >> 14, 64, 64};
-  return both_phases(aclnnUpsampleBicubic2dBackwardGetWorkspaceSize, aclnnUpsampleBicubic2dBackward, tensor(from),
-                     aclCreateIntArray(&from[2], 2), aclCreateIntArray(to.data(), 4), false, 0.0, 0.0, tensor(to));
+  return both_phases(aclnnUpsampleBicubic2dBackwardGetWorkspaceSize, aclnnUpsampleBicubic2dBackward,
+                     tensor(from), aclCreateIntArray(&from[2], 2), aclCreateIntArray(to.data(), 4),
+                     false, 0.0, 0.0, tensor(to));
 }
 
 Call pinned_copies(int64_t count) {
@@ -177,7 +182,8 @@ Cost measure_here(const Case& chosen, int64_t count) {
   for (double total = 0; total < kSecondsOfRound || times.size() < 3; total += times.back()) {
     const auto start = std::chrono::steady_clock::now();
     call();
-    times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   std::sort(times.begin(), times.end());
   const double median = times[times.size() / 2];
@@ -220,13 +226,15 @@ void compare(const Case& chosen, int64_t count) {
     times.push_back(on.seconds / off.seconds);
     memories.push_back(on.kibibytes / off.kibibytes);
   }
-  std::printf("%-40s %9jd %12.2f %7.2f %7.2f\n", chosen.name, intmax_t{count * 4}, median_of(plain) * 1e6, median_of(times), median_of(memories));
+  std::printf("%-40s %9jd %12.2f %7.2f %7.2f\n", chosen.name, intmax_t{count * 4},
+              median_of(plain) * 1e6, median_of(times), median_of(memories));
 }
 
 }  // namespace
 
 int main() {
-  std::printf("%-40s %9s %12s %7s %7s\n", "With checking, over without", "bytes", "us without", "time", "memory");
+  std::printf("%-40s %9s %12s %7s %7s\n", "With checking, over without", "bytes", "us without",
+              "time", "memory");
   compare(kCases[0], 16);
   for (const Case& chosen : kCases) {
     for (const int64_t count : {1 << 18, 1 << 24}) compare(chosen, count);

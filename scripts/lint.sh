@@ -21,8 +21,12 @@ files_named '*.sh' | xargs -0 shellcheck --external-sources .ci/run
 echo "clang-tidy"
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-14 \
   -DFOOTHILL_BUILD_TESTS=ON -DFOOTHILL_BUILD_PYTHON=ON -DFOOTHILL_ALL_SIMD_TARGETS=OFF >/dev/null
+# This version passes over system headers, which makes it four times as fast as 14.
+mkdir -p build/lint/openmp
+cp "$(clang++-14 -print-file-name=include/omp.h)" build/lint/openmp
 tidy() {
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-14 --quiet --extra-arg=-fno-caret-diagnostics "$@"
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet --extra-arg=-fno-caret-diagnostics \
+    --extra-arg=-isystem"$PWD/build/lint/openmp" "$@"
 }
 files_named '*.cc' '*.cpp' | grep -zEv '^./(examples/(kernels|operators)|tests/projects)/' |
   tidy -p build/lint

@@ -44,7 +44,7 @@ target_link_libraries(foothill_kernels PRIVATE foothill_private headers::highway
 
 foothill_sources(sources ops)
 foothill_shared_library(opapi ${sources} ${FOOTHILL_GENERATED}/ops/entry_points.cc)
-target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels)
+target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels ${CMAKE_DL_LIBS})
 
 foothill_sources(sources ascendc)
 foothill_shared_library(ascendc ${sources})

@@ -132,7 +132,17 @@ class _Reader:
         formats = formats if "aclTensor" in c_type and not must_be_null else ()
         is_output = output or c_type == "aclTensor*"
         tags = (self._expand(dtypes), self._expand(formats))
-        found = Parameter(name, c_type, *tags, optional or must_be_null, indexed, result, is_output, updated, must_be_null)
+        found = Parameter(
+            name,
+            c_type,
+            *tags,
+            optional or must_be_null,
+            indexed,
+            result,
+            is_output,
+            updated,
+            must_be_null,
+        )
         if updated and not is_output:
             raise ValueError(f"'{declaration}' is updated, but is no output")
         if result and not found.is_output:
@@ -174,7 +184,9 @@ class _Reader:
                 raise ValueError(f"chips.{chip} is not one of {', '.join(FAMILIES)}")
             support[chip] = self.chip(**entry)
         listed = tuple(self.parameter(**entry) for entry in parameters)
-        return Operator(name, summary, page, tuple(headers), listed, support, family, plan, python, declares)
+        return Operator(
+            name, summary, page, tuple(headers), listed, support, family, plan, python, declares
+        )
 
 
 def load_groups(folder: Path = OPS_FOLDER) -> dict[str, list[str]]:

@@ -16,6 +16,8 @@ WORK = ROOT / "build/clients/llama_cpp"
 SDK = ROOT / "build/sdk"
 THREADS = len(os.sched_getaffinity(0))
 
+Variables = Mapping[str, object]
+
 OPTIONS = {
     "CMAKE_BUILD_TYPE": "Release",
     "GGML_CANN": "ON",
@@ -49,9 +51,7 @@ class Outcome:
         return self
 
 
-def run(
-    title: str, command: Iterable[object], variables: Mapping[str, object] | None = None
-) -> Outcome:
+def run(title: str, command: Iterable[object], variables: Variables | None = None) -> Outcome:
     """Keeps what the program prints in logs/TITLE.out and logs/TITLE.err."""
     out, err = (WORK / "logs" / f"{title}.{suffix}" for suffix in ("out", "err"))
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -96,9 +96,8 @@ class Client:
     def __init__(self, checkout: Path | None) -> None:
         if checkout is not None and not (checkout / "ggml/src/ggml-cann").is_dir():
             raise ClientError(f"{checkout} is no llama.cpp checkout: it has no ggml/src/ggml-cann")
-        self.is_pinned = checkout is None
         self.source = checkout.resolve() if checkout else pinned_source()
-        self._build = WORK / ("pinned" if self.is_pinned else "checkout")
+        self._build = WORK / ("checkout" if checkout else "pinned")
         self._built: set[str] = set()
         cache = self._build / "CMakeCache.txt"
         if cache.exists() and f"INTERNAL={self.source}\n" not in cache.read_text(encoding="utf-8"):

@@ -31,7 +31,8 @@ std::string json_of(const Task& task) {
                             check::json_string(operand.name), name_of(operand.dtype),
                             list_text(operand.shape()), task.address(operand.slot)));
   }
-  return text(R"({{"name": {}, "operands": [{}]}})", check::json_string(task.plan().name), join(operands));
+  return text(R"({{"name": {}, "operands": [{}]}})", check::json_string(task.plan().name),
+              join(operands));
 }
 
 }  // namespace
@@ -47,7 +48,8 @@ aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI* modelRI) {
   });
 }
 
-aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* status, aclmdlRI* modelRI) {
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* status,
+                                aclmdlRI* modelRI) {
   return runtime_call(__func__, [&] {
     const CaptureState state = capture_state(*stream_of(stream));
     output(status, "status") = state.status;
@@ -56,11 +58,13 @@ aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus* statu
 }
 
 aclError aclmdlRICaptureThreadExchangeMode(aclmdlRICaptureMode* mode) {
-  return runtime_call(__func__, [&] { *mode = exchange_capture_mode(checked(output(mode, "mode"))); });
+  return runtime_call(__func__,
+                      [&] { *mode = exchange_capture_mode(checked(output(mode, "mode"))); });
 }
 
 aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream) {
-  return runtime_call(__func__, [&] { graph_handles().get(modelRI, "modelRI")->launch_on(*stream_of(stream)); });
+  return runtime_call(
+      __func__, [&] { graph_handles().get(modelRI, "modelRI")->launch_on(*stream_of(stream)); });
 }
 
 aclError aclmdlRIDestroy(aclmdlRI modelRI) {
@@ -97,7 +101,8 @@ aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char* path, uint32_t fla
     require_not_null(path, "path");
     if (flags != 0) refuse("flags is {}, but must be 0", flags);
     std::string tasks;
-    for (const auto& node : nodes_of(modelRI)) tasks += (tasks.empty() ? "\n  " : ",\n  ") + json_of(node->task);
+    for (const auto& node : nodes_of(modelRI))
+      tasks += (tasks.empty() ? "\n  " : ",\n  ") + json_of(node->task);
     if (!check::replace_file(path, "[" + tasks + "\n]\n", check::is_stream(path))) {
       check::refuse_unwritable("path", path);
     }

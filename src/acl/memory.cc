@@ -1,5 +1,5 @@
-#include "runtime/graph.h"
 #include "runtime/memory.h"
+#include "runtime/graph.h"
 
 #include <unistd.h>
 
@@ -65,15 +65,11 @@ aclError aclrtMallocHost(void** hostPtr, size_t size) {
 }
 
 aclError aclrtFree(void* devPtr) {
-  return runtime_call(__func__, [&] {
-    free_when_unused(MemoryKind::kDevice, devPtr, "devPtr");
-  });
+  return runtime_call(__func__, [&] { free_when_unused(MemoryKind::kDevice, devPtr, "devPtr"); });
 }
 
 aclError aclrtFreeHost(void* hostPtr) {
-  return runtime_call(__func__, [&] {
-    free_when_unused(MemoryKind::kPinned, hostPtr, "hostPtr");
-  });
+  return runtime_call(__func__, [&] { free_when_unused(MemoryKind::kPinned, hostPtr, "hostPtr"); });
 }
 
 aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {

@@ -35,14 +35,17 @@ aclError aclrtMemGetAllocationGranularity(const aclrtPhysicalMemProp* prop,
                                           aclrtMemGranularityOptions option, size_t* granularity) {
   return runtime_call(__func__, [&] {
     device_of(prop);
-    if (option != ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM && option != ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED) {
-      refuse("option is {}, but must be 0 (the minimum) or 1 (recommended)", static_cast<int>(option));
+    if (option != ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM &&
+        option != ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED) {
+      refuse("option is {}, but must be 0 (the minimum) or 1 (recommended)",
+             static_cast<int>(option));
     }
     output(granularity, "granularity") = kMappingGranule;
   });
 }
 
-aclError aclrtReserveMemAddress(void** virPtr, size_t size, size_t alignment, void* expectPtr, uint64_t flags) {
+aclError aclrtReserveMemAddress(void** virPtr, size_t size, size_t alignment, void* expectPtr,
+                                uint64_t flags) {
   return runtime_call(__func__, [&] {
     require_not_null(virPtr, "virPtr");
     if (expectPtr != nullptr) refuse("expectPtr is {}, but must be null", expectPtr);
@@ -55,7 +58,8 @@ aclError aclrtReleaseMemAddress(void* virPtr) {
   return runtime_call(__func__, [&] { release_addresses(virPtr); });
 }
 
-aclError aclrtMallocPhysical(aclrtDrvMemHandle* handle, size_t size, const aclrtPhysicalMemProp* prop, uint64_t flags) {
+aclError aclrtMallocPhysical(aclrtDrvMemHandle* handle, size_t size,
+                             const aclrtPhysicalMemProp* prop, uint64_t flags) {
   return runtime_call(__func__, [&] {
     require_not_null(handle, "handle");
     require_zero("flags", flags);
@@ -67,7 +71,8 @@ aclError aclrtFreePhysical(aclrtDrvMemHandle handle) {
   return runtime_call(__func__, [&] { free_physical(handle); });
 }
 
-aclError aclrtMapMem(void* virPtr, size_t size, size_t offset, aclrtDrvMemHandle handle, uint64_t flags) {
+aclError aclrtMapMem(void* virPtr, size_t size, size_t offset, aclrtDrvMemHandle handle,
+                     uint64_t flags) {
   return runtime_call(__func__, [&] {
     require_zero("flags", flags);
     map_physical(virPtr, size, offset, handle);

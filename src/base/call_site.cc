@@ -128,7 +128,8 @@ Slot slot_of(const Walk& walk, int index) {
 const CallSite* interrupted_site(const void* instruction) {
   const Walk walk = unwind();
   const void* const* const end = walk.returns.begin() + walk.count;
-  CallSite site{current_call(), std::vector<const void*>(std::find(walk.returns.begin(), end, instruction), end)};
+  CallSite site{current_call(),
+                std::vector<const void*>(std::find(walk.returns.begin(), end, instruction), end)};
   site.stack.resize(std::max<size_t>(site.stack.size(), 1));
   site.stack[0] = static_cast<const char*>(instruction) + 1;  // As a return address would be.
   return intern(std::move(site));

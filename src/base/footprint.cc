@@ -80,14 +80,6 @@ class Footprint::Search {
   int64_t budget_ = int64_t{1} << 24;
 };
 
-Footprint::Footprint(std::vector<ByteRange> runs) : list_(std::move(runs)) {
-  ByteRange extent = list_.empty() ? ByteRange() : list_[0];
-  for (const ByteRange run : list_) {
-    extent = {std::min(extent.begin, run.begin), std::max(extent.end, run.end)};
-  }
-  extent_ = extent;
-}
-
 Footprint::Footprint(const View& view, int64_t origin) {
   const ByteRange bytes = view.extent().value_or(ByteRange());
   if (bytes.size() == 0) return;
@@ -127,11 +119,17 @@ Footprint::Footprint(const View& view, int64_t origin) {
   }
 }
 
+std::vector<ByteRange> Footprint::as_list() const {
+  std::vector<ByteRange> runs;
+  for_each_run([&](ByteRange run) { return runs.push_back(run), true; });
+  return runs;
+}
+
 bool Footprint::overlaps(const Footprint& other) const {
   if (std::max(extent_.begin, other.extent_.begin) >= std::min(extent_.end, other.extent_.end)) {
     return false;
   }
-  if (is_list() && other.is_list()) return lists_overlap(list_, other.list_);
+  if (is_list() && other.is_list()) return lists_overlap(as_list(), other.as_list());
   if (other.is_list()) return other.overlaps(*this);
   if (is_list())
     return !for_each_run([&](ByteRange run) { return !Footprint(run).overlaps(other); });
@@ -140,13 +138,14 @@ bool Footprint::overlaps(const Footprint& other) const {
 
 bool Footprint::operator==(const Footprint& other) const {
   return same(extent_, other.extent_) && run_bytes_ == other.run_bytes_ && axes_ == other.axes_ &&
-         std::ranges::equal(list_, other.list_, same);
+         picks_ == other.picks_ && std::ranges::equal(list_, other.list_, same);
 }
 
 size_t Footprint::hash() const {
   size_t mixed = 0;
   const auto mix = [&](int64_t value) { mixed = (mixed + value) * 0x9E3779B97F4A7C15U; };
   for (const int64_t value : {extent_.begin, extent_.end, run_bytes_}) mix(value);
+  mix(reinterpret_cast<intptr_t>(picks_.get()));
   for (const ByteRange& run : list_) mix(run.begin);
   return mixed;
 }

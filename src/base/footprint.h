@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "base/export.h"
@@ -22,9 +23,26 @@ class FOOTHILL_API Footprint {
     int64_t step;
   };
 
+  // One element out of each of many evenly spaced rows, in a quarter of the room of a list.
+  struct Picks {
+    static constexpr uint32_t kNone = UINT32_MAX;
+    struct Line {
+      int64_t begin;
+      int64_t rows;
+    };
+
+    int64_t bytes;
+    int64_t row_step;
+    int64_t column_step;
+    std::vector<Line> lines = {};
+    std::vector<uint32_t> columns = {};  // For each row of each line.
+  };
+
   Footprint() = default;
   explicit Footprint(ByteRange run) : extent_(run), run_bytes_(run.size()) {}
-  explicit Footprint(std::vector<ByteRange> runs);
+  // They all lie within `bound`.
+  Footprint(Picks picks, ByteRange bound)
+      : extent_(bound), picks_(std::make_shared<Picks>(std::move(picks))) {}
   // The view's elements, with its address at `origin`.
   Footprint(const View& view, int64_t origin);
 
@@ -37,9 +55,12 @@ class FOOTHILL_API Footprint {
 
   bool empty() const { return extent_.size() == 0; }
   ByteRange extent() const { return extent_; }
-  bool is_list() const { return !list_.empty(); }
-  bool is_one_run() const { return rank_ == 0 && list_.size() <= 1; }
-  size_t stored_bytes() const { return sizeof(*this) + list_.size() * sizeof(ByteRange); }
+  bool is_list() const { return !list_.empty() || picks_; }
+  bool is_one_run() const { return rank_ == 0 && list_.size() <= 1 && !picks_; }
+  size_t stored_bytes() const {
+    return sizeof(*this) + list_.size() * sizeof(ByteRange) +
+           (picks_ ? picks_->columns.size() * sizeof(uint32_t) : 0);
+  }
 
   // Exact, except that it gives up with false on lattices that take millions of steps to tell.
   bool overlaps(const Footprint& other) const;
@@ -51,6 +72,7 @@ class FOOTHILL_API Footprint {
   // These stop, and return false, when `visit` returns false.
   template <class Visit>
   bool for_each_row(const Visit& visit) const {
+    if (picks_) return visit_picks(visit);
     if (is_list()) {
       return std::all_of(list_.begin(), list_.end(), [&](ByteRange run) {
         return visit(Row{run.begin, run.size(), 1, 0});
@@ -78,6 +100,21 @@ class FOOTHILL_API Footprint {
   };
   class Search;
 
+  std::vector<ByteRange> as_list() const;
+
+  template <class Visit>
+  bool visit_picks(const Visit& visit) const {
+    const uint32_t* column = picks_->columns.data();
+    for (const Picks::Line& line : picks_->lines) {
+      for (int64_t row = 0; row < line.rows; ++row, ++column) {
+        if (*column == Picks::kNone) continue;
+        const int64_t begin = line.begin + row * picks_->row_step + *column * picks_->column_step;
+        if (!visit(Row{begin, picks_->bytes, 1, 0})) return false;
+      }
+    }
+    return true;
+  }
+
   template <class Visit>
   bool visit_rows(int axis, int64_t begin, const Visit& visit) const {
     if (axis <= 0) return visit(Row{begin, run_bytes_, axes_[0].count, axes_[0].step});
@@ -92,6 +129,7 @@ class FOOTHILL_API Footprint {
   int rank_ = 0;
   std::array<Axis, kMaxRank> axes_{};  // By rising step.
   std::vector<ByteRange> list_;
+  std::shared_ptr<const Picks> picks_;
 };
 
 }  // namespace foothill

@@ -71,7 +71,8 @@ bool reads_non_finite(const Submission& task, bool as_announced) {
   return std::ranges::any_of(task.reaches, [&](const Reach& reach) {
     return reach.is_only_bound() == as_announced &&
            std::ranges::any_of(reach.touches(), [&](const Touch& touch) {
-             return (touch.use == Usage::kRead || reach.reads_all()) && find_non_finite(reach, touch.bytes);
+             return (touch.use == Usage::kRead || reach.reads_all()) &&
+                    find_non_finite(reach, touch.bytes);
            });
   });
 }

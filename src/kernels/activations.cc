@@ -139,7 +139,8 @@ RowKernel kernel_among(Activation formula, std::index_sequence<kFormulas...> /*a
 }
 
 RowKernel kernel_for(Activation formula) {
-  return kernel_among(formula, std::make_index_sequence<static_cast<int>(Activation::kSoftplus) + 1>());
+  return kernel_among(formula,
+                      std::make_index_sequence<static_cast<int>(Activation::kSoftplus) + 1>());
 }
 
 RowKernel gate_for(Activation formula) {

@@ -13,12 +13,12 @@ enum class Arithmetic {
   kSign,
   kClamp,      // To [a, b]. NaN in any of the three gives NaN.
   kThreshold,  // b where x <= a, and else x.
-  kAdd,  // x + a * y. From here on, there are two inputs.
+  kAdd,        // x + a * y. From here on, there are two inputs.
   kMul,
-  kDiv,        // Not for INT64.
-  kPow,        // x to the y
+  kDiv,         // Not for INT64.
+  kPow,         // x to the y
   kPowOfOther,  // y to the x
-  kEqual,      // 1 or 0
+  kEqual,       // 1 or 0
   kGreater,
 };
 

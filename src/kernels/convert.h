@@ -14,7 +14,8 @@ void append_conversion(Pipeline& pipeline, aclDataType from, aclDataType to);
 // The same on its own. Between equal types it copies.
 Pipeline conversion_pipeline(aclDataType from, aclDataType to);
 
-// Lets a pipeline that computes in `to` take one input as `from`. Both are real, and of whole bytes.
+// Lets a pipeline that computes in `to` take one input as `from`. Both are real, and of whole
+// bytes.
 void convert_input(Pipeline& pipeline, int input, aclDataType from, aclDataType to);
 
 // Writes one element again and again, and has no input. The element is the low bits of `code`.

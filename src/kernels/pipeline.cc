@@ -27,7 +27,8 @@ void Pipeline::add(RowKernel kernel, int output_bits, int parts) {
 }
 
 void Pipeline::decode_input(int input, const Pipeline& conversion) {
-  for (int i = 0; i < conversion.length_; ++i) decoders_.at(input).at(i) = conversion.steps_[i].kernel;
+  for (int i = 0; i < conversion.length_; ++i)
+    decoders_.at(input).at(i) = conversion.steps_[i].kernel;
   input_bits_[input] = conversion.input_bits_[0];
   decodes_ = true;
   one_kernel_ = false;

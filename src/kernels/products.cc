@@ -33,11 +33,13 @@ void multiply_rows(const PanelProduct& job, int64_t first) {
   float* c = job.c + first * c_pitch;
   VFloat sums[kRows * kVectors];
   FOOTHILL_UNROLLED for (int i = 0; i < kRows * kVectors; ++i) {
-    sums[i] = job.adds ? hn::LoadU(d, c + i / kVectors * c_pitch + i % kVectors * kWidth) : hn::Zero(d);
+    sums[i] =
+        job.adds ? hn::LoadU(d, c + i / kVectors * c_pitch + i % kVectors * kWidth) : hn::Zero(d);
   }
   for (int64_t k = 0; k < depth; ++k, panel += kVectors * kWidth) {
     VFloat across[kVectors];
-    FOOTHILL_UNROLLED for (int v = 0; v < kVectors; ++v) across[v] = hn::LoadU(d, panel + v * kWidth);
+    FOOTHILL_UNROLLED for (int v = 0; v < kVectors; ++v) across[v] =
+        hn::LoadU(d, panel + v * kWidth);
     FOOTHILL_UNROLLED for (int row = 0; row < kRows; ++row) {
       const VFloat factor = hn::Set(d, a[row * a_pitch + k]);
       FOOTHILL_UNROLLED for (int v = 0; v < kVectors; ++v) {
@@ -93,7 +95,8 @@ struct NibbleBlock {
   static HWY_INLINE VFloat low_nibble(VInt pairs) {
 #if HWY_TARGET == HWY_AVX3
     // The permutation looks at only four bits of each index.
-    alignas(64) static constexpr float kValues[] = {0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1};
+    alignas(64) static constexpr float kValues[] = {0,  1,  2,  3,  4,  5,  6,  7,
+                                                    -8, -7, -6, -5, -4, -3, -2, -1};
     return hn::TableLookupLanes(hn::Load(Floats(), kValues), hn::IndicesFromVec(Floats(), pairs));
 #else
     const VBits raised = hn::ShiftLeft<28>(bits_of_lanes(pairs));
@@ -149,7 +152,8 @@ void dots(const ColumnDots& given) {
         const std::byte* weights = columns[i] + block * Block::kBytes;
         prefetch<Block::kBytes>(weights, lead);
         if constexpr (Block::kIsScaled) {
-          sums[i] = hn::MulAdd(Block::add(x, weights, hn::Zero(d)), hn::Set(d, scales[i][group]), sums[i]);
+          sums[i] = hn::MulAdd(Block::add(x, weights, hn::Zero(d)), hn::Set(d, scales[i][group]),
+                               sums[i]);
         } else {
           sums[i] = Block::add(x, weights, sums[i]);
         }
@@ -158,7 +162,8 @@ void dots(const ColumnDots& given) {
     }
     FOOTHILL_UNROLLED for (int i = 0; i < kColumnsAtOnce; ++i) {
       if (const int64_t rest = job.depth % kWeightBlock; !Block::kIsScaled && rest > 0) {
-        sums[i] = add_tail<Block>(job.x + blocks * kWeightBlock, columns[i] + blocks * Block::kBytes, rest, sums[i]);
+        sums[i] = add_tail<Block>(job.x + blocks * kWeightBlock,
+                                  columns[i] + blocks * Block::kBytes, rest, sums[i]);
       }
       const float total = hn::GetLane(hn::SumOfLanes(d, sums[i]));
       if (first + i < job.count) job.out[first + i] = job.adds ? job.out[first + i] + total : total;
@@ -192,7 +197,8 @@ void dequantise(const int8_t* codes, int64_t rows, int64_t columns, const float*
     const VFloat offset = offsets != nullptr ? hn::LoadU(d, offsets + i) : hn::Zero(d);
     const VFloat scale = hn::LoadU(d, scales + i);
     for (int64_t at = i; at < rows * columns; at += columns) {
-      const VInt code = load_widened<int8_t>(Ints(), reinterpret_cast<const std::byte*>(codes + at));
+      const VInt code =
+          load_widened<int8_t>(Ints(), reinterpret_cast<const std::byte*>(codes + at));
       hn::StoreU((hn::ConvertTo(d, code) + offset) * scale, d, out + at);
     }
   }

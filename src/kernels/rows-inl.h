@@ -69,7 +69,8 @@ struct UnaryFloatKernels {
     map_row<Codec, Codec>(row, Formula{hn::Set(Floats(), row.attributes->get<float>(0))});
   }
   static void run_bfloat16(const Row& row) {
-    map_raw_row<uint32_t, 1, 2>(row, OnBFloat16Pairs<Formula>{{hn::Set(Floats(), row.attributes->get<float>(0))}});
+    map_raw_row<uint32_t, 1, 2>(
+        row, OnBFloat16Pairs<Formula>{{hn::Set(Floats(), row.attributes->get<float>(0))}});
   }
   static RowKernel of(aclDataType dtype) {
     return dtype == ACL_FLOAT ? run<Float32> : dtype == ACL_FLOAT16 ? run<Float16> : run_bfloat16;

@@ -55,7 +55,8 @@ float take_part(float* scores, const float* bias, int64_t count, float scale, Ru
   return factor;
 }
 
-void find_live(const float* __restrict bias, int64_t rows, int64_t columns, int32_t* __restrict live) {
+void find_live(const float* __restrict bias, int64_t rows, int64_t columns,
+               int32_t* __restrict live) {
   std::fill_n(live, columns, 0);
   for (int64_t row = 0; row < rows; ++row, bias += columns) {
     for (int64_t i = 0; i < columns; ++i) live[i] |= bias[i] != kMasked ? 1 : 0;

@@ -22,9 +22,9 @@ int find_parameter(const OperatorSpec& spec, Counting counting, size_t index) {
   size_t seen = 0;
   for (size_t i = 0; i < spec.parameters.size(); ++i) {
     const Parameter& parameter = spec.parameters[i];
-    const Counting side =
-        is_output(parameter.access) ? Counting::kOutputs : Counting::kInputs;
-    const bool counts = (parameter.kind == ParameterKind::kTensor || parameter.kind == ParameterKind::kTensorList) &&
+    const Counting side = is_output(parameter.access) ? Counting::kOutputs : Counting::kInputs;
+    const bool counts = (parameter.kind == ParameterKind::kTensor ||
+                         parameter.kind == ParameterKind::kTensorList) &&
                         (counting == Counting::kTensors || counting == side);
     if (counts && seen++ == index) return static_cast<int>(i);
   }

@@ -49,7 +49,8 @@ OperandList add_operands(Executor& executor, const Rules& rules, int index, cons
   const Parameter& parameter = executor.spec->parameters[index];
   const auto members = members_of(parameter, list);
   for (size_t i = 0; i < members->size(); ++i) {
-    if ((*members)[i] == nullptr) fail(ACLNN_ERR_PARAM_NULLPTR, "{}[{}] is null", parameter.name, i);
+    if ((*members)[i] == nullptr)
+      fail(ACLNN_ERR_PARAM_NULLPTR, "{}[{}] is null", parameter.name, i);
     add_operand(executor, rules, index, (*members)[i], i);
   }
   return OperandList(executor.plan.operands).last(members->size());
@@ -61,7 +62,8 @@ size_t most_operands(const OperatorSpec& spec, const void* const* handles) {
     const Parameter& parameter = spec.parameters[i];
     if (handles[i] == nullptr) continue;
     if (parameter.kind == ParameterKind::kTensor) ++count;
-    if (parameter.kind == ParameterKind::kTensorList) count += members_of(parameter, handles[i])->size();
+    if (parameter.kind == ParameterKind::kTensorList)
+      count += members_of(parameter, handles[i])->size();
   }
   return count;
 }
@@ -92,14 +94,15 @@ std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* co
     } else if (parameter.kind == ParameterKind::kTensor) {
       arguments.values[i] = &add_operand(*executor, arguments.rules, i, handles[i]);
     } else if (parameter.kind == ParameterKind::kTensorList) {
-      arguments.values[i] =
-          keep(std::make_shared<OperandList>(add_operands(*executor, arguments.rules, i, handles[i])));
+      arguments.values[i] = keep(
+          std::make_shared<OperandList>(add_operands(*executor, arguments.rules, i, handles[i])));
     } else if (parameter.kind == ParameterKind::kScalar) {
       auto scalar = look_up(static_cast<const aclScalar*>(handles[i]), parameter.name);
       check_dtype(spec, parameter, arguments.rules, scalar->dtype);
       arguments.values[i] = keep(std::move(scalar));
     } else {
-      arguments.values[i] = keep(look_up(static_cast<const aclIntArray*>(handles[i]), parameter.name));
+      arguments.values[i] =
+          keep(look_up(static_cast<const aclIntArray*>(handles[i]), parameter.name));
     }
   }
   const DefaultFloatMode float_mode;

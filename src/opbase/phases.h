@@ -25,7 +25,8 @@ struct Arguments {
   Rules rules;
   std::array<const void*, kMaxParameters> values;
 
-  // An Operand, an OperandList, a Scalar or an IntArray. Null for an optional argument that is absent.
+  // An Operand, an OperandList, a Scalar or an IntArray. Null for an optional argument that is
+  // absent.
   template <class T>
   const T* get(int parameter) const {
     return static_cast<const T*>(values[parameter]);

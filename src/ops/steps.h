@@ -19,7 +19,8 @@ inline Work in_turn(std::vector<Work> steps) {
 
 // For steps that may be too many to keep. Each is planned when its turn comes, and must not fail.
 inline Work in_turn(int64_t count, double nanoseconds, std::function<Work(int64_t)> plan_step) {
-  return {.nanoseconds = nanoseconds, .run = [count, plan = std::move(plan_step)](const Task& task) {
+  return {.nanoseconds = nanoseconds,
+          .run = [count, plan = std::move(plan_step)](const Task& task) {
             for (int64_t i = 0; i < count; ++i) plan(i).run(task);
           }};
 }

@@ -17,7 +17,8 @@ struct TaskGroup {
 };
 
 HandleTable<TaskGroup>& group_handles() {
-  static auto& table = *new HandleTable<TaskGroup>(HandleKind::kTaskGroup, "aclrtTaskGrp", "has ended with its graph");
+  static auto& table = *new HandleTable<TaskGroup>(HandleKind::kTaskGroup, "aclrtTaskGrp",
+                                                   "has ended with its graph");
   return table;
 }
 
@@ -36,7 +37,8 @@ class Capture final : public Recorder {
     const std::lock_guard lock(captures_mutex());
     require_valid();
     if (group_start && stream.id() != group_stream) {
-      fail(ACL_ERROR_RT_STREAM_CAPTURED, "stream {} has begun a task group, and must end it first", group_stream);
+      fail(ACL_ERROR_RT_STREAM_CAPTURED, "stream {} has begun a task group, and must end it first",
+           group_stream);
     }
     size_t& tasks = members.at(stream.id()).tasks_before[stream.id()];
     graph->add(std::move(node));
@@ -44,7 +46,8 @@ class Capture final : public Recorder {
   }
 
   [[noreturn]] void refuse_what(int code, const Stream& stream, const char* what) override {
-    const std::string message = text("stream {} is being captured, so it cannot {}", stream.id(), what);
+    const std::string message =
+        text("stream {} is being captured, so it cannot {}", stream.id(), what);
     const std::lock_guard lock(captures_mutex());
     if (invalidated_by.empty()) invalidated_by = message;
     fail(code, "{}", message);
@@ -60,9 +63,11 @@ class Capture final : public Recorder {
     const std::map<StreamId, size_t>& joined = members.at(origin).tasks_before;
     for (const auto& [id, member] : members) {
       const auto own = member.tasks_before.find(id);
-      if (own == member.tasks_before.end() || (joined.contains(id) && joined.at(id) == own->second)) continue;
+      if (own == member.tasks_before.end() || (joined.contains(id) && joined.at(id) == own->second))
+        continue;
       fail(ACL_ERROR_RT_STREAM_UNJOINED,
-           "stream {} has captured work that stream {} has not waited for: join it with an event", id, origin);
+           "stream {} has captured work that stream {} has not waited for: join it with an event",
+           id, origin);
     }
   }
 
@@ -99,9 +104,11 @@ std::shared_ptr<Capture> required_capture(const Stream& stream, bool is_update) 
 
 void join(const std::shared_ptr<Capture>& capture, Stream& stream) {
   if (stream.is_default()) {
-    fail(ACL_ERROR_RT_STREAM_CAPTURE_IMPLICIT, "stream is the default stream, which cannot be captured");
+    fail(ACL_ERROR_RT_STREAM_CAPTURE_IMPLICIT,
+         "stream is the default stream, which cannot be captured");
   }
-  if (stream.recorder()) fail(ACL_ERROR_RT_STREAM_CAPTURED, "stream {} is being captured already", stream.id());
+  if (stream.recorder())
+    fail(ACL_ERROR_RT_STREAM_CAPTURED, "stream {} is being captured already", stream.id());
   capture->members[stream.id()].stream = stream.shared_from_this();
   stream.set_recorder(capture);
 }
@@ -122,7 +129,8 @@ void stop(const std::shared_ptr<Capture>& capture) noexcept {
 
 void end_handles(Graph& graph) {
   for (void* group : std::exchange(graph.task_groups, {})) group_handles().take(group, "handle");
-  if (graph.handle != nullptr) graph_handles().take(std::exchange(graph.handle, nullptr), "modelRI");
+  if (graph.handle != nullptr)
+    graph_handles().take(std::exchange(graph.handle, nullptr), "modelRI");
 }
 
 }  // namespace
@@ -146,13 +154,16 @@ void* end_capture(Stream& stream) {
     fail(ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED, "stream is {}, but the capture began on stream {}",
          stream.id(), capture->origin);
   }
-  if (capture->mode != ACL_MODEL_RI_CAPTURE_MODE_RELAXED && pthread_equal(capture->thread, pthread_self()) == 0) {
-    fail(ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD, "another thread began the capture, and its mode is not RELAXED");
+  if (capture->mode != ACL_MODEL_RI_CAPTURE_MODE_RELAXED &&
+      pthread_equal(capture->thread, pthread_self()) == 0) {
+    fail(ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD,
+         "another thread began the capture, and its mode is not RELAXED");
   }
   try {
     capture->require_valid();
     capture->require_joined();
-    if (capture->group_start) fail(ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED, "a task group has not been ended");
+    if (capture->group_start)
+      fail(ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED, "a task group has not been ended");
   } catch (...) {
     stop(capture);
     end_handles(*capture->graph);
@@ -176,7 +187,8 @@ CaptureState capture_state(const Stream& stream) {
   const std::lock_guard lock(captures_mutex());
   const std::shared_ptr<Capture> capture = capture_of(stream);
   if (!capture || capture->updated) return {ACL_MODEL_RI_CAPTURE_STATUS_NONE, nullptr};
-  return {capture->invalidated_by.empty() ? ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE : ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED,
+  return {capture->invalidated_by.empty() ? ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE
+                                          : ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED,
           capture->graph->handle};
 }
 
@@ -207,7 +219,8 @@ void capture_wait(Stream& stream, const CapturedRecord& record) {
 void begin_task_group(Stream& stream) {
   const std::lock_guard lock(captures_mutex());
   const std::shared_ptr<Capture> capture = required_capture(stream, false);
-  if (capture->group_start) fail(ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED, "a task group has not been ended");
+  if (capture->group_start)
+    fail(ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED, "a task group has not been ended");
   capture->group_start = capture->graph->nodes().size();
   capture->group_stream = stream.id();
 }
@@ -219,7 +232,8 @@ void* end_task_group(Stream& stream) {
     fail(ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED, "stream {} has begun no task group", stream.id());
   }
   Graph& graph = *capture->graph;
-  const TaskGroup group{capture->graph, *capture->group_start, graph.nodes().size() - *capture->group_start};
+  const TaskGroup group{capture->graph, *capture->group_start,
+                        graph.nodes().size() - *capture->group_start};
   graph.task_groups.reserve(graph.task_groups.size() + 1);
   graph.task_groups.push_back(group_handles().insert(std::make_shared<TaskGroup>(group), false));
   capture->group_start.reset();
@@ -242,9 +256,11 @@ void end_task_update(Stream& stream) {
   capture->require_valid();
   const TaskGroup& group = *capture->updated;
   const std::shared_ptr<Graph> graph = group.graph.lock();
-  if (!graph || graph->handle == nullptr) fail(ACL_ERROR_RT_INVALID_HANDLE, "the task group's graph has been destroyed");
+  if (!graph || graph->handle == nullptr)
+    fail(ACL_ERROR_RT_INVALID_HANDLE, "the task group's graph has been destroyed");
   if (capture->graph->nodes().size() != group.count) {
-    refuse("the update has {} task(s), but the group has {}", capture->graph->nodes().size(), group.count);
+    refuse("the update has {} task(s), but the group has {}", capture->graph->nodes().size(),
+           group.count);
   }
   graph->replace(group.first, *capture->graph);
 }
@@ -261,7 +277,8 @@ aclmdlRICaptureMode exchange_capture_mode(aclmdlRICaptureMode mode) {
 }
 
 void check_blocking_call() {
-  if (!is_checked(Check::kDeviceHazard) || this_threads_mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED) return;
+  if (!is_checked(Check::kDeviceHazard) || this_threads_mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED)
+    return;
   const std::lock_guard lock(captures_mutex());
   for (const std::shared_ptr<Capture>& capture : under_way()) {
     const bool forbids = pthread_equal(capture->thread, pthread_self()) != 0
@@ -272,7 +289,8 @@ void check_blocking_call() {
     return report_finding(
         Check::kDeviceHazard,
         text("stream {} is being captured, so a device may refuse a blocking call\nmake it outside "
-             "the capture, or in the mode RELAXED", capture->origin));
+             "the capture, or in the mode RELAXED",
+             capture->origin));
   }
 }
 

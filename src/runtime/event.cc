@@ -13,12 +13,15 @@ std::mutex& events_mutex() {
 }  // namespace
 
 void Event::require_capturable(const Stream& stream) const {
-  if (is_external_) stream.require_not_recording("use an ACL_EVENT_EXTERNAL event here", ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+  if (is_external_)
+    stream.require_not_recording("use an ACL_EVENT_EXTERNAL event here",
+                                 ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
 }
 
 void Event::require_not_captured() const {
   if (captured_ && is_being_captured(*captured_)) {
-    fail(ACL_ERROR_RT_EVENT_CAPTURED, "event was recorded in a capture, so only streams can wait for it");
+    fail(ACL_ERROR_RT_EVENT_CAPTURED,
+         "event was recorded in a capture, so only streams can wait for it");
   }
 }
 

@@ -58,7 +58,9 @@ std::shared_ptr<Graph> Graph::create() {
 void Graph::keep_for_graphs(uint64_t allocation, const std::shared_ptr<void>& memory) {
   if (!has_had_graphs) return;
   const std::lock_guard lock(captures_mutex());
-  const auto uses_it = [&](const auto& node) { return std::ranges::count(node->allocations, allocation) > 0; };
+  const auto uses_it = [&](const auto& node) {
+    return std::ranges::count(node->allocations, allocation) > 0;
+  };
   for (const std::weak_ptr<Graph>& weak : all_graphs()) {
     const std::shared_ptr<Graph> graph = weak.lock();
     if (graph && std::ranges::any_of(graph->nodes(), uses_it)) graph->kept_.push_back(memory);

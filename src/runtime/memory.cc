@@ -117,7 +117,8 @@ void require_freeable(const Entry* entry, MemoryKind kind, void* address, const 
     refuse({Check::kDoubleFree, address}, "{} is {}, which has already been freed", name, address);
   }
   if (allocation.is_reservation) {
-    refuse(bad_free, "{} is {}, which is reserved: unmap it, and release it with aclrtReleaseMemAddress",
+    refuse(bad_free,
+           "{} is {}, which is reserved: unmap it, and release it with aclrtReleaseMemAddress",
            name, address);
   }
   if (allocation.address != address) {
@@ -214,7 +215,8 @@ Allocation set_mapped(std::byte* reservation, ByteRange bytes, std::optional<int
   const std::lock_guard lock(table().mutex);
   Entry& entry = table().entries.at(number(reservation));
   if (device) {
-    entry.mapped.update(bytes.begin, bytes.end, [&](uint64_t, uint64_t, int& owner) { owner = *device; });
+    entry.mapped.update(bytes.begin, bytes.end,
+                        [&](uint64_t, uint64_t, int& owner) { owner = *device; });
   } else {
     entry.mapped.erase(bytes.begin, bytes.end);
   }
@@ -306,10 +308,11 @@ std::byte* resolve(const char* name, void* address, ByteRange bytes) {
            home.size);
   }
   if (home.is_reservation) {
-    if (const int64_t end = entry->end_of_mapped(start + bytes.begin, start + bytes.end); end < start + bytes.end) {
+    if (const int64_t end = entry->end_of_mapped(start + bytes.begin, start + bytes.end);
+        end < start + bytes.end) {
       refuse({Check::kOutOfBounds, home.address},
-             "{} spans bytes [{}, {}) of the reservation at {}, but nothing is mapped at byte {}", name,
-             start + bytes.begin, start + bytes.end, static_cast<void*>(home.address), end);
+             "{} spans bytes [{}, {}) of the reservation at {}, but nothing is mapped at byte {}",
+             name, start + bytes.begin, start + bytes.end, static_cast<void*>(home.address), end);
     }
   }
   return reinterpret_cast<std::byte*>(number(home.data) + start);

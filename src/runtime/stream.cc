@@ -11,8 +11,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr double kShortTaskNanoseconds = 50'000;
+constexpr double kShortTaskNanoseconds = 120'000;
 constexpr auto kWorkerPeriod = 1ms;
+constexpr auto kLongestBurst = 20ms;
 constexpr auto kWorkerIdleLife = 50ms;
 
 // One lock guards every stream and marker, because a waiter also runs the streams whose events it
@@ -257,7 +258,8 @@ std::shared_ptr<Marker> Stream::mark(bool is_record) {
 }
 
 std::shared_ptr<Marker> Stream::wait_for(std::shared_ptr<Marker> record) {
-  require_not_recording("wait for an event that was recorded outside the capture", ACL_ERROR_RT_CAPTURE_DEPENDENCY);
+  require_not_recording("wait for an event that was recorded outside the capture",
+                        ACL_ERROR_RT_CAPTURE_DEPENDENCY);
   auto passed = std::make_shared<Marker>();
   Lock lock = lock_scheduler();
   make_room(lock);
@@ -492,8 +494,10 @@ void Stream::start_worker() {
 bool Stream::head_is_for_worker() const {
   if (queue_.empty()) return false;
   if (queue_.front().is_host_function) return true;
-  return drivers_ == 0 &&
-         (completed_ < urgent_until_ || Clock::now() - queue_.front().queued_at >= kWorkerPeriod);
+  // A thread that is still launching will most likely wait soon, and run the tasks itself.
+  const Clock::time_point now = Clock::now();
+  return drivers_ == 0 && (completed_ < urgent_until_ || now - last_queued_at_ >= kWorkerPeriod ||
+                           now - queue_.front().queued_at >= kLongestBurst);
 }
 
 void Stream::work() {

@@ -3,7 +3,8 @@
 // Waking a thread costs more than a small operator does, so the common case changes no thread:
 //  - a short task on an idle stream runs inside the launch;
 //  - a thread that waits without a timeout runs the queued tasks itself;
-//  - the stream's worker takes what has waited a millisecond, and every host function.
+//  - the stream's worker takes what is left a millisecond after the last launch, and every host
+//  function.
 #pragma once
 
 #include <pthread.h>

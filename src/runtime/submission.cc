@@ -34,7 +34,9 @@ int64_t offset_in(const Allocation& home, const std::byte* data) {
 }  // namespace
 
 Submission::Submission(const Task& task, const CallSite* given_at)
-    : kind(task.plan().kind), site(given_at != nullptr ? given_at : current_call_site()), thread(pthread_self()) {
+    : kind(task.plan().kind),
+      site(given_at != nullptr ? given_at : current_call_site()),
+      thread(pthread_self()) {
   reaches.reserve(task.plan().operands.size());
   for (const Operand& operand : task.plan().operands) {
     reaches.push_back(reach_of(operand, task.address(operand.slot)));

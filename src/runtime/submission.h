@@ -34,7 +34,9 @@ struct Reach {
   bool is_plain_bytes = false;        // Its view is no tensor of the client's.
   std::vector<Touch> announced = {};  // By the running task, if the bound is no more than that.
 
-  bool is_only_bound() const { return access == Access::kIndex || access == Access::kScatter || access == Access::kAny; }
+  bool is_only_bound() const {
+    return access == Access::kIndex || access == Access::kScatter || access == Access::kAny;
+  }
   bool reads_all() const { return access == Access::kRead || access == Access::kUpdate; }
   bool is_on_device() const { return home.id != 0 && home.kind == MemoryKind::kDevice; }
   bool is_pinned() const { return home.id != 0 && home.kind == MemoryKind::kPinned; }

@@ -60,7 +60,8 @@ void close_pages(std::byte* start, size_t size) {
 
 // The old addresses are never unmapped, or another thread could be given them.
 void move_pages(std::byte* from, std::byte* to, size_t size) {
-  if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) == MAP_FAILED) {
+  if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) ==
+      MAP_FAILED) {
     close_pages(to, size);
     open_pages(to, size);
     std::memcpy(to, from, size);
@@ -69,7 +70,8 @@ void move_pages(std::byte* from, std::byte* to, size_t size) {
 }
 
 struct Physical {
-  Physical(int on_device, size_t bytes) : device(on_device), size(bytes), home(bytes, kMappingGranule) {
+  Physical(int on_device, size_t bytes)
+      : device(on_device), size(bytes), home(bytes, kMappingGranule) {
     open_pages(home.start(), size);
     charge_device(device, size);
   }
@@ -128,7 +130,8 @@ struct Place {
 Place place_of(void* address, Check misuse) {
   require_not_null(address, "virPtr");
   for (auto each = state().live.begin(); each != state().live.end(); ++each) {
-    const size_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(each->addresses.start());
+    const size_t offset =
+        reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(each->addresses.start());
     if (offset < each->size) return {each, offset};
   }
   refuse({misuse, address}, "virPtr is {}, which is in no live reservation", address);
@@ -136,7 +139,8 @@ Place place_of(void* address, Check misuse) {
 
 void require_granules(const char* name, size_t value, size_t least) {
   if (value % kMappingGranule != 0 || value < least) {
-    refuse("{} is {}, but must be a {}multiple of {}", name, value, least > 0 ? "positive " : "", kMappingGranule);
+    refuse("{} is {}, but must be a {}multiple of {}", name, value, least > 0 ? "positive " : "",
+           kMappingGranule);
   }
 }
 
@@ -160,7 +164,8 @@ void* reserve_addresses(size_t size, size_t alignment) {
     refuse("size is {}, but must be from 1 to {}", size, kLargestReservation);
   }
   if (alignment != 0 && (!std::has_single_bit(alignment) || alignment > kLargestReservation)) {
-    refuse("alignment is {}, but must be 0 or a power of 2 up to {}", alignment, kLargestReservation);
+    refuse("alignment is {}, but must be 0 or a power of 2 up to {}", alignment,
+           kLargestReservation);
   }
   std::list<Reservation> made;
   const Reservation& reservation =
@@ -177,8 +182,9 @@ void release_addresses(void* address) {
   const std::lock_guard lock(state().mutex);
   const auto [reservation, offset] = place_of(address, Check::kBadFree);
   if (offset != 0) {
-    refuse({Check::kBadFree, address}, "virPtr is {}, which is {} bytes into a reservation, but must be its start",
-           address, offset);
+    refuse({Check::kBadFree, address},
+           "virPtr is {}, which is {} bytes into a reservation, but must be its start", address,
+           offset);
   }
   require_unmapped(*reservation, 0, reservation->size);
   end_reservation(reservation->addresses.start());
@@ -211,7 +217,8 @@ void map_physical(void* address, size_t size, size_t offset, void* handle) {
   const auto [reservation, start] = place_of(address, Check::kOutOfBounds);
   require_granules("the offset of virPtr in its reservation", start, 0);
   if (size > reservation->size - start) {
-    refuse("size is {}, but the reservation has only {} bytes from virPtr on", size, reservation->size - start);
+    refuse("size is {}, but the reservation has only {} bytes from virPtr on", size,
+           reservation->size - start);
   }
   require_unmapped(*reservation, start, size);
   const auto granules = physical.is_away.begin() + offset / kMappingGranule;
@@ -248,7 +255,8 @@ void unmap_physical(void* address) {
   ++state().unmappings;
   whole.device = mapping.physical->device;
   notify(&Observer::on_unmap, whole, bytes);
-  move_pages(reservation->data() + start, mapping.physical->home.start() + mapping.offset, mapping.size);
+  move_pages(reservation->data() + start, mapping.physical->home.start() + mapping.offset,
+             mapping.size);
   mapping.set_away(false);
   mapping.physical->is_fresh = false;
   reservation->mappings.erase(entry);

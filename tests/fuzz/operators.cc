@@ -175,7 +175,8 @@ class Call {
     if (parameter.kind == ParameterKind::kValue) {
       if (std::strstr(parameter.c_type, "aclDataType") == nullptr)
         return {nullptr, integer(), real()};
-      if (const uint8_t choice = byte(); choice >= 128) dtype_ = static_cast<aclDataType>(choice % 64);
+      if (const uint8_t choice = byte(); choice >= 128)
+        dtype_ = static_cast<aclDataType>(choice % 64);
       return {nullptr, dtype_};
     }
     if (parameter.must_be_null && !rarely()) return {};

@@ -32,7 +32,11 @@ ACTIVATIONS = {
     "Silu": ((), functional.silu, lambda x: 7),
     "Hardsigmoid": ((), functional.hardsigmoid, lambda x: 2),
     "Hardswish": ((), lambda x: x * functional.hardsigmoid(x), lambda x: 3),
-    "Gelu": ((), gelu_by_tanh, lambda x: 7 + 5 * (1.6 * x.abs() + 0.072 * x.abs() ** 3).clamp(max=110)),
+    "Gelu": (
+        (),
+        gelu_by_tanh,
+        lambda x: 7 + 5 * (1.6 * x.abs() + 0.072 * x.abs() ** 3).clamp(max=110),
+    ),
     "GeluV2": ((0,), gelu_by_erf, lambda x: 16 + (x * x).clamp(max=220)),
     "LeakyRelu": ((0.375,), lambda x: functional.leaky_relu(x, 0.375), lambda x: 1),
     "Elu": ((1.5, 0.75, 2.0), lambda x: torch.ops.aten.elu(x, 1.5, 0.75, 2.0), lambda x: 10),
@@ -65,7 +69,12 @@ def test_floats_of_every_size_and_layout(device, name):
     wide = rng.normal(size=30_000) * 10.0 ** rng.uniform(-6, 6, 30_000)
     check(device, name, tensor(np.concatenate([wide, SPECIAL])))
     for dtype in FLOATS:
-        check(device, name, broadcast(rng, tensor(rng.normal(size=random_shape(rng, 9000)) * 4, dtype, rng)), rng)
+        check(
+            device,
+            name,
+            broadcast(rng, tensor(rng.normal(size=random_shape(rng, 9000)) * 4, dtype, rng)),
+            rng,
+        )
 
 
 def test_the_references_are_pytorchs():
@@ -94,11 +103,17 @@ def test_gated_units(device, dtype, dim):
     first, second = exact(x).chunk(2, dim)
     half = Out(first.shape)
     expected = functional.silu(first) * second
-    assert_within(result_of(device, "SwiGlu", x, dim, half, dtype=dtype, rng=rng), expected, 8 * UNIT * expected.abs())
+    assert_within(
+        result_of(device, "SwiGlu", x, dim, half, dtype=dtype, rng=rng),
+        expected,
+        8 * UNIT * expected.abs(),
+    )
     for approximate, name in enumerate(["GeluV2", "Gelu"]):
         _, gelu, units = ACTIVATIONS[name]
         for left, (gated, other) in enumerate([(second, first), (first, second)]):
-            outputs = result_of(device, "GeGluV3", x, dim, approximate, left, half, half, dtype=dtype, rng=rng)
+            outputs = result_of(
+                device, "GeGluV3", x, dim, approximate, left, half, half, dtype=dtype, rng=rng
+            )
             for out, expected in zip(outputs, [gelu(gated) * other, gelu(gated)], strict=True):
                 assert_within(out, expected, UNIT * (units(gated) + 1) * expected.abs())
 

@@ -74,7 +74,10 @@ def test_two_tensors_broadcast_and_promote(device, name, first):
     scalars, reference = OF_TWO[name]
     for second in TYPES:
         shape = random_shape(rng, 3000) or (1,)
-        shapes = [tuple(1 if rng.random() < 0.2 else d for d in shape[rng.integers(2) :]) or (1,) for _ in range(2)]
+        shapes = [
+            tuple(1 if rng.random() < 0.2 else d for d in shape[rng.integers(2) :]) or (1,)
+            for _ in range(2)
+        ]
         x, y = numbers(rng, shapes[0], first), numbers(rng, shapes[1], second)
         result = reference(as_torch(x), as_torch(y))
         if name == "EqTensor":  # PyTorch would first round an integer to the 16-bit type.
@@ -82,7 +85,9 @@ def test_two_tensors_broadcast_and_promote(device, name, first):
             common = torch.promote_types(TYPES[first], TYPES[second])
             equal(out.read(), result if not common.is_floating_point else exact(x) == exact(y))
             continue
-        out = result_of(device, name, x, y, *scalars, Out(result.shape, NAMES[result.dtype]), rng=rng)
+        out = result_of(
+            device, name, x, y, *scalars, Out(result.shape, NAMES[result.dtype]), rng=rng
+        )
         check(out, reference, x, y)
 
 
@@ -143,9 +148,17 @@ def test_what_ggml_mixes(device):
     [
         ("Add", "other has shape [5], which does not broadcast", {"other": np.ones(5)}),
         ("Add", "out has shape [6]", {"out": Out((6,))}),
-        ("InplaceMul", "selfRef has shape [4, 6], but it must be [2, 4, 6]", {"other": np.ones((2, 4, 6))}),
+        (
+            "InplaceMul",
+            "selfRef has shape [4, 6], but it must be [2, 4, 6]",
+            {"other": np.ones((2, 4, 6))},
+        ),
         ("Mul", "out has dtype INT32, which cannot hold", {"out": Out((4, 6), "INT32")}),
-        ("InplaceAdds", "alpha is 0.5", {"selfRef": tensor([1], "INT32"), "other": Scalar(1, "INT32")}),
+        (
+            "InplaceAdds",
+            "alpha is 0.5",
+            {"selfRef": tensor([1], "INT32"), "other": Scalar(1, "INT32")},
+        ),
         ("InplaceDivs", "selfRef has dtype INT32", {"selfRef": tensor([1], "INT32")}),
         ("Clamp", "min and max are both null", {"min": None, "max": None}),
         ("Abs", "out has shape [24]", {"out": Out((24,))}),

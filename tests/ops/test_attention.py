@@ -25,13 +25,36 @@ def in_layout(values, layout):
     return turned.flatten(2) if layout == "BSH" else turned
 
 
-def attend(device, q, k, v, *, scale, layout="BNSD", limits=(None,) * 4, band=(FAR, FAR), dtype="FLOAT", rng=None):
+def attend(
+    device,
+    q,
+    k,
+    v,
+    *,
+    scale,
+    layout="BNSD",
+    limits=(None,) * 4,
+    band=(FAR, FAR),
+    dtype="FLOAT",
+    rng=None,
+):
     inputs, out_layout = layout.split("_")[0], layout.split("_")[-1]
     shape = in_layout(torch.empty(*q.shape[:3], v.shape[3]), out_layout).shape
     given = [in_layout(each, inputs).numpy() for each in (q, k, v)]
     modes = [q.shape[1], scale, *band, layout, k.shape[1], 0, 2, 0, 0, True, 0, 0]
     outputs = [Out(shape), Out((*q.shape[:3], 1))]
-    return result_of(device, NAME, given[0], given[1:2], given[2:], *limits, *modes, *outputs, dtype=dtype, rng=rng)
+    return result_of(
+        device,
+        NAME,
+        given[0],
+        given[1:2],
+        given[2:],
+        *limits,
+        *modes,
+        *outputs,
+        dtype=dtype,
+        rng=rng,
+    )
 
 
 @pytest.mark.parametrize("sizes", SIZES)
@@ -59,15 +82,30 @@ def test_against_pytorch(device, sizes, layout):
             hidden = torch.from_numpy(limits[1])[:, None] | (ahead > band[1]) | (-ahead > band[0])
             bias = bias.masked_fill(hidden, -np.inf)
         if seed > 2:
-            limits[2:] = (queries - queries // 3,), tuple(map(int, rng.integers(keys + 1, size=batch)))
+            limits[2:] = (
+                (queries - queries // 3,),
+                tuple(map(int, rng.integers(keys + 1, size=batch))),
+            )
             bias[:, :, limits[2][0] :] = -np.inf
             for sample, length in enumerate(limits[3]):
                 bias[sample, ..., length:] = -np.inf
 
         scale = 0.125
-        out, lse = attend(device, q, k, v, scale=scale, layout=layout, limits=limits, band=band, dtype=dtype, rng=rng if seed != 1 else None)
+        out, lse = attend(
+            device,
+            q,
+            k,
+            v,
+            scale=scale,
+            layout=layout,
+            limits=limits,
+            band=band,
+            dtype=dtype,
+            rng=rng if seed != 1 else None,
+        )
         expected, spread = (
-            functional.scaled_dot_product_attention(q, k, each, bias, scale=scale, enable_gqa=True) for each in (v, v.abs())
+            functional.scaled_dot_product_attention(q, k, each, bias, scale=scale, enable_gqa=True)
+            for each in (v, v.abs())
         )
         k = k.repeat_interleave(heads // key_heads, 1)
         # A score's error is its weight's relative one, in the numerator and in the denominator.
@@ -83,7 +121,15 @@ def test_hidden_keys_may_hold_anything(device, queries):
     hidden = np.arange(300) % 7 != 3
     k[:, :, hidden], v[:, :, hidden] = np.inf, np.nan
     shift = np.tile(np.where(hidden, -np.inf, 0), (queries, 1))
-    out, _ = attend(device, torch.ones(1, 1, queries, 8), k, v, scale=1.0, limits=(shift, None, None, None), dtype="FLOAT16")
+    out, _ = attend(
+        device,
+        torch.ones(1, 1, queries, 8),
+        k,
+        v,
+        scale=1.0,
+        limits=(shift, None, None, None),
+        dtype="FLOAT16",
+    )
     equal(out.read(), np.ones(out.dims))
 
 
@@ -115,7 +161,15 @@ def test_nan_in_a_key_that_is_seen_spreads(device):
         ("keyAntiquantMode is 1", {"keyAntiquantMode": 1}),
         ("valueAntiquantMode is 1", {"valueAntiquantMode": 1}),
         ("softmaxLse has shape [6]", {"softmaxLse": Out((6,))}),
-        ("with one query", {"query": np.ones((1, 1, 2, 4)), "out": Out((1, 1, 2, 4)), "actualSeqLengths": None, "nextTokens": 0}),
+        (
+            "with one query",
+            {
+                "query": np.ones((1, 1, 2, 4)),
+                "out": Out((1, 1, 2, 4)),
+                "actualSeqLengths": None,
+                "nextTokens": 0,
+            },
+        ),
     ],
 )
 def test_refusals(planner, words, changes):

@@ -3,8 +3,8 @@
 import pytest
 
 from support.calls import bicubic_arguments
-from support.samples import sample_call
 from support.runner import INVALID, OPERATORS
+from support.samples import sample_call
 from support.tensors import empty, unbound
 
 BICUBIC = "UpsampleBicubic2dBackward"

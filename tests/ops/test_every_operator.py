@@ -5,9 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support.samples import sample_call
 from support.runner import INVALID, NULL_POINTER, OPERATORS
-from support.tensors import DTYPES, FLOATS, FORMATS, Buffer, Ints, Scalar, Tensor, assert_identical, empty
+from support.samples import sample_call
+from support.tensors import (
+    DTYPES,
+    FLOATS,
+    FORMATS,
+    Buffer,
+    Ints,
+    Scalar,
+    Tensor,
+    assert_identical,
+    empty,
+)
 
 
 def parameters(chosen, must_be_null=False):
@@ -98,7 +108,10 @@ def test_other_formats_are_refused(planner, name, parameter):
         )
 
 
-@pytest.mark.parametrize("name", [name for name, operator in OPERATORS.items() if operator.page not in ("resizing", "windows")])
+@pytest.mark.parametrize(
+    "name",
+    [name for name, operator in OPERATORS.items() if operator.page not in ("resizing", "windows")],
+)
 def test_plain_formats_are_only_tags(planner, name):
     for tag in ["ND", "NC", "NCL", "NCHW", "NHWC", "NCDHW", "NDHWC"]:
         arguments = {

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from support.calls import MEAN, NONE, SUM, nll_loss, nll_loss_backward
-from support.samples import sample_call
 from support.runner import INVALID
+from support.samples import sample_call
 from support.tensors import FLOATS, TORCH_DTYPES, broadcast, empty, from_torch, tensor, to_torch
 
 

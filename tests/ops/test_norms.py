@@ -13,7 +13,9 @@ from support.tensors import FLOATS, tensor
 
 EPS = 1e-5
 floats = pytest.mark.parametrize("dtype", FLOATS)
-shapes = pytest.mark.parametrize(("shape", "axes"), [((5, 7), 1), ((3, 40, 576), 1), ((2, 150, 150), 2), ((33,), 1)])
+shapes = pytest.mark.parametrize(
+    ("shape", "axes"), [((5, 7), 1), ((3, 40, 576), 1), ((2, 150, 150), 2), ((33,), 1)]
+)
 
 
 def normal(rng, shape, dtype, centre=0):
@@ -22,7 +24,9 @@ def normal(rng, shape, dtype, centre=0):
 
 def check_statistics(outputs, references):
     for out, expected in zip(outputs, references, strict=True):
-        assert_within(out, expected.reshape(out.dims), 2.0**-36 * (expected.abs().reshape(out.dims) + 1))
+        assert_within(
+            out, expected.reshape(out.dims), 2.0**-36 * (expected.abs().reshape(out.dims) + 1)
+        )
 
 
 @floats
@@ -33,11 +37,28 @@ def test_layer_norm(device, dtype, shape, axes, affine):
     x, last = normal(rng, shape, dtype, 30), shape[-axes:]
     weights = [normal(rng, last, dtype) if affine else None for _ in range(2)]
     statistic = Out(shape[:-axes], "FLOAT") if affine else None
-    out, *found = result_of(device, "LayerNorm", x, last, *weights, EPS, Out(shape), statistic, statistic, dtype=dtype, rng=rng)
-    weight, bias = (exact(w) if affine else torch.full(last, v).double() for w, v in zip(weights, (1.0, 0.0), strict=True))
+    out, *found = result_of(
+        device,
+        "LayerNorm",
+        x,
+        last,
+        *weights,
+        EPS,
+        Out(shape),
+        statistic,
+        statistic,
+        dtype=dtype,
+        rng=rng,
+    )
+    weight, bias = (
+        exact(w) if affine else torch.full(last, v).double()
+        for w, v in zip(weights, (1.0, 0.0), strict=True)
+    )
     expected, mean, rstd = torch.native_layer_norm(exact(x), last, weight, bias, EPS)
     # The mean is rounded to float32, and so is each of five steps.
-    assert_within(out, expected, UNIT * (mean.abs() * rstd * weight.abs() + 5 * (expected.abs() + bias.abs())))
+    assert_within(
+        out, expected, UNIT * (mean.abs() * rstd * weight.abs() + 5 * (expected.abs() + bias.abs()))
+    )
     if affine:
         check_statistics(found, [mean, rstd])
 
@@ -49,8 +70,23 @@ def test_group_norm(device, dtype, shape, groups):
     x, gamma, beta = (normal(rng, s, dtype) for s in (shape, shape[1:2], shape[1:2]))
     sizes = [*shape[:2], math.prod(shape[2:]), groups]
     statistic = Out((shape[0], groups), "FLOAT")
-    out, *found = result_of(device, "GroupNorm", x, gamma, beta, *sizes, EPS, Out(shape), statistic, statistic, dtype=dtype, rng=rng)
-    expected, mean, rstd = torch.native_group_norm(exact(x).contiguous(), exact(gamma), exact(beta), *sizes, EPS)
+    out, *found = result_of(
+        device,
+        "GroupNorm",
+        x,
+        gamma,
+        beta,
+        *sizes,
+        EPS,
+        Out(shape),
+        statistic,
+        statistic,
+        dtype=dtype,
+        rng=rng,
+    )
+    expected, mean, rstd = torch.native_group_norm(
+        exact(x).contiguous(), exact(gamma), exact(beta), *sizes, EPS
+    )
     shift = (mean * rstd).abs().max() * exact(gamma).abs().max()
     assert_within(out, expected, UNIT * (shift + 5 * (expected.abs() + exact(beta).abs().max())))
     check_statistics(found, [mean, rstd])
@@ -63,7 +99,9 @@ def test_rms_norms(device, dtype, shape, axes):
     x, other, gamma = (normal(rng, s, dtype) for s in (shape, shape, shape[-axes:]))
     outputs = [Out(shape), Out(shape[:-axes])]
     plain = result_of(device, "RmsNorm", x, gamma, EPS, *outputs, dtype=dtype, rng=rng)
-    *fused, total = result_of(device, "AddRmsNorm", x, other, gamma, EPS, *outputs, Out(shape), dtype=dtype, rng=rng)
+    *fused, total = result_of(
+        device, "AddRmsNorm", x, other, gamma, EPS, *outputs, Out(shape), dtype=dtype, rng=rng
+    )
     summed = (exact(x) + exact(other)).float().double()
     assert_within(total, summed, 0)
     for (y, rstd), values in [(plain, exact(x)), (fused, summed)]:
@@ -86,7 +124,9 @@ def test_rotary_position_embedding(device, dtype, mode, size):
         turned = torch.stack([-values[..., 1::2], values[..., ::2]], -1).flatten(-2)
     terms = values * exact(cos), turned * exact(sin)
     for out in (Out(x.dims), x):
-        result = result_of(device, "RotaryPositionEmbedding", x, cos, sin, mode, out, dtype=dtype, rng=rng)
+        result = result_of(
+            device, "RotaryPositionEmbedding", x, cos, sin, mode, out, dtype=dtype, rng=rng
+        )
         assert_within(result, sum(terms), 2 * UNIT * sum(term.abs() for term in terms))
 
 

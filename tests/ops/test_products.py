@@ -1,5 +1,6 @@
 """A sum of n float32 products is within n roundings of the sum of their magnitudes."""
 
+import ctypes.util
 import itertools
 
 import numpy as np
@@ -48,8 +49,22 @@ def test_float_products(device, name, left, right):
         a = laid_out(rng.normal(size=left), str(rng.choice(FLOATS)), rng.choice(LAYOUTS), rng)
         b = laid_out(rng.normal(size=right), dtype, layout, rng)
         expected = exact(a) @ exact(b)
-        out = result_of(device, name, a, b, Out(expected.shape, a.dtype), int(rng.integers(5)), rng=rng)
+        out = result_of(
+            device, name, a, b, Out(expected.shape, a.dtype), int(rng.integers(5)), rng=rng
+        )
         assert_within(out, expected, UNIT * left[-1] * (exact(a).abs() @ exact(b).abs()))
+
+
+@pytest.mark.parametrize("layouts", [("rows", "columns"), ("columns", "rows")])
+def test_large_float_products_go_to_onednn_where_it_is_installed(new_device, layouts):
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(-4, 5, (2, 1030, 260)).astype(float), rng.integers(-4, 5, (260, 1101))
+    operands = [laid_out(x, "FLOAT", how, rng) for x, how in zip((a, b), layouts, strict=True)]
+    device = new_device(threads=2)
+    equal(result_of(device, "Matmul", *operands, Out((2, 1030, 1101)), 0).read(), a @ b)
+    runner = device.runners[0]
+    can_serve = runner.simd.startswith("avx") and ctypes.util.find_library("dnnl") is not None
+    assert runner.has_loaded("libdnnl") or not can_serve
 
 
 def test_a_long_sum_loses_no_term(device):
@@ -57,7 +72,12 @@ def test_a_long_sum_loses_no_term(device):
     rng = np.random.default_rng(0)
     for rows in (1, 9):
         a, b = rng.integers(-4, 5, (rows, 17_001)), rng.integers(-4, 5, (17_001, 21))
-        equal(result_of(device, "Mm", a, laid_out(b, "FLOAT16", "columns", rng), Out((rows, 21)), 0).read(), a @ b)
+        equal(
+            result_of(
+                device, "Mm", a, laid_out(b, "FLOAT16", "columns", rng), Out((rows, 21)), 0
+            ).read(),
+            a @ b,
+        )
 
 
 @pytest.mark.parametrize("codes", ["INT8", "INT4"])
@@ -86,16 +106,33 @@ def test_quantised_weights(device, codes, rows, depth, columns, group):
         spread = [np.repeat(each, group or depth, 0)[:depth] for each in (scale, offset)]
         expected = x @ ((weight + shifted * spread[1]) * spread[0]) + shifted * bias
         out = result_of(
-            device, "WeightQuantBatchMatmulV2", x, laid_out(weight, codes, layout, rng),
-            laid_out(scale, "FLOAT16", layout, rng), *((offset, bias) if shifted else (None, None)),
-            group, Out((rows, columns), "FLOAT"), dtype=str(rng.choice(FLOATS)), rng=rng,
+            device,
+            "WeightQuantBatchMatmulV2",
+            x,
+            laid_out(weight, codes, layout, rng),
+            laid_out(scale, "FLOAT16", layout, rng),
+            *((offset, bias) if shifted else (None, None)),
+            group,
+            Out((rows, columns), "FLOAT"),
+            dtype=str(rng.choice(FLOATS)),
+            rng=rng,
         )
         equal(out.read(), expected)
 
 
 @pytest.mark.parametrize("scale", [[2], [2, 2], [[2, 2]]])
 def test_one_scale_for_each_column_or_for_all(device, scale):
-    out = result_of(device, "WeightQuantBatchMatmulV2", [[[1, 2]]], [[1, 2], [3, 4]], scale, None, None, 0, Out((1, 1, 2)))
+    out = result_of(
+        device,
+        "WeightQuantBatchMatmulV2",
+        [[[1, 2]]],
+        [[1, 2], [3, 4]],
+        scale,
+        None,
+        None,
+        0,
+        Out((1, 1, 2)),
+    )
     equal(out.read(), [[[14, 20]]])
 
 
@@ -106,15 +143,31 @@ def test_a_prepared_weight_is_read_by_its_strides(device):
     equal(result_of(device, "Mm", [[1, 10]], turned, Out((1, 3)), 2).read(), [[1, 10]] @ values.T)
 
 
-@pytest.mark.parametrize(("upper", "transpose", "unit"), list(itertools.product([False, True], repeat=3)))
+@pytest.mark.parametrize(
+    ("upper", "transpose", "unit"), list(itertools.product([False, True], repeat=3))
+)
 @pytest.mark.parametrize("dtype", ["FLOAT", "DOUBLE"])
 def test_triangular_solve(device, upper, transpose, unit, dtype):
     rng = np.random.default_rng(0)
     a = tensor(rng.uniform(-1, 1, (2, 1, 50, 50)) / 100 + 2 * np.eye(50), dtype, rng)
     b = tensor(rng.normal(size=(3, 50, 70)), dtype, rng)
-    x, m = result_of(device, "TriangularSolve", b, a, upper, transpose, unit, Out((2, 3, 50, 70)), Out((2, 3, 50, 50)), dtype=dtype, rng=rng)
+    x, m = result_of(
+        device,
+        "TriangularSolve",
+        b,
+        a,
+        upper,
+        transpose,
+        unit,
+        Out((2, 3, 50, 70)),
+        Out((2, 3, 50, 50)),
+        dtype=dtype,
+        rng=rng,
+    )
     matrix = exact(a).mT if transpose else exact(a)
-    expected = torch.linalg.solve_triangular(matrix, exact(b), upper=upper != transpose, unitriangular=unit)
+    expected = torch.linalg.solve_triangular(
+        matrix, exact(b), upper=upper != transpose, unitriangular=unit
+    )
     # The matrix's condition number is below 3, and both sides have the error of substitution.
     assert_within(x, expected, 2 * 3 * 50 * 2.0**-53 * expected.abs().max())
     equal(m.read(), exact(a).expand(2, 3, 50, 50))
@@ -127,7 +180,11 @@ def test_triangular_solve(device, upper, transpose, unit, dtype):
         ("Mm", "it must be [M, K]", {"self": np.ones(4)}),
         ("Mm", "that of the product", {"out": Out((2, 3))}),
         ("Mm", "cubeMathType is 5", {"cubeMathType": 5}),
-        ("Mm", "FRACTAL_NZ tiles", {"mat2": tensor(np.ones((4, 2)), format="FRACTAL_NZ", storage=(1, 1, 16, 16))}),
+        (
+            "Mm",
+            "FRACTAL_NZ tiles",
+            {"mat2": tensor(np.ones((4, 2)), format="FRACTAL_NZ", storage=(1, 1, 16, 16))},
+        ),
         ("BatchMatMul", "do not broadcast", {"mat2": np.ones((3, 4, 2))}),
         ("Matmul", "mat2 has rank 0", {"mat2": 1}),
         ("Mv", "it must be [K]", {"vec": np.ones((4, 1))}),

@@ -39,10 +39,17 @@ def test_sums_of_floats_are_rounded_once(device, seed):
 @seeds
 def test_sums_of_integers(device, seed):
     dtype = ["INT32", "INT8", "BOOL", "INT64"][seed % 4]
-    rng, x, dims, keep = drawn(seed, dtype, lambda rng, shape: rng.integers(-(2**31), 2**31, shape) >> 2 << 2)
+    rng, x, dims, keep = drawn(
+        seed, dtype, lambda rng, shape: rng.integers(-(2**31), 2**31, shape) >> 2 << 2
+    )
     values = torch.from_numpy(x.read())
     expected = values.sum(dims, keep)
-    equal(result_of(device, "ReduceSum", x, dims, keep, "INT64", Out(expected.shape, "INT64"), rng=rng).read(), expected)
+    equal(
+        result_of(
+            device, "ReduceSum", x, dims, keep, "INT64", Out(expected.shape, "INT64"), rng=rng
+        ).read(),
+        expected,
+    )
     out = result_of(device, "Cumsum", x, dims[0], "INT32", Out(x.dims, "INT32"), rng=rng)
     equal(out.read(), values.cumsum(dims[0], dtype=torch.int32))
 
@@ -50,20 +57,32 @@ def test_sums_of_integers(device, seed):
 @seeds
 def test_positions_with_ties_and_nan(device, seed):
     def values(rng, shape):
-        return np.where(rng.random(shape) < 0.002 * (seed % 4 < 3), np.nan, rng.integers(-50, 50, shape))
+        return np.where(
+            rng.random(shape) < 0.002 * (seed % 4 < 3), np.nan, rng.integers(-50, 50, shape)
+        )
 
     rng, x, (dim, *_), keep = drawn(seed, [*FLOATS, "INT64"][seed % 4], values)
     index = ["INT32", "INT64"][seed % 2]
     expected = exact(x).argmax(dim, keep)
-    equal(result_of(device, "ArgMax", x, dim, keep, Out(expected.shape, index), rng=rng).read(), expected)
+    equal(
+        result_of(device, "ArgMax", x, dim, keep, Out(expected.shape, index), rng=rng).read(),
+        expected,
+    )
     out = result_of(device, "Argsort", x, dim, keep, Out(x.dims, index), rng=rng)
     equal(out.read(), exact(x).argsort(dim=dim, descending=keep, stable=True))
 
 
 def test_no_dims_mean_all_and_no_elements_sum_to_zero(device):
-    equal(result_of(device, "ReduceSum", np.ones((3, 4)), (), False, "FLOAT", Out((1,))).read(), [12])
-    equal(result_of(device, "ReduceSum", np.ones((2, 0)), (1,), False, "FLOAT", Out((2,))).read(), [0, 0])
-    equal(result_of(device, "Mean", np.ones((1, 0)), (1,), False, "FLOAT", Out((1,))).read(), [np.nan])
+    equal(
+        result_of(device, "ReduceSum", np.ones((3, 4)), (), False, "FLOAT", Out((1,))).read(), [12]
+    )
+    equal(
+        result_of(device, "ReduceSum", np.ones((2, 0)), (1,), False, "FLOAT", Out((2,))).read(),
+        [0, 0],
+    )
+    equal(
+        result_of(device, "Mean", np.ones((1, 0)), (1,), False, "FLOAT", Out((1,))).read(), [np.nan]
+    )
 
 
 @pytest.mark.parametrize(

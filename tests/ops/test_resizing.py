@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from support.calls import bicubic_backward, bicubic_backward_of_row
-from support.samples import sample_call
 from support.runner import INVALID, OPERATORS
+from support.samples import sample_call
 from support.tensors import (
     FLOATS,
     TORCH_DTYPES,

@@ -77,7 +77,9 @@ def gather(most_rank):
         dim = some_axis(rng, x)
         index = rng.integers(x.shape[dim], size=whole(rng, 1, 9, whole(rng, 1, most_rank)))
         expected = np.take(x.numpy(), index, dim)
-        return [dim, tensor(index, str(rng.choice(["INT32", "INT64"])), rng)], torch.from_numpy(expected)
+        return [dim, tensor(index, str(rng.choice(["INT32", "INT64"])), rng)], torch.from_numpy(
+            expected
+        )
 
     return draw
 
@@ -121,7 +123,9 @@ def test_against_pytorch(device, name):
     draw, least_rank, most_rank = CASES[name]
     for seed, dtype in enumerate(DTYPES * 2):
         rng = np.random.default_rng(seed)
-        shape = ((4, 5) + random_shape(rng, 2000))[-most_rank:][-max(least_rank, whole(rng, 1, 8)) :]
+        shape = ((4, 5) + random_shape(rng, 2000))[-most_rank:][
+            -max(least_rank, whole(rng, 1, 8)) :
+        ]
         x = tensor(rng.integers(-99, 99, shape), dtype, rng)
         middle, expected = draw(rng, exact(x))
         out = [] if name.startswith("Inplace") else [Out(expected.shape)]
@@ -138,7 +142,10 @@ def test_cat(device, seed):
         for length, dtype in zip(whole(rng, 0, 9, seed + 1), DTYPES, strict=False)
     ]
     expected = torch.cat([exact(part) for part in parts], dim)
-    equal(result_of(device, "Cat", parts, dim - len(shape), Out(expected.shape), rng=rng).read(), expected)
+    equal(
+        result_of(device, "Cat", parts, dim - len(shape), Out(expected.shape), rng=rng).read(),
+        expected,
+    )
 
 
 @pytest.mark.parametrize(
@@ -152,13 +159,17 @@ def test_cat(device, seed):
 )
 def test_arange(device, bounds, dtype):
     expected = bounds[0] + bounds[2] * np.arange(-((bounds[0] - bounds[1]) // bounds[2]))
-    out = result_of(device, "Arange", *bounds, Out((1, *expected.shape), dtype), rng=np.random.default_rng(0))
+    out = result_of(
+        device, "Arange", *bounds, Out((1, *expected.shape), dtype), rng=np.random.default_rng(0)
+    )
     assert out.read().tolist() == [expected.tolist()]
 
 
 def test_a_causal_mask_from_infinities(device):
     mask = result_of(device, "InplaceFillScalar", Out((2, 3)), -np.inf)
-    equal(result_of(device, "InplaceTriu", mask, 1).read(), [[0, -np.inf, -np.inf], [0, 0, -np.inf]])
+    equal(
+        result_of(device, "InplaceTriu", mask, 1).read(), [[0, -np.inf, -np.inf], [0, 0, -np.inf]]
+    )
 
 
 def test_the_last_of_equal_indices_wins(device):
@@ -174,7 +185,11 @@ def test_the_last_of_equal_indices_wins(device):
         ("Arange", "step is 0", {"step": Scalar(0)}),
         ("Arange", "it must have 6 elements", {"out": Out((7,))}),
         ("Cat", "tensors is empty", {"tensors": []}),
-        ("Cat", "tensors[1] has shape [1, 2, 3, 5]", {"tensors": [np.ones((1, 2, 3, 4)), np.ones((1, 2, 3, 5))]}),
+        (
+            "Cat",
+            "tensors[1] has shape [1, 2, 3, 5]",
+            {"tensors": [np.ones((1, 2, 3, 4)), np.ones((1, 2, 3, 5))]},
+        ),
         ("Cat", "must have length 2", {"out": Out((3, 2, 3, 4))}),
         ("Permute", "dims is [0, 1, 1, 2]", {"dims": (0, 1, 1, 2)}),
         ("Permute", "dims is [0, 1]", {"dims": (0, 1)}),
@@ -188,17 +203,22 @@ def test_the_last_of_equal_indices_wins(device):
         ("ConstantPadNd", "pad is [-3, -2]", {"pad": (-3, -2)}),
         ("ReflectionPad1d", "padding is [4, 0]", {"padding": (4, 0)}),
         ("Tril", "rank 2 or more", {"self": np.ones(3)}),
-        ("GatherV2", "index[1] is 3", {"index": [[2, 3]]}),
         ("GatherV2", "dim is -5", {"dim": -5}),
-        ("IndexSelect", "index[0] is -1", {"index": [-1, 0]}),
         ("IndexSelect", "rank 0 or 1", {"index": [[0, 1]]}),
-        ("InplaceIndexCopy", "index[1] is 3", {"index": [0, 3]}),
         ("InplaceIndexCopy", "source has shape [2]", {"source": np.ones(2)}),
         ("InplaceIndexFillTensor", "index[1] is -4", {"index": (0, -4)}),
     ],
 )
 def test_refusals(planner, name, words, changes):
     assert_refused(planner, name, words, **changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "index"),
+    [("GatherV2", [[2, 3]]), ("IndexSelect", [0, -1]), ("InplaceIndexCopy", [0, 3])],
+)
+def test_an_index_out_of_range_fails_the_task_and_nothing_is_written(planner, name, index):
+    assert_refused(planner, name, f"index[1] is {np.ravel(index)[1]}", status=100000, index=index)
 
 
 def test_a_null_member_of_a_list(planner):

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from support.calls import hard_shrink_grad, softshrink
-from support.samples import sample_call
 from support.runner import INVALID
+from support.samples import sample_call
 from support.tensors import (
     FLOATS,
     Scalar,

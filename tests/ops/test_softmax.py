@@ -3,17 +3,15 @@ import pytest
 import torch
 
 from support.bounds import UNIT, assert_within, exact
-from support.samples import Out, assert_refused, result_of, sample_call
 from support.runner import INVALID
+from support.samples import Out, assert_refused, result_of, sample_call
 from support.tensors import (
     FLOATS,
-    TORCH_DTYPES,
     assert_identical,
     broadcast,
     empty,
     random_shape,
     tensor,
-    to_torch,
 )
 
 FORWARD = {"Softmax": torch.softmax, "LogSoftmax": torch.log_softmax}
@@ -175,13 +173,22 @@ def test_cross_entropy_with_soft_labels(device, dtype, shape):
     logits = tensor(rng.normal(size=shape) * 5, dtype, rng)
     labels = tensor(rng.random(shape) / shape[1], dtype, rng)
     loss, backprop = result_of(
-        device, "SoftmaxCrossEntropyWithLogits", logits, labels, Out(shape[:1]), Out(shape), dtype=dtype, rng=rng
+        device,
+        "SoftmaxCrossEntropyWithLogits",
+        logits,
+        labels,
+        Out(shape[:1]),
+        Out(shape),
+        dtype=dtype,
+        rng=rng,
     )
     x, wanted = exact(logits), exact(labels)
     units = x.amax(1, keepdim=True) - x + 4
     expected = torch.nn.functional.cross_entropy(x, wanted, reduction="none")
     assert_within(loss, expected, UNIT * (x.softmax(1) * units).sum(1) * wanted.sum(1))
-    assert_within(backprop, x.softmax(1) - wanted, UNIT * (2 * units.amax(1, True) * x.softmax(1) + wanted))
+    assert_within(
+        backprop, x.softmax(1) - wanted, UNIT * (2 * units.amax(1, True) * x.softmax(1) + wanted)
+    )
 
 
 def test_cross_entropy_refuses_other_shapes(planner):

@@ -20,15 +20,38 @@ def test_convolution(device, axes, transposed):
         rng = np.random.default_rng(seed)
         dtype, groups = FLOATS[seed % 3], int(rng.choice([1, 1, 2, 5]))
         inputs, filters = (int(rng.choice([1, 3, 11])) for _ in range(2))
-        kernel, stride, dilation = whole(rng, 1, 4, axes), whole(rng, 1, 3, axes), whole(rng, 1, 2, axes)
+        kernel, stride, dilation = (
+            whole(rng, 1, 4, axes),
+            whole(rng, 1, 3, axes),
+            whole(rng, 1, 2, axes),
+        )
         padding = whole(rng, 0, 3, axes)
         extra = whole(rng, 0, np.maximum(stride, dilation) - 1, axes) if transposed else (0,) * axes
         x = rng.integers(-4, 5, (2, inputs * groups, *whole(rng, 7, [300, 20, 8][axes - 1], axes)))
-        weight = rng.integers(-4, 5, (inputs * groups, filters, *kernel) if transposed else (filters * groups, inputs, *kernel))
+        weight = rng.integers(
+            -4,
+            5,
+            (inputs * groups, filters, *kernel)
+            if transposed
+            else (filters * groups, inputs, *kernel),
+        )
         bias = rng.integers(-9, 9, filters * groups) if seed % 2 else None
         options = [stride, padding, dilation, transposed, extra, groups]
-        expected = torch.convolution(*(v if v is None else torch.from_numpy(v).double() for v in (x, weight, bias)), *options)
-        out = result_of(device, "Convolution", x, weight, bias, *options, Out(expected.shape, "FLOAT"), 0, dtype=dtype, rng=rng)
+        expected = torch.convolution(
+            *(v if v is None else torch.from_numpy(v).double() for v in (x, weight, bias)), *options
+        )
+        out = result_of(
+            device,
+            "Convolution",
+            x,
+            weight,
+            bias,
+            *options,
+            Out(expected.shape, "FLOAT"),
+            0,
+            dtype=dtype,
+            rng=rng,
+        )
         equal(out.read(), expected)
 
 
@@ -51,13 +74,22 @@ def test_pooling_and_im2col(device, seed):
     equal(ours("Im2col", expected, kernel, dilation, padding, stride).read(), expected)
     for counts_padding, divisor in [(True, 0), (False, 0), (True, 3)]:
         options = [kernel, stride, padding, bool(ceil), counts_padding]
-        expected, size = (functional.avg_pool2d(v, *options, divisor or None) for v in (values, values.abs()))
-        assert_within(ours("AvgPool2d", expected, *options, divisor, 0), expected, UNIT * np.prod(kernel) * size)
+        expected, size = (
+            functional.avg_pool2d(v, *options, divisor or None) for v in (values, values.abs())
+        )
+        assert_within(
+            ours("AvgPool2d", expected, *options, divisor, 0),
+            expected,
+            UNIT * np.prod(kernel) * size,
+        )
 
 
 def test_no_strides_mean_the_kernel_and_four_pads_may_be_equal(device):
     x = np.arange(16).reshape(1, 4, 4)
-    equal(result_of(device, "MaxPool", x, (2,), (), 0, (0,) * 4, (), 0, Out((1, 2, 2))).read(), x[:, 1::2, 1::2])
+    equal(
+        result_of(device, "MaxPool", x, (2,), (), 0, (0,) * 4, (), 0, Out((1, 2, 2))).read(),
+        x[:, 1::2, 1::2],
+    )
 
 
 @pytest.mark.parametrize(

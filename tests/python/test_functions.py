@@ -92,7 +92,9 @@ def test_inplace_copy_broadcasts_and_converts():
     assert destination.tolist() == [[1, -2, 3]] * 2
 
 
-@pytest.mark.parametrize("operator", [o for o in load_operators() if o.python], ids=lambda operator: operator.name)
+@pytest.mark.parametrize(
+    "operator", [o for o in load_operators() if o.python], ids=lambda operator: operator.name
+)
 def test_every_operator_has_a_typed_and_documented_function(operator):
     assert snake_case(operator.name) in foothill.__all__
     function = getattr(foothill, snake_case(operator.name))

@@ -40,7 +40,8 @@ TEST_F(Capturing, RunsNothingAndEachReplayReadsItsAddressesAfresh) {
   begin();
   EXPECT_EQ(status_of(stream), ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE);
   launch_shrink(values.first(2), values.last(2), stream);  // The input has to be copied aside.
-  EXPECT_OK(aclrtLaunchHostFunc(stream, [](void* count) { ++*static_cast<int*>(count); }, &calls));
+  EXPECT_OK(aclrtLaunchHostFunc(
+      stream, [](void* count) { ++*static_cast<int*>(count); }, &calls));
   end();
   EXPECT_EQ(status_of(stream), ACL_MODEL_RI_CAPTURE_STATUS_NONE);
   EXPECT_OK(aclrtSynchronizeStream(stream));
@@ -64,7 +65,8 @@ TEST_F(Capturing, KeepsAPageableSourceAndFreedMemoryUntilItsLastLaunchIsOver) {
   Gate gate(stream);
   EXPECT_OK(aclmdlRIExecuteAsync(graph, stream));
   EXPECT_OK(aclmdlRIDestroy(graph));
-  EXPECT_TRUE(refused(aclmdlRIExecuteAsync(std::exchange(graph, nullptr), stream), ACL_ERROR_RT_INVALID_HANDLE));
+  EXPECT_TRUE(refused(aclmdlRIExecuteAsync(std::exchange(graph, nullptr), stream),
+                      ACL_ERROR_RT_INVALID_HANDLE));
   const auto later = on_device({77.0F});
   gate.open();
   EXPECT_OK(aclrtSynchronizeStream(stream));
@@ -109,7 +111,9 @@ TEST_F(Capturing, WhatCannotBeRecordedInvalidatesIt) {
       {ACL_ERROR_RT_STREAM_CAPTURED, [&] { return aclrtSynchronizeStream(stream); }},
       {ACL_ERROR_RT_STREAM_CAPTURED, [&] { return aclmdlRIExecuteAsync(graph, stream); }},
       {ACL_ERROR_RT_STREAM_CAPTURED,
-       [&] { return aclrtMemcpyAsync(&host, 4, value.data(), 4, ACL_MEMCPY_DEVICE_TO_HOST, stream); }},
+       [&] {
+         return aclrtMemcpyAsync(&host, 4, value.data(), 4, ACL_MEMCPY_DEVICE_TO_HOST, stream);
+       }},
       {ACL_ERROR_RT_CAPTURE_DEPENDENCY, [&] { return aclrtStreamWaitEvent(stream, outside); }},
       {ACL_ERROR_RT_FEATURE_NOT_SUPPORT, [&] { return aclrtStreamWaitEvent(stream, external); }}};
   for (const auto& [code, call] : calls) {
@@ -117,7 +121,8 @@ TEST_F(Capturing, WhatCannotBeRecordedInvalidatesIt) {
     EXPECT_TRUE(refused(call(), code, {"is being captured"}));
     EXPECT_EQ(status_of(stream), ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED);
     aclmdlRI none = nullptr;
-    EXPECT_TRUE(refused(aclmdlRICaptureEnd(stream, &none), ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED));
+    EXPECT_TRUE(
+        refused(aclmdlRICaptureEnd(stream, &none), ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED));
     EXPECT_OK(aclrtSynchronizeStream(stream));
   }
   EXPECT_OK(aclrtDestroyEvent(external));
@@ -126,11 +131,13 @@ TEST_F(Capturing, WhatCannotBeRecordedInvalidatesIt) {
 TEST_F(Capturing, BeginningAndEndingFollowTheRules) {
   EXPECT_TRUE(refused(aclmdlRICaptureEnd(stream, &graph), ACL_ERROR_RT_STREAM_NOT_CAPTURED));
   EXPECT_TRUE(refused(aclmdlRICaptureBegin(nullptr, {}), ACL_ERROR_RT_STREAM_CAPTURE_IMPLICIT));
-  EXPECT_TRUE(refused(aclmdlRICaptureBegin(stream, static_cast<aclmdlRICaptureMode>(3)), ACL_ERROR_INVALID_PARAM));
+  EXPECT_TRUE(refused(aclmdlRICaptureBegin(stream, static_cast<aclmdlRICaptureMode>(3)),
+                      ACL_ERROR_INVALID_PARAM));
   begin();
   EXPECT_TRUE(refused(aclmdlRICaptureBegin(stream, {}), ACL_ERROR_RT_STREAM_CAPTURED));
   std::jthread([&] {
-    EXPECT_TRUE(refused(aclmdlRICaptureEnd(stream, &graph), ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD));
+    EXPECT_TRUE(
+        refused(aclmdlRICaptureEnd(stream, &graph), ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD));
   }).join();
   aclmdlRICaptureStatus status{};
   EXPECT_OK(aclmdlRICaptureGetInfo(stream, &status, &graph));
@@ -159,7 +166,8 @@ TEST_F(Capturing, AGroupsTasksCanBeReplacedForLaterLaunches) {
   EXPECT_OK(aclmdlRICaptureTaskGrpEnd(stream, &group));
   end();
   EXPECT_OK(aclmdlRICaptureTaskUpdateBegin(updater, group));
-  EXPECT_TRUE(refused(aclmdlRICaptureTaskUpdateEnd(updater), ACL_ERROR_INVALID_PARAM, {"the group has 1"}));
+  EXPECT_TRUE(
+      refused(aclmdlRICaptureTaskUpdateEnd(updater), ACL_ERROR_INVALID_PARAM, {"the group has 1"}));
 
   Gate gate(stream);
   EXPECT_OK(aclmdlRIExecuteAsync(graph, stream));
@@ -178,7 +186,8 @@ TEST_F(Capturing, AGraphCanBeListed) {
   begin();
   launch_shrink(values, values, stream);
   end();
-  const char* expected = R"({"name": "aclnnSoftshrink", "operands": [{"name": "self", "dtype": "FLOAT", "shape": [2])";
+  const char* expected =
+      R"({"name": "aclnnSoftshrink", "operands": [{"name": "self", "dtype": "FLOAT", "shape": [2])";
   testing::internal::CaptureStdout();
   EXPECT_OK(aclmdlRIDebugPrint(graph));
   EXPECT_TRUE(testing::internal::GetCapturedStdout().starts_with(expected));
@@ -188,7 +197,8 @@ TEST_F(Capturing, AGraphCanBeListed) {
   written << std::ifstream(path).rdbuf();
   EXPECT_TRUE(written.str().starts_with(std::string("[\n  ") + expected));
   unlink(path.c_str());
-  EXPECT_TRUE(refused(aclmdlRIDebugJsonPrint(graph, "/no/such/file", 0), ACL_ERROR_INVALID_PARAM, {"/no/such"}));
+  EXPECT_TRUE(refused(aclmdlRIDebugJsonPrint(graph, "/no/such/file", 0), ACL_ERROR_INVALID_PARAM,
+                      {"/no/such"}));
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ class Recorder : public Observer {
   void on_submit(const Task& task, StreamId stream) override {
     std::string line = text("submit {} {}", letter(stream), task.plan().name);
     for (const Operand& operand : task.plan().operands) {
-      line += text(" {}:{}{}", operand.name, "rwi"[static_cast<int>(operand.access)],
+      line += text(" {}:{}{}", operand.name, "rwui"[static_cast<int>(operand.access)],
                    operand.bytes.size());
     }
     note(line);
@@ -126,8 +126,8 @@ TEST_F(Observers, SeeEverySynchronizationThatTheProgramAskedFor) {
   EXPECT_OK(aclrtQueryEventStatus(event, &status));
   EXPECT_OK(aclrtSynchronizeStreamWithTimeout(other, 60'000));
   EXPECT_TRUE(is_idle(other));
-  EXPECT_EQ(recorder.take(), (Lines{"synchronize A2", "synchronize A2",
-                                    "synchronize B1", "synchronize B1"}));
+  EXPECT_EQ(recorder.take(),
+            (Lines{"synchronize A2", "synchronize A2", "synchronize B1", "synchronize B1"}));
 
   EXPECT_OK(aclrtSynchronizeDevice());
   const Lines lines = recorder.take();

@@ -10,7 +10,8 @@ class VirtualMemory : public Session {
  protected:
   void SetUp() override {
     Session::SetUp();
-    ASSERT_OK(aclrtReserveMemAddress(reinterpret_cast<void**>(&start), size_t{64} << 30, 0, nullptr, 1));
+    ASSERT_OK(
+        aclrtReserveMemAddress(reinterpret_cast<void**>(&start), size_t{64} << 30, 0, nullptr, 1));
   }
 
   void TearDown() override {
@@ -31,8 +32,11 @@ class VirtualMemory : public Session {
     return free;
   }
 
-  aclrtPhysicalMemProp prop{ACL_MEM_HANDLE_TYPE_NONE, ACL_MEM_ALLOCATION_TYPE_PINNED, ACL_HBM_MEM_HUGE,
-                            {0, ACL_MEM_LOCATION_TYPE_DEVICE}, 0};
+  aclrtPhysicalMemProp prop{ACL_MEM_HANDLE_TYPE_NONE,
+                            ACL_MEM_ALLOCATION_TYPE_PINNED,
+                            ACL_HBM_MEM_HUGE,
+                            {0, ACL_MEM_LOCATION_TYPE_DEVICE},
+                            0};
   uint8_t* start = nullptr;
 };
 
@@ -40,7 +44,8 @@ static_assert(sizeof(aclrtPhysicalMemProp) == 32 && offsetof(aclrtPhysicalMemPro
 
 TEST_F(VirtualMemory, WorkSpansAdjacentMappingsAndStopsAtAGap) {
   size_t granule = 0;
-  EXPECT_OK(aclrtMemGetAllocationGranularity(&prop, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED, &granule));
+  EXPECT_OK(
+      aclrtMemGetAllocationGranularity(&prop, ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED, &granule));
   EXPECT_EQ(granule, kGranule);
   for (size_t i = 0; i < 2; ++i) {
     aclrtDrvMemHandle handle = physical(1);
@@ -50,7 +55,8 @@ TEST_F(VirtualMemory, WorkSpansAdjacentMappingsAndStopsAtAGap) {
   launch_fill({start + kGranule - 2, 4}, 7, stream);
   EXPECT_OK(aclrtSynchronizeStream(stream));
   EXPECT_EQ(copy_of(std::span(start + kGranule - 2, 4)), std::vector<uint8_t>(4, 7));
-  EXPECT_TRUE(refused(aclrtMemset(start + 2 * kGranule - 2, 4, 0, 4), kInvalid, {"nothing is mapped at byte 4194304"}));
+  EXPECT_TRUE(refused(aclrtMemset(start + 2 * kGranule - 2, 4, 0, 4), kInvalid,
+                      {"nothing is mapped at byte 4194304"}));
   aclrtPtrAttributes attributes;
   EXPECT_OK(aclrtPointerGetAttributes(start + 5, &attributes));
   EXPECT_EQ(attributes.location.type, ACL_MEM_LOCATION_TYPE_DEVICE);
@@ -83,25 +89,31 @@ TEST_F(VirtualMemory, Refusals) {
   aclrtDrvMemHandle handle = physical(2);
   void* other = nullptr;
   EXPECT_TRUE(refused(aclrtMallocPhysical(&other, 100, &prop, 0), kInvalid, {"size is 100"}));
-  EXPECT_TRUE(refused(aclrtMallocPhysical(&other, kGranule << 40, &prop, 0), ACL_ERROR_RT_MEMORY_ALLOCATION));
+  EXPECT_TRUE(refused(aclrtMallocPhysical(&other, kGranule << 40, &prop, 0),
+                      ACL_ERROR_RT_MEMORY_ALLOCATION));
   EXPECT_TRUE(refused(aclrtMallocPhysical(&other, kGranule, &prop, 1), kInvalid, {"flags is 1"}));
   EXPECT_TRUE(refused(aclrtReserveMemAddress(&other, 0, 0, nullptr, 0), kInvalid, {"size is 0"}));
-  EXPECT_TRUE(refused(aclrtReserveMemAddress(&other, 1, 3, nullptr, 0), kInvalid, {"alignment is 3"}));
+  EXPECT_TRUE(
+      refused(aclrtReserveMemAddress(&other, 1, 3, nullptr, 0), kInvalid, {"alignment is 3"}));
   EXPECT_TRUE(refused(aclrtReserveMemAddress(&other, 1, 0, start, 0), kInvalid, {"expectPtr"}));
-  EXPECT_TRUE(refused(aclrtMapMem(&other, kGranule, 0, handle, 0), kInvalid, {"no live reservation"}));
+  EXPECT_TRUE(
+      refused(aclrtMapMem(&other, kGranule, 0, handle, 0), kInvalid, {"no live reservation"}));
   EXPECT_TRUE(refused(aclrtMapMem(start + 1, kGranule, 0, handle, 0), kInvalid, {"multiple of"}));
-  EXPECT_TRUE(refused(aclrtMapMem(start, 2 * kGranule, kGranule, handle, 0), kInvalid, {"handle has only"}));
+  EXPECT_TRUE(refused(aclrtMapMem(start, 2 * kGranule, kGranule, handle, 0), kInvalid,
+                      {"handle has only"}));
   EXPECT_TRUE(refused(aclrtUnmapMem(start), kInvalid, {"no mapping starts"}));
   EXPECT_OK(aclrtMapMem(start, kGranule, 0, handle, 0));
   EXPECT_TRUE(refused(aclrtMapMem(start, kGranule, kGranule, handle, 0), kInvalid, {"are mapped"}));
-  EXPECT_TRUE(refused(aclrtMapMem(start + kGranule, kGranule, 0, handle, 0), ACL_ERROR_RT_FEATURE_NOT_SUPPORT));
+  EXPECT_TRUE(refused(aclrtMapMem(start + kGranule, kGranule, 0, handle, 0),
+                      ACL_ERROR_RT_FEATURE_NOT_SUPPORT));
   EXPECT_TRUE(refused(aclrtReleaseMemAddress(start), kInvalid, {"aclrtUnmapMem first"}));
   EXPECT_TRUE(refused(aclrtFree(start), kInvalid, {"aclrtReleaseMemAddress"}));
   EXPECT_OK(aclrtUnmapMem(start));
   EXPECT_OK(aclrtFreePhysical(handle));
   EXPECT_TRUE(refused(aclrtFreePhysical(handle), ACL_ERROR_RT_INVALID_HANDLE));
   prop.location.id = 5;
-  EXPECT_TRUE(refused(aclrtMallocPhysical(&other, kGranule, &prop, 0), ACL_ERROR_RT_INVALID_DEVICEID));
+  EXPECT_TRUE(
+      refused(aclrtMallocPhysical(&other, kGranule, &prop, 0), ACL_ERROR_RT_INVALID_DEVICEID));
 }
 
 TEST_F(VirtualMemory, AReleasedReservationIsAlignedAsAskedAndRecognisedAfterwards) {
@@ -122,7 +134,8 @@ TEST_F(VirtualMemory, AGraphIsRefusedWhileItsMemoryIsUnmapped) {
   launch_fill({start, 1}, 3, stream);
   EXPECT_OK(aclmdlRICaptureEnd(stream, &graph));
   EXPECT_OK(aclrtUnmapMem(start));
-  EXPECT_TRUE(refused(aclmdlRIExecuteAsync(graph, stream), kInvalid, {"the graph's aclrtMemsetAsync"}));
+  EXPECT_TRUE(
+      refused(aclmdlRIExecuteAsync(graph, stream), kInvalid, {"the graph's aclrtMemsetAsync"}));
   EXPECT_OK(aclrtMapMem(start, kGranule, 0, handle, 0));
   EXPECT_OK(aclmdlRIExecuteAsync(graph, nullptr));
   EXPECT_EQ(*start, 3);

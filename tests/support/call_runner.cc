@@ -77,8 +77,9 @@ class Request {
     const Ints strides = argument["strides"];
     const Ints storage = argument["storage"];
     void* data = argument["buffer"].is_null() ? nullptr : buffers_.at(argument["buffer"]).data();
-    return aclCreateTensor(dims.data(), dims.size(), argument["dtype"], strides.data(), argument["offset"],
-                           argument["format"], storage.empty() ? nullptr : storage.data(), storage.size(), data);
+    return aclCreateTensor(dims.data(), dims.size(), argument["dtype"], strides.data(),
+                           argument["offset"], argument["format"],
+                           storage.empty() ? nullptr : storage.data(), storage.size(), data);
   }
 
   Value value_of(const json& argument) {
@@ -87,7 +88,8 @@ class Request {
     if (argument.contains("members")) {
       std::vector<const aclTensor*> members;
       for (const json& member : argument["members"]) members.push_back(tensor_of(member));
-      return own(argument, aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
+      return own(argument, aclCreateTensorList(members.data(), members.size()),
+                 aclDestroyTensorList);
     }
     if (argument.contains("text")) {
       return {.handle = const_cast<char*>(argument["text"].get_ref<const std::string&>().c_str())};

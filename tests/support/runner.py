@@ -55,7 +55,10 @@ def _describe(argument, buffers):
             "stale": argument.stale,
         }
     if isinstance(argument, TensorList):
-        return {"members": [_describe(m, buffers) for m in argument.members], "stale": argument.stale}
+        return {
+            "members": [_describe(m, buffers) for m in argument.members],
+            "stale": argument.stale,
+        }
     if isinstance(argument, Text):
         return {"text": argument.value}
     if isinstance(argument, Scalar):
@@ -102,6 +105,9 @@ class Runner:
         printed = os.pread(self._stderr.fileno(), 1 << 20, self._seen)
         self._seen += len(printed)
         return printed.decode()
+
+    def has_loaded(self, library):
+        return library in Path(f"/proc/{self._process.pid}/maps").read_text()
 
     def send(self, name, arguments, plan_only=False, deterministic=False):
         buffers = _buffers_of(arguments)

@@ -22,7 +22,7 @@ def arguments_for(name, values, dtype="FLOAT", rng=None):
 
     def convert(parameter, value):
         own = dtype if dtype in parameter.dtypes else next(iter(parameter.dtypes), None)
-        if value is None or isinstance(value, Tensor | TensorList | Scalar | Ints):
+        if value is None or isinstance(value, Tensor | TensorList | Scalar | Ints | Text):
             return value
         if isinstance(value, Out):
             return empty(value.dims, value.dtype or own, rng)
@@ -132,7 +132,19 @@ def sample_call(name, dtype="FLOAT", rng=None):
         "WeightQuant*": [matrix, ramp(4, 2) * 4, ramp(2, 2), ramp(2, 2), ramp(2), 2, Out((3, 2))],
         "TransMatmulWeight": [matrix],
         "TriangularSolve": [matrix, ramp(3, 3) + 9, True, False, False, Out((3, 4)), Out((3, 3))],
-        "Convolution": [image, ramp(2, 2, 2, 2), ramp(2), (1,), (0,), (1,), False, (0,), 1, Out((1, 2, 2, 3)), 0],
+        "Convolution": [
+            image,
+            ramp(2, 2, 2, 2),
+            ramp(2),
+            (1,),
+            (0,),
+            (1,),
+            False,
+            (0,),
+            1,
+            Out((1, 2, 2, 3)),
+            0,
+        ],
         "AvgPool2d": [image, (2,), (1,), (0,), False, True, 0, 0, Out((1, 2, 2, 3))],
         "MaxPool": [image, (2,), (1,), 0, (0,), (1,), 0, Out((1, 2, 2, 3))],
         "Im2col": [image, (2,), (1,), (0,), (1,), Out((1, 8, 6))],

@@ -69,7 +69,8 @@ def every_value(dtype):
 
 
 def to_torch(values, dtype=torch.float32):
-    return torch.from_numpy(np.array(values, dtype=np.float64)).to(dtype)
+    with np.errstate(invalid="ignore"):
+        return torch.from_numpy(np.array(values, dtype=np.float64)).to(dtype)
 
 
 def from_torch(tensor, dtype):

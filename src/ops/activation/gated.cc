@@ -41,8 +41,8 @@ Work plan_ge_glu_v3(const Rules& /*rules*/, const Operand& x, int64_t dim, int64
   const std::array<Operand, 2> halves = halves_of(x, dim, out);
   require_same_shape(out_gelu, out);
   const Operand& activated = halves[activate_left ? 0 : 1];
-  return in_turn(
-      {activate(gelu, activated, out_gelu), gate(gelu, activated, halves[activate_left ? 1 : 0], out)});
+  return in_turn({activate(gelu, activated, out_gelu),
+                  gate(gelu, activated, halves[activate_left ? 1 : 0], out)});
 }
 
 }  // namespace foothill

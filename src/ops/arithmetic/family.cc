@@ -73,8 +73,8 @@ class Formula {
 };
 
 Formula formula_of_two(Arithmetic formula, const Operand& self, Other other) {
-  aclDataType common = other.tensor != nullptr ? promoted(self, *other.tensor)
-                                               : promoted(self.dtype, *other.scalar);
+  aclDataType common =
+      other.tensor != nullptr ? promoted(self, *other.tensor) : promoted(self.dtype, *other.scalar);
   if (formula == kDiv && category_of(common) != Category::kFloat) common = ACL_FLOAT;
   return {formula, common, other.tensor != nullptr ? 2 : 1};
 }
@@ -82,7 +82,8 @@ Formula formula_of_two(Arithmetic formula, const Operand& self, Other other) {
 Work add_with_sign(const Operand& self, Other other, const Scalar& alpha, bool subtracts,
                    const Operand& out) {
   Formula sum = formula_of_two(kAdd, self, other);
-  if (subtracts && sum.common() == ACL_BOOL) refuse("{} is BOOL, which has no subtraction", self.name);
+  if (subtracts && sum.common() == ACL_BOOL)
+    refuse("{} is BOOL, which has no subtraction", self.name);
   const auto real = value_of<double>(alpha);
   if (category_of(sum.common()) == Category::kFloat) {
     sum.set_attribute(0, scalar_of(subtracts ? -real : real));
@@ -90,7 +91,8 @@ Work add_with_sign(const Operand& self, Other other, const Scalar& alpha, bool s
     // Clients pass 1 as a FLOAT whatever the tensors are.
     const auto whole = value_of<int64_t>(alpha);
     if (static_cast<double>(whole) != real) {
-      refuse("alpha is {}, but must be a whole number for {} operands", real, name_of(sum.common()));
+      refuse("alpha is {}, but must be a whole number for {} operands", real,
+             name_of(sum.common()));
     }
     sum.set_attribute(0, scalar_of<int64_t>(subtracts ? -static_cast<uint64_t>(whole) : whole));
   }
@@ -134,8 +136,8 @@ Work plan_relu(const Rules& /*rules*/, const Operand& self, const Operand& out) 
   return clamp_between(self, &zero, nullptr, out);
 }
 
-Work plan_inplace_threshold(const Rules& /*rules*/, const Operand& self_ref, const Scalar& threshold,
-                            const Scalar& value) {
+Work plan_inplace_threshold(const Rules& /*rules*/, const Operand& self_ref,
+                            const Scalar& threshold, const Scalar& value) {
   Formula formula(kThreshold, self_ref.dtype, 1);
   formula.set_attribute(0, threshold);
   formula.set_attribute(1, value);

@@ -25,8 +25,11 @@ Rows rows_by_key_head(const Operand& operand, int64_t key_heads, aclDataType as)
   const int64_t group = operand.dims[kHead] / key_heads;
   const int64_t stride = stride_of(operand, kHead);
   return {operand,
-          Axes().add(operand, kBatch).add(key_heads, key_heads > 1 ? group * stride : 0)
-              .add(operand, kPosition).add(group, stride),
+          Axes()
+              .add(operand, kBatch)
+              .add(key_heads, key_heads > 1 ? group * stride : 0)
+              .add(operand, kPosition)
+              .add(group, stride),
           Axes().add(operand, kLast), as};
 }
 
@@ -76,7 +79,8 @@ class TiledAttention {
   double nanoseconds() const {
     return static_cast<double>(heads()) * (static_cast<double>(given_.key.dims[kPosition]) + 1) *
            static_cast<double>(head_size_ + value_size_) *
-           (kNanosecondsPerKeyElement + static_cast<double>(rows_of_head_) * kNanosecondsPerProduct);
+           (kNanosecondsPerKeyElement +
+            static_cast<double>(rows_of_head_) * kNanosecondsPerProduct);
   }
 
   void operator()(const Task& task) const {
@@ -106,8 +110,10 @@ class TiledAttention {
     return {block.head * rows_of_head_ + block.first, block.rows, column, columns};
   }
 
-  int64_t length_of(const Block& block, const std::vector<int64_t>& lengths, const Operand& whole) const {
-    return lengths.empty() ? whole.dims[kPosition] : lengths[block.head / key_heads_ % lengths.size()];
+  int64_t length_of(const Block& block, const std::vector<int64_t>& lengths,
+                    const Operand& whole) const {
+    return lengths.empty() ? whole.dims[kPosition]
+                           : lengths[block.head / key_heads_ % lengths.size()];
   }
 
   void attend(const Workbench& bench, const Block& whole) const {
@@ -126,7 +132,8 @@ class TiledAttention {
   }
 
   // The bias, with -inf where a mask says. Null if there is neither.
-  const float* read_bias(const Workbench& bench, const Block& block, int64_t first, int64_t count) const {
+  const float* read_bias(const Workbench& bench, const Block& block, int64_t first,
+                         int64_t count) const {
     const Tile tile = tile_of(block, first, count);
     const float* bias = bias_ ? bias_->read<float>(bench, tile, kBiasArea) : nullptr;
     if (!mask_) return bias;
@@ -135,7 +142,8 @@ class TiledAttention {
     for (int64_t row = 0, at = 0; row < tile.rows; ++row) {
       const int64_t ahead = first - (block.first + row) / group_;
       for (int64_t i = 0; i < count; ++i, ++at) {
-        const bool is_seen = mask[at] == 0 && ahead + i <= given_.most_after && -ahead - i <= given_.most_before;
+        const bool is_seen =
+            mask[at] == 0 && ahead + i <= given_.most_after && -ahead - i <= given_.most_before;
         both[at] = !is_seen ? kMasked : bias != nullptr ? bias[at] : 0;
       }
     }
@@ -160,9 +168,9 @@ class TiledAttention {
     multiply(bench, {queries, head_size_}, block.rows, keys_, block.head,
              {0, head_size_, first + begin, end - begin}, scores, false);
     for (int64_t row = 0; row < block.rows; ++row) {
-      const float factor =
-          kernels.take_part(scores.data + row * scores.pitch, bias != nullptr ? bias + row * count + begin : nullptr,
-                            end - begin, given_.scale, softmaxes[row]);
+      const float factor = kernels.take_part(scores.data + row * scores.pitch,
+                                             bias != nullptr ? bias + row * count + begin : nullptr,
+                                             end - begin, given_.scale, softmaxes[row]);
       float* sum = sums.data + row * sums.pitch;
       for (int64_t i = 0; factor != 1 && i < value_size_; ++i) sum[i] *= factor;
     }

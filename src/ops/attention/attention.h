@@ -1,5 +1,5 @@
-// Attention in tiles: a block of queries meets the keys a few at a time, so no more is held than one
-// tile of scores.
+// Attention in tiles: a block of queries meets the keys a few at a time, so no more is held than
+// one tile of scores.
 #pragma once
 
 #include <optional>

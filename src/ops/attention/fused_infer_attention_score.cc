@@ -23,7 +23,10 @@ std::pair<Layout, Layout> layouts_named(std::string_view name) {
 
 Operand as_bnsd(const Operand& given, Layout layout, int64_t heads) {
   const bool is_bsh = layout == Layout::kBsh;
-  require_rank(given, is_bsh ? 3 : 4, is_bsh ? "[B, S, H]" : layout == Layout::kBsnd ? "[B, S, N, D]" : "[B, N, S, D]");
+  require_rank(given, is_bsh ? 3 : 4,
+               is_bsh                    ? "[B, S, H]"
+               : layout == Layout::kBsnd ? "[B, S, N, D]"
+                                         : "[B, N, S, D]");
   Operand operand = given;
   if (is_bsh && given.dims[2] % heads == 0) {
     operand = with_new_axis(given, 2);
@@ -35,7 +38,8 @@ Operand as_bnsd(const Operand& given, Layout layout, int64_t heads) {
     std::swap(operand.dims[1], operand.dims[2]);
     std::swap(operand.strides[1], operand.strides[2]);
   }
-  if (operand.rank != 4 || operand.dims[1] != heads || operand.dims[3] < 1 || operand.dims[3] > kLargestHead) {
+  if (operand.rank != 4 || operand.dims[1] != heads || operand.dims[3] < 1 ||
+      operand.dims[3] > kLargestHead) {
     refuse("{} has shape {}, but it must have {} heads, of 1 to {} elements", given.name,
            list_text(given.shape()), heads, kLargestHead);
   }
@@ -49,8 +53,8 @@ const Operand& only_member(const char* name, const OperandList& list) {
 
 void require_like(const Operand& operand, const Operand& model, int axis, const char* what) {
   if (operand.dims[axis] != model.dims[axis]) {
-    refuse("{} has a {} of {}, but it must be {}, that of {}", operand.name, what, operand.dims[axis],
-           model.dims[axis], model.name);
+    refuse("{} has a {} of {}, but it must be {}, that of {}", operand.name, what,
+           operand.dims[axis], model.dims[axis], model.name);
   }
 }
 
@@ -64,7 +68,8 @@ Operand for_each_score(const Operand& given, const Attention& attention) {
     refuse("{} has shape {}, but it must have rank 2 to 4, and at least {} rows and {} columns",
            given.name, list_text(given.shape()), scores.dims[2], scores.dims[3]);
   }
-  const Operand cut = narrowed(narrowed(given, given.rank - 2, 0, scores.dims[2]), given.rank - 1, 0, scores.dims[3]);
+  const Operand cut = narrowed(narrowed(given, given.rank - 2, 0, scores.dims[2]), given.rank - 1,
+                               0, scores.dims[3]);
   return broadcast_to(cut.rank == 3 ? with_new_axis(cut, 1) : cut, scores);
 }
 
@@ -72,15 +77,16 @@ std::vector<int64_t> lengths_for(const char* name, const IntArray* given, const 
   if (given == nullptr || given->empty()) return {};
   if ((given->size() != 1 && std::ssize(*given) != whole.dims[0]) || std::ranges::min(*given) < 0 ||
       std::ranges::max(*given) > whole.dims[2]) {
-    refuse("{} is {}, but must have {} entries or one for all, from 0 to {}", name, list_text(*given),
-           whole.dims[0], whole.dims[2]);
+    refuse("{} is {}, but must have {} entries or one for all, from 0 to {}", name,
+           list_text(*given), whole.dims[0], whole.dims[2]);
   }
   return *given;
 }
 
 void require_within(const char* name, int64_t value, int64_t most) {
   if (value < 0 || value > most) {
-    refuse("{} is {}, but Foothill supports only {}", name, value, most == 0 ? "0" : text("0 to {}", most));
+    refuse("{} is {}, but Foothill supports only {}", name, value,
+           most == 0 ? "0" : text("0 to {}", most));
   }
 }
 
@@ -106,7 +112,8 @@ Work plan_fused_infer_attention_score_v2(
     refuse("numKeyValueHeads is {}, but must be 0 or divide numHeads, {}", key_heads, num_heads);
   }
   const auto [layout, out_layout] = layouts_named(input_layout);
-  Attention attention{as_bnsd(query, layout, num_heads), as_bnsd(only_member("key", key), layout, key_heads),
+  Attention attention{as_bnsd(query, layout, num_heads),
+                      as_bnsd(only_member("key", key), layout, key_heads),
                       as_bnsd(only_member("value", value), layout, key_heads),
                       as_bnsd(out, out_layout, num_heads), static_cast<float>(scale)};
   for (const Operand* operand : {&attention.key, &attention.value, &attention.out}) {
@@ -121,13 +128,16 @@ Work plan_fused_infer_attention_score_v2(
 
   if (pse_shift != nullptr) attention.bias = for_each_score(*pse_shift, attention);
   if (atten_mask != nullptr) attention.mask = for_each_score(*atten_mask, attention);
-  if (sparse_mode == 1 && atten_mask == nullptr) refuse("attenMask is null, but sparseMode 1 needs it");
+  if (sparse_mode == 1 && atten_mask == nullptr)
+    refuse("attenMask is null, but sparseMode 1 needs it");
   attention.most_before = sparse_mode == 0 ? pre_tokens : INT64_MAX;
   attention.most_after = sparse_mode == 0 ? next_tokens : INT64_MAX;
   if (attention.mask && attention.query.dims[2] == 1 &&
       (attention.most_before < 0 || attention.most_after < attention.key.dims[2] - 1)) {
-    refuse("preTokens is {} and nextTokens {}, but with one query they must let it see every key, "
-           "since its position is not known", pre_tokens, next_tokens);
+    refuse(
+        "preTokens is {} and nextTokens {}, but with one query they must let it see every key, "
+        "since its position is not known",
+        pre_tokens, next_tokens);
   }
   if (softmax_lse_flag) {
     require_not_null(softmax_lse, "softmaxLse");

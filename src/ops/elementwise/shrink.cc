@@ -19,7 +19,8 @@ float checked_threshold(float lambda) {
 // What elements of `dtype` are compared with. PyTorch rounds it to their type.
 float threshold_for(const Rules& rules, aclDataType dtype, const Scalar& lambd) {
   const Scalar narrow = converted(lambd, ACL_FLOAT);
-  return checked_threshold(value_of<float>(rules.follows_pytorch() ? converted(narrow, dtype) : narrow));
+  return checked_threshold(
+      value_of<float>(rules.follows_pytorch() ? converted(narrow, dtype) : narrow));
 }
 
 Work plan_shrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,

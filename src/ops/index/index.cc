@@ -37,7 +37,8 @@ std::vector<int64_t> checked_indices(const Task& task, const Rows& index, int64_
 void announce_slices(const Task& task, const Rows& slices, const std::vector<int64_t>& indices,
                      Usage use) {
   if (!any_observer()) return;
-  for (const int64_t row : indices) slices.announce(task, {row, 1, 0, slices.columns().count()}, use);
+  for (const int64_t row : indices)
+    slices.announce(task, {row, 1, 0, slices.columns().count()}, use);
 }
 
 // `self` with the shape of `index` in place of one axis.
@@ -59,7 +60,8 @@ Work select_slices(const Operand& self, int axis, const Operand& index, const Op
   const Rows to = slices_of(out, axis, index.rank, out.dtype);
   const Tiling tiling(to);
   return {.nanoseconds = tiling.nanoseconds(), .run = [=](const Task& task) {
-            const std::vector<int64_t> indices = checked_indices(task, entries, from.rows().count());
+            const std::vector<int64_t> indices =
+                checked_indices(task, entries, from.rows().count());
             if (tiling.columns() == 0) return;
             const int64_t segments = tiling.segments();
             tiling.share(task, tiling.rows() * segments, 1, [&](const Workbench& bench, int64_t i) {
@@ -128,15 +130,18 @@ Work plan_inplace_index_fill_tensor(const Rules& /*rules*/, const Operand& self_
   for (int64_t& entry : indices) {
     if (entry < -length || entry >= length) {
       throw Error::of_index(ACLNN_ERR_PARAM_INVALID,
-                            text("index[{}] is {}, but must be from {} to {}", &entry - indices.data(),
-                                 entry, -length, length - 1));
+                            text("index[{}] is {}, but must be from {} to {}",
+                                 &entry - indices.data(), entry, -length, length - 1));
     }
     if (entry < 0) entry += length;
   }
-  const auto fill_slice = [=](int64_t i) { return fill_with(narrowed(table, axis, indices[i], 1), value); };
+  const auto fill_slice = [=](int64_t i) {
+    return fill_with(narrowed(table, axis, indices[i], 1), value);
+  };
   const double nanoseconds = indices.empty() ? 0 : fill_slice(0).nanoseconds * std::ssize(indices);
   const Rows slices = slices_of(table, axis, 1, table.dtype);
-  const Work announce{.run = [=](const Task& task) { announce_slices(task, slices, indices, Usage::kWrite); }};
+  const Work announce{
+      .run = [=](const Task& task) { announce_slices(task, slices, indices, Usage::kWrite); }};
   return in_turn({in_turn(std::ssize(indices), nanoseconds, fill_slice), announce});
 }
 

@@ -110,23 +110,25 @@ class NllLoss {
   }
 
   void announce_scores() const {
+    using Picks = Footprint::Picks;
     const int slot = samples_.slot(kScores);
     Reach& scores = task_.submission()->reaches[slot];
-    const int64_t bytes = bytes_of(samples_.dtype());
-    std::vector<ByteRange> picked(samples_.count());
-    ByteRange* next = picked.data();
+    if (samples_.classes() >= Picks::kNone) return scores.announced.push_back(scores.bound);
+    Picks picks{bytes_of(samples_.dtype()), 0, 0};
+    picks.columns.resize(samples_.count());
     samples_.for_each_run(0, samples_.count(), [&](const Run& run) {
       const NllInputs in = samples_.inputs_of(task_, run, kScores);
-      const int64_t start = scores.offset + (in.scores - task_.data(slot));
-      for (int64_t row = run.first, end = run.first + run.count; row < end; ++row) {
+      picks.row_step = in.row_stride;
+      picks.column_step = in.class_stride;
+      picks.lines.push_back({scores.offset + (in.scores - task_.data(slot)), run.count});
+      uint32_t* columns = picks.columns.data() + run.place;
+      for (int64_t row = 0; row < run.count; ++row) {
         const int64_t target = samples_.target_of(in, row);
-        const int64_t place = start + row * in.row_stride + in.clamp(target) * in.class_stride;
-        *next = {place, place + bytes};
-        next += target != in.ignore_index ? 1 : 0;
+        columns[row] = target == in.ignore_index ? Picks::kNone : in.clamp(target);
       }
     });
-    picked.resize(next - picked.data());
-    scores.announced.push_back({Usage::kRead, Footprint(std::move(picked))});
+    scores.announced.push_back(
+        {Usage::kRead, Footprint(std::move(picks), scores.bound.bytes.extent())});
   }
 
   const NllSamples& samples_;

@@ -55,12 +55,15 @@ const float* widened(const float* panel, const Tile& tile, int64_t width, float*
 
 }  // namespace
 
-Factor::Dots Factor::dots(const Workbench& /*bench*/, int64_t /*batch*/, const Tile& /*tile*/) const {
+Factor::Dots Factor::dots(const Workbench& /*bench*/, int64_t /*batch*/,
+                          const Tile& /*tile*/) const {
   throw std::logic_error("this factor's columns cannot be read where they lie");
 }
 
-DenseFactor::DenseFactor(const Operand& operand, const Axes& batches, int depth_axis, int column_axis)
-    : rows_(operand, Axes(batches).add(operand, depth_axis), Axes().add(operand, column_axis), ACL_FLOAT),
+DenseFactor::DenseFactor(const Operand& operand, const Axes& batches, int depth_axis,
+                         int column_axis)
+    : rows_(operand, Axes(batches).add(operand, depth_axis), Axes().add(operand, column_axis),
+            ACL_FLOAT),
       batches_(batches),
       slot_(operand.slot),
       dtype_(operand.dtype),
@@ -75,7 +78,8 @@ const float* DenseFactor::read(const Workbench& bench, int64_t batch, const Tile
 }
 
 Factor::Dots DenseFactor::dots(const Workbench& bench, int64_t batch, const Tile& tile) const {
-  const int64_t first = offset_ + batches_.offset_of(batch) + tile.row + tile.column * column_stride_;
+  const int64_t first =
+      offset_ + batches_.offset_of(batch) + tile.row + tile.column * column_stride_;
   ColumnDots job{};
   job.depth = tile.rows;
   job.columns = bench.task().data(slot_) + first * bytes_of(dtype_);

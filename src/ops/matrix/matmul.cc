@@ -5,6 +5,7 @@
 #include "base/arithmetic.h"
 #include "base/boundary.h"
 #include "ops/matrix/batches.h"
+#include "ops/matrix/onednn.h"
 #include "ops/matrix/product.h"
 #include "ops/plans.h"
 
@@ -22,17 +23,19 @@ Work multiply_batches(Operand left, Operand right, Operand out) {
   // Matrices that share their right factor are one taller matrix.
   int64_t height = out.dims[rows];
   int outer = rows;
-  while (outer > 0 && stride_of(right, outer - 1) == 0 && out.count() > 0) height *= out.dims[--outer];
+  while (outer > 0 && stride_of(right, outer - 1) == 0 && out.count() > 0)
+    height *= out.dims[--outer];
   const Axes batches = Axes::of(right, (1U << outer) - 1);
-  return work_of({height, Rows::along_last_axes(left, 1, ACL_FLOAT),
-                  std::make_shared<DenseFactor>(right, batches, rows, columns),
-                  Rows::along_last_axes(out, 1, ACL_FLOAT)});
+  Work own = work_of({height, Rows::along_last_axes(left, 1, ACL_FLOAT),
+                      std::make_shared<DenseFactor>(right, batches, rows, columns),
+                      Rows::along_last_axes(out, 1, ACL_FLOAT)});
+  return preferring_onednn(std::move(own), left, right, out);
 }
 
 }  // namespace
 
-Work plan_matmul(const Rules& /*rules*/, const Operand& self, const Operand& mat2, const Operand& out,
-                 int8_t cube_math_type) {
+Work plan_matmul(const Rules& /*rules*/, const Operand& self, const Operand& mat2,
+                 const Operand& out, int8_t cube_math_type) {
   check_cube_math_type(cube_math_type);
   for (const Operand* operand : {&self, &mat2}) {
     if (operand->rank == 0) refuse("{} has rank 0, but it must have an axis", operand->name);
@@ -84,7 +87,8 @@ Work plan_trans_matmul_weight(const Rules& /*rules*/, const Operand& weight) {
 
 }  // namespace foothill
 
-aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray* shape, aclDataType dtype, uint64_t* size) {
+aclnnStatus aclnnCalculateMatmulWeightSizeV2(const aclIntArray* shape, aclDataType dtype,
+                                             uint64_t* size) {
   using namespace foothill;
   return aclnn_call(__func__, [&] {
     require_not_null(size, "size");

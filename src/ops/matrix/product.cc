@@ -21,7 +21,8 @@ constexpr double kNanosecondsPerWeight = 0.1;
 
 // The length of the fewest equal parts that are at most `most` long.
 int64_t even_part(int64_t length, int64_t most, int64_t multiple) {
-  return length == 0 ? most : std::min(round_up(ceil_div(length, ceil_div(length, most)), multiple), most);
+  return length == 0 ? most
+                     : std::min(round_up(ceil_div(length, ceil_div(length, most)), multiple), most);
 }
 
 // Threads share strips: a few columns of a block of rows. A sum's order does not depend on which
@@ -35,7 +36,8 @@ class BlockedProduct {
         batches_(product_.out.rows().count() / product_.rows),
         by_dots_(product_.rows <= kFewRows && product_.right->has_dots()),
         block_rows_(even_part(product_.rows, kMostBlockRows, 1)),
-        block_depth_(by_dots_ ? product_.right->dot_depth() : even_part(depth_, kMostPanelDepth, kWeightBlock)),
+        block_depth_(by_dots_ ? product_.right->dot_depth()
+                              : even_part(depth_, kMostPanelDepth, kWeightBlock)),
         strip_columns_(by_dots_ ? kWidestPanel / 4 : kWidestPanel) {}
 
   double nanoseconds() const {
@@ -68,7 +70,8 @@ class BlockedProduct {
     if (depth_ == 0) std::fill_n(sums.data, tile.rows * sums.pitch, 0);
     for (int64_t k = 0; k < depth_; k += block_depth_) {
       const int64_t depth = std::min(block_depth_, depth_ - k);
-      const auto* left = product_.left.read<float>(bench, {tile.row, tile.rows, k, depth}, kLeftArea);
+      const auto* left =
+          product_.left.read<float>(bench, {tile.row, tile.rows, k, depth}, kLeftArea);
       multiply(bench, {left, depth}, tile.rows, *product_.right, batch,
                {k, depth, tile.column, tile.columns}, sums, k > 0);
     }

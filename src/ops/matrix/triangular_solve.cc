@@ -67,8 +67,8 @@ Work plan_triangular_solve(const Rules& /*rules*/, const Operand& b, const Opera
   }
   const int64_t size = a.dims[a.rank - 1];
   if (b.rank < 2 || b.dims[b.rank - 2] != size) {
-    refuse("b has shape {}, but it must be [..., {}, K], as A has shape {}", list_text(b.shape()), size,
-           list_text(a.shape()));
+    refuse("b has shape {}, but it must be [..., {}, K], as A has shape {}", list_text(b.shape()),
+           size, list_text(a.shape()));
   }
   Operand sides = b;
   Operand matrices = a;
@@ -77,9 +77,15 @@ Work plan_triangular_solve(const Rules& /*rules*/, const Operand& b, const Opera
   require_shape(m, matrices.shape(), "that of A, broadcast");
   std::vector<Work> steps{plan_copy(matrices, m)};
   if (x.count() > 0) {
-    const auto rows_of = [](const Operand& operand) { return Rows::along_last_axes(operand, 1, ACL_DOUBLE); };
+    const auto rows_of = [](const Operand& operand) {
+      return Rows::along_last_axes(operand, 1, ACL_DOUBLE);
+    };
     const Substitution substitution{rows_of(transpose ? transposed(matrices) : matrices),
-                                    rows_of(sides), rows_of(x), size, upper != transpose, unitriangular};
+                                    rows_of(sides),
+                                    rows_of(x),
+                                    size,
+                                    upper != transpose,
+                                    unitriangular};
     steps.push_back({.nanoseconds = substitution.nanoseconds(), .run = substitution});
   }
   return in_turn(std::move(steps));

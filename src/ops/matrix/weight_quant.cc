@@ -13,8 +13,8 @@ namespace {
 
 // Whether each column's codes are adjacent, and fill whole bytes.
 bool has_packed_columns(const Operand& weight) {
-  const bool whole_bytes = weight.dtype == ACL_INT8 ||
-                           (weight.offset | weight.dims[0] | stride_of(weight, 1)) % 2 == 0;
+  const bool whole_bytes =
+      weight.dtype == ACL_INT8 || (weight.offset | weight.dims[0] | stride_of(weight, 1)) % 2 == 0;
   return stride_of(weight, 0) == 1 && whole_bytes;
 }
 
@@ -48,7 +48,8 @@ class QuantisedFactor final : public Factor {
   const float* read(const Workbench& bench, int64_t /*batch*/, const Tile& tile) const override {
     const int8_t* codes = read_codes(bench, tile);
     const int64_t end = tile.row + tile.rows;
-    const Tile groups{tile.row / group_, (end - 1) / group_ - tile.row / group_ + 1, tile.column, tile.columns};
+    const Tile groups{tile.row / group_, (end - 1) / group_ - tile.row / group_ + 1, tile.column,
+                      tile.columns};
     const auto* scales = scales_.read<float>(bench, groups, kScaleArea);
     const float* offsets = offsets_ ? offsets_->read<float>(bench, groups, kOffsetArea) : nullptr;
     auto* panel = bench.area<float>(kPanelArea);
@@ -67,7 +68,8 @@ class QuantisedFactor final : public Factor {
 
   // Whole groups, or a part of one that divides it.
   int64_t dot_depth() const override {
-    return group_ <= kMostDotDepth ? kMostDotDepth / group_ * group_ : std::gcd(group_, kMostDotDepth);
+    return group_ <= kMostDotDepth ? kMostDotDepth / group_ * group_
+                                   : std::gcd(group_, kMostDotDepth);
   }
 
   Dots dots(const Workbench& bench, int64_t /*batch*/, const Tile& tile) const override {
@@ -101,7 +103,8 @@ class QuantisedFactor final : public Factor {
       const int64_t first = weight_.offset + (tile.row + row) * row_stride + tile.column * stride;
       for (int64_t i = 0; i < tile.columns; ++i) {
         const int64_t place = first + i * stride;
-        codes[row * tile.columns + i] = static_cast<int8_t>(((bytes[place >> 1] >> (place & 1) * 4 & 15) ^ 8) - 8);
+        codes[row * tile.columns + i] =
+            static_cast<int8_t>(((bytes[place >> 1] >> (place & 1) * 4 & 15) ^ 8) - 8);
       }
     }
     return codes;
@@ -121,21 +124,23 @@ class QuantisedFactor final : public Factor {
 Operand for_each_group(const Operand& given, const Operand& weight, int64_t groups) {
   Operand wanted = weight;
   wanted.dims[0] = groups;
-  const bool may_spread = groups == 1 && given.rank <= 2 &&
-                          (given.count() == 1 || (given.rank == 1 && given.dims[0] == weight.dims[1]));
+  const bool may_spread =
+      groups == 1 && given.rank <= 2 &&
+      (given.count() == 1 || (given.rank == 1 && given.dims[0] == weight.dims[1]));
   if (!may_spread) require_shape(given, wanted.shape(), "a row for each group of weight");
   return broadcast_to(given, wanted);
 }
 
 }  // namespace
 
-Work plan_weight_quant_batch_matmul_v2(const Rules& /*rules*/, const Operand& x, const Operand& weight,
-                                       const Operand& antiquant_scale, const Operand* antiquant_offset,
-                                       const Operand* bias, int antiquant_group_size, const Operand& y) {
+Work plan_weight_quant_batch_matmul_v2(const Rules& /*rules*/, const Operand& x,
+                                       const Operand& weight, const Operand& antiquant_scale,
+                                       const Operand* antiquant_offset, const Operand* bias,
+                                       int antiquant_group_size, const Operand& y) {
   require_rank(weight, 2, "[K, N]");
   if (x.rank < 2 || x.dims[x.rank - 1] != weight.dims[0]) {
-    refuse("x has shape {}, but it must be [..., M, {}], as weight has shape {}", list_text(x.shape()),
-           weight.dims[0], list_text(weight.shape()));
+    refuse("x has shape {}, but it must be [..., M, {}], as weight has shape {}",
+           list_text(x.shape()), weight.dims[0], list_text(weight.shape()));
   }
   View expected = x;
   expected.dims[x.rank - 1] = weight.dims[1];
@@ -144,7 +149,8 @@ Work plan_weight_quant_batch_matmul_v2(const Rules& /*rules*/, const Operand& x,
     refuse("antiquantGroupSize is {}, but must be at least 0", antiquant_group_size);
   }
   const int64_t depth = std::max<int64_t>(weight.dims[0], 1);
-  const int64_t group = antiquant_group_size == 0 ? depth : std::min<int64_t>(antiquant_group_size, depth);
+  const int64_t group =
+      antiquant_group_size == 0 ? depth : std::min<int64_t>(antiquant_group_size, depth);
   const int64_t groups = antiquant_group_size == 0 ? 1 : ceil_div(weight.dims[0], group);
   const Operand scale = for_each_group(antiquant_scale, weight, groups);
   std::optional<Operand> offset;
@@ -155,7 +161,8 @@ Work plan_weight_quant_batch_matmul_v2(const Rules& /*rules*/, const Operand& x,
                   std::make_shared<QuantisedFactor>(weight, group, scale, offset), out};
   if (bias != nullptr) {
     const std::array<int64_t, 2> row{1, weight.dims[1]};
-    require_shape(*bias, std::span(row).last(bias->rank == 2 ? 2 : 1), "an entry for each column of weight");
+    require_shape(*bias, std::span(row).last(bias->rank == 2 ? 2 : 1),
+                  "an entry for each column of weight");
     product.bias = Rows::along_last_axes(broadcast_to(*bias, y), 1, ACL_FLOAT);
   }
   return work_of(std::move(product));

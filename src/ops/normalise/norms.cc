@@ -69,7 +69,8 @@ class GroupOfRows {
     std::fill_n(scales_, rows, 0);
     if (job_.centres) {
       for_each_segment([&](const Tile& tile, const float* x) {
-        for (int64_t i = 0; i < rows; ++i) means_[i] += math_.sum(x + i * tile.columns, tile.columns);
+        for (int64_t i = 0; i < rows; ++i)
+          means_[i] += math_.sum(x + i * tile.columns, tile.columns);
       });
       for (int64_t i = 0; length > 0 && i < rows; ++i) means_[i] /= length;
     }
@@ -89,7 +90,8 @@ class GroupOfRows {
 
   Weights read_weights(const std::optional<Rows>& weights, const Tile& tile, Area area) const {
     if (!weights) return {};
-    if (weights->rows().count() > 1) return {weights->read<float>(bench_, tile, area), tile.columns};
+    if (weights->rows().count() > 1)
+      return {weights->read<float>(bench_, tile, area), tile.columns};
     return {weights->read<float>(bench_, {0, 1, tile.column, tile.columns}, area), 0};
   }
 
@@ -145,7 +147,8 @@ std::optional<Rows> one_row(const Operand* operand, std::span<const int64_t> sha
 Normalisation over_last_axes(const Operand& x, const char* name, std::span<const int64_t> shape,
                              bool centres, double eps, const Operand& y) {
   const int count = static_cast<int>(shape.size());
-  if (shape.empty() || std::ssize(shape) > x.rank || !std::ranges::equal(shape, x.shape().last(count))) {
+  if (shape.empty() || std::ssize(shape) > x.rank ||
+      !std::ranges::equal(shape, x.shape().last(count))) {
     refuse("{} is {}, but must be the last axes of {}, {}", name, list_text(shape), x.name,
            list_text(x.shape()));
   }
@@ -168,10 +171,12 @@ Rows channel_groups(const Operand& operand, int64_t groups) {
   const int64_t channel_stride = stride_of(operand, 1);
   Axes columns = Axes().add(channels, channel_stride);
   for (int axis = 2; axis < operand.rank; ++axis) columns.add(operand, axis);
-  return {operand, Axes().add(operand, 0).add(groups, channels * channel_stride), columns, ACL_FLOAT};
+  return {operand, Axes().add(operand, 0).add(groups, channels * channel_stride), columns,
+          ACL_FLOAT};
 }
 
-std::optional<Rows> one_for_each_channel(const Operand* operand, const Operand& self, int64_t groups) {
+std::optional<Rows> one_for_each_channel(const Operand* operand, const Operand& self,
+                                         int64_t groups) {
   if (operand == nullptr) return std::nullopt;
   require_shape(*operand, self.shape().subspan(1, 1), "an entry for each channel");
   Operand spread = *operand;
@@ -199,8 +204,10 @@ Work plan_group_norm(const Rules& /*rules*/, const Operand& self, const Operand*
                      double eps, const Operand& out, const Operand& mean, const Operand& rstd) {
   if (self.rank < 2 || self.dims[0] != n || self.dims[1] != c ||
       Axes::of(self, Axes::kAll << 2).count() != hx_w) {
-    refuse("self has shape {}, but it must be [{}, {}, ...] with {} elements in each channel, as N, "
-           "C and HxW say", list_text(self.shape()), n, c, hx_w);
+    refuse(
+        "self has shape {}, but it must be [{}, {}, ...] with {} elements in each channel, as N, "
+        "C and HxW say",
+        list_text(self.shape()), n, c, hx_w);
   }
   if (groups < 1 || c % groups != 0) refuse("groups is {}, but must divide C, {}", groups, c);
   require_same_shape(out, self);

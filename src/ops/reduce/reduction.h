@@ -47,7 +47,8 @@ Work reduce_rows(const Reducer& reducer, const Operand& self, uint32_t axes, con
     const Workbench bench(task, 0, 1);
     for (int64_t row = 0; segments > 1 && row < tiling.rows(); ++row) {
       State total = states[row * segments];
-      for (int64_t i = 1; i < segments; ++i) total = reducer.merge(total, states[row * segments + i]);
+      for (int64_t i = 1; i < segments; ++i)
+        total = reducer.merge(total, states[row * segments + i]);
       const Out result = reducer.finish(total, tiling.columns());
       to.write(bench, {row, 1, 0, 1}, &result);
     }

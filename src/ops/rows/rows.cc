@@ -107,7 +107,8 @@ bool Rows::has_long_runs(const Tile& tile) const {
 }
 
 void Rows::convert_runs(const Task& task, const Tile& tile, std::byte* dense, bool reads) const {
-  const Pipeline conversion = reads ? conversion_pipeline(dtype_, as_) : conversion_pipeline(as_, dtype_);
+  const Pipeline conversion =
+      reads ? conversion_pipeline(dtype_, as_) : conversion_pipeline(as_, dtype_);
   for_each_plane(task, tile, [&](const Plane& home, const Tile& part) {
     std::byte* own = home.data + home.offset * bytes_of(dtype_);
     std::byte* other = dense + (part.row * tile.columns + part.column) * bytes_of(as_);
@@ -115,10 +116,11 @@ void Rows::convert_runs(const Task& task, const Tile& tile, std::byte* dense, bo
     const int64_t other_pitch = tile.columns * bytes_of(as_);
     const auto count = static_cast<size_t>(part.columns);
     if (reads) {
-      conversion.run({.in = {own}, .out = other, .count = count, .lead = {4 * own_pitch}}, part.rows,
-                     {{own_pitch}, other_pitch});
+      conversion.run({.in = {own}, .out = other, .count = count, .lead = {4 * own_pitch}},
+                     part.rows, {{own_pitch}, other_pitch});
     } else {
-      conversion.run({.in = {other}, .out = own, .count = count}, part.rows, {{other_pitch}, own_pitch});
+      conversion.run({.in = {other}, .out = own, .count = count}, part.rows,
+                     {{other_pitch}, own_pitch});
     }
   });
 }

@@ -23,15 +23,18 @@ Tiling::Tiling(const Rows& model, Cut cut)
       std::abs(model.rows().run_stride()) < std::abs(model.columns().run_stride());
   const int64_t fewest_rows = rows_are_closer ? std::min(rows_, kRowsToTranspose) : 1;
   const int64_t most_columns = kLongestWholeRow / std::max<int64_t>(fewest_rows, 1);
-  tile_columns_ = std::max<int64_t>(cut == Cut::kWholeRows ? columns_ : std::min(columns_, most_columns), 1);
-  tile_rows_ = std::max(kTileElements / tile_columns_, tile_columns_ <= most_columns ? fewest_rows : 1);
+  tile_columns_ =
+      std::max<int64_t>(cut == Cut::kWholeRows ? columns_ : std::min(columns_, most_columns), 1);
+  tile_rows_ =
+      std::max(kTileElements / tile_columns_, tile_columns_ <= most_columns ? fewest_rows : 1);
   tile_rows_ = std::max<int64_t>(std::min(tile_rows_, rows_), 1);
 }
 
 Tile Tiling::tile(int64_t group, int64_t segment) const {
   const int64_t row = group * tile_rows_;
   const int64_t column = segment * tile_columns_;
-  return {row, std::min(tile_rows_, rows_ - row), column, std::min(tile_columns_, columns_ - column)};
+  return {row, std::min(tile_rows_, rows_ - row), column,
+          std::min(tile_columns_, columns_ - column)};
 }
 
 double Tiling::nanoseconds() const {

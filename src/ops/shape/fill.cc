@@ -34,8 +34,9 @@ Work count_up(T start, T step, const Operand& out) {
     using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
     T* values = bench.area<T>(0);
     for (int64_t i = 0; i < tile.columns; ++i) {
-      values[i] = static_cast<T>(static_cast<Wrapping>(start) +
-                                 static_cast<Wrapping>(step) * static_cast<Wrapping>(tile.column + i));
+      values[i] =
+          static_cast<T>(static_cast<Wrapping>(start) +
+                         static_cast<Wrapping>(step) * static_cast<Wrapping>(tile.column + i));
     }
     numbers.write(bench, tile, values);
   });
@@ -51,7 +52,8 @@ Work plan_inplace_zero(const Rules& /*rules*/, const Operand& self_ref) {
   return map_elements(fill_pipeline(bits_of(self_ref.dtype), 0), {}, self_ref);
 }
 
-Work plan_inplace_fill_scalar(const Rules& /*rules*/, const Operand& self_ref, const Scalar& value) {
+Work plan_inplace_fill_scalar(const Rules& /*rules*/, const Operand& self_ref,
+                              const Scalar& value) {
   return fill_with(self_ref, value);
 }
 

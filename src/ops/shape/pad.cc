@@ -13,8 +13,9 @@ void require_padded_shape(const Operand& self, const char* name, const IntArray&
   View expected = self;
   for (size_t i = 0; i < pad.size(); ++i) {
     int64_t& length = expected.dims[self.rank - 1 - i / 2];
-    const bool cuts_too_much = pad[i] < 0 && pad[i] < -self.dims[self.rank - 1 - i / 2] -
-                                                  (i % 2 == 1 ? std::min<int64_t>(pad[i - 1], 0) : 0);
+    const bool cuts_too_much =
+        pad[i] < 0 && pad[i] < -self.dims[self.rank - 1 - i / 2] -
+                                   (i % 2 == 1 ? std::min<int64_t>(pad[i - 1], 0) : 0);
     if (cuts_too_much || __builtin_add_overflow(length, pad[i], &length)) {
       refuse("{} is {}, which does not suit self, of shape {}", name, list_text(pad),
              list_text(self.shape()));
@@ -23,7 +24,7 @@ void require_padded_shape(const Operand& self, const char* name, const IntArray&
   require_shape(out, expected.shape(), "that of self, padded");
 }
 
-// Copies what negative padding leaves of `self` to its place. 
+// Copies what negative padding leaves of `self` to its place.
 Work copy_middle(const IntArray& pad, Operand self, Operand out) {
   for (size_t i = 0; i < pad.size(); i += 2) {
     const int axis = self.rank - 1 - static_cast<int>(i / 2);
@@ -52,7 +53,8 @@ Work plan_constant_pad_nd(const Rules& /*rules*/, const Operand& self, const Int
     const int64_t after = std::max<int64_t>(pad[i + 1], 0);
     const int64_t middle = out.dims[axis] - before - after;
     if (before > 0) steps.push_back(fill_with(narrowed(unfilled, axis, 0, before), value));
-    if (after > 0) steps.push_back(fill_with(narrowed(unfilled, axis, before + middle, after), value));
+    if (after > 0)
+      steps.push_back(fill_with(narrowed(unfilled, axis, before + middle, after), value));
     unfilled = narrowed(unfilled, axis, before, middle);
   }
   steps.push_back(copy_middle(pad, self, out));
@@ -73,7 +75,8 @@ Work plan_reflection_pad1d(const Rules& /*rules*/, const Operand& self, const In
   require_padded_shape(self, "padding", padding, out);
   std::vector<Work> steps{copy_middle(padding, self, out)};
   if (const int64_t before = padding[0]; before > 0) {
-    steps.push_back(plan_copy(narrowed(self, axis, before, before, -1), narrowed(out, axis, 0, before)));
+    steps.push_back(
+        plan_copy(narrowed(self, axis, before, before, -1), narrowed(out, axis, 0, before)));
   }
   if (const int64_t after = padding[1]; after > 0) {
     steps.push_back(plan_copy(narrowed(self, axis, width - 2, after, -1),

@@ -17,12 +17,15 @@ double nanoseconds_for(const Operand& out) {
 }
 
 // The output's view is not the plan's, so it must not count as lying exactly on an input.
-Work copy_of_view(const Operand& view, const Operand& out) { return in_turn({plan_copy(view, out)}); }
+Work copy_of_view(const Operand& view, const Operand& out) {
+  return in_turn({plan_copy(view, out)});
+}
 
 int64_t times(int64_t length, int64_t repeats, const char* name) {
   int64_t product = 0;
   if (repeats < 0 || __builtin_mul_overflow(length, repeats, &product)) {
-    refuse("{} has {}, but a count must be at least 0, and small enough for a tensor", name, repeats);
+    refuse("{} has {}, but a count must be at least 0, and small enough for a tensor", name,
+           repeats);
   }
   return product;
 }
@@ -168,7 +171,8 @@ Work plan_repeat(const Rules& /*rules*/, const Operand& self, const IntArray& re
   }
   const auto length_of = [&](int64_t axis) { return axis < added ? 1 : self.dims[axis - added]; };
   IntArray shape = repeats;
-  for (int64_t i = 0; i < std::ssize(shape); ++i) shape[i] = times(length_of(i), repeats[i], "repeats");
+  for (int64_t i = 0; i < std::ssize(shape); ++i)
+    shape[i] = times(length_of(i), repeats[i], "repeats");
   require_shape(out, shape, "that of self times repeats");
   std::vector<PairedAxis> axes;
   for (int i = 0; i < out.rank; ++i) {
@@ -193,7 +197,8 @@ Work plan_repeat_interleave_int_with_dim(const Rules& /*rules*/, const Operand& 
   require_shape(out, expected.shape(), "that of self with outputSize along dim");
   std::vector<PairedAxis> axes{{repeats, 0, stride_of(out, axis)}};
   for (int i = 0; i < out.rank; ++i) {
-    axes.push_back({from.dims[i], stride_of(from, i), stride_of(out, i) * (i == axis ? repeats : 1)});
+    axes.push_back(
+        {from.dims[i], stride_of(from, i), stride_of(out, i) * (i == axis ? repeats : 1)});
   }
   return copy_along(std::move(axes), from, out);
 }

@@ -16,7 +16,8 @@ Work keep_triangle(Triangle triangle, const Operand& self, int64_t diagonal, con
   const int64_t height = self.dims[self.rank - 2];
   const int64_t width = self.dims[self.rank - 1];
   // In row r, the upper triangle starts at this column plus r, and the lower one ends before it.
-  const int64_t edge = std::clamp(diagonal, -height - 1, width) + (triangle == Triangle::kLower ? 1 : 0);
+  const int64_t edge =
+      std::clamp(diagonal, -height - 1, width) + (triangle == Triangle::kLower ? 1 : 0);
   const Rows from = Rows::along_last_axes(self, 1, out.dtype);
   const Rows to = Rows::along_last_axes(out, 1, out.dtype);
   const int64_t bytes = bytes_of(out.dtype);

@@ -11,7 +11,8 @@ class WindowFactor final : public Factor {
   WindowFactor(const Windows& windows, int64_t depth) : windows_(windows), depth_(depth) {}
 
   const float* read(const Workbench& bench, int64_t batch, const Tile& tile) const override {
-    return windows_.read(bench, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns}, kPanelArea);
+    return windows_.read(bench, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns},
+                         kPanelArea);
   }
 
  private:
@@ -61,17 +62,21 @@ Work plan_convolution(const Rules& /*rules*/, const Operand& input, const Operan
                       int64_t groups, const Operand& out, int8_t cube_math_type) {
   check_cube_math_type(cube_math_type);
   if (input.rank < 3 || input.rank > 5) {
-    refuse("input has shape {}, but it must be [N, C] and 1 to 3 more axes", list_text(input.shape()));
+    refuse("input has shape {}, but it must be [N, C] and 1 to 3 more axes",
+           list_text(input.shape()));
   }
   require_rank(weight, input.rank, "of the rank of input");
   const int64_t channels = input.dims[1];
   if (groups < 1 || weight.dims[0] % groups != 0 || channels % groups != 0 || channels < groups) {
-    refuse("groups is {}, but must divide the channels of input, {}, and the first axis of weight, {}",
-           groups, channels, weight.dims[0]);
+    refuse(
+        "groups is {}, but must divide the channels of input, {}, and the first axis of weight, {}",
+        groups, channels, weight.dims[0]);
   }
-  if (weight.count() == 0 || (transposed ? weight.dims[0] != channels : weight.dims[1] != channels / groups)) {
+  if (weight.count() == 0 ||
+      (transposed ? weight.dims[0] != channels : weight.dims[1] != channels / groups)) {
     refuse("weight has shape {}, but it must not be empty, and its axis {} must have length {}",
-           list_text(weight.shape()), transposed ? 0 : 1, transposed ? channels : channels / groups);
+           list_text(weight.shape()), transposed ? 0 : 1,
+           transposed ? channels : channels / groups);
   }
   const int axes = input.rank - 2;
   Slides all;

@@ -33,9 +33,12 @@ struct Pooling {
 Slides checked_slides(const Operand& self, const Pooling& pooling, const Operand& out) {
   Slides all;
   const std::span<Slide> slides = slides_of_image(self, pooling.kernel_size, all);
-  set_each(slides, &Slide::stride, "strides", pooling.strides.empty() ? pooling.kernel_size : pooling.strides, 1);
-  if (!pooling.padding.empty()) set_each(slides, &Slide::padding, pooling.padding_name, pooling.padding, 0);
-  if (!pooling.dilations.empty()) set_each(slides, &Slide::dilation, "dilations", pooling.dilations, 1);
+  set_each(slides, &Slide::stride, "strides",
+           pooling.strides.empty() ? pooling.kernel_size : pooling.strides, 1);
+  if (!pooling.padding.empty())
+    set_each(slides, &Slide::padding, pooling.padding_name, pooling.padding, 0);
+  if (!pooling.dilations.empty())
+    set_each(slides, &Slide::dilation, "dilations", pooling.dilations, 1);
   for (Slide& slide : slides) {
     if (slide.padding > slide.kernel / 2) {
       refuse("{} is {}, but must be at most half of kernelSize, {}", pooling.padding_name,
@@ -43,11 +46,13 @@ Slides checked_slides(const Operand& self, const Pooling& pooling, const Operand
     }
     slide.fit(self, pooling.rounds_up);
   }
-  require_shape(out, shape_after(self.shape().first(self.rank - 2), slides), "that of self, pooled");
+  require_shape(out, shape_after(self.shape().first(self.rank - 2), slides),
+                "that of self, pooled");
   return all;
 }
 
-// `merge(total, element)` takes in each tap in turn, and `finish(total, position)` gives the result.
+// `merge(total, element)` takes in each tap in turn, and `finish(total, position)` gives the
+// result.
 template <class Merge, class Finish>
 Work pool(const Windows& windows, float start, const Operand& out, Merge merge, Finish finish) {
   const Rows to = Rows::along_last_axes(out, 2, ACL_FLOAT);
@@ -69,15 +74,17 @@ Work pool(const Windows& windows, float start, const Operand& out, Merge merge, 
   };
   const auto run = [=](const Task& task) {
     const int64_t segments = tiling.segments();
-    parallel_for(tiling.rows() * segments, task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
-      const Workbench bench(task, 2, std::max(tiling.tile(0, 0).columns, kElementsAtOnce));
-      for (int64_t i = begin; i < end; ++i) {
-        const Tile segment = tiling.tile(0, i % segments);
-        pool_row(bench, {i / segments, 1, segment.column, segment.columns});
-      }
-    });
+    parallel_for(
+        tiling.rows() * segments, task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
+          const Workbench bench(task, 2, std::max(tiling.tile(0, 0).columns, kElementsAtOnce));
+          for (int64_t i = begin; i < end; ++i) {
+            const Tile segment = tiling.tile(0, i % segments);
+            pool_row(bench, {i / segments, 1, segment.column, segment.columns});
+          }
+        });
   };
-  return {.nanoseconds = 3 * tiling.nanoseconds() * static_cast<double>(windows.taps()), .run = run};
+  return {.nanoseconds = 3 * tiling.nanoseconds() * static_cast<double>(windows.taps()),
+          .run = run};
 }
 
 // How many places of a window an average is over, along one axis.
@@ -94,14 +101,17 @@ Work plan_avg_pool2d(const Rules& /*rules*/, const Operand& self, const IntArray
                      bool count_include_pad, int64_t divisor_override, int8_t cube_math_type,
                      const Operand& out) {
   check_cube_math_type(cube_math_type);
-  const Slides slides = checked_slides(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode}, out);
-  return pool(Windows(self, 2, slides, 0), 0, out, std::plus<>(), [=](float total, int64_t position) {
-    const int64_t divisor = divisor_override != 0
-            ? divisor_override
-            : places_counted(slides[1], position / slides[2].output, count_include_pad) *
-                  places_counted(slides[2], position % slides[2].output, count_include_pad);
-    return total / static_cast<float>(divisor);
-  });
+  const Slides slides =
+      checked_slides(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode}, out);
+  return pool(
+      Windows(self, 2, slides, 0), 0, out, std::plus<>(), [=](float total, int64_t position) {
+        const int64_t divisor =
+            divisor_override != 0
+                ? divisor_override
+                : places_counted(slides[1], position / slides[2].output, count_include_pad) *
+                      places_counted(slides[2], position % slides[2].output, count_include_pad);
+        return total / static_cast<float>(divisor);
+      });
 }
 
 Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
@@ -109,19 +119,19 @@ Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& 
                    const IntArray& dilations, int64_t ceil_mode, const Operand& out) {
   if (auto_pad != 0) refuse("autoPad is {}, but must be 0", auto_pad);
   if (ceil_mode != 0 && ceil_mode != 1) refuse("ceilMode is {}, but must be 0 or 1", ceil_mode);
-  IntArray padding = pads;
-  if (pads.size() == 4) {
-    if (std::ranges::count(pads, pads[0]) != 4) {
-      refuse("pads is {}, but four entries must be equal, since their order is not known", list_text(pads));
-    }
-    padding.resize(1);
+  if (pads.size() == 4 && std::ranges::count(pads, pads[0]) != 4) {
+    refuse("pads is {}, but four entries must be equal, since their order is not known",
+           list_text(pads));
   }
+  const IntArray padding = pads.size() == 4 ? IntArray{pads[0]} : pads;
   const Slides slides =
       checked_slides(self, {kernel_size, strides, "pads", padding, dilations, ceil_mode == 1}, out);
   constexpr float kLowest = -std::numeric_limits<float>::infinity();
   return pool(
       Windows(self, 2, slides, kLowest), kLowest, out,
-      [](float greatest, float value) { return value > greatest || std::isnan(value) ? value : greatest; },
+      [](float greatest, float value) {
+        return value > greatest || std::isnan(value) ? value : greatest;
+      },
       [](float greatest, int64_t /*position*/) { return greatest; });
 }
 
@@ -138,10 +148,11 @@ Work plan_im2col(const Rules& /*rules*/, const Operand& self, const IntArray& ke
   IntArray shape(self.shape().begin(), self.shape().end() - 1);
   if (__builtin_mul_overflow(shape.end()[-2], windows.taps(), &shape.end()[-2]) ||
       __builtin_mul_overflow(slides[0].output, slides[1].output, &shape.back())) {
-    refuse("kernelSize is {} and padding {}, which give more than a tensor holds", list_text(kernel_size),
-           list_text(padding));
+    refuse("kernelSize is {} and padding {}, which give more than a tensor holds",
+           list_text(kernel_size), list_text(padding));
   }
-  require_shape(out, shape, "a row for each channel and place in the window, and a column for each window");
+  require_shape(out, shape,
+                "a row for each channel and place in the window, and a column for each window");
   const Rows to = Rows::along_last_axes(out, 1, ACL_FLOAT);
   return Tiling(to).map_tiles(1, [=](const Workbench& bench, const Tile& tile) {
     to.write(bench, tile, windows.read(bench, tile, 0));

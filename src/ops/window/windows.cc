@@ -1,6 +1,7 @@
 #include "ops/window/windows.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/arithmetic.h"
 #include "ops/scalars.h"
@@ -16,8 +17,8 @@ constexpr int64_t kLargestSize = (int64_t{1} << 31) - 1;
 void Slide::fit(const Operand& image, bool rounds_up) {
   const int64_t room = input + 2 * padding - reach() + (rounds_up ? stride - 1 : 0);
   if (room < 0) {
-    refuse("{} has shape {}, but a window that spans {} must fit its padded length of {}", image.name,
-           list_text(image.shape()), reach(), input + 2 * padding);
+    refuse("{} has shape {}, but a window that spans {} must fit its padded length of {}",
+           image.name, list_text(image.shape()), reach(), input + 2 * padding);
   }
   output = room / stride + 1;
   if (rounds_up && (output - 1) * stride >= input + padding) --output;
@@ -39,8 +40,8 @@ void set_each(std::span<Slide> slides, int64_t Slide::*member, const char* name,
               const IntArray& values, int64_t least) {
   if ((values.size() != 1 && values.size() != slides.size()) || std::ranges::min(values) < least ||
       std::ranges::max(values) > kLargestSize) {
-    refuse("{} is {}, but must have {} entries or one for all, from {} to {}", name, list_text(values),
-           slides.size(), least, kLargestSize);
+    refuse("{} is {}, but must have {} entries or one for all, from {} to {}", name,
+           list_text(values), slides.size(), least, kLargestSize);
   }
   for (size_t i = 0; i < slides.size(); ++i) slides[i].*member = values[i % values.size()];
 }
@@ -51,7 +52,8 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const Slide> sl
   return shape;
 }
 
-Windows::Windows(const Operand& image, int axes, const Slides& slides, float outside, bool is_transposed)
+Windows::Windows(const Operand& image, int axes, const Slides& slides, float outside,
+                 bool is_transposed)
     : image_(image),
       planes_(Axes::of(image, (1U << (image.rank - axes)) - 1)),
       slides_(slides),
@@ -64,43 +66,68 @@ std::optional<int64_t> Windows::source_of(int axis, int64_t position, int64_t ta
   const Slide& slide = slides_[axis];
   const int64_t shift = tap * slide.dilation - slide.padding;
   if (is_transposed_ && (position - shift) % slide.stride != 0) return std::nullopt;
-  const int64_t source = is_transposed_ ? (position - shift) / slide.stride : position * slide.stride + shift;
+  const int64_t source =
+      is_transposed_ ? (position - shift) / slide.stride : position * slide.stride + shift;
   return source >= 0 && source < slide.input ? std::optional(source) : std::nullopt;
+}
+
+// Fills in those of `count` positions along the width, from `first` on, that the tap finds inside.
+template <class Code>
+void Windows::gather_line(const std::byte* line, int64_t tap, int64_t first, int64_t count,
+                          Code* codes) const {
+  const Slide width = slides_[2];
+  const int64_t step = strides_[2] * static_cast<int64_t>(sizeof(Code));
+  const int64_t shift = tap * width.dilation - width.padding;
+  if (width.stride == 1 && strides_[2] == 1) {
+    const int64_t ahead = is_transposed_ ? -shift : shift;
+    const int64_t begin = std::max(first, -ahead);
+    const int64_t end = std::min(first + count, width.input - ahead);
+    if (begin < end)
+      std::memcpy(codes + begin - first, line + (begin + ahead) * step, (end - begin) * step);
+    return;
+  }
+  int64_t position = 0;
+  int64_t source = 0;
+  if (is_transposed_) {
+    source = ceil_div(std::max<int64_t>(first - shift, 0), width.stride);
+    position = source * width.stride + shift;
+  } else {
+    position = std::max(first, ceil_div(std::max<int64_t>(-shift, 0), width.stride));
+    source = position * width.stride + shift;
+  }
+  const int64_t position_step = is_transposed_ ? width.stride : 1;
+  const int64_t source_step = is_transposed_ ? 1 : width.stride;
+  for (; position < first + count && source < width.input;
+       position += position_step, source += source_step) {
+    codes[position - first] = load_unaligned<Code>(line + source * step);
+  }
 }
 
 template <class Code>
 void Windows::gather(const Task& task, const Tile& tile, Code* codes) const {
   constexpr int64_t kBytes = sizeof(Code);
   const Slide& height = slides_[1];
-  const Slide width = slides_[2];
+  const Slide& width = slides_[2];
   std::fill_n(codes, tile.size(), load_unaligned<Code>(outside_.bytes.data()));
-  // Along the width, positions that are this far apart read elements that are that far apart.
-  const int64_t position_step = is_transposed_ ? width.stride : 1;
-  const int64_t source_step = is_transposed_ ? 1 : width.stride;
-  for (int64_t row = tile.row; row < tile.row + tile.rows; ++row, codes += tile.columns) {
-    const int64_t plane = image_.offset + planes_.offset_of(row / taps());
-    const int64_t tap = row % taps();
-    const int64_t shift = tap % width.kernel * width.dilation - width.padding;
-    for (int64_t done = 0, count = 0; done < tile.columns; done += count) {
-      const int64_t line = (tile.column + done) / width.output;
-      const int64_t first = (tile.column + done) % width.output;
-      count = std::min(tile.columns - done, width.output - first);
-      const auto z = source_of(0, line / height.output, tap / width.kernel / height.kernel);
-      const auto y = source_of(1, line % height.output, tap / width.kernel % height.kernel);
+  for (int64_t done = 0, count = 0; done < tile.columns; done += count) {
+    const int64_t line = (tile.column + done) / width.output;
+    const int64_t first = (tile.column + done) % width.output;
+    const std::array<int64_t, 2> place{line / height.output, line % height.output};
+    count = std::min(tile.columns - done, width.output - first);
+    // The taps of one row of the window read the same line.
+    for (int64_t row = 0, taps_here = 0; row < tile.rows; row += taps_here) {
+      const int64_t window_row = (tile.row + row) / width.kernel;
+      const int64_t first_tap = (tile.row + row) % width.kernel;
+      const int64_t layer = window_row / height.kernel;
+      taps_here = std::min(tile.rows - row, width.kernel - first_tap);
+      const auto z = source_of(0, place[0], layer % slides_[0].kernel);
+      const auto y = source_of(1, place[1], window_row % height.kernel);
       if (!z || !y) continue;
-      int64_t position = 0;
-      int64_t source = 0;
-      if (is_transposed_) {
-        source = ceil_div(std::max<int64_t>(first - shift, 0), width.stride);
-        position = source * width.stride + shift;
-      } else {
-        position = std::max(first, ceil_div(std::max<int64_t>(-shift, 0), width.stride));
-        source = position * width.stride + shift;
-      }
-      const std::byte* start = task.data(image_.slot) + (plane + *z * strides_[0] + *y * strides_[1]) * kBytes;
-      const int64_t step = strides_[2] * kBytes;
-      for (; position < first + count && source < width.input; position += position_step, source += source_step) {
-        codes[done + position - first] = load_unaligned<Code>(start + source * step);
+      const int64_t start = image_.offset + planes_.offset_of(layer / slides_[0].kernel) +
+                            *z * strides_[0] + *y * strides_[1];
+      for (int64_t i = 0; i < taps_here; ++i) {
+        gather_line(task.data(image_.slot) + start * kBytes, first_tap + i, first, count,
+                    codes + (row + i) * tile.columns + done);
       }
     }
   }
@@ -112,7 +139,9 @@ float* Windows::read(const Workbench& bench, const Tile& tile, int area) const {
   } else {
     gather(bench.task(), tile, reinterpret_cast<uint16_t*>(bench.spare()));
     conversion_pipeline(image_.dtype, ACL_FLOAT)
-        .run({.in = {bench.spare()}, .out = bench.area<std::byte>(area), .count = static_cast<size_t>(tile.size())});
+        .run({.in = {bench.spare()},
+              .out = bench.area<std::byte>(area),
+              .count = static_cast<size_t>(tile.size())});
   }
   return bench.area<float>(area);
 }

@@ -1,5 +1,5 @@
-// Windows that slide over the last axes of an image, as a matrix that is never made whole: a row for
-// each channel and place in the window, and a column for each position of the window.
+// Windows that slide over the last axes of an image, as a matrix that is never made whole: a row
+// for each channel and place in the window, and a column for each position of the window.
 #pragma once
 
 #include <span>
@@ -40,7 +40,8 @@ class Windows {
  public:
   // What lies outside the image counts as `outside`. In a transposed convolution, the stride is
   // between the inputs and not between the windows.
-  Windows(const Operand& image, int axes, const Slides& slides, float outside, bool is_transposed = false);
+  Windows(const Operand& image, int axes, const Slides& slides, float outside,
+          bool is_transposed = false);
 
   int64_t taps() const { return slides_[0].kernel * slides_[1].kernel * slides_[2].kernel; }
   int64_t positions() const { return slides_[0].output * slides_[1].output * slides_[2].output; }
@@ -51,6 +52,9 @@ class Windows {
  private:
   template <class Code>
   void gather(const Task& task, const Tile& tile, Code* codes) const;
+  template <class Code>
+  void gather_line(const std::byte* line, int64_t tap, int64_t first, int64_t count,
+                   Code* codes) const;
   // Nothing if it is outside.
   std::optional<int64_t> source_of(int axis, int64_t position, int64_t tap) const;
 

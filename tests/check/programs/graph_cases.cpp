@@ -57,7 +57,8 @@ CASE(replay_races_with_a_copy) {
 }
 
 CASE(blocking_copy_in_a_capture) {
-  aclmdlRICaptureMode mode = faulty ? ACL_MODEL_RI_CAPTURE_MODE_GLOBAL : ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
+  aclmdlRICaptureMode mode =
+      faulty ? ACL_MODEL_RI_CAPTURE_MODE_GLOBAL : ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
   aclmdlRI graph = nullptr;
   aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
   aclmdlRICaptureThreadExchangeMode(&mode);
@@ -118,5 +119,6 @@ CASE(two_streams_scatter_to_one_row) {
 CASE(row_out_of_range) {
   aclTensor* table = tensor(written(), {1, kCount});
   // error index-out-of-range: index\[0\] is 1, but must be from 0 to 0
-  RUN(aclnnIndexSelect, stream, table, 0, index_of(faulty ? 1 : 0), tensor(unwritten(), {1, kCount}));
+  RUN(aclnnIndexSelect, stream, table, 0, index_of(faulty ? 1 : 0),
+      tensor(unwritten(), {1, kCount}));
 }

@@ -1,0 +1,143 @@
+// oneDNN's bits vary with its thread count. So it runs on one thread, on tiles that the shape
+// fixes.
+#include "ops/matrix/onednn.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "base/parallel.h"
+#include "base/settings.h"
+#include "ops/matrix/batches.h"
+
+namespace foothill {
+namespace {
+
+constexpr int64_t kLongestTileSide = 512;
+constexpr int64_t kShortestSide = 1024;
+constexpr int64_t kLeastDepth = 256;
+
+// What versions 2 and 3 have in common.
+struct Library {
+  int (*sgemm)(char turn_a, char turn_b, int64_t m, int64_t n, int64_t k, float alpha,
+               const float* a, int64_t a_pitch, const float* b, int64_t b_pitch, float beta,
+               float* c, int64_t c_pitch) = nullptr;
+  // Of the OpenMP runtime that it is linked with.
+  int (*thread_count)() = nullptr;
+  void (*set_thread_count)(int) = nullptr;
+};
+
+template <class Function>
+bool find(void* library, const char* name, Function*& function) {
+  function = reinterpret_cast<Function*>(dlsym(library, name));
+  return function != nullptr;
+}
+
+Library load() {
+  struct Version {
+    int major, minor, patch;
+    const char* hash;
+    unsigned cpu_runtime;
+  };
+  constexpr unsigned kOpenMp = 2;
+  for (const char* name : {"libdnnl.so.3", "libdnnl.so.2"}) {
+    void* loaded = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    Library found;
+    const Version* (*version)() = nullptr;
+    if (loaded != nullptr && find(loaded, "dnnl_version", version) &&
+        version()->cpu_runtime == kOpenMp && find(loaded, "dnnl_sgemm", found.sgemm) &&
+        find(loaded, "omp_get_max_threads", found.thread_count) &&
+        find(loaded, "omp_set_num_threads", found.set_thread_count)) {
+      return found;
+    }
+  }
+  return {};
+}
+
+// Only its x86 kernels have been measured, and FOOTHILL_SIMD has no hold on them.
+bool suits_the_processor() {
+#ifdef __x86_64__
+  return settings().simd == best_simd() && best_simd() != Simd::kScalar;
+#else
+  return false;
+#endif
+}
+
+// A batch of matrices that lie as BLAS wants them.
+struct Matrices {
+  explicit Matrices(const Operand& operand)
+      : slot(operand.slot),
+        offset(operand.offset),
+        batches(batch_axes(operand)),
+        row_stride(operand.strides[operand.rank - 2]),
+        column_stride(operand.strides[operand.rank - 1]),
+        fits(operand.dtype == ACL_FLOAT &&
+             ((column_stride == 1 && row_stride >= operand.dims[operand.rank - 1]) ||
+              (row_stride == 1 && column_stride >= operand.dims[operand.rank - 2]))) {}
+
+  char turn() const { return column_stride == 1 ? 'N' : 'T'; }
+  int64_t pitch() const { return std::max(row_stride, column_stride); }
+  bool is_aligned(const Task& task) const {
+    return reinterpret_cast<uintptr_t>(task.data(slot)) % alignof(float) == 0;
+  }
+  float* at(const Task& task, int64_t batch, int64_t row, int64_t column) const {
+    return reinterpret_cast<float*>(task.data(slot)) + offset + batches.offset_of(batch) +
+           row * row_stride + column * column_stride;
+  }
+
+  int slot;
+  int64_t offset;
+  Axes batches;
+  int64_t row_stride;
+  int64_t column_stride;
+  bool fits;
+};
+
+}  // namespace
+
+Work preferring_onednn(Work own, const Operand& left, const Operand& right, const Operand& out) {
+  const int64_t rows = out.dims[out.rank - 2];
+  const int64_t columns = out.dims[out.rank - 1];
+  const int64_t depth = left.dims[left.rank - 1];
+  if (std::min(rows, columns) < kShortestSide || depth < kLeastDepth || out.count() == 0)
+    return own;
+  const Matrices a(left);
+  const Matrices b(right);
+  const Matrices c(out);
+  if (!a.fits || !b.fits || !c.fits || c.column_stride != 1 || !suits_the_processor()) return own;
+
+  own.run = [=, fallback = std::move(own.run)](const Task& task) {
+    static const Library library = load();
+    if (library.sgemm == nullptr || !a.is_aligned(task) || !b.is_aligned(task) ||
+        !c.is_aligned(task)) {
+      return fallback(task);
+    }
+    const int64_t down = ceil_div(rows, kLongestTileSide);
+    const int64_t across = ceil_div(columns, kLongestTileSide);
+    const int64_t height = ceil_div(rows, down);
+    const int64_t width = ceil_div(columns, across);
+    parallel_for(c.batches.count() * down * across, task.plan().work.nanoseconds,
+                 [&](int64_t begin, int64_t end) {
+                   const int threads = library.thread_count();
+                   library.set_thread_count(1);
+                   int status = 0;
+                   for (int64_t i = begin; i < end && status == 0; ++i) {
+                     const int64_t batch = i / across / down;
+                     const int64_t row = i / across % down * height;
+                     const int64_t column = i % across * width;
+                     status = library.sgemm(a.turn(), b.turn(), std::min(height, rows - row),
+                                            std::min(width, columns - column), depth, 1,
+                                            a.at(task, batch, row, 0), a.pitch(),
+                                            b.at(task, batch, 0, column), b.pitch(), 0,
+                                            c.at(task, batch, row, column), c.pitch());
+                   }
+                   library.set_thread_count(threads);
+                   if (status != 0)
+                     fail(ACLNN_ERR_RUNTIME_ERROR, "oneDNN's sgemm failed with status {}", status);
+                 });
+  };
+  return own;
+}
+
+}  // namespace foothill
