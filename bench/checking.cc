@@ -179,11 +179,13 @@ Cost measure_here(const Case& chosen, int64_t count) {
   const Call call = chosen.make(count);
   call();
   std::vector<double> times;
-  for (double total = 0; total < kSecondsOfRound || times.size() < 3; total += times.back()) {
+  double total = 0;
+  while (total < kSecondsOfRound || times.size() < 3) {
     const auto start = std::chrono::steady_clock::now();
     call();
     times.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    total += times.back();
   }
   std::sort(times.begin(), times.end());
   const double median = times[times.size() / 2];

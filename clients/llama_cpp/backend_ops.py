@@ -97,8 +97,8 @@ def test_operations(
         print(f"{operation:<20} {counts['passed']:4} passed, {counts['failed']} failed", flush=True)
         totals += counts
     print(
-        f"\n{totals['passed']} passed, {totals['failed']} failed, {unsupported} not supported by the"
-        f" Ascend back end, {totals['unchecked']} not by the CPU one that checks it."
+        f"\n{totals['passed']} passed, {totals['failed']} failed, {unsupported} not supported by"
+        f" the Ascend back end, {totals['unchecked']} not by the CPU one that checks it."
     )
     for name, count in aside.items():
         print(f"{count:4} set aside for a bug in llama.cpp: {name}, at {bugs[name].where}")

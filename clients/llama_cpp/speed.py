@@ -26,12 +26,8 @@ def measure(client: Client, kind: str, flash: str, side: str, variables: Variabl
 
 
 def compare_speed(client: Client, variables: Variables) -> None:
-    print(
-        f"{THREADS} threads. In brackets: over the CPU back end, as the median of {ROUNDS} rounds.\n"
-    )
-    print(
-        "| Weights | Flash attention | Back end | Prompt, tokens/s | Generation, tokens/s | Peak MB |"
-    )
+    print(f"{THREADS} threads; medians of {ROUNDS} rounds. In brackets: over the CPU back end.\n")
+    print("| Weights | Flash attention | Back end | Prompt, tok/s | Generation, tok/s | Peak MB |")
     print("| --- " * 6 + "|")
     for kind in TYPES:
         for flash in ("on", "off"):

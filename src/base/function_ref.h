@@ -13,7 +13,7 @@ class FunctionRef<Result(Args...)> {
  public:
   template <class Callable>
   FunctionRef(const Callable& callable)
-      : callable_(&callable), invoke_([](const void* erased, Args... args) -> Result {
+      : callable_(&callable), invoke_([](const void* erased, Args&&... args) -> Result {
           return (*static_cast<const Callable*>(erased))(std::forward<Args>(args)...);
         }) {}
 
@@ -21,7 +21,7 @@ class FunctionRef<Result(Args...)> {
 
  private:
   const void* callable_;
-  Result (*invoke_)(const void*, Args...);
+  Result (*invoke_)(const void*, Args&&...);
 };
 
 }  // namespace foothill

@@ -68,7 +68,8 @@ std::vector<SourceLine> look_up(const void* code) {
   for (std::string function, place;
        std::getline(answer, function) && std::getline(answer, place);) {
     const size_t colon = place.rfind(':');
-    const int line = colon != std::string::npos ? std::atoi(place.c_str() + colon + 1) : 0;
+    const int line =
+        colon != std::string::npos ? std::strtol(place.c_str() + colon + 1, nullptr, 10) : 0;
     if (line > 0) lines.push_back({place.substr(0, colon), line, short_function_name(function)});
   }
   return lines;

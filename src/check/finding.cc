@@ -119,7 +119,7 @@ bool report(const Identity& identity, FunctionRef<Finding()> describe) {
 std::string describe_layout(const Reach& reach) {
   const View& view = reach.view;
   if (reach.is_plain_bytes) return "";
-  const std::string layout = text("{} {}", name_of(view.dtype), list_text(view.shape()));
+  std::string layout = text("{} {}", name_of(view.dtype), list_text(view.shape()));
   if (view.is_contiguous()) return layout;
   return text("{} with strides {}", layout, list_text({view.strides.data(), view.shape().size()}));
 }

@@ -48,8 +48,9 @@ void write_class_by_class(const OneHot all) {
   Code values[kOneHotSamples];
   for (int64_t i = 0; i < all.count; ++i) hot[i] = static_cast<Code>(all.hot[i]);
   std::memcpy(values, all.values, all.count * sizeof(Code));
-  for (Code which = 0; which < all.classes; ++which) {
-    std::byte* out = all.out + which * all.class_stride;
+  for (int64_t index = 0; index < all.classes; ++index) {
+    const auto which = static_cast<Code>(index);
+    std::byte* out = all.out + index * all.class_stride;
     for (int64_t i = 0; i < all.count; ++i) {
       store_unaligned<Code>(values[i] & -static_cast<Code>(hot[i] == which),
                             out + i * sizeof(Code));

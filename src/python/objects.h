@@ -64,6 +64,7 @@ PyObject* boundary(PyObject* self, PyObject* const* arguments, Py_ssize_t count)
     if (count < Fewest) return PyErr_Format(PyExc_TypeError, "%zd arguments are needed", Fewest);
     return Function(self, {arguments, static_cast<size_t>(count)}).release();
   } catch (const PythonError&) {
+    // Python has its exception already.
   } catch (const Error& error) {
     const bool is_type_error = error.is_dtype_error() || error.code() == ACLNN_ERR_PARAM_NULLPTR;
     PyErr_SetString(error.is_index_error() ? PyExc_IndexError

@@ -83,7 +83,7 @@ bool map_at(std::byte* address, size_t bytes, int rights, int file, size_t offse
 }
 
 void blank(Facade& facade) {
-  (void)!mmap(facade.address, facade.span, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
+  mmap(facade.address, facade.span, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
   facade.has_host_in = false;
 }
 
@@ -191,7 +191,7 @@ void release_block_behind_facade(const Block& block) noexcept {
   const std::lock_guard lock(facades().mutex);
   const auto shared = facades().shared.find(block.address);
   if (shared == facades().shared.end()) return;
-  (void)!mmap(block.address, shared->second.bytes, kReadWrite, kFresh | MAP_FIXED, -1, 0);
+  mmap(block.address, shared->second.bytes, kReadWrite, kFresh | MAP_FIXED, -1, 0);
   if (block.huge_pages) madvise(block.address, block.capacity, MADV_HUGEPAGE);
   facades().shared.erase(shared);
 }

@@ -55,7 +55,7 @@ void open_pages(std::byte* start, size_t size) {
 }
 
 void close_pages(std::byte* start, size_t size) {
-  (void)!mmap(start, size, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
+  mmap(start, size, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
 }
 
 // The old addresses are never unmapped, or another thread could be given them.

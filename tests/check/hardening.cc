@@ -280,7 +280,7 @@ int main(int argc, char** argv) try {
   if (aclInit(nullptr) != 0 || aclrtSetDevice(0) != 0) return 2;
   if (trial == "sample") return (run_sample(kLarge) ? 0 : 2) + aclFinalize();
   if (trial == "allocation_failures") return fail_each_allocation();
-  if (trial == "soak") return soak(argc > 2 ? std::atoi(argv[2]) : 40'000);
+  if (trial == "soak") return soak(argc > 2 ? std::stoi(argv[2]) : 40'000);
   if (trial == "fork") return fork_while_busy();
   if (trial == "exit") return exit_with_work_queued();
   if (trial == "static_destructors") return call_from_static_destructors();

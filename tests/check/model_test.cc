@@ -83,9 +83,11 @@ class Model {
   }
 
   ~Model() {
-    for (const Ordered& stream : streams_) stream.is_live&& aclrtDestroyStream(stream.handle) == 0;
-    for (const Ordered& event : events_) event.is_live&& aclrtDestroyEvent(event.handle) == 0;
-    for (const Buffer& buffer : buffers_) buffer.is_live&& aclrtFree(buffer.data) == 0;
+    for (const Ordered& stream : streams_)
+      EXPECT_OK(stream.is_live ? aclrtDestroyStream(stream.handle) : 0);
+    for (const Ordered& event : events_)
+      EXPECT_OK(event.is_live ? aclrtDestroyEvent(event.handle) : 0);
+    for (const Buffer& buffer : buffers_) EXPECT_OK(buffer.is_live ? aclrtFree(buffer.data) : 0);
     EXPECT_EQ(host_functions_run_, host_functions_);
   }
 
@@ -271,8 +273,10 @@ class Model {
     uint64_t size = 0;
     aclOpExecutor* executor = nullptr;
     int status = aclnnSoftshrinkGetWorkspaceSize(self, lambd, out, &size, &executor);
-    if (status == 0 && (status = aclnnSoftshrink(nullptr, 0, executor, stream)) != 0)
-      aclDestroyAclOpExecutor(executor);
+    if (status == 0) {
+      status = aclnnSoftshrink(nullptr, 0, executor, stream);
+      if (status != 0) aclDestroyAclOpExecutor(executor);
+    }
     return status + aclDestroyTensor(self) + aclDestroyTensor(out) + aclDestroyScalar(lambd);
   }
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,11 @@ def test_each_check_can_be_switched_off(run, check):
 def test_unwritten_bytes_are_told_from_what_the_host_may_write(run, name, found):
     result = run(name, "faulty", FOOTHILL_CHECKS_OFF="host-access")
     assert [severity for severity, _ in findings(result)] == found
+
+
+def test_a_host_access_to_mapped_memory_is_reported_before_the_process_ends(run):
+    result = run("mapped_memory_that_nothing_wrote", "correct", HOST_READS=1)
+    assert (result.returncode, findings(result)) == (-signal.SIGSEGV, [("error", "host-access")])
 
 
 @pytest.mark.parametrize("name", ["host_reads_device_memory", "no_event_between_streams"])

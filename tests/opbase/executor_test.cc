@@ -1,4 +1,5 @@
 #include "aclnnop/aclnn_cast.h"
+#include "aclnnop/aclnn_cat.h"
 #include "aclnnop/aclnn_nll_loss.h"
 #include "support/session.h"
 
@@ -138,6 +139,25 @@ TEST_F(Executors, IndicesCountAbsentTensorsToo) {
   EXPECT_OK(aclSetOutputTensorAddr(executor, 1, total, &results[1]));
   EXPECT_OK(aclnnNLLLoss(nullptr, 0, executor, stream));
   EXPECT_EQ(copy_of(results), (Floats{7, 1}));
+}
+
+TEST_F(Executors, AnEntryOfAListCanBeRebound) {
+  const auto values = on_device({1.0F, 2.0F, 3.0F});
+  const auto out = on_device({0.0F, 0.0F});
+  const int64_t one = 1;
+  const aclTensor* parts[2];
+  for (const aclTensor*& part : parts) {
+    part =
+        aclCreateTensor(&one, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, nullptr, 0, values.data());
+  }
+  aclTensorList* list = aclCreateTensorList(parts, 2);
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  ASSERT_OK(aclnnCatGetWorkspaceSize(list, 0, tensor(out), &size, &executor));
+  EXPECT_OK(aclSetDynamicTensorAddr(executor, 0, 1, list, &values[2]));
+  EXPECT_OK(aclnnCat(nullptr, 0, executor, nullptr));
+  EXPECT_EQ(copy_of(out), (Floats{1, 3}));
+  EXPECT_OK(aclDestroyTensorList(list));
 }
 
 }  // namespace

@@ -123,9 +123,7 @@ def test_against_pytorch(device, name):
     draw, least_rank, most_rank = CASES[name]
     for seed, dtype in enumerate(DTYPES * 2):
         rng = np.random.default_rng(seed)
-        shape = ((4, 5) + random_shape(rng, 2000))[-most_rank:][
-            -max(least_rank, whole(rng, 1, 8)) :
-        ]
+        shape = (4, 5, *random_shape(rng, 2000))[-most_rank:][-max(least_rank, whole(rng, 1, 8)) :]
         x = tensor(rng.integers(-99, 99, shape), dtype, rng)
         middle, expected = draw(rng, exact(x))
         out = [] if name.startswith("Inplace") else [Out(expected.shape)]

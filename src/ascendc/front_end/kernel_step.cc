@@ -109,6 +109,7 @@ void KernelStep::operator()(const Graph::Memory& memory) const {
   std::deque<std::vector<uint64_t>> lists;
   for (const Argument& argument : arguments_) {
     std::vector<void*> members;
+    members.reserve(argument.values.size());
     for (const Value& value : argument.values) {
       members.push_back(admit(
           launch, argument.is_list ? text("{}[{}]", argument.name, members.size()) : argument.name,

@@ -18,7 +18,7 @@ thread_local CallScope* innermost_scope = nullptr;
 bool is_printed(LogLevel level) {
   const auto number = [](const char* name, int otherwise) {
     const char* value = std::getenv(name);
-    return value != nullptr && *value != '\0' ? std::atoi(value) : otherwise;
+    return value != nullptr && *value != '\0' ? std::strtol(value, nullptr, 10) : otherwise;
   };
   return number("ASCEND_SLOG_PRINT_TO_STDOUT", 0) == 1 &&
          static_cast<int>(level) >=

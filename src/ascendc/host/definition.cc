@@ -176,6 +176,7 @@ Definition::Definition(std::string op_type, Place op_add, const ops::OpDef& writ
 
 std::vector<const TensorSpec*> Definition::tensors() const {
   std::vector<const TensorSpec*> all;
+  all.reserve(inputs.size() + outputs.size());
   for (const TensorSpec& tensor : inputs) all.push_back(&tensor);
   for (const TensorSpec& tensor : outputs) all.push_back(&tensor);
   return all;

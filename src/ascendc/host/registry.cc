@@ -83,6 +83,7 @@ const Definition& Registry::definition(std::string_view type, ChipFamily family)
   const Operator* found = find(type);
   if (found == nullptr) {
     std::vector<std::string> types;
+    types.reserve(operators.size());
     for (const Operator& other : operators) types.push_back(other.type);
     fail(ACLNN_ERR_INNER_FIND_KERNEL_ERROR, "the project has no OP_ADD({}), but only {}", type,
          join(types, " and "));

@@ -141,6 +141,7 @@ const Chip* Layout::chip_from_configs() const {
 std::string Layout::skipped_text() const {
   if (skipped_.empty()) return "";
   std::vector<std::string> folders;
+  folders.reserve(skipped_.size());
   for (const fs::path& folder : skipped_) folders.push_back(shown(folder) + "/");
   return text(". The chip is {}, so this build leaves out {}", chip_->name, join(folders, " and "));
 }

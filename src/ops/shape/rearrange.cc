@@ -210,7 +210,7 @@ Work plan_roll(const Rules& /*rules*/, const Operand& self, const IntArray& shif
     refuse("shifts is {}, but must have an entry for each of dims, {}, or one if there are none",
            list_text(shifts), list_text(dims));
   }
-  const Work unmoved = copy_of_view(self, out);
+  Work unmoved = copy_of_view(self, out);
   std::array<int64_t, kMaxRank> total{};
   for (size_t i = 0; i < dims.size(); ++i) {
     const int axis = axis_of("an entry of dims", dims[i], self);

@@ -71,6 +71,7 @@ CASE(blocking_copy_in_a_capture) {
 CASE(mapped_memory_that_nothing_wrote) {
   const Mapped memory;
   if (!faulty) upload(memory.data);
+  if (std::getenv("HOST_READS") != nullptr) expect(*memory.data == 2);
   // error uninitialised-read: reserved addresses.*aclrtReserveMemAddress
   shrink(memory.data, unwritten());
   synchronize_if(true);

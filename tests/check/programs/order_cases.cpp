@@ -46,6 +46,7 @@ CASE(input_replaced_too_early) {
   synchronize_if(!faulty, nullptr);
   // error missing-sync: this writes dst .* while stream 0 reads
   upload(in);
+  synchronize_if(true, nullptr);
 }
 
 CASE(event_recorded_too_early) {
@@ -69,7 +70,8 @@ CASE(queries_synchronise) {
 
 CASE(threads_share_what_they_learn) {
   float* out = unwritten();
-  std::thread([&] { shrink(written(), out); }).join();
+  float* in = written();
+  std::thread([&] { shrink(in, out); }).join();
   std::thread([] { synchronize_if(!faulty); }).join();
   // error missing-sync: this reads src
   download(out);

@@ -57,7 +57,7 @@ constexpr const TemplateField& selected(TemplateFields selection, const Template
     if (same_text(field.name, declared.name)) return field;
   }
   template_selection_lacks_a_declared_field();
-  return declared;
+  return declared;  // NOLINT(bugprone-return-const-ref-from-parameter): never reached.
 }
 
 // Extends `partial` with each value of the fields from `place` on. Whole combinations are counted,
