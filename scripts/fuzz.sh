@@ -14,6 +14,6 @@ for target in "${targets[@]##*/}"; do
   mkdir -p "build/fuzz/corpus/$target"
   echo "Fuzzing $target for $seconds s"
   build/fuzz/tests/fuzz "--target=$target" -max_total_time="$seconds" -max_len=1024 -timeout=20 \
-    -verbosity=0 -print_final_stats=1 -close_fd_mask=2 -artifact_prefix="$kept/" \
+    -verbosity=0 -print_funcs=0 -print_final_stats=1 -close_fd_mask=2 -artifact_prefix="$kept/" \
     "build/fuzz/corpus/$target" "$kept"
 done

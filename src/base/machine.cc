@@ -49,6 +49,10 @@ bool exceeds_cache(double bytes) {
   static constexpr int64_t kLargestShare = int64_t{32} << 20;
   static const int64_t cache = [] {
     const int64_t reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
+#ifdef __x86_64__
+    // On Intel's servers that cache is no faster than memory.
+    if (reported > kLargestShare && __builtin_cpu_is("intel")) return kLargestShare / 4;
+#endif
     return reported > 0 ? std::min(reported, kLargestShare) : kLargestShare;
   }();
   return bytes > static_cast<double>(cache);

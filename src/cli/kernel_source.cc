@@ -257,8 +257,9 @@ std::string rewrite_kernel_source(std::string_view preprocessed, bool define_lau
                            [](const Edit& edit) { return std::pair(edit.offset, edit.erased); });
   std::string rewritten;
   size_t done = 0;
-  for (const Edit& edit : edits) {
+  for (Edit& edit : edits) {
     if (edit.offset < done) continue;  // A launch inside another's arguments finds them twice.
+    std::ranges::replace(edit.inserted, '\n', ' ');  // A copied literal may hold one.
     rewritten.append(preprocessed.substr(done, edit.offset - done)).append(edit.inserted);
     done = edit.offset + edit.erased;
   }

@@ -57,7 +57,9 @@ std::string Code::place_of(size_t i) const {
   int64_t line = 0;
   if (!rest.starts_with("# ") || open == kNone) return "the source";
   std::from_chars(rest.data() + 2, rest.data() + open, line);
-  return text("{}:{}", rest.substr(open + 1, rest.find('"', open + 1) - open - 1),
+  const size_t close =
+      rest.find_first_of(std::string_view("\"\0", 2), open + 1);  // A zero would end the message.
+  return text("{}:{}", rest.substr(open + 1, close - open - 1),
               line + std::ranges::count(rest, '\n') - 1);
 }
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from support.runner import INVALID, NULL_POINTER, OPERATORS
+from support.runner import INVALID, NULL_POINTER, OPERATORS, TILING_ERROR
 from support.samples import sample_call
 from support.tensors import (
     DTYPES,
@@ -15,6 +15,7 @@ from support.tensors import (
     Ints,
     Scalar,
     Tensor,
+    TensorList,
     assert_identical,
     empty,
 )
@@ -182,6 +183,52 @@ def test_an_output_with_stride_zero_is_refused(planner, name, parameter):
     planner.refuses(
         INVALID, [parameter.name, "stride 0"], name, *changed(name, parameter, strides=strides)
     )
+
+
+def assert_served_or_refused(planner, name, arguments):
+    reply = planner.runners[0].send(name, list(arguments.values()))
+    planner.runners[0].diagnostics()
+    assert reply.status in (0, INVALID, TILING_ERROR, 100000), reply.message
+
+
+@parameters(lambda p: p.kind in ("IntArray", "Scalar") or p.c_type in ("int64_t", "int", "double"))
+def test_an_extreme_attribute_is_served_or_refused(planner, name, parameter):
+    arguments = sample_call(name)
+    given = arguments[parameter.name]
+    for edge in (-(2**63), -(2**31), -1, 0, 2**31 - 1, 2**62, 2**63 - 1):
+        if parameter.kind == "IntArray":
+            values = list(given.values)
+            variants = [Ints([*values[:i], edge, *values[i + 1 :]]) for i in range(len(values) + 1)]
+            variants += [Ints([edge] * len(values)), Ints(())]
+        elif parameter.kind == "Scalar":
+            variants = [Scalar(edge, "INT64"), Scalar(edge * 1e30), Scalar(np.nan)]
+        else:
+            variants = [edge]
+        for variant in variants:
+            assert_served_or_refused(planner, name, arguments | {parameter.name: variant})
+
+
+@every_operator
+def test_empty_and_rankless_tensors_are_served_or_refused(planner, name):
+    def reshaped(value, change):
+        if isinstance(value, TensorList):
+            return TensorList([reshaped(member, change) for member in value.members])
+        if not isinstance(value, Tensor):
+            return value
+        dims = tuple(change(value.dims))
+        return value.but(
+            dims=dims, strides=(2**62,) * len(dims) if 0 in dims else value.strides[: len(dims)]
+        )
+
+    changes = [lambda dims, n=n: [0 if dim == n else dim for dim in dims] for n in range(1, 7)]
+    changes += [lambda dims, n=n: dims[:n] for n in range(3)]
+    arguments = sample_call(name)
+    for change in changes:
+        all_changed = {key: reshaped(value, change) for key, value in arguments.items()}
+        assert_served_or_refused(planner, name, all_changed)
+        for key, value in all_changed.items():
+            if isinstance(value, Tensor | TensorList):
+                assert_served_or_refused(planner, name, arguments | {key: value})
 
 
 @every_operator

@@ -120,6 +120,17 @@ def test_quantised_weights(device, codes, rows, depth, columns, group):
         equal(out.read(), expected)
 
 
+def test_a_last_block_of_one_row_keeps_its_groups(planner):
+    rng = np.random.default_rng(0)
+    weight, scale = rng.integers(-8, 8, (288, 2)), [[1, 2], [3, 4], [5, 6]]
+    x = tensor(np.ones((1, 288))).but(dims=(256 * 256 + 1, 288), strides=(0, 1))
+    codes = laid_out(weight, "INT8", "columns", rng)
+    out = result_of(
+        planner, "WeightQuantBatchMatmulV2", x, codes, scale, None, None, 96, Out((x.dims[0], 2))
+    )
+    equal(out.read(), np.tile((weight * np.repeat(scale, 96, 0)).sum(0), (x.dims[0], 1)))
+
+
 @pytest.mark.parametrize("scale", [[2], [2, 2], [[2, 2]]])
 def test_one_scale_for_each_column_or_for_all(device, scale):
     out = result_of(

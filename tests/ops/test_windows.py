@@ -84,6 +84,23 @@ def test_pooling_and_im2col(device, seed):
         )
 
 
+def test_a_window_costs_no_more_than_the_image(planner):
+    side = 2**31 - 1
+    out = result_of(
+        planner,
+        "MaxPool",
+        [[[1, 5], [3, 2]]],
+        (side,),
+        (1,),
+        0,
+        (side // 2,),
+        (),
+        0,
+        Out((1, 2, 2)),
+    )
+    equal(out.read(), np.full((1, 2, 2), 5))
+
+
 def test_no_strides_mean_the_kernel_and_four_pads_may_be_equal(device):
     x = np.arange(16).reshape(1, 4, 4)
     equal(

@@ -165,6 +165,8 @@ class TiledAttention {
     }
     const FloatRows<float> scores{bench.area<float>(kScoreArea), kKeysAtOnce};
     const FloatRows<float> sums{bench.area<float>(kSumArea), sum_pitch_};
+    const auto multiply =
+        block.rows <= kFewRows && keys_.has_dots() ? multiply_by_dots : multiply_by_panels;
     multiply(bench, {queries, head_size_}, block.rows, keys_, block.head,
              {0, head_size_, first + begin, end - begin}, scores, false);
     for (int64_t row = 0; row < block.rows; ++row) {
@@ -176,9 +178,9 @@ class TiledAttention {
     }
     const LiveValues live_values(values_, live, first);
     const bool has_gaps = bias != nullptr && std::find(live + begin, live + end, 0) != live + end;
-    multiply(bench, {scores.data, scores.pitch}, block.rows,
-             has_gaps ? static_cast<const Factor&>(live_values) : values_, block.head,
-             {first + begin, end - begin, 0, value_size_}, sums, true);
+    multiply_by_panels(bench, {scores.data, scores.pitch}, block.rows,
+                       has_gaps ? static_cast<const Factor&>(live_values) : values_, block.head,
+                       {first + begin, end - begin, 0, value_size_}, sums, true);
   }
 
   // A query that sees no key gets zeros.

@@ -7,40 +7,12 @@
 namespace foothill {
 namespace {
 
-const float* with_evens_first(const float* x, int64_t count, float* area) {
+void put_evens_first(const float* x, int64_t count, float* area) {
   constexpr int64_t kHalf = kWeightBlock / 2;
   for (int64_t block = 0; block < count; block += kWeightBlock) {
     for (int64_t i = 0; i < kHalf; ++i) {
       area[block + i] = x[block + 2 * i];
       area[block + kHalf + i] = x[block + 2 * i + 1];
-    }
-  }
-  return area;
-}
-
-void multiply_by_dots(const Workbench& bench, FloatRows<const float> a, int64_t rows,
-                      const Factor::Dots& dots, FloatRows<float> c, bool adds) {
-  // Columns that stay in the first cache while each row takes its turn.
-  constexpr int64_t kColumnsInTurn = 16;
-  if (dots.takes_evens_first) {
-    auto* area = bench.area<float>(kPaddedArea);
-    for (int64_t row = 0; row < rows; ++row) {
-      with_evens_first(a.data + row * a.pitch, dots.job.depth, area + row * dots.job.depth);
-    }
-    a = {area, dots.job.depth};
-  }
-  const int64_t groups = dots.job.group > 0 ? dots.job.depth / dots.job.group : 0;
-  const int64_t step = rows == 1 ? dots.job.count : kColumnsInTurn;
-  for (int64_t first = 0; first < dots.job.count; first += step) {
-    ColumnDots job = dots.job;
-    job.columns += first * job.pitch;
-    job.scales += first * groups;
-    job.count = std::min(step, job.count - first);
-    job.adds = adds;
-    for (int64_t row = 0; row < rows; ++row) {
-      job.x = a.data + row * a.pitch;
-      job.out = c.data + row * c.pitch + first;
-      dots.kernel(job);
     }
   }
 }
@@ -88,12 +60,38 @@ Factor::Dots DenseFactor::dots(const Workbench& bench, int64_t batch, const Tile
   return {job, product_kernels().dots_for(dtype_), false};
 }
 
-void multiply(const Workbench& bench, FloatRows<const float> a, int64_t rows, const Factor& factor,
-              int64_t batch, const Tile& tile, FloatRows<float> c, bool adds) {
-  if (rows <= kFewRows && factor.has_dots() && tile.rows <= factor.dot_depth() &&
-      tile.row % factor.dot_depth() == 0) {
-    return multiply_by_dots(bench, a, rows, factor.dots(bench, batch, tile), c, adds);
+void multiply_by_dots(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+                      const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
+                      bool adds) {
+  // Columns that stay in the first cache while each row takes its turn.
+  constexpr int64_t kColumnsInTurn = 16;
+  const Factor::Dots dots = factor.dots(bench, batch, tile);
+  if (dots.takes_evens_first) {
+    auto* area = bench.area<float>(kPaddedArea);
+    for (int64_t row = 0; row < rows; ++row) {
+      put_evens_first(a.data + row * a.pitch, dots.job.depth, area + row * dots.job.depth);
+    }
+    a = {area, dots.job.depth};
   }
+  const int64_t groups = dots.job.group > 0 ? dots.job.depth / dots.job.group : 0;
+  const int64_t step = rows == 1 ? dots.job.count : kColumnsInTurn;
+  for (int64_t first = 0; first < dots.job.count; first += step) {
+    ColumnDots job = dots.job;
+    job.columns += first * job.pitch;
+    job.scales += first * groups;
+    job.count = std::min(step, job.count - first);
+    job.adds = adds;
+    for (int64_t row = 0; row < rows; ++row) {
+      job.x = a.data + row * a.pitch;
+      job.out = c.data + row * c.pitch + first;
+      dots.kernel(job);
+    }
+  }
+}
+
+void multiply_by_panels(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+                        const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
+                        bool adds) {
   const ProductKernels kernels = product_kernels();
   for (int64_t k = 0; k < tile.rows; k += kMostPanelDepth) {
     for (int64_t n = 0; n < tile.columns; n += kernels.panel_width) {

@@ -70,8 +70,13 @@ struct FloatRows {
 };
 
 // c = a * tile, or with `adds` c += a * tile. The tile has at least one row.
-void multiply(const Workbench& bench, FloatRows<const float> a, int64_t rows, const Factor& factor,
-              int64_t batch, const Tile& tile, FloatRows<float> c, bool adds);
+void multiply_by_panels(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+                        const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
+                        bool adds);
+// The same for few rows, and a factor that has dots.
+void multiply_by_dots(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+                      const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
+                      bool adds);
 
 // Closes the gaps between the rows of a result.
 void close_gaps(FloatRows<float> c, int64_t rows, int64_t columns);

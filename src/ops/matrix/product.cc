@@ -67,6 +67,7 @@ class BlockedProduct {
   void compute(const Workbench& bench, int64_t batch, Tile tile) const {
     tile.row += batch * product_.rows;
     const FloatRows<float> sums{bench.area<float>(kSumArea), round_up(tile.columns, kWidestPanel)};
+    const auto multiply = by_dots_ ? multiply_by_dots : multiply_by_panels;
     if (depth_ == 0) std::fill_n(sums.data, tile.rows * sums.pitch, 0);
     for (int64_t k = 0; k < depth_; k += block_depth_) {
       const int64_t depth = std::min(block_depth_, depth_ - k);

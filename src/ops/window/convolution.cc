@@ -92,7 +92,7 @@ Work plan_convolution(const Rules& /*rules*/, const Operand& input, const Operan
   require_shape(out, shape_after(leading, slides), "that of the convolution");
 
   const Rows left = weight_rows(weight, transposed, input.dims[0], groups);
-  const Windows windows(input, axes, all, 0, transposed);
+  const Windows windows(input, axes, all, transposed);
   Product product{filters, left, std::make_shared<WindowFactor>(windows, left.columns().count()),
                   Rows::along_last_axes(out, axes, ACL_FLOAT)};
   if (bias != nullptr) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/arithmetic.h"
 #include "base/parallel.h"
 #include "ops/matrix/product.h"
 #include "ops/plans.h"
@@ -12,7 +13,7 @@
 namespace foothill {
 namespace {
 
-constexpr int64_t kElementsAtOnce = 4 << 10;
+constexpr double kNanosecondsPerElement = 1;
 
 std::span<Slide> slides_of_image(const Operand& self, const IntArray& kernel_size, Slides& all) {
   if (self.rank != 3) require_rank(self, 4, "[C, H, W] or [N, C, H, W]");
@@ -51,39 +52,47 @@ Slides checked_slides(const Operand& self, const Pooling& pooling, const Operand
   return all;
 }
 
-// `merge(total, element)` takes in each tap in turn, and `finish(total, position)` gives the
-// result.
+// Calls `visit` with each place of one window, along one axis, that is inside the image.
+template <class Visit>
+void for_each_inside(const Slide& slide, int64_t position, const Visit& visit) {
+  int64_t place = position * slide.stride - slide.padding;
+  const int64_t end = std::min(place + slide.reach(), slide.input);
+  if (place < 0) place += round_up(-place, slide.dilation);
+  for (; place < end; place += slide.dilation) visit(place);
+}
+
+// A window's rows are merged first, and then its columns. `finish(total, y, x)` gives the result.
 template <class Merge, class Finish>
-Work pool(const Windows& windows, float start, const Operand& out, Merge merge, Finish finish) {
-  const Rows to = Rows::along_last_axes(out, 2, ACL_FLOAT);
-  const Tiling tiling(to);
-  const auto pool_row = [=](const Workbench& bench, const Tile& part) {
-    auto* totals = bench.area<float>(0);
-    std::fill_n(totals, part.columns, start);
-    const int64_t taps_at_once = std::max<int64_t>(kElementsAtOnce / part.columns, 1);
-    for (int64_t tap = 0; tap < windows.taps(); tap += taps_at_once) {
-      const Tile taps{part.row * windows.taps() + tap, std::min(taps_at_once, windows.taps() - tap),
-                      part.column, part.columns};
-      const float* values = windows.read(bench, taps, 1);
-      for (int64_t row = 0; row < taps.rows; ++row, values += part.columns) {
-        for (int64_t i = 0; i < part.columns; ++i) totals[i] = merge(totals[i], values[i]);
-      }
+Work pool(const Operand& self, const Slides& slides, float start, const Operand& out, Merge merge,
+          Finish finish) {
+  const Rows from = Rows::along_last_axes(self, 1, ACL_FLOAT);
+  const Rows to = Rows::along_last_axes(out, 1, ACL_FLOAT);
+  const Slide down = slides[1];
+  const Slide across = slides[2];
+  const auto pool_row = [=](const Workbench& bench, int64_t row) {
+    auto* columns = bench.area<float>(0);
+    std::fill_n(columns, across.input, start);
+    for_each_inside(down, row % down.output, [&](int64_t y) {
+      const auto* line =
+          from.read<float>(bench, {row / down.output * down.input + y, 1, 0, across.input}, 1);
+      std::transform(columns, columns + across.input, line, columns, merge);
+    });
+    auto* results = bench.area<float>(1);
+    for (int64_t position = 0; position < across.output; ++position) {
+      float total = start;
+      for_each_inside(across, position, [&](int64_t x) { total = merge(total, columns[x]); });
+      results[position] = finish(total, row % down.output, position);
     }
-    for (int64_t i = 0; i < part.columns; ++i) totals[i] = finish(totals[i], part.column + i);
-    to.write(bench, part, totals);
+    to.write(bench, {row, 1, 0, across.output}, results);
   };
   const auto run = [=](const Task& task) {
-    const int64_t segments = tiling.segments();
-    parallel_for(
-        tiling.rows() * segments, task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
-          const Workbench bench(task, 2, std::max(tiling.tile(0, 0).columns, kElementsAtOnce));
-          for (int64_t i = begin; i < end; ++i) {
-            const Tile segment = tiling.tile(0, i % segments);
-            pool_row(bench, {i / segments, 1, segment.column, segment.columns});
-          }
-        });
+    parallel_for(to.rows().count(), task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
+      const Workbench bench(task, 2, std::max(across.input, across.output));
+      for (int64_t row = begin; row < end; ++row) pool_row(bench, row);
+    });
   };
-  return {.nanoseconds = 3 * tiling.nanoseconds() * static_cast<double>(windows.taps()),
+  return {.nanoseconds = (static_cast<double>(self.count()) + static_cast<double>(out.count())) *
+                         kNanosecondsPerElement,
           .run = run};
 }
 
@@ -103,15 +112,13 @@ Work plan_avg_pool2d(const Rules& /*rules*/, const Operand& self, const IntArray
   check_cube_math_type(cube_math_type);
   const Slides slides =
       checked_slides(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode}, out);
-  return pool(
-      Windows(self, 2, slides, 0), 0, out, std::plus<>(), [=](float total, int64_t position) {
-        const int64_t divisor =
-            divisor_override != 0
-                ? divisor_override
-                : places_counted(slides[1], position / slides[2].output, count_include_pad) *
-                      places_counted(slides[2], position % slides[2].output, count_include_pad);
-        return total / static_cast<float>(divisor);
-      });
+  return pool(self, slides, 0, out, std::plus<>(), [=](float total, int64_t y, int64_t x) {
+    const int64_t divisor = divisor_override != 0
+                                ? divisor_override
+                                : places_counted(slides[1], y, count_include_pad) *
+                                      places_counted(slides[2], x, count_include_pad);
+    return total / static_cast<float>(divisor);
+  });
 }
 
 Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
@@ -128,11 +135,11 @@ Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& 
       checked_slides(self, {kernel_size, strides, "pads", padding, dilations, ceil_mode == 1}, out);
   constexpr float kLowest = -std::numeric_limits<float>::infinity();
   return pool(
-      Windows(self, 2, slides, kLowest), kLowest, out,
+      self, slides, kLowest, out,
       [](float greatest, float value) {
         return value > greatest || std::isnan(value) ? value : greatest;
       },
-      [](float greatest, int64_t /*position*/) { return greatest; });
+      [](float greatest, int64_t /*y*/, int64_t /*x*/) { return greatest; });
 }
 
 Work plan_im2col(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
@@ -144,7 +151,7 @@ Work plan_im2col(const Rules& /*rules*/, const Operand& self, const IntArray& ke
   set_each(slides, &Slide::padding, "padding", padding, 0);
   set_each(slides, &Slide::stride, "stride", stride, 1);
   for (Slide& slide : slides) slide.fit(self);
-  const Windows windows(self, 2, all, 0);
+  const Windows windows(self, 2, all);
   IntArray shape(self.shape().begin(), self.shape().end() - 1);
   if (__builtin_mul_overflow(shape.end()[-2], windows.taps(), &shape.end()[-2]) ||
       __builtin_mul_overflow(slides[0].output, slides[1].output, &shape.back())) {

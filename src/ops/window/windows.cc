@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
-#include "ops/scalars.h"
+#include "kernels/convert.h"
 
 namespace foothill {
 namespace {
@@ -52,12 +52,10 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const Slide> sl
   return shape;
 }
 
-Windows::Windows(const Operand& image, int axes, const Slides& slides, float outside,
-                 bool is_transposed)
+Windows::Windows(const Operand& image, int axes, const Slides& slides, bool is_transposed)
     : image_(image),
       planes_(Axes::of(image, (1U << (image.rank - axes)) - 1)),
       slides_(slides),
-      outside_(converted(scalar_of(outside), image.dtype)),
       is_transposed_(is_transposed) {
   for (int back = 1; back <= axes; ++back) strides_[3 - back] = stride_of(image, image.rank - back);
 }
@@ -108,7 +106,7 @@ void Windows::gather(const Task& task, const Tile& tile, Code* codes) const {
   constexpr int64_t kBytes = sizeof(Code);
   const Slide& height = slides_[1];
   const Slide& width = slides_[2];
-  std::fill_n(codes, tile.size(), load_unaligned<Code>(outside_.bytes.data()));
+  std::fill_n(codes, tile.size(), Code{0});
   for (int64_t done = 0, count = 0; done < tile.columns; done += count) {
     const int64_t line = (tile.column + done) / width.output;
     const int64_t first = (tile.column + done) % width.output;

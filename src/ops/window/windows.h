@@ -38,10 +38,9 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const Slide> sl
 
 class Windows {
  public:
-  // What lies outside the image counts as `outside`. In a transposed convolution, the stride is
+  // What lies outside the image counts as 0. In a transposed convolution, the stride is
   // between the inputs and not between the windows.
-  Windows(const Operand& image, int axes, const Slides& slides, float outside,
-          bool is_transposed = false);
+  Windows(const Operand& image, int axes, const Slides& slides, bool is_transposed = false);
 
   int64_t taps() const { return slides_[0].kernel * slides_[1].kernel * slides_[2].kernel; }
   int64_t positions() const { return slides_[0].output * slides_[1].output * slides_[2].output; }
@@ -62,7 +61,6 @@ class Windows {
   Axes planes_;
   Slides slides_;
   std::array<int64_t, 3> strides_{};
-  Scalar outside_;
   bool is_transposed_;
 };
 
