@@ -29,8 +29,11 @@ SCORES: tuple[Shape, ...] = ((2, 4), (64, 100), (256, 4000), (1, 3, 4, 4), (2, 2
 
 
 def contest(make_work: Callable[[], Work], _: Foothill) -> Contest:
+    """Registering kernels stirs the heap, and the next results then come from other blocks."""
     work = make_work()
-    return Contest(work, {"PyTorch": work}, while_ours_runs=foothill.torch.accelerate)
+    return Contest(
+        work, {"PyTorch": work}, while_ours_runs=foothill.torch.accelerate, settling_seconds=0.03
+    )
 
 
 def random(shape: Shape, dtype: str, layout: str = "NCHW") -> torch.Tensor:

@@ -42,6 +42,7 @@ class Contest:
     read_bytes: int = 0
     our_repeats: int = 1  # How many times `ours` does the work.
     while_ours_runs: Callable[[], AbstractContextManager[object]] = nullcontext  # It is not timed.
+    settling_seconds: float = 0  # Each side runs for this long before each of its batches.
 
 
 def random_tensor(

@@ -11,6 +11,7 @@ from contests import Contest
 
 BATCH_SECONDS = 0.004
 CASE_SECONDS = 1.0
+MOST_SETTLING_CALLS = 100
 FEWEST_ROUNDS, MOST_ROUNDS = 5, 15
 
 
@@ -46,7 +47,10 @@ def measure(contest: Contest) -> tuple[float, dict[str, Comparison]]:
             calls = int(BATCH_SECONDS / estimate)
             with setting():
                 if calls > 0:  # So that a side does not pay for what the other left in the cache.
-                    seconds_per_call(call, 1 + calls // 4)
+                    settling_calls = int(contest.settling_seconds / estimate)
+                    seconds_per_call(
+                        call, 1 + calls // 4 + min(settling_calls, MOST_SETTLING_CALLS)
+                    )
                 taken.append(seconds_per_call(call, max(1, calls)))
     times[0] = [seconds / contest.our_repeats for seconds in times[0]]
 

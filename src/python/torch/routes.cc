@@ -31,9 +31,21 @@ Verdict format_of(const View& image) {
   return kChannelsLast;
 }
 
+// For a result of this size, a plain loop on either side waits for memory. A smaller one is in the
+// cache, and a larger one gets fresh pages, of which ours are huge.
+bool waits_for_memory(int64_t elements, aclDataType dtype) {
+  const int64_t bytes = elements * bytes_of(dtype);
+  return bytes >= int64_t{3} << 19 && bytes < int64_t{32} << 20;
+}
+
+bool is_plain_float_loop(const View& view) {
+  return view.dtype == ACL_FLOAT && waits_for_memory(view.count(), view.dtype);
+}
+
 // Only inputs that lie alike and have no gaps, for which the result's layout is plain to see.
 Verdict elementwise(const View& first, const View& second) {
-  if (!std::ranges::equal(first.shape(), second.shape())) return kLeaveToPyTorch;
+  if (!std::ranges::equal(first.shape(), second.shape()) || is_plain_float_loop(first))
+    return kLeaveToPyTorch;
   if (first.is_contiguous() && second.is_contiguous()) return kContiguous;
   if (first.rank == 4 && is_dense_in_order(first, kChannelsLastOrder) &&
       is_dense_in_order(second, kChannelsLastOrder)) {
@@ -60,6 +72,15 @@ Verdict shrink_backward(const Request& request) {
 
 Verdict resize(const Request& request) {
   return request.tensors[0].rank == 4 ? format_of(request.tensors[0]) : kLeaveToPyTorch;
+}
+
+// PyTorch has vector code for pixels of many channels.
+Verdict bilinear(const Request& request) {
+  const Verdict format = resize(request);
+  const View& image = request.tensors[0];
+  return format == kChannelsLast && image.dtype == ACL_FLOAT && image.dims[1] >= 32
+             ? kLeaveToPyTorch
+             : format;
 }
 
 Verdict bicubic_backward(const Request& request) {
@@ -92,10 +113,34 @@ Verdict nearest(const Request& request) {
         static_cast<double>(sizes[axis]) / static_cast<double>(request.tensors[0].dims[2 + axis]);
     if ((ratio == 1 || ratio == 2) && scale != ratio) return kLeaveToPyTorch;
   }
-  return resize(request);
+  const Verdict format = resize(request);
+  if (format == kLeaveToPyTorch) return format;
+  // Both sides only copy, and PyTorch reads no more than it needs.
+  const View& image = request.tensors[0];
+  const double growth = static_cast<double>(sizes[0]) / static_cast<double>(image.dims[2]) *
+                        static_cast<double>(sizes[1]) / static_cast<double>(image.dims[3]);
+  const bool is_large = growth * static_cast<double>(image.count() * bytes_of(image.dtype)) >= 4e6;
+  const bool is_as_fast = format == kChannelsLast
+                              ? is_large && image.dims[1] >= 32
+                              : image.dtype == ACL_FLOAT && (is_large || growth < 1);
+  return is_as_fast ? kLeaveToPyTorch : format;
+}
+
+// The gradient of a shrinking image is mostly zeros, which PyTorch writes as fast.
+Verdict nearest_backward(const Request& request) {
+  const Verdict format = resize(request);
+  const IntArray& sizes = request.arguments[2].integers;
+  const View& grad = request.tensors[0];
+  const bool shrank = sizes.size() == 4 && (sizes[2] > grad.dims[2] || sizes[3] > grad.dims[3]);
+  return format == kChannelsLast && grad.dtype == ACL_FLOAT && shrank ? kLeaveToPyTorch : format;
 }
 
 Verdict loss(const Request& /*request*/) { return kContiguous; }
+
+Verdict loss_backward(const Request& request) {
+  const View& scores = request.tensors[1];
+  return waits_for_memory(scores.count(), scores.dtype) ? kLeaveToPyTorch : kContiguous;
+}
 
 // PyTorch gives the gradient the strides of the scores, and refuses most others.
 Verdict pixel_loss_backward(const Request& request) {
@@ -108,9 +153,18 @@ Verdict softmax(const Request& request) {
   return half_to_float ? kLeaveToPyTorch : kContiguous;
 }
 
+Verdict log_softmax_backward(const Request& request) {
+  const View& grad = request.tensors[0];
+  const int64_t dim = request.arguments[2].integer;
+  const bool has_long_rows =
+      grad.rank > 0 && (dim == -1 || dim == grad.rank - 1) && grad.dims[grad.rank - 1] >= 256;
+  const bool is_as_fast = has_long_rows && waits_for_memory(grad.count(), grad.dtype);
+  return dtype_of(request.arguments[3].integer) != grad.dtype || is_as_fast ? kLeaveToPyTorch
+                                                                            : kContiguous;
+}
+
 Verdict softmax_backward(const Request& request) {
-  const bool same_dtype = dtype_of(request.arguments[3].integer) == request.tensors[0].dtype;
-  return same_dtype ? kContiguous : kLeaveToPyTorch;
+  return is_plain_float_loop(request.tensors[0]) ? kLeaveToPyTorch : log_softmax_backward(request);
 }
 
 using One = ReturnedTensor;
@@ -149,19 +203,21 @@ constexpr std::array<Route, kRouteCount> kRoutes = std::to_array<Route>({
     {"_upsample_bicubic2d_aa", "aclnnUpsampleBicubic2dAA", &kResize, antialiased, kInput},
     {"_upsample_bicubic2d_aa_backward", "aclnnUpsampleBicubic2dAAGrad", &kResizeBackward,
      antialiased_backward, kResult},
-    {"upsample_bilinear2d", "aclnnUpsampleBilinear2d", &kResize, resize, kInput},
+    {"upsample_bilinear2d", "aclnnUpsampleBilinear2d", &kResize, bilinear, kInput},
     {"upsample_bilinear2d_backward", "aclnnUpsampleBilinear2dBackward", &kResizeBackward, resize,
      kResult},
     {"upsample_nearest2d", "aclnnUpsampleNearest2dV2", &kNearest, nearest},
-    {"upsample_nearest2d_backward", "aclnnUpsampleNearest2dBackward", &kNearestBackward, resize},
+    {"upsample_nearest2d_backward", "aclnnUpsampleNearest2dBackward", &kNearestBackward,
+     nearest_backward},
     {"nll_loss_forward", "aclnnNLLLoss", &kLoss, loss},
-    {"nll_loss_backward", "aclnnNLLLossBackward", &kLossBackward, loss},
+    {"nll_loss_backward", "aclnnNLLLossBackward", &kLossBackward, loss_backward},
     {"nll_loss2d_forward", "aclnnNLLLoss2d", &kLoss, loss},
     {"nll_loss2d_backward", "aclnnNLLLoss2dBackward", &kLossBackward, pixel_loss_backward},
     {"_softmax", "aclnnSoftmax", &kSoftmax, softmax},
     {"_softmax_backward_data", "aclnnSoftmaxBackward", &kSoftmaxBackward, softmax_backward},
     {"_log_softmax", "aclnnLogSoftmax", &kSoftmax, softmax},
-    {"_log_softmax_backward_data", "aclnnLogSoftmaxBackward", &kSoftmaxBackward, softmax_backward},
+    {"_log_softmax_backward_data", "aclnnLogSoftmaxBackward", &kSoftmaxBackward,
+     log_softmax_backward},
 });
 
 }  // namespace foothill::python::torch
