@@ -16,12 +16,14 @@ namespace foothill::HWY_NAMESPACE {
 template <class From, class To, class Formula>
 HWY_INLINE void map_row(const Row row, const Formula formula) {
   constexpr size_t kStep = kLanes * From::kBytes;
+  // HiFloat8 is gathered from tables. Among streamed stores, that is five times slower on Ice Lake.
+  constexpr bool kGathers = std::is_same_v<From, HiFloat8> || std::is_same_v<To, HiFloat8>;
   for (size_t i = 0; i < row.count; i += kQuad) {
     const std::byte* in = row.in[0] + i * From::kBytes;
     prefetch<4 * kStep>(in, row.lead[0]);
     To::store(formula(From::load(in)), formula(From::load(in + kStep)),
               formula(From::load(in + 2 * kStep)), formula(From::load(in + 3 * kStep)),
-              row.out + i * To::kBytes, row.stream);
+              row.out + i * To::kBytes, row.stream && !kGathers);
   }
 }
 
