@@ -13,6 +13,9 @@ PROJECTS = ["hard_shrink_grad", "softshrink", "upsample_bicubic2d_backward", "nl
 # The command in its README builds one pair of dtypes for each class of kernel.
 CAST_PAIRS = re.findall(r"--dtypes (\S+)", (EXAMPLES / "cast" / "README.md").read_text())
 
+# One of its cases has scales that contradict its sizes, on purpose.
+EXPECTED_WARNINGS = {"upsample_bicubic2d_backward": "device-hazard"}
+
 
 def run_project(sdk, output, project, chip, dtypes=()):
     checking = int(chip == "Ascend910B1")
@@ -26,6 +29,7 @@ def run_project(sdk, output, project, chip, dtypes=()):
             *options,
             FOOTHILL_SOC=chip,
             FOOTHILL_CHECK=checking,
+            FOOTHILL_CHECKS_OFF=EXPECTED_WARNINGS.get(project, ""),
         )
     )
     assert "2 of 2 programs passed" in printed
