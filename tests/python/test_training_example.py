@@ -23,7 +23,8 @@ def pytorchs_curve():
 
 
 def test_the_loss_falls_as_it_does_without_foothill(pytorchs_curve):
-    assert losses_and_calls(*EXAMPLE) == (pytorchs_curve, 30 * 8)
+    # Of a step's eight calls, the two shrinks have a size that is left to PyTorch.
+    assert losses_and_calls(*EXAMPLE) == (pytorchs_curve, 30 * 6)
 
 
 def test_two_processes_follow_the_same_curve(pytorchs_curve):
