@@ -11,7 +11,7 @@
 namespace foothill::cli {
 
 // Runs a command and shows what it prints. Returns whether it succeeded.
-using RunTool = FunctionRef<bool(Command)>;
+using RunTool = FunctionRef<bool(const Command&)>;
 
 struct Compilation {
   Command compiler;

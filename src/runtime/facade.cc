@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <new>
+#include <tuple>
 
 #include "base/arithmetic.h"
 #include "base/fork.h"
@@ -24,6 +25,7 @@ constexpr size_t kMostResting = 4096;
 constexpr size_t kMostRestingBytes = size_t{16} << 30;
 
 constexpr int kReadWrite = PROT_READ | PROT_WRITE;
+// Mapping these over old pages fails only at the limit of mappings, and leaves the old ones.
 constexpr int kFresh = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 struct Facade {
@@ -83,7 +85,7 @@ bool map_at(std::byte* address, size_t bytes, int rights, int file, size_t offse
 }
 
 void blank(Facade& facade) {
-  mmap(facade.address, facade.span, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
+  std::ignore = mmap(facade.address, facade.span, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
   facade.has_host_in = false;
 }
 
@@ -191,7 +193,7 @@ void release_block_behind_facade(const Block& block) noexcept {
   const std::lock_guard lock(facades().mutex);
   const auto shared = facades().shared.find(block.address);
   if (shared == facades().shared.end()) return;
-  mmap(block.address, shared->second.bytes, kReadWrite, kFresh | MAP_FIXED, -1, 0);
+  std::ignore = mmap(block.address, shared->second.bytes, kReadWrite, kFresh | MAP_FIXED, -1, 0);
   if (block.huge_pages) madvise(block.address, block.capacity, MADV_HUGEPAGE);
   facades().shared.erase(shared);
 }

@@ -11,6 +11,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <tuple>
 
 #include "base/arithmetic.h"
 #include "base/error.h"
@@ -24,6 +25,7 @@
 namespace foothill {
 namespace {
 
+// Mapping these over old pages fails only at the limit of mappings, and leaves the old ones.
 constexpr int kFresh = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 constexpr size_t kLargestReservation = size_t{1} << 44;
 // So many released reservations keep their addresses, so that stale pointers are recognised.
@@ -55,7 +57,7 @@ void open_pages(std::byte* start, size_t size) {
 }
 
 void close_pages(std::byte* start, size_t size) {
-  mmap(start, size, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
+  std::ignore = mmap(start, size, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
 }
 
 // The old addresses are never unmapped, or another thread could be given them.

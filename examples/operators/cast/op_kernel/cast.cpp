@@ -70,7 +70,7 @@ constexpr int32_t kClassOfPair = ClassOf(ORIG_DTYPE_X, ORIG_DTYPE_Y);
 template <int32_t kClass, typename To = DTYPE_Y, typename From = Stored<DTYPE_X>>
 __aicore__ inline void Run(GM_ADDR x, GM_ADDR y, const CastTilingData& tiling) {
   if constexpr (kClass == kClassOfPair) {
-    const auto core = static_cast<int64_t>(GetBlockIdx());
+    const int64_t core = GetBlockIdx();
     const int64_t bigBefore = min(core, tiling.bigCores);
     const int64_t start =
         bigBefore * tiling.bigCoreLength + (core - bigBefore) * tiling.smallCoreLength;
