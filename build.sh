@@ -132,7 +132,8 @@ case $command in
     ;;
   test-asan)
     prepare_tests
-    test_preset asan
+    # g++ 12's LeakSanitizer can misjudge a loaded library's thread-local block, and then crashes.
+    ASAN_OPTIONS=intercept_tls_get_addr=0:${ASAN_OPTIONS:-} test_preset asan
     ;;
   test-tsan)
     need_packages "${BUILD_PACKAGES[@]}" libgtest-dev
