@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/float_mode.h"
+#include "opbase/empty_outputs.h"
 
 namespace foothill {
 namespace {
@@ -95,6 +96,7 @@ double DirectCall::plan() {
   require_inputs();
   const DefaultFloatMode float_mode;
   plan_.work = callee_.plan(arguments_);
+  drop_work_if_outputs_are_empty(plan_);
   return plan_.work.nanoseconds;
 }
 

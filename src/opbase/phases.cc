@@ -4,6 +4,7 @@
 #include "base/boundary.h"
 #include "base/float_mode.h"
 #include "base/settings.h"
+#include "opbase/empty_outputs.h"
 #include "opbase/executor.h"
 #include "runtime/context.h"
 #include "runtime/findings.h"
@@ -107,6 +108,7 @@ std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* co
   }
   const DefaultFloatMode float_mode;
   executor->plan.work = plan(arguments);
+  drop_work_if_outputs_are_empty(executor->plan);
   return executor;
 }
 

@@ -222,6 +222,11 @@ def test_empty_and_rankless_tensors_are_served_or_refused(planner, name):
 
     changes = [lambda dims, n=n: [0 if dim == n else dim for dim in dims] for n in range(1, 7)]
     changes += [lambda dims, n=n: dims[:n] for n in range(3)]
+    # No kernel may walk the huge axis of an empty tensor.
+    changes += [
+        lambda dims, n=n: [0 if i == n % len(dims) else 2**16 for i in range(len(dims))]
+        for n in range(4)
+    ]
     arguments = sample_call(name)
     for change in changes:
         all_changed = {key: reshaped(value, change) for key, value in arguments.items()}
