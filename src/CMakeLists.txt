@@ -42,7 +42,7 @@ foothill_sources(sources kernels)
 add_library(foothill_kernels STATIC ${sources})
 target_link_libraries(foothill_kernels PRIVATE foothill_private headers::highway ascendcl)
 
-foothill_sources(sources ops)
+foothill_sources(sources loops ops)
 foothill_shared_library(opapi ${sources} ${FOOTHILL_GENERATED}/ops/entry_points.cc)
 target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels ${CMAKE_DL_LIBS})
 

@@ -17,8 +17,9 @@ LAYERS = {
     "acl": ["base", "runtime", "check"],
     "opbase": ["base", "runtime"],
     "kernels": ["base"],
-    "ops": ["base", "runtime", "opbase", "kernels"],
-    "ascendc": ["base", "runtime", "opbase", "kernels", "ops"],
+    "loops": ["base", "runtime", "opbase", "kernels"],
+    "ops": ["base", "runtime", "opbase", "kernels", "loops"],
+    "ascendc": ["base", "runtime", "opbase", "kernels", "loops", "ops"],
     "cli": ["base", "runtime", "opbase", "ops", "ascendc"],
     "python": ["base", "runtime", "opbase", "ops"],
 }

@@ -11,12 +11,12 @@ constexpr size_t kVisitsBeforeTidying = 32;
 constexpr size_t kMostLaneBytes = size_t{64} << 20;
 
 struct SameTouches {
-  size_t operator()(const Reach* reach) const {
+  size_t operator()(const OperandUse* operand) const {
     size_t hash = 0;
-    for (const Touch& touch : reach->touches()) hash += touch.bytes.hash();
+    for (const Touch& touch : operand->touches()) hash += touch.bytes.hash();
     return hash;
   }
-  bool operator()(const Reach* left, const Reach* right) const {
+  bool operator()(const OperandUse* left, const OperandUse* right) const {
     return std::ranges::equal(left->touches(), right->touches(), [](auto& one, auto& other) {
       return one.use == other.use && one.bytes == other.bytes;
     });
@@ -31,15 +31,15 @@ void AccessHistory::Lane::drop_done() {
 
 // What races with a visit also races with a later one of the same stream to the same bytes.
 void AccessHistory::Lane::drop_repeats() {
-  std::unordered_set<const Reach*, SameTouches, SameTouches> later;
+  std::unordered_set<const OperandUse*, SameTouches, SameTouches> later;
   std::deque<Visit> distinct;
   size_t bytes = 0;
   for (auto visit = visits.rbegin(); visit != visits.rend() && bytes < kMostLaneBytes; ++visit) {
     if (visit->is_settled()) {
-      if (!later.insert(visit->reach).second) continue;
-      for (const Touch& touch : visit->reach->touches()) bytes += touch.bytes.stored_bytes();
+      if (!later.insert(visit->operand).second) continue;
+      for (const Touch& touch : visit->operand->touches()) bytes += touch.bytes.stored_bytes();
     }
-    bytes += sizeof(Submission) + visit->task->reaches.size() * sizeof(Reach);
+    bytes += sizeof(Submission) + visit->task->operand_uses.size() * sizeof(OperandUse);
     distinct.push_front(*visit);
   }
   visits.swap(distinct);
@@ -48,8 +48,8 @@ void AccessHistory::Lane::drop_repeats() {
 }
 
 void AccessHistory::add(Visit visit) {
-  const uint64_t allocation = visit.reach->home.id;
-  if (visit.reach->is_only_bound() && std::ranges::count(with_lists_, allocation) == 0) {
+  const uint64_t allocation = visit.operand->home.id;
+  if (visit.operand->is_only_bound() && std::ranges::count(with_lists_, allocation) == 0) {
     with_lists_.push_back(allocation);
   }
   std::vector<Lane>& lanes = lanes_[allocation];

@@ -15,10 +15,10 @@ namespace foothill::check {
 // One operand of one task.
 struct Visit {
   std::shared_ptr<Submission> task;
-  const Reach* reach;
+  const OperandUse* operand;
 
   // Whether its touches are all known.
-  bool is_settled() const { return !reach->is_only_bound() || task->has_finished; }
+  bool is_settled() const { return !operand->is_only_bound() || task->has_finished; }
 };
 
 class AccessHistory {

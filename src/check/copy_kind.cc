@@ -7,11 +7,11 @@
 namespace foothill::check {
 namespace {
 
-bool fits(const Reach& reach, bool says_device) {
-  return reach.is_on_device() == says_device || reach.home.is_for_host_too;
+bool fits(const OperandUse& operand, bool says_device) {
+  return operand.is_on_device() == says_device || operand.home.is_for_host_too;
 }
 
-bool fits(aclrtMemcpyKind kind, const Reach& from, const Reach& to) {
+bool fits(aclrtMemcpyKind kind, const OperandUse& from, const OperandUse& to) {
   switch (kind) {
     case ACL_MEMCPY_HOST_TO_HOST:
       return fits(from, false) && fits(to, false);
@@ -30,16 +30,16 @@ bool fits(aclrtMemcpyKind kind, const Reach& from, const Reach& to) {
   }
 }
 
-std::string side_of(const Reach& reach) {
-  return reach.is_on_device() ? text("device {}", reach.home.device) : "the host";
+std::string side_of(const OperandUse& operand) {
+  return operand.is_on_device() ? text("device {}", operand.home.device) : "the host";
 }
 
 class CopyKindCheck : public Observer {
   void on_submit(const Task& task, StreamId /*stream*/) override {
     const Submission& copy = *task.submission();
     if (copy.kind != TaskKind::kCopy) return;
-    const Reach& to = copy.reaches[0];
-    const Reach& from = copy.reaches[kCopySourceSlot];
+    const OperandUse& to = copy.operand_uses[0];
+    const OperandUse& from = copy.operand_uses[kCopySourceSlot];
     const aclrtMemcpyKind kind = task.plan().direction;
     if (to.bound.bytes.empty() || fits(kind, from, to)) return;
     report({Check::kCopyKind, copy.site}, [&] {

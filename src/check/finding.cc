@@ -116,21 +116,22 @@ bool report(const Identity& identity, FunctionRef<Finding()> describe) {
   return !logged.is_suppressed;
 }
 
-std::string describe_layout(const Reach& reach) {
-  const View& view = reach.view;
-  if (reach.is_plain_bytes) return "";
+std::string describe_layout(const OperandUse& operand) {
+  const View& view = operand.view;
+  if (operand.is_plain_bytes) return "";
   std::string layout = text("{} {}", name_of(view.dtype), list_text(view.shape()));
   if (view.is_contiguous()) return layout;
   return text("{} with strides {}", layout, list_text({view.strides.data(), view.shape().size()}));
 }
 
-std::string describe(const Reach& reach, const Footprint& bytes) {
-  std::vector<std::string> parts = {describe_layout(reach)};
+std::string describe(const OperandUse& operand, const Footprint& bytes) {
+  std::vector<std::string> parts = {describe_layout(operand)};
   if (parts[0].empty()) parts.clear();
-  parts.push_back(reach.home.id == 0 ? text("at {}", reach.address)
-                                     : text("{}bytes [{}, {})", bytes.is_one_run() ? "" : "among ",
-                                            bytes.extent().begin, bytes.extent().end));
-  return text("{} ({})", reach.name, join(parts));
+  parts.push_back(operand.home.id == 0
+                      ? text("at {}", operand.address)
+                      : text("{}bytes [{}, {})", bytes.is_one_run() ? "" : "among ",
+                             bytes.extent().begin, bytes.extent().end));
+  return text("{} ({})", operand.name, join(parts));
 }
 
 const char* verb_for(Usage use) {

@@ -43,11 +43,13 @@ struct Identity {
 bool report(const Identity& identity, FunctionRef<Finding()> describe);
 
 // "self (FLOAT [4, 2], bytes [0, 32))"
-std::string describe(const Reach& reach, const Footprint& bytes);
-inline std::string describe(const Reach& reach) { return describe(reach, reach.bound.bytes); }
+std::string describe(const OperandUse& operand, const Footprint& bytes);
+inline std::string describe(const OperandUse& operand) {
+  return describe(operand, operand.bound.bytes);
+}
 
 // "FLOAT [4, 2]", with the strides unless it is contiguous. Empty for plain bytes.
-std::string describe_layout(const Reach& reach);
+std::string describe_layout(const OperandUse& operand);
 
 // "reads", "writes" or "updates"
 const char* verb_for(Usage use);

@@ -19,17 +19,18 @@ class FreeInUseCheck : public Observer {
     const std::lock_guard lock(checks_mutex());
     std::optional<Visit> user;
     access_history().for_each_unordered(home.id, nullptr, [&](const Visit& visit) {
-      if (!user && visit.reach->bound.bytes.overlaps(Footprint(bytes))) user = visit;
+      if (!user && visit.operand->bound.bytes.overlaps(Footprint(bytes))) user = visit;
     });
     if (!user) return;
     report({Check::kFreeInUse, site}, [&] {
       const StreamId stream = user->task->stream->stream;
-      return Finding{text("stream {0} may still be using this memory\nFoothill holds it back until "
-                          "then, but a device may not: synchronise stream {0} first",
-                          stream),
-                     {{"other", user->task->site,
-                       text("stream {} uses it as {}, launched", stream, describe(*user->reach))}}}
-          .about(user->reach->home);
+      return Finding{
+          text("stream {0} may still be using this memory\nFoothill holds it back until "
+               "then, but a device may not: synchronise stream {0} first",
+               stream),
+          {{"other", user->task->site,
+            text("stream {} uses it as {}, launched", stream, describe(*user->operand))}}}
+          .about(user->operand->home);
     });
   }
 };

@@ -10,13 +10,13 @@ class HostPointerCheck : public Observer {
   void on_submit(const Task& task, StreamId stream) override {
     const Submission& given = *task.submission();
     if (given.kind != TaskKind::kOperator || stream == kNoStream) return;
-    for (const Reach& reach : given.reaches) {
-      if (reach.bound.bytes.empty() || reach.is_on_device()) continue;
-      report({Check::kHostPointer, given.site, reach.name}, [&] {
+    for (const OperandUse& operand : given.operand_uses) {
+      if (operand.bound.bytes.empty() || operand.is_on_device()) continue;
+      report({Check::kHostPointer, given.site, operand.name}, [&] {
         return Finding{text("{} is host memory, but must be device memory\nallocate it with "
                             "aclrtMalloc, and copy the data there",
-                            describe(reach))}
-            .about(reach.home);
+                            describe(operand))}
+            .about(operand.home);
       });
     }
   }

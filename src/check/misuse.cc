@@ -45,14 +45,14 @@ class MisuseCheck : public Observer {
 
   // A graph may still hold memory that the program has freed.
   void on_submit(const Task& task, StreamId /*stream*/) override {
-    for (const Reach& reach : task.submission()->reaches) {
-      if (reach.home.id == 0 || reach.home.is_live) continue;
-      report({Check::kUseAfterFree, task.submission()->site, reach.name}, [&] {
+    for (const OperandUse& operand : task.submission()->operand_uses) {
+      if (operand.home.id == 0 || operand.home.is_live) continue;
+      report({Check::kUseAfterFree, task.submission()->site, operand.name}, [&] {
         return Finding{text("a graph replays this call, but {} has been freed since the capture\n"
                             "Foothill keeps that memory for the graph, but a device may not",
-                            describe(reach)),
+                            describe(operand)),
                        {{"other", current_call_site(), "the graph is launched"}}}
-            .about(reach.home);
+            .about(operand.home);
       });
     }
   }

@@ -41,10 +41,10 @@ std::optional<int64_t> find_in_hifloat8(const std::byte* data, const Footprint& 
   return found;
 }
 
-std::optional<int64_t> find_non_finite(const Reach& reach, const Footprint& bytes) {
-  const std::byte* data = reach.home.data;
-  if (reach.home.id == 0) data = static_cast<const std::byte*>(reach.address);
-  switch (reach.view.dtype) {
+std::optional<int64_t> find_non_finite(const OperandUse& operand, const Footprint& bytes) {
+  const std::byte* data = operand.home.data;
+  if (operand.home.id == 0) data = static_cast<const std::byte*>(operand.address);
+  switch (operand.view.dtype) {
     case ACL_FLOAT16:
     case ACL_COMPLEX32:
       return find_bits<uint16_t>(data, bytes, 0x7C00);
@@ -68,11 +68,11 @@ std::optional<int64_t> find_non_finite(const Reach& reach, const Footprint& byte
 }
 
 bool reads_non_finite(const Submission& task, bool as_announced) {
-  return std::ranges::any_of(task.reaches, [&](const Reach& reach) {
-    return reach.is_only_bound() == as_announced &&
-           std::ranges::any_of(reach.touches(), [&](const Touch& touch) {
-             return (touch.use == Usage::kRead || reach.reads_all()) &&
-                    find_non_finite(reach, touch.bytes);
+  return std::ranges::any_of(task.operand_uses, [&](const OperandUse& operand) {
+    return operand.is_only_bound() == as_announced &&
+           std::ranges::any_of(operand.touches(), [&](const Touch& touch) {
+             return (touch.use == Usage::kRead || operand.reads_all()) &&
+                    find_non_finite(operand, touch.bytes);
            });
   });
 }
@@ -90,18 +90,18 @@ class NanCheck : public Observer {
   void on_finish(const Task& task, StreamId /*stream*/) override {
     const Submission& finished = *task.submission();
     if (!std::exchange(started_finite, false) || std::uncaught_exceptions() > 0) return;
-    for (const Reach& reach : finished.reaches) {
-      for (const Touch& touch : reach.touches()) {
+    for (const OperandUse& operand : finished.operand_uses) {
+      for (const Touch& touch : operand.touches()) {
         if (touch.use == Usage::kRead) continue;
-        if (const std::optional<int64_t> offset = find_non_finite(reach, touch.bytes)) {
-          if (!reads_non_finite(finished, true)) report_first(finished, reach, *offset);
+        if (const std::optional<int64_t> offset = find_non_finite(operand, touch.bytes)) {
+          if (!reads_non_finite(finished, true)) report_first(finished, operand, *offset);
           return;
         }
       }
     }
   }
 
-  void report_first(const Submission& task, const Reach& output, int64_t offset) {
+  void report_first(const Submission& task, const OperandUse& output, int64_t offset) {
     // One that is suppressed must not hide the next.
     has_reported_ = report({Check::kNan, task.site}, [&] {
       return Finding{text("its inputs are finite, but {} has NaN or inf, first at byte {}",

@@ -21,9 +21,11 @@ bool overlaps_itself(const View& view) {
   return false;
 }
 
-bool writes_all(const Reach& reach) { return is_output(reach.access) && !reach.is_only_bound(); }
+bool writes_all(const OperandUse& operand) {
+  return is_output(operand.access) && !operand.is_only_bound();
+}
 
-void report_overlap(const Submission& task, const Reach& output, const Reach& other) {
+void report_overlap(const Submission& task, const OperandUse& output, const OperandUse& other) {
   report({Check::kOutputOverlap, task.site, output.name}, [&] {
     return Finding{text("{} overlaps {}, so a device may keep either value", describe(output),
                         &other == &output ? "itself" : describe(other))}
@@ -35,10 +37,10 @@ class OutputOverlapCheck : public Observer {
   void on_submit(const Task& task, StreamId /*stream*/) override {
     const Submission& given = *task.submission();
     if (given.kind != TaskKind::kOperator) return;
-    for (const Reach& output : given.reaches) {
+    for (const OperandUse& output : given.operand_uses) {
       if (!writes_all(output) || output.home.id == 0) continue;
       if (overlaps_itself(output.view)) report_overlap(given, output, output);
-      for (const Reach* other = given.reaches.data(); other != &output; ++other) {
+      for (const OperandUse* other = given.operand_uses.data(); other != &output; ++other) {
         if (writes_all(*other) && other->home.id == output.home.id &&
             other->bound.bytes.overlaps(output.bound.bytes)) {
           report_overlap(given, output, *other);

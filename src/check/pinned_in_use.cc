@@ -39,18 +39,18 @@ struct Buffer {
 
 struct Pending {
   std::shared_ptr<Submission> task;
-  const Reach* reach;
+  const OperandUse* operand;
   std::vector<ByteRange> pages = {};
   std::vector<ByteRange> ends = {};
   size_t hash_of_ends = 0;
   uint64_t writes_before = 0;
 
-  bool writes() const { return reach->bound.use != Usage::kRead; }
+  bool writes() const { return operand->bound.use != Usage::kRead; }
 
   size_t hash_ends() const {
     size_t hash = 0;
     for (const ByteRange end : ends) {
-      const auto* first = reinterpret_cast<const char*>(reach->home.data + end.begin);
+      const auto* first = reinterpret_cast<const char*>(operand->home.data + end.begin);
       hash = hash * 31 + std::hash<std::string_view>()({first, static_cast<size_t>(end.size())});
     }
     return hash;
@@ -59,9 +59,9 @@ struct Pending {
 
 void divide_into_pages(Pending& pending) {
   const auto page = static_cast<int64_t>(page_bytes());
-  const auto size = static_cast<int64_t>(pending.reach->home.size);
+  const auto size = static_cast<int64_t>(pending.operand->home.size);
   size_t runs = 0;
-  pending.reach->bound.bytes.for_each_run([&](ByteRange run) {
+  pending.operand->bound.bytes.for_each_run([&](ByteRange run) {
     const ByteRange whole{round_up(run.begin, page),
                           run.end == size ? round_up(size, page) : run.end / page * page};
     if (whole.size() <= 0) {
@@ -77,13 +77,13 @@ void divide_into_pages(Pending& pending) {
 
 Finding finding_for(const Pending& pending, const std::string& what) {
   const StreamId stream = pending.task->stream->stream;
-  const char* verb = verb_for(pending.reach->bound.use);
+  const char* verb = verb_for(pending.operand->bound.use);
   return Finding{
       text("{} while stream {} {} it\nsynchronise the stream, or an event after the copy, first",
            what, stream, verb),
       {{"other", pending.task->site,
-        text("stream {} {} {}, launched", stream, verb, describe(*pending.reach))}}}
-      .about(pending.reach->home);
+        text("stream {} {} {}, launched", stream, verb, describe(*pending.operand))}}}
+      .about(pending.operand->home);
 }
 
 class PinnedInUseCheck : public Observer {
@@ -101,14 +101,14 @@ class PinnedInUseCheck : public Observer {
   void on_submit(const Task& task, StreamId /*stream*/) override {
     Submission& given = *task.submission();
     if (given.kind == TaskKind::kHostCode) has_host_code_ = true;
-    for (const Reach& reach : given.reaches) {
-      if (!reach.is_pinned()) continue;
+    for (const OperandUse& operand : given.operand_uses) {
+      if (!operand.is_pinned()) continue;
       const std::lock_guard lock(checks_mutex());
-      Buffer* buffer = buffer_of(reach);
+      Buffer* buffer = buffer_of(operand);
       if (buffer == nullptr) continue;
-      if (reach.bound.use != Usage::kRead) ++buffer->writes;
+      if (operand.bound.use != Usage::kRead) ++buffer->writes;
       if (given.stream && given.kind != TaskKind::kOperator) {
-        add(*buffer, {given.shared_from_this(), &reach});
+        add(*buffer, {given.shared_from_this(), &operand});
       }
     }
   }
@@ -116,7 +116,8 @@ class PinnedInUseCheck : public Observer {
   // A host function may have been let in while the copy was behind it.
   void on_start(const Task& task, StreamId /*stream*/) override {
     Submission& started = *task.submission();
-    if (!has_host_code_ || std::ranges::none_of(started.reaches, &Reach::is_pinned)) return;
+    if (!has_host_code_ || std::ranges::none_of(started.operand_uses, &OperandUse::is_pinned))
+      return;
     const std::lock_guard lock(checks_mutex());
     started.has_started = true;
     if (!has_let_in_) return;
@@ -150,11 +151,11 @@ class PinnedInUseCheck : public Observer {
   }
 
   bool is_disturbed(const Pending& pending, const PageFault& fault) const {
-    const Reach& reach = *pending.reach;
+    const OperandUse& operand = *pending.operand;
     const auto holds_it = [&](ByteRange pages) {
       return fault.offset >= pages.begin && fault.offset < pages.end;
     };
-    if (reach.home.id != fault.allocation.id || !(fault.is_write || pending.writes()) ||
+    if (operand.home.id != fault.allocation.id || !(fault.is_write || pending.writes()) ||
         std::ranges::none_of(pending.pages, holds_it) || pending.task->is_known_done()) {
       return false;
     }
@@ -164,8 +165,8 @@ class PinnedInUseCheck : public Observer {
     return !has_host_code_ || pending.task->has_started || !may_be_host_code;
   }
 
-  Buffer* buffer_of(const Reach& reach) {
-    const auto found = buffers_.find(reach.home.id);
+  Buffer* buffer_of(const OperandUse& operand) {
+    const auto found = buffers_.find(operand.home.id);
     return found != buffers_.end() ? &found->second : nullptr;
   }
 
@@ -183,7 +184,7 @@ class PinnedInUseCheck : public Observer {
     const Pending oldest = std::move(copies.front());
     copies.pop_front();
     count_users(oldest, -1);
-    const Buffer* buffer = buffer_of(*oldest.reach);
+    const Buffer* buffer = buffer_of(*oldest.operand);
     if (buffer == nullptr || buffer->writes != oldest.writes_before || has_host_code_ ||
         !oldest.task->is_known_done() || oldest.task->thread != pthread_self() ||
         oldest.hash_ends() == oldest.hash_of_ends) {
@@ -195,7 +196,7 @@ class PinnedInUseCheck : public Observer {
 
   // With a change of 0, it only protects the pages again.
   void count_users(const Pending& pending, int change) {
-    Buffer* buffer = buffer_of(*pending.reach);
+    Buffer* buffer = buffer_of(*pending.operand);
     if (buffer == nullptr) return;
     if (pending.writes()) buffer->pending_writes += change;
     for (const ByteRange pages : pending.pages) {
@@ -203,7 +204,7 @@ class PinnedInUseCheck : public Observer {
         const HostRights before = users.rights();
         (pending.writes() ? users.writers : users.readers) += change;
         if (users.rights() != before || has_let_in_) {
-          set_host_rights(pending.reach->home.address, {begin, end}, users.rights());
+          set_host_rights(pending.operand->home.address, {begin, end}, users.rights());
         }
       });
     }

@@ -27,7 +27,7 @@ void report_race(const Pair& pair, const Touch& first, const Touch& second) {
   report(
       {later.stream ? Check::kStreamRace : Check::kMissingSync, later.site, "", earlier.site}, [&] {
         const std::string action =
-            text("{} {}", verb_for(second.use), describe(*pair.later.reach, second.bytes));
+            text("{} {}", verb_for(second.use), describe(*pair.later.operand, second.bytes));
         const std::string message =
             later.stream
                 ? text(
@@ -42,14 +42,14 @@ void report_race(const Pair& pair, const Touch& first, const Touch& second) {
         return Finding{message,
                        {{"other", earlier.site,
                          text("stream {} {} {}, launched", other_stream, verb_for(first.use),
-                              describe(*pair.earlier.reach, first.bytes))}}}
-            .about(pair.later.reach->home);
+                              describe(*pair.earlier.operand, first.bytes))}}}
+            .about(pair.later.operand->home);
       });
 }
 
 void compare(const Pair& pair) {
-  for (const Touch& first : pair.earlier.reach->touches()) {
-    for (const Touch& second : pair.later.reach->touches()) {
+  for (const Touch& first : pair.earlier.operand->touches()) {
+    for (const Touch& second : pair.later.operand->touches()) {
       if (!conflict(first.use, second.use) || !first.bytes.overlaps(second.bytes)) continue;
       pair.earlier.task->may_race = pair.later.task->may_race = true;
       return report_race(pair, first, second);
@@ -61,10 +61,10 @@ class RaceCheck : public Observer {
   void on_submit(const Task& task, StreamId /*stream*/) override {
     const std::shared_ptr<Submission> given = task.submission()->shared_from_this();
     const std::lock_guard lock(checks_mutex());
-    for (const Reach& reach : given->reaches) {
-      if (reach.home.id == 0) continue;
-      const Visit visit{given, &reach};
-      access_history().for_each_unordered(reach.home.id, given.get(), [&](const Visit& earlier) {
+    for (const OperandUse& operand : given->operand_uses) {
+      if (operand.home.id == 0) continue;
+      const Visit visit{given, &operand};
+      access_history().for_each_unordered(operand.home.id, given.get(), [&](const Visit& earlier) {
         if (earlier.task != given && may_conflict(earlier, visit)) judge({earlier, visit});
       });
       if (given->stream) access_history().add(visit);
@@ -73,7 +73,7 @@ class RaceCheck : public Observer {
 
   void on_finish(const Task& task, StreamId /*stream*/) override {
     Submission& finished = *task.submission();
-    if (std::ranges::none_of(finished.reaches, &Reach::is_only_bound)) return;
+    if (std::ranges::none_of(finished.operand_uses, &OperandUse::is_only_bound)) return;
     const std::lock_guard lock(checks_mutex());
     finished.has_finished = true;
     if (const auto waiting = waiting_for_.extract(&finished)) {
@@ -96,8 +96,8 @@ class RaceCheck : public Observer {
   }
 
   static bool may_conflict(const Visit& earlier, const Visit& later) {
-    const Touch& first = earlier.reach->bound;
-    const Touch& second = later.reach->bound;
+    const Touch& first = earlier.operand->bound;
+    const Touch& second = later.operand->bound;
     if (!conflict(first.use, second.use) || !first.bytes.overlaps(second.bytes)) return false;
     // A blocking call in a host function is over before what waits for that function.
     const Submission* host_code = later.task->stream ? nullptr : running_submission();
@@ -108,7 +108,7 @@ class RaceCheck : public Observer {
     for (const Visit* side : {&pair.earlier, &pair.later}) {
       if (side->is_settled()) continue;
       // The other may now read what this has yet to write.
-      if (side == &pair.earlier && side->reach->access == Access::kAny) {
+      if (side == &pair.earlier && side->operand->access == Access::kAny) {
         pair.later.task->may_race = true;
       }
       return waiting_for_[side->task.get()].push_back(pair);

@@ -63,13 +63,13 @@ std::string title_of(const Task& task) {
 
 std::string arguments_of(const Submission& task) {
   if (task.kind == TaskKind::kCopy || task.kind == TaskKind::kFill) {
-    return text(R"("bytes": {})", task.reaches[0].view.count());
+    return text(R"("bytes": {})", task.operand_uses[0].view.count());
   }
   std::vector<std::string> fields;
-  for (const Reach& reach : task.reaches) {
+  for (const OperandUse& operand : task.operand_uses) {
     const std::string layout =
-        reach.is_plain_bytes ? text("{} bytes", reach.view.count()) : describe_layout(reach);
-    fields.push_back(text(R"({}: "{}")", json_string(reach.name), layout));
+        operand.is_plain_bytes ? text("{} bytes", operand.view.count()) : describe_layout(operand);
+    fields.push_back(text(R"({}: "{}")", json_string(operand.name), layout));
   }
   return join(fields);
 }

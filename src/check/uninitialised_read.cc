@@ -18,15 +18,15 @@ constexpr size_t kMostCarriedGaps = 1 << 16;
 // A kernel's reads of less than this, or of less than it reads that is written, pass as padding.
 constexpr int64_t kMostPaddingBytes = 1024;
 
-void report_unwritten(const Submission& task, const Reach& reach, const std::string& what,
+void report_unwritten(const Submission& task, const OperandUse& operand, const std::string& what,
                       std::optional<Severity> severity = {}) {
-  report({Check::kUninitialisedRead, task.site, reach.name}, [&] {
+  report({Check::kUninitialisedRead, task.site, operand.name}, [&] {
     return Finding{text("this reads {}, but {}\ncopy or fill the data first, and check that "
                         "counts are in bytes",
-                        describe(reach), what),
+                        describe(operand), what),
                    {},
                    severity}
-        .about(reach.home);
+        .about(operand.home);
   });
 }
 
@@ -56,38 +56,38 @@ class UninitialisedReadCheck : public Observer {
     const Submission& started = *task.submission();
     const std::lock_guard lock(checks_mutex());
     if (started.kind == TaskKind::kCopy) return start_copy(started);
-    for (const Reach& reach : started.reaches) {
-      if (reach.reads_all()) check_read(started, reach, reach.bound.bytes);
+    for (const OperandUse& operand : started.operand_uses) {
+      if (operand.reads_all()) check_read(started, operand, operand.bound.bytes);
     }
-    for (const Reach& reach : started.reaches) {
-      WrittenBytes* bytes = state_of(reach);
-      if (bytes == nullptr || reach.bound.use == Usage::kRead) continue;
-      if (reach.access == Access::kAny) {
-        bytes->bait(reach.bound.bytes.extent());
-      } else if (!reach.is_only_bound()) {
-        bytes->mark(reach.bound.bytes);
+    for (const OperandUse& operand : started.operand_uses) {
+      WrittenBytes* bytes = state_of(operand);
+      if (bytes == nullptr || operand.bound.use == Usage::kRead) continue;
+      if (operand.access == Access::kAny) {
+        bytes->bait(operand.bound.bytes.extent());
+      } else if (!operand.is_only_bound()) {
+        bytes->mark(operand.bound.bytes);
       }
     }
   }
 
   void on_finish(const Task& task, StreamId /*stream*/) override {
     const Submission& finished = *task.submission();
-    if (std::ranges::none_of(finished.reaches, &Reach::is_only_bound)) return;
+    if (std::ranges::none_of(finished.operand_uses, &OperandUse::is_only_bound)) return;
     const std::lock_guard lock(checks_mutex());
-    for (const Reach& reach : finished.reaches) {
-      for (const Touch& touch : reach.announced) {
-        WrittenBytes* bytes = state_of(reach);
+    for (const OperandUse& operand : finished.operand_uses) {
+      for (const Touch& touch : operand.announced) {
+        WrittenBytes* bytes = state_of(operand);
         if (bytes != nullptr && touch.use != Usage::kRead) bytes->mark(touch.bytes);
       }
     }
-    for (const Reach& reach : finished.reaches) {
+    for (const OperandUse& operand : finished.operand_uses) {
       const auto reads = [](const Touch& touch) { return touch.use == Usage::kRead; };
       // A kernel may read around what it writes, to write whole blocks.
-      if (!std::ranges::all_of(reach.announced, reads)) continue;
-      for (const Touch& touch : reach.announced) {
-        const bool is_kernels = reach.access == Access::kAny && touch.bytes.is_list();
-        is_kernels ? check_kernels_read(finished, reach, touch.bytes)
-                   : check_read(finished, reach, touch.bytes);
+      if (!std::ranges::all_of(operand.announced, reads)) continue;
+      for (const Touch& touch : operand.announced) {
+        const bool is_kernels = operand.access == Access::kAny && touch.bytes.is_list();
+        is_kernels ? check_kernels_read(finished, operand, touch.bytes)
+                   : check_read(finished, operand, touch.bytes);
       }
     }
   }
@@ -98,28 +98,29 @@ class UninitialisedReadCheck : public Observer {
   }
 
   // Null if all of it counts as written.
-  WrittenBytes* state_of(const Reach& reach) {
-    const auto found = written_.find(reach.home.id);
+  WrittenBytes* state_of(const OperandUse& operand) {
+    const auto found = written_.find(operand.home.id);
     return found != written_.end() ? &found->second : nullptr;
   }
 
   // What a task that races finds is a matter of timing, and the race has its own report.
-  WrittenBytes* state_read_by(const Submission& task, const Reach& reach) {
-    return task.may_race ? nullptr : state_of(reach);
+  WrittenBytes* state_read_by(const Submission& task, const OperandUse& operand) {
+    return task.may_race ? nullptr : state_of(operand);
   }
 
-  void check_read(const Submission& task, const Reach& reach, const Footprint& read) {
-    WrittenBytes* bytes = state_read_by(task, reach);
+  void check_read(const Submission& task, const OperandUse& operand, const Footprint& read) {
+    WrittenBytes* bytes = state_read_by(task, operand);
     if (bytes == nullptr) return;
     if (const std::optional<ByteRange> gap = bytes->first_gap(read)) {
-      report_unwritten(task, reach,
+      report_unwritten(task, operand,
                        text("nothing has written bytes [{}, {})", gap->begin, gap->end));
     }
   }
 
   // Kernels read whole blocks and tiles, and nothing tells their padding from their data.
-  void check_kernels_read(const Submission& task, const Reach& reach, const Footprint& read) {
-    WrittenBytes* bytes = state_read_by(task, reach);
+  void check_kernels_read(const Submission& task, const OperandUse& operand,
+                          const Footprint& read) {
+    WrittenBytes* bytes = state_read_by(task, operand);
     if (bytes == nullptr) return;
     int64_t total = 0;
     int64_t unwritten = 0;
@@ -127,10 +128,10 @@ class UninitialisedReadCheck : public Observer {
     bytes->for_each_gap(read, [&](ByteRange gap) { return (unwritten += gap.size()) > 0; });
     if (unwritten == total) {
       report_unwritten(
-          task, reach,
+          task, operand,
           text("nothing has written any of the {} bytes that the kernel takes", total));
     } else if (unwritten > kMostPaddingBytes && 2 * unwritten >= total) {
-      report_unwritten(task, reach,
+      report_unwritten(task, operand,
                        text("nothing has written {} of the {} bytes that the kernel takes, which "
                             "is much for padding",
                             unwritten, total),
@@ -139,8 +140,8 @@ class UninitialisedReadCheck : public Observer {
   }
 
   void start_copy(const Submission& copy) {
-    const Reach& to = copy.reaches[0];
-    const Reach& from = copy.reaches[kCopySourceSlot];
+    const OperandUse& to = copy.operand_uses[0];
+    const OperandUse& from = copy.operand_uses[kCopySourceSlot];
     WrittenBytes* source = state_read_by(copy, from);
     if (!to.is_on_device()) {
       if (source != nullptr && source->has_none_of(from.bound.bytes)) {
@@ -159,8 +160,8 @@ class UninitialisedReadCheck : public Observer {
   }
 
   // The source's gaps, at their places in the target.
-  static std::vector<ByteRange> gaps_carried(WrittenBytes& source, const Reach& from,
-                                             const Reach& to) {
+  static std::vector<ByteRange> gaps_carried(WrittenBytes& source, const OperandUse& from,
+                                             const OperandUse& to) {
     std::vector<ByteRange> gaps;
     if (!source.first_gap(from.bound.bytes)) return gaps;
     for (int64_t row = 0; row < from.view.dims[0] && gaps.size() < kMostCarriedGaps; ++row) {

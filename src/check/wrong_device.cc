@@ -11,8 +11,8 @@ namespace {
 constexpr const char* kPeerAdvice =
     "use memory of the same device, or call aclrtDeviceEnablePeerAccess first";
 
-bool is_bound_to_device(const Reach& reach) {
-  return reach.is_on_device() && !reach.home.is_for_host_too;
+bool is_bound_to_device(const OperandUse& operand) {
+  return operand.is_on_device() && !operand.home.is_for_host_too;
 }
 
 // Which of the two devices must have enabled access for a copy is unconfirmed, so either will do.
@@ -32,21 +32,21 @@ void check_stream(const Submission& task) {
 }
 
 void check_operands(const Submission& task) {
-  for (const Reach& reach : task.reaches) {
-    if (!is_bound_to_device(reach) || can_use(task, task.stream->device, reach.home.device))
+  for (const OperandUse& operand : task.operand_uses) {
+    if (!is_bound_to_device(operand) || can_use(task, task.stream->device, operand.home.device))
       continue;
-    report({Check::kWrongDevice, task.site, reach.name}, [&] {
+    report({Check::kWrongDevice, task.site, operand.name}, [&] {
       return Finding{text("{} is on device {}, but stream {} belongs to device {}\n{}",
-                          describe(reach), reach.home.device, task.stream->stream,
+                          describe(operand), operand.home.device, task.stream->stream,
                           task.stream->device, kPeerAdvice)}
-          .about(reach.home);
+          .about(operand.home);
     });
   }
 }
 
 void check_blocking_copy(const Submission& copy) {
-  const Reach& to = copy.reaches[0];
-  const Reach& from = copy.reaches[kCopySourceSlot];
+  const OperandUse& to = copy.operand_uses[0];
+  const OperandUse& from = copy.operand_uses[kCopySourceSlot];
   if (!is_bound_to_device(to) || !is_bound_to_device(from) ||
       can_use(copy, from.home.device, to.home.device)) {
     return;

@@ -13,14 +13,14 @@
 namespace foothill {
 
 // Whose answer to give where the two differ. Each operator's page lists those cases.
-enum class Conventions { kArticles, kPyTorch };
+enum class Conventions { kAscend, kPyTorch };
 
 // All that a plan may know of the process.
 struct Rules {
   const Chip* chip = nullptr;  // Null: accept what any chip accepts.
   bool deterministic = false;  // Only looked up for a named chip, as results never depend on it.
-  Conventions conventions = Conventions::kArticles;
-  bool clamps_indices = true;  // Where an article says to. If not, such an index is an error.
+  Conventions conventions = Conventions::kAscend;
+  bool clamps_indices = true;  // Where the device does. If not, such an index is an error.
 
   bool follows_pytorch() const { return conventions == Conventions::kPyTorch; }
 

@@ -10,7 +10,7 @@ void Progress::learn(uint64_t position) {
   }
 }
 
-void Past::add(const std::shared_ptr<Progress>& stream, uint64_t position) {
+void VectorClock::add(const std::shared_ptr<Progress>& stream, uint64_t position) {
   if (stream->is_known(position) || includes(*stream, position)) return;
   std::erase_if(points_, [&](const Point& point) {
     return point.stream == stream || point.stream->is_known(point.position);
@@ -18,17 +18,17 @@ void Past::add(const std::shared_ptr<Progress>& stream, uint64_t position) {
   points_.push_back({stream, position});
 }
 
-void Past::add(const Past& other) {
+void VectorClock::add(const VectorClock& other) {
   for (const Point& point : other.points_) add(point.stream, point.position);
 }
 
-bool Past::includes(const Progress& stream, uint64_t position) const {
+bool VectorClock::includes(const Progress& stream, uint64_t position) const {
   return std::ranges::any_of(points_, [&](const Point& point) {
     return point.stream.get() == &stream && point.position >= position;
   });
 }
 
-void Past::tell_host() const {
+void VectorClock::tell_host() const {
   for (const Point& point : points_) point.stream->learn(point.position);
 }
 

@@ -29,10 +29,10 @@ class Progress {
 };
 
 // A vector clock, less what the host knows.
-class Past {
+class VectorClock {
  public:
   void add(const std::shared_ptr<Progress>& stream, uint64_t position);
-  void add(const Past& other);
+  void add(const VectorClock& other);
 
   // Leaves out what the host knows, which may have been learnt later.
   bool includes(const Progress& stream, uint64_t position) const;

@@ -31,7 +31,8 @@ struct Operand : View {
 
   const char* name;
   Access access;
-  int slot;         // Its place in Plan::operands.
+  int slot;         // Its place in Plan::operands. A temporary's is negative.
+  int member = -1;  // Its place in its list, if it is in one.
   ByteRange bytes;  // The view's extent.
 };
 
@@ -44,9 +45,13 @@ inline Operand operand_of_bytes(const char* name, Access access, size_t slot, in
 struct Work {
   // An estimate for one thread. It decides who runs the task, never what it computes.
   double nanoseconds = 0;
-  // Whether `run` may be given an input that lies exactly on an output.
+  // Whether `run` may be given an input that lies exactly on an output. In lists, that holds only
+  // for members of the same place.
   bool in_place = false;
+  // It must capture all that it needs: as a step of other work, the task's plan is not its own.
   std::function<void(const Task&)> run;
+  // Whether `run` calls Task::set_result_shape.
+  bool gives_shapes = false;
 };
 
 enum class TaskKind { kOperator, kCopy, kFill, kHostCode };

@@ -58,7 +58,7 @@ class Marker {
 
   std::shared_ptr<Stream> stream_;
   uint64_t position_ = 0;
-  Past past_;  // What its stream had waited for.
+  VectorClock past_;  // What its stream had waited for.
   std::optional<pthread_t> host_thread_;
   std::optional<Clock::time_point> reached_at_;
 };
@@ -185,7 +185,7 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   const void* const context_;
   const bool is_default_;
   const std::shared_ptr<Progress> progress_;
-  Past waited_for_;  // Kept only while there is an observer.
+  VectorClock waited_for_;  // Kept only while there is an observer.
 
   std::atomic<bool> has_recorder_{false};
   std::shared_ptr<Recorder> recorder_;

@@ -9,21 +9,21 @@ namespace {
 
 thread_local Submission* running_here = nullptr;
 
-Reach reach_of(const Operand& operand, const void* address) {
-  Reach reach{operand.name, operand, operand.access, address, {}, 0, {}};
-  if (operand.bytes.size() == 0) return reach;
+OperandUse use_of(const Operand& operand, const void* address) {
+  OperandUse use{operand.name, operand, operand.access, address, {}, 0, {}};
+  if (operand.bytes.size() == 0) return use;
   // Only a graph can still use memory that has been freed.
-  reach.home = find_past_allocation(address, operand.bytes.begin).value_or(Allocation());
-  if (reach.home.id != 0) {
-    reach.offset = static_cast<const std::byte*>(address) - reach.home.address;
+  use.home = find_past_allocation(address, operand.bytes.begin).value_or(Allocation());
+  if (use.home.id != 0) {
+    use.offset = static_cast<const std::byte*>(address) - use.home.address;
   }
   const bool only_reads = operand.access == Access::kRead || operand.access == Access::kIndex;
-  reach.bound = {only_reads ? Usage::kRead : Usage::kWrite,
-                 operand.access == Access::kAny
-                     ? Footprint(ByteRange{reach.offset + operand.bytes.begin,
-                                           reach.offset + operand.bytes.end})
-                     : Footprint(operand, reach.offset)};
-  return reach;
+  use.bound = {
+      only_reads ? Usage::kRead : Usage::kWrite,
+      operand.access == Access::kAny
+          ? Footprint(ByteRange{use.offset + operand.bytes.begin, use.offset + operand.bytes.end})
+          : Footprint(operand, use.offset)};
+  return use;
 }
 
 int64_t offset_in(const Allocation& home, const std::byte* data) {
@@ -37,10 +37,10 @@ Submission::Submission(const Task& task, const CallSite* given_at)
     : kind(task.plan().kind),
       site(given_at != nullptr ? given_at : current_call_site()),
       thread(pthread_self()) {
-  reaches.reserve(task.plan().operands.size());
+  operand_uses.reserve(task.plan().operands.size());
   for (const Operand& operand : task.plan().operands) {
-    reaches.push_back(reach_of(operand, task.address(operand.slot)));
-    reaches.back().is_plain_bytes =
+    operand_uses.push_back(use_of(operand, task.address(operand.slot)));
+    operand_uses.back().is_plain_bytes =
         kind != TaskKind::kOperator || operand.format == ACL_FORMAT_UNDEFINED;
   }
 }
@@ -59,21 +59,21 @@ void tell_host_of_past(const Submission& host_code) {
 
 void announce_bytes(const std::byte* data, int64_t bytes, Usage use) {
   if (running_here == nullptr) return;
-  for (Reach& reach : running_here->reaches) {
-    if (reach.home.id == 0 || !reach.is_only_bound()) continue;
-    const int64_t start = offset_in(reach.home, data);
-    const int64_t begin = std::max(start, reach.bound.bytes.extent().begin);
-    const int64_t end = std::min(start + bytes, reach.bound.bytes.extent().end);
-    if (begin < end) reach.announce({begin - reach.offset, end - reach.offset}, use);
+  for (OperandUse& use : running_here->operand_uses) {
+    if (use.home.id == 0 || !use.is_only_bound()) continue;
+    const int64_t start = offset_in(use.home, data);
+    const int64_t begin = std::max(start, use.bound.bytes.extent().begin);
+    const int64_t end = std::min(start + bytes, use.bound.bytes.extent().end);
+    if (begin < end) use.announce({begin - use.offset, end - use.offset}, use);
   }
 }
 
 void announce_view(const std::byte* data, const View& view, Usage use) {
   if (running_here == nullptr) return;
-  for (Reach& reach : running_here->reaches) {
-    if (reach.home.id == 0 || !reach.is_only_bound()) continue;
-    if (offset_in(reach.home, data) == reach.offset) {
-      return reach.announced.push_back({use, Footprint(view, reach.offset)});
+  for (OperandUse& use : running_here->operand_uses) {
+    if (use.home.id == 0 || !use.is_only_bound()) continue;
+    if (offset_in(use.home, data) == use.offset) {
+      return use.announced.push_back({use, Footprint(view, use.offset)});
     }
   }
 }

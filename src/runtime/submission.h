@@ -23,7 +23,7 @@ struct Touch {
 };
 
 // One operand in one launch.
-struct Reach {
+struct OperandUse {
   std::string name;
   View view;
   Access access;
@@ -69,11 +69,11 @@ struct Submission : std::enable_shared_from_this<Submission> {
   TaskKind kind;
   const CallSite* site;
   pthread_t thread;
-  std::vector<Reach> reaches;  // By slot.
+  std::vector<OperandUse> operand_uses;  // By slot.
 
   std::shared_ptr<Progress> stream;  // Null for a blocking call.
   uint64_t position = 0;
-  Past past;
+  VectorClock past;
 
   // For the observers to set, where they need them.
   int failure_code = 0;   // If not 0, the task fails with it and does nothing.

@@ -1,7 +1,9 @@
 #include "runtime/task.h"
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "base/error.h"
 #include "base/float_mode.h"
@@ -10,6 +12,24 @@
 #include "runtime/memory.h"
 
 namespace foothill {
+namespace {
+
+// The addresses from an operand's lowest byte to its highest.
+struct Extent {
+  uintptr_t begin;
+  uintptr_t end;
+  const Operand* operand;
+};
+
+}  // namespace
+
+Task::Temporaries::Temporaries(const Task& task, std::vector<Slot> slots)
+    : task_(task), outer_(std::exchange(task.temporaries_, this)), slots_(std::move(slots)) {}
+
+std::byte* Task::Temporaries::data(int slot) const {
+  const auto found = std::ranges::find(slots_, slot, &Slot::slot);
+  return found != slots_.end() ? found->data : outer_->data(slot);
+}
 
 Task::Task(std::shared_ptr<const Plan> plan, FunctionRef<void*(int)> address_of)
     : plan_(std::move(plan)) {
@@ -38,6 +58,7 @@ Task Task::repeated() const {
   Task again(plan_);
   again.writes_collide_ = writes_collide_;
   again.given_at_ = given_at_;
+  again.shape_listener_ = shape_listener_;
   again.bindings_.reserve(bindings_.size());
   for (const Binding& binding : bindings_) {
     again.bindings_.push_back({binding.address, binding.data, nullptr, binding.copied});
@@ -46,14 +67,40 @@ Task Task::repeated() const {
   return again;
 }
 
+// The outputs are sorted by address, so long lists of tensors cost n log n.
 void Task::settle_overlaps() {
-  for (const Operand& output : plan_->operands) {
-    if (!is_output(output.access) || output.bytes.size() == 0) continue;
-    if (output.may_overlap_itself()) writes_collide_ = true;
-    for (const Operand& other : plan_->operands) {
-      if (other.slot != output.slot && other.bytes.size() > 0 && other.access != Access::kScratch) {
-        settle_overlap(output, other);
-      }
+  const std::vector<Operand>& operands = plan_->operands;
+  const auto extent_of = [&](const Operand& operand) {
+    const auto base = reinterpret_cast<uintptr_t>(data(operand.slot));
+    return Extent{base + operand.bytes.begin, base + operand.bytes.end, &operand};
+  };
+  std::array<Extent, 8> few;
+  std::vector<Extent> many(operands.size() > few.size() ? operands.size() : 0);
+  Extent* const first = many.empty() ? few.data() : many.data();
+  Extent* last = first;
+  for (const Operand& operand : operands) {
+    if (!is_output(operand.access) || operand.bytes.size() == 0) continue;
+    *last++ = extent_of(operand);
+    writes_collide_ = writes_collide_ || operand.may_overlap_itself();
+  }
+  if (last - first > 1) std::ranges::sort(first, last, {}, &Extent::begin);
+  // Each end becomes the highest so far, which sorts the ends too.
+  for (Extent* output = first + 1; output < last; ++output) {
+    writes_collide_ = writes_collide_ || output->begin < output[-1].end;
+    output->end = std::max(output->end, output[-1].end);
+  }
+
+  for (const Operand& operand : operands) {
+    if (is_output(operand.access) || operand.access == Access::kScratch) continue;
+    const Extent used = extent_of(operand);
+    const Extent* written = std::ranges::upper_bound(first, last, used.begin, {}, &Extent::end);
+    if (used.begin == used.end || written == last || written->begin >= used.end) continue;
+    if (operand.access == Access::kAny) {
+      writes_collide_ = true;
+    } else if (!plan_->work.in_place || writes_collide_ || written->begin != used.begin ||
+               written->operand->member != operand.member ||
+               !written->operand->has_layout_of(operand)) {
+      reserve_copy(operand.slot);
     }
   }
 }
@@ -62,22 +109,6 @@ Task Task::of_action(const char* name, std::function<void()> action) {
   Work work{.run = [action = std::move(action)](const Task& /*task*/) { action(); }};
   return {std::make_shared<Plan>(Plan{name, {}, std::move(work), TaskKind::kHostCode}),
           [](int) { return nullptr; }};
-}
-
-void Task::settle_overlap(const Operand& output, const Operand& other) {
-  const auto first_byte = [&](const Operand& operand) {
-    return reinterpret_cast<uintptr_t>(data(operand.slot)) + operand.bytes.begin;
-  };
-  const uintptr_t written = first_byte(output);
-  const uintptr_t used = first_byte(other);
-  if (written >= used + other.bytes.size() || used >= written + output.bytes.size()) return;
-
-  if (is_output(other.access) || other.access == Access::kAny) {
-    writes_collide_ = true;
-  } else if (!plan_->work.in_place || writes_collide_ || written != used ||
-             !output.has_layout_of(other)) {
-    reserve_copy(other.slot);
-  }
 }
 
 void Task::reserve_copy(int slot) {

@@ -85,8 +85,8 @@ const char* name_of(aclrtMemcpyKind kind) {
 }
 
 aclrtMemcpyKind direction_of(const Submission& copy) {
-  const bool to_device = copy.reaches[0].is_on_device();
-  if (copy.reaches[kCopySourceSlot].is_on_device()) {
+  const bool to_device = copy.operand_uses[0].is_on_device();
+  if (copy.operand_uses[kCopySourceSlot].is_on_device()) {
     return to_device ? ACL_MEMCPY_DEVICE_TO_DEVICE : ACL_MEMCPY_DEVICE_TO_HOST;
   }
   return to_device ? ACL_MEMCPY_HOST_TO_DEVICE : ACL_MEMCPY_HOST_TO_HOST;

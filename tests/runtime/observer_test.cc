@@ -41,10 +41,10 @@ class Recorder : public Observer {
     note(text("start {} {}", letter(stream), task.plan().name));
   }
   void on_finish(const Task& task, StreamId stream) override {
-    for (const Reach& reach : task.submission()->reaches) {
-      for (const Touch& touch : reach.announced) {
+    for (const OperandUse& operand : task.submission()->operand_uses) {
+      for (const Touch& touch : operand.announced) {
         touch.bytes.for_each_run([&](ByteRange run) {
-          note(text("read {} {}-{}", reach.name, run.begin, run.end));
+          note(text("read {} {}-{}", operand.name, run.begin, run.end));
           return true;
         });
       }

@@ -71,7 +71,7 @@ struct Dense {
 };
 
 template <class Number>
-struct Workbench {
+struct TileScratch {
   Dense<Number> a, b, bias;
 };
 
@@ -119,18 +119,19 @@ Storage storage_of(const char* name, const MatmulInput& input, int64_t rows, int
 template <class Number>
 void multiply(Core& core, const MatmulState& state, const Window& window, const Storage& c,
               const Window& target) {
-  if (core.workbench.type() != typeid(Workbench<Number>)) core.workbench = Workbench<Number>();
-  Workbench<Number>& bench = *std::any_cast<Workbench<Number>>(&core.workbench);
+  if (core.tile_scratch.type() != typeid(TileScratch<Number>))
+    core.tile_scratch = TileScratch<Number>();
+  TileScratch<Number>& scratch = *std::any_cast<TileScratch<Number>>(&core.tile_scratch);
   const MatmulState::WholeShape& whole = state.whole;
   load(core, storage_of("A", state.a, whole.m, whole.ka), {window.row, 0, window.rows, state.k},
-       state.a.transposed, bench.a);
+       state.a.transposed, scratch.a);
   load(core, storage_of("B", state.b, whole.kb, whole.n),
-       {0, window.column, state.k, window.columns}, state.b.transposed, bench.b);
+       {0, window.column, state.k, window.columns}, state.b.transposed, scratch.b);
   if (state.bias.is_set)
     load(core, storage_of("the bias", state.bias, 1, whole.n),
-         {0, window.column, 1, window.columns}, false, bench.bias);
+         {0, window.column, 1, window.columns}, false, scratch.bias);
   if (state.float_rounding != RoundMode::CAST_NONE && state.a.place.element.type == Type::kFloat) {
-    for (std::vector<Number>* values : {&bench.a.values, &bench.b.values}) {
+    for (std::vector<Number>* values : {&scratch.a.values, &scratch.b.values}) {
       for (Number& value : *values)
         value = static_cast<Number>(round_to(kHf32, value, state.float_rounding));
     }
@@ -140,10 +141,10 @@ void multiply(Core& core, const MatmulState& state, const Window& window, const 
   c.for_each_run(target, [&](int64_t row, int64_t first, int64_t count, int64_t offset) {
     Number sums[kPieceLanes] = {};
     for (int64_t i = 0; i < count; ++i)
-      sums[i] = state.bias.is_set ? bench.bias.values[first + i] : 0;
+      sums[i] = state.bias.is_set ? scratch.bias.values[first + i] : 0;
     for (int64_t k = 0; k < state.k; ++k) {
-      const Number a = bench.a.values[row * state.k + k];
-      const Number* b = &bench.b.values[k * window.columns + first];
+      const Number a = scratch.a.values[row * state.k + k];
+      const Number* b = &scratch.b.values[k * window.columns + first];
       for (int64_t i = 0; i < count; ++i) sums[i] += a * b[i];
     }
     std::byte data[kPieceLanes * 4];
@@ -151,9 +152,9 @@ void multiply(Core& core, const MatmulState& state, const Window& window, const 
     encode(element, sums, count, data);
     Shadowed result = {data};
     for (int64_t i = 0; i < count; ++i) {
-      std::optional<OriginId> garbage = bench.a.garbage_in_row[row];
-      if (!garbage) garbage = bench.b.garbage_in_column[first + i];
-      if (!garbage && state.bias.is_set) garbage = bench.bias.garbage_in_column[first + i];
+      std::optional<OriginId> garbage = scratch.a.garbage_in_row[row];
+      if (!garbage) garbage = scratch.b.garbage_in_column[first + i];
+      if (!garbage && state.bias.is_set) garbage = scratch.bias.garbage_in_column[first + i];
       set_lane(shadow, i, element.bits, garbage ? ~uint64_t{0} : 0);
       if (garbage) result = {data, shadow, *garbage};
     }

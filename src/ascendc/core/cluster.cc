@@ -19,32 +19,32 @@ namespace foothill::ascendc {
 namespace {
 
 constexpr size_t kMostLiveCores = 1024;
-constexpr size_t kMostKeptSeats = 128;
+constexpr size_t kMostKept = 128;
 
 thread_local Core* running_core = nullptr;
 
-class SeatPool {
+class StoragePool {
  public:
-  std::unique_ptr<Seat> take() {
+  std::unique_ptr<CoreStorage> take() {
     const std::lock_guard lock(mutex_);
-    if (seats_.empty()) return std::make_unique<Seat>();
-    std::unique_ptr<Seat> seat = std::move(seats_.back());
-    seats_.pop_back();
-    return seat;
+    if (idle_.empty()) return std::make_unique<CoreStorage>();
+    std::unique_ptr<CoreStorage> storage = std::move(idle_.back());
+    idle_.pop_back();
+    return storage;
   }
 
-  void give_back(std::unique_ptr<Seat> seat) {
+  void give_back(std::unique_ptr<CoreStorage> storage) {
     const std::lock_guard lock(mutex_);
-    if (seats_.size() < kMostKeptSeats) seats_.push_back(std::move(seat));
+    if (idle_.size() < kMostKept) idle_.push_back(std::move(storage));
   }
 
  private:
   ForkSafe<std::mutex> mutex_;
-  std::vector<std::unique_ptr<Seat>> seats_;
+  std::vector<std::unique_ptr<CoreStorage>> idle_;
 };
 
-SeatPool& seat_pool() {
-  static SeatPool& pool = *new SeatPool;
+StoragePool& storage_pool() {
+  static StoragePool& pool = *new StoragePool;
   return pool;
 }
 
@@ -95,7 +95,8 @@ Cluster::Cluster(const KernelLaunch& what, FunctionRef<void(void*)> entry)
 }
 
 Cluster::~Cluster() {
-  for (const std::unique_ptr<Core>& core : live_) seat_pool().give_back(std::move(core->seat));
+  for (const std::unique_ptr<Core>& core : live_)
+    storage_pool().give_back(std::move(core->storage));
 }
 
 bool Cluster::set_task_type(KernelMetaType type, LayoutReason reason) {
@@ -170,7 +171,7 @@ void Cluster::give_turn(Core& core) {
   core.state = Core::State::kReady;
   set_built_in_variables(core.number);
   Core* const outer = std::exchange(running_core, &core);
-  const std::optional<Fault> fault = core.seat->fiber.resume();
+  const std::optional<Fault> fault = core.storage->fiber.resume();
   running_core = outer;
   if (fault) report_fault(core, *fault);
   if (is_stopped_ || core.state != Core::State::kReady) return;
@@ -180,8 +181,9 @@ void Cluster::give_turn(Core& core) {
 }
 
 void Cluster::start_core() {
-  Core& core = *live_.emplace_back(std::make_unique<Core>(*this, started_++, seat_pool().take()));
-  core.seat->fiber.start(
+  Core& core =
+      *live_.emplace_back(std::make_unique<Core>(*this, started_++, storage_pool().take()));
+  core.storage->fiber.start(
       [](void* argument) {
         Cluster& cluster = *static_cast<Cluster*>(argument);
         try {
@@ -200,7 +202,7 @@ void Cluster::start_core() {
 void Cluster::run_round() {
   const auto drop_ended = [&] {
     for (const std::unique_ptr<Core>& core : live_) {
-      if (core->state == Core::State::kEnded) seat_pool().give_back(std::move(core->seat));
+      if (core->state == Core::State::kEnded) storage_pool().give_back(std::move(core->storage));
     }
     std::erase_if(live_, [](const auto& core) { return core->state == Core::State::kEnded; });
   };

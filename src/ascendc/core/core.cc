@@ -22,7 +22,7 @@ void Core::error(Check check, Describe description) {
 
 void Core::stop(Check check, Describe description) {
   cluster.stop(check, number, call, description);
-  seat->fiber.end();
+  storage->fiber.end();
 }
 
 void Core::report_hazard(const Hazard& hazard, Describe bytes, Describe notes) {
@@ -116,7 +116,7 @@ void Core::wait_until(FunctionRef<bool()> done) {
   if (done()) return;
   state = State::kWaiting;
   awaited = done;
-  seat->fiber.suspend();
+  storage->fiber.suspend();
 }
 
 bool Core::poll(uint64_t address) {
@@ -125,7 +125,7 @@ bool Core::poll(uint64_t address) {
   if (visits == 0) cluster.note_progress();
   if (visits > kVisitsThatArePolling && visits % kVisitsThatArePolling == 1) {
     state = State::kPolling;
-    seat->fiber.suspend();
+    storage->fiber.suspend();
   }
   return visits >= kVisitsThatArePolling;
 }

@@ -22,9 +22,9 @@ namespace foothill::ascendc {
 class Cluster;
 
 // What is costly to make, and so passes from one core to the next.
-struct Seat {
+struct CoreStorage {
   Fiber fiber{size_t{1} << 20};
-  LocalStorage storage;
+  LocalStorage local;
 };
 
 struct Queue {
@@ -98,8 +98,11 @@ class Core {
  public:
   enum class State { kReady, kWaiting, kPolling, kEnded };
 
-  Core(Cluster& owner, int place, std::unique_ptr<Seat> its_seat)
-      : cluster(owner), number(place), seat(std::move(its_seat)), memory(*this, seat->storage) {}
+  Core(Cluster& owner, int place, std::unique_ptr<CoreStorage> its_storage)
+      : cluster(owner),
+        number(place),
+        storage(std::move(its_storage)),
+        memory(*this, storage->local) {}
 
   // Each acts only if its check is on, and prints only the first time at a line.
   void warn(Check check, Describe description);
@@ -147,7 +150,7 @@ class Core {
 
   Cluster& cluster;
   const int number;  // Its place among the launch's cores.
-  std::unique_ptr<Seat> seat;
+  std::unique_ptr<CoreStorage> storage;
   State state = State::kReady;
   std::optional<FunctionRef<bool()>> awaited;
   Call call;  // The latest.
@@ -159,7 +162,7 @@ class Core {
   EventFlags flags;
   VectorState vector;
   AtomicState atomic;
-  std::any workbench;  // Memory for a call that may stop the kernel.
+  std::any tile_scratch;  // Memory for a call that may stop the kernel.
 
  private:
   std::pair<int, Value> last_garbage_;

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
+#include "loops/elementwise/copy.h"
 #include "opbase/checks.h"
-#include "ops/elementwise/copy.h"
 #include "runtime/memory.h"
 
 namespace foothill::ascendc {

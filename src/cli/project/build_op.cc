@@ -51,7 +51,7 @@ class Build {
   explicit Build(const BuildRequest& request)
       : request_(request),
         built_{Layout(request.folder, named_chip(request)), package_root()},
-        workshop_(layout().root()) {
+        cache_(layout().root()) {
     require_replaceable(built_.package);
     for (const std::string& definition : request.definitions)
       user_flags_.push_back("-D" + definition);
@@ -59,7 +59,7 @@ class Build {
       if (!fs::is_directory(folder)) refuse("-I is given {}, which is not a folder", folder);
       append(user_flags_, {"-I", fs::absolute(folder)});
     }
-    write_file(workshop_.folder() / "exports.map", kExports);
+    write_file(cache_.folder() / "exports.map", kExports);
     fs::remove_all(generated());
   }
 
@@ -88,7 +88,7 @@ class Build {
     write_file(generated() / "package.cpp", add_kernels());
     objects.push_back(compile(generated() / "package.cpp"));
 
-    files_[kPackageLibrary] = read_file(workshop_.link(objects, library_flags(), "the library"));
+    files_[kPackageLibrary] = read_file(cache_.link(objects, library_flags(), "the library"));
     files_[kPackageManifest] = Manifest{detail::kAbiVersion, interface.signatures}.contents();
     files_["bin/set_env.bash"] = kSetEnv;
     write_package(built_.package, files_);
@@ -108,7 +108,7 @@ class Build {
   };
 
   const Layout& layout() const { return built_.layout; }
-  fs::path generated() const { return workshop_.folder() / "generated"; }
+  fs::path generated() const { return cache_.folder() / "generated"; }
 
   fs::path package_root() const {
     const fs::path project = fs::canonical(request_.folder);
@@ -154,14 +154,14 @@ class Build {
     const Command code_flags = {"-std=gnu++17", "-O0", "-g", "-fPIC", "-Wcomment", "-Wformat"};
     Command flags = code_flags;
     append(flags, preprocessor_flags(source));
-    return workshop_.compile(workshop_.preprocess(source, flags, shown(source)), code_flags,
-                             shown(source));
+    return cache_.compile(cache_.preprocess(source, flags, shown(source)), code_flags,
+                          shown(source));
   }
 
   void compile(Column& column) {
     const Kernel& kernel = built_.kernels[column.kernel].first;
     column.compiled =
-        kernel.compile(workshop_, column.number, preprocessor_flags(kernel.source), link_flags());
+        kernel.compile(cache_, column.number, preprocessor_flags(kernel.source), link_flags());
   }
 
   static Command link_flags() {
@@ -173,7 +173,7 @@ class Build {
     // It has no soname, so that one program can be linked with several packages by their paths.
     Command flags = link_flags();
     append(flags, {"-Wl,-Bsymbolic,--disable-new-dtags", "-Xlinker",
-                   "--version-script=" + (workshop_.folder() / "exports.map").string()});
+                   "--version-script=" + (cache_.folder() / "exports.map").string()});
     // An installed package moves with its SDK.
     for (const fs::path& folder :
          {fs::path("$ORIGIN/../../../../../lib64"), sdk_root() / "lib64"}) {
@@ -186,7 +186,7 @@ class Build {
   const Registry& load(const std::vector<fs::path>& objects) {
     const std::string folder = shown(layout().root() / "op_host");
     if (objects.empty()) refuse("{} has no source file{}", folder, layout().skipped_text());
-    const fs::path library = workshop_.link(objects, library_flags(), folder);
+    const fs::path library = cache_.link(objects, library_flags(), folder);
     if (dlopen(library.c_str(), RTLD_NOW) == nullptr)
       refuse("cannot load {}: {}", folder, dlerror());
     for (const Registry* registry : Registry::all()) {
@@ -241,7 +241,7 @@ class Build {
       }
       if (columns_.size() == before) continue;
       built_.kernels.emplace_back(
-          Kernel(layout(), registry, *definition, workshop_.folder() / "preludes"),
+          Kernel(layout(), registry, *definition, cache_.folder() / "preludes"),
           columns_[before].number);
     }
     if (!unused.empty()) {
@@ -281,7 +281,7 @@ class Build {
 
   const BuildRequest& request_;
   BuiltProject built_;
-  Workshop workshop_;
+  ObjectCache cache_;
   Command user_flags_;
   std::vector<Column> columns_;
   PackageFiles files_;

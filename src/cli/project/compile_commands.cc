@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/compiler.h"
-#include "cli/project/workshop.h"
+#include "cli/project/object_cache.h"
 
 namespace foothill::cli {
 

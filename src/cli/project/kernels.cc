@@ -239,7 +239,7 @@ Command Kernel::flags_for(int column) const {
   return flags;
 }
 
-Kernel::Compiled Kernel::compile(Workshop& workshop, int column, const Command& flags,
+Kernel::Compiled Kernel::compile(ObjectCache& cache, int column, const Command& flags,
                                  const Command& link_flags) const {
   Command code_flags = {"-std=gnu++17", "-fPIC", "-fvisibility=hidden"};
   append(code_flags, kernel_flags(chip));
@@ -250,11 +250,11 @@ Kernel::Compiled Kernel::compile(Workshop& workshop, int column, const Command& 
   std::erase_if(code_flags, [](const std::string& flag) { return flag.starts_with("-D"); });
 
   const std::string what = text("{} for {}", shown(source), definition->column_text(column));
-  const std::string preprocessed = workshop.preprocess(source, all_flags, what);
+  const std::string preprocessed = cache.preprocess(source, all_flags, what);
   const KernelEntry entry = choose_entry(*this, find_kernel_entries(preprocessed));
   const std::string whole =
       rewrite_kernel_source(preprocessed) + finder_text(*this, column, entry, preprocessed);
-  return {entry.name, workshop.compile(whole, code_flags, what, link_flags)};
+  return {entry.name, cache.compile(whole, code_flags, what, link_flags)};
 }
 
 bool column_matches(const Definition& definition, int column, const std::string& list) {

@@ -7,7 +7,7 @@
 
 #include "ascendc/host/registry.h"
 #include "cli/project/layout.h"
-#include "cli/project/workshop.h"
+#include "cli/project/object_cache.h"
 
 namespace foothill::cli {
 
@@ -27,7 +27,7 @@ struct Kernel {
     fs::path library;
   };
   // `flags` are the user's and the include folders.
-  Compiled compile(Workshop& workshop, int column, const Command& flags,
+  Compiled compile(ObjectCache& cache, int column, const Command& flags,
                    const Command& link_flags) const;
 
   const ascendc::Definition* definition;

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "cli/project/names.h"
-#include "cli/project/workshop.h"
+#include "cli/project/object_cache.h"
 
 namespace foothill::cli {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/report.h"
-#include "cli/project/workshop.h"
+#include "cli/project/object_cache.h"
 #include "opbase/custom_packages.h"
 
 namespace foothill::cli {

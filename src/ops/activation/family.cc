@@ -1,8 +1,8 @@
 #include "ops/activation/family.h"
 
+#include "loops/elementwise/loop.h"
+#include "loops/scalars.h"
 #include "opbase/checks.h"
-#include "ops/elementwise/loop.h"
-#include "ops/scalars.h"
 
 namespace foothill {
 

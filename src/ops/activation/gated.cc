@@ -1,10 +1,10 @@
 // Gated units: one half of the input, activated, times the other half.
 #include "kernels/convert.h"
+#include "loops/axes.h"
+#include "loops/elementwise/loop.h"
+#include "opbase/steps.h"
 #include "ops/activation/family.h"
-#include "ops/axes.h"
-#include "ops/elementwise/loop.h"
 #include "ops/plans.h"
-#include "ops/steps.h"
 
 namespace foothill {
 namespace {

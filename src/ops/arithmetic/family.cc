@@ -2,11 +2,11 @@
 
 #include <limits>
 
-#include "ops/arithmetic/promotion.h"
-#include "ops/elementwise/broadcast.h"
-#include "ops/elementwise/loop.h"
+#include "loops/elementwise/broadcast.h"
+#include "loops/elementwise/loop.h"
+#include "loops/promotion.h"
+#include "loops/scalars.h"
 #include "ops/plans.h"
-#include "ops/scalars.h"
 
 namespace foothill {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/arithmetic.h"
 #include "base/parallel.h"
 #include "kernels/running_softmax.h"
-#include "ops/matrix/factor.h"
+#include "loops/matrix/factor.h"
 
 namespace foothill {
 namespace {
@@ -40,9 +40,9 @@ class LiveValues final : public Factor {
   LiveValues(const Factor& values, const int32_t* live, int64_t first)
       : values_(values), live_(live), first_(first) {}
 
-  const float* read(const Workbench& bench, int64_t batch, const Tile& tile) const override {
-    const float* all = values_.read(bench, batch, tile);
-    auto* kept = bench.area<float>(kCodeArea);
+  const float* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const override {
+    const float* all = values_.read(scratch, batch, tile);
+    auto* kept = scratch.area<float>(kCodeArea);
     for (int64_t row = 0, at = 0; row < tile.rows; ++row, at += tile.columns) {
       const bool is_live = live_[tile.row + row - first_] != 0;
       for (int64_t i = at; i < at + tile.columns; ++i) kept[i] = is_live ? all[i] : 0;
@@ -86,12 +86,12 @@ class TiledAttention {
   void operator()(const Task& task) const {
     const int64_t blocks = ceil_div(rows_of_head_, block_rows_);
     parallel_for(heads() * blocks, nanoseconds(), [&](int64_t begin, int64_t end) {
-      const Workbench bench = bench_for_products(task, kAreas);
+      const TileScratch scratch = scratch_for_products(task, kAreas);
       for (int64_t i = begin; i < end; ++i) {
         // Under a causal mask later blocks cost more, so they alternate with earlier ones.
         const int64_t turn = i % blocks;
         const int64_t first = (turn % 2 == 0 ? turn / 2 : blocks - 1 - turn / 2) * block_rows_;
-        attend(bench, {i / blocks, first, std::min(block_rows_, rows_of_head_ - first)});
+        attend(scratch, {i / blocks, first, std::min(block_rows_, rows_of_head_ - first)});
       }
     });
   }
@@ -116,29 +116,29 @@ class TiledAttention {
                            : lengths[block.head / key_heads_ % lengths.size()];
   }
 
-  void attend(const Workbench& bench, const Block& whole) const {
+  void attend(const TileScratch& scratch, const Block& whole) const {
     Block block = whole;
     block.rows = std::clamp<int64_t>(
         length_of(block, given_.query_lengths, given_.query) * group_ - block.first, 0, block.rows);
-    const FloatRows<float> sums{bench.area<float>(kSumArea), sum_pitch_};
+    const FloatRows<float> sums{scratch.area<float>(kSumArea), sum_pitch_};
     std::fill_n(sums.data, whole.rows * sums.pitch, 0);
     Softmaxes softmaxes;
-    const auto* queries = queries_.read<float>(bench, tile_of(block, 0, head_size_), kQueryArea);
+    const auto* queries = queries_.read<float>(scratch, tile_of(block, 0, head_size_), kQueryArea);
     const int64_t keys = block.rows > 0 ? length_of(block, given_.key_lengths, given_.key) : 0;
     for (int64_t first = 0; first < keys; first += kKeysAtOnce) {
-      take_keys(bench, block, queries, first, std::min(kKeysAtOnce, keys - first), softmaxes);
+      take_keys(scratch, block, queries, first, std::min(kKeysAtOnce, keys - first), softmaxes);
     }
-    write_results(bench, whole, sums, softmaxes);
+    write_results(scratch, whole, sums, softmaxes);
   }
 
   // The bias, with -inf where a mask says. Null if there is neither.
-  const float* read_bias(const Workbench& bench, const Block& block, int64_t first,
+  const float* read_bias(const TileScratch& scratch, const Block& block, int64_t first,
                          int64_t count) const {
     const Tile tile = tile_of(block, first, count);
-    const float* bias = bias_ ? bias_->read<float>(bench, tile, kBiasArea) : nullptr;
+    const float* bias = bias_ ? bias_->read<float>(scratch, tile, kBiasArea) : nullptr;
     if (!mask_) return bias;
-    const auto* mask = mask_->read<uint8_t>(bench, tile, kMaskArea);
-    auto* both = bench.area<float>(kBiasArea);
+    const auto* mask = mask_->read<uint8_t>(scratch, tile, kMaskArea);
+    auto* both = scratch.area<float>(kBiasArea);
     for (int64_t row = 0, at = 0; row < tile.rows; ++row) {
       const int64_t ahead = first - (block.first + row) / group_;
       for (int64_t i = 0; i < count; ++i, ++at) {
@@ -150,10 +150,10 @@ class TiledAttention {
     return both;
   }
 
-  void take_keys(const Workbench& bench, const Block& block, const float* queries, int64_t first,
-                 int64_t count, Softmaxes& softmaxes) const {
+  void take_keys(const TileScratch& scratch, const Block& block, const float* queries,
+                 int64_t first, int64_t count, Softmaxes& softmaxes) const {
     const RunningSoftmaxKernels kernels = running_softmax_kernels();
-    const float* bias = read_bias(bench, block, first, count);
+    const float* bias = read_bias(scratch, block, first, count);
     int32_t live[kKeysAtOnce];
     int64_t begin = 0;
     int64_t end = count;
@@ -163,11 +163,11 @@ class TiledAttention {
       while (begin < end && live[begin] == 0) ++begin;
       if (begin == end) return;
     }
-    const FloatRows<float> scores{bench.area<float>(kScoreArea), kKeysAtOnce};
-    const FloatRows<float> sums{bench.area<float>(kSumArea), sum_pitch_};
+    const FloatRows<float> scores{scratch.area<float>(kScoreArea), kKeysAtOnce};
+    const FloatRows<float> sums{scratch.area<float>(kSumArea), sum_pitch_};
     const auto multiply =
         block.rows <= kFewRows && keys_.has_dots() ? multiply_by_dots : multiply_by_panels;
-    multiply(bench, {queries, head_size_}, block.rows, keys_, block.head,
+    multiply(scratch, {queries, head_size_}, block.rows, keys_, block.head,
              {0, head_size_, first + begin, end - begin}, scores, false);
     for (int64_t row = 0; row < block.rows; ++row) {
       const float factor = kernels.take_part(scores.data + row * scores.pitch,
@@ -178,15 +178,15 @@ class TiledAttention {
     }
     const LiveValues live_values(values_, live, first);
     const bool has_gaps = bias != nullptr && std::find(live + begin, live + end, 0) != live + end;
-    multiply_by_panels(bench, {scores.data, scores.pitch}, block.rows,
+    multiply_by_panels(scratch, {scores.data, scores.pitch}, block.rows,
                        has_gaps ? static_cast<const Factor&>(live_values) : values_, block.head,
                        {first + begin, end - begin, 0, value_size_}, sums, true);
   }
 
   // A query that sees no key gets zeros.
-  void write_results(const Workbench& bench, const Block& block, FloatRows<float> sums,
+  void write_results(const TileScratch& scratch, const Block& block, FloatRows<float> sums,
                      const Softmaxes& softmaxes) const {
-    auto* logarithms = bench.area<float>(kScoreArea);
+    auto* logarithms = scratch.area<float>(kScoreArea);
     for (int64_t row = 0; row < block.rows; ++row) {
       const RunningSoftmax& softmax = softmaxes[row];
       float* sum = sums.data + row * sums.pitch;
@@ -196,8 +196,8 @@ class TiledAttention {
       if (log_sum_) logarithms[row] = softmax.maximum + std::log(softmax.sum);
     }
     close_gaps(sums, block.rows, value_size_);
-    out_.write(bench, tile_of(block, 0, value_size_), sums.data);
-    if (log_sum_) log_sum_->write(bench, tile_of(block, 0, 1), logarithms);
+    out_.write(scratch, tile_of(block, 0, value_size_), sums.data);
+    if (log_sum_) log_sum_->write(scratch, tile_of(block, 0, 1), logarithms);
   }
 
   Attention given_;

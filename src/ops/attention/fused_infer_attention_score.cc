@@ -1,9 +1,9 @@
 // Checks the arguments, and gives every tensor the axes batch, head, position and one more.
 #include <algorithm>
 
+#include "loops/axes.h"
+#include "loops/elementwise/broadcast.h"
 #include "ops/attention/attention.h"
-#include "ops/axes.h"
-#include "ops/elementwise/broadcast.h"
 #include "ops/plans.h"
 
 namespace foothill {

@@ -1,11 +1,11 @@
 // Operators that read or write the slices that an index names. A slice is a row here.
 #include <vector>
 
-#include "ops/axes.h"
+#include "loops/axes.h"
+#include "loops/elementwise/fill.h"
+#include "loops/rows/tiling.h"
+#include "opbase/steps.h"
 #include "ops/plans.h"
-#include "ops/rows/tiling.h"
-#include "ops/shape/fill.h"
-#include "ops/steps.h"
 
 namespace foothill {
 namespace {
@@ -18,12 +18,12 @@ Rows slices_of(const Operand& operand, int first, int count, aclDataType as) {
 // Fails, before anything is written, for an entry that is out of range.
 std::vector<int64_t> checked_indices(const Task& task, const Rows& index, int64_t length) {
   const Tiling tiling(index);
-  const Workbench bench(task, 1, tiling.tile(0, 0).size());
+  const TileScratch scratch(task, 1, tiling.tile(0, 0).size());
   std::vector<int64_t> all;
   all.reserve(tiling.columns());
   for (int64_t segment = 0; segment < tiling.segments(); ++segment) {
     const Tile tile = tiling.tile(0, segment);
-    const auto* entries = index.read<int64_t>(bench, tile, 0);
+    const auto* entries = index.read<int64_t>(scratch, tile, 0);
     all.insert(all.end(), entries, entries + tile.columns);
   }
   for (size_t i = 0; i < all.size(); ++i) {
@@ -59,19 +59,19 @@ Work select_slices(const Operand& self, int axis, const Operand& index, const Op
   const Rows from = slices_of(self, axis, 1, out.dtype);
   const Rows to = slices_of(out, axis, index.rank, out.dtype);
   const Tiling tiling(to);
-  return {.nanoseconds = tiling.nanoseconds(), .run = [=](const Task& task) {
-            const std::vector<int64_t> indices =
-                checked_indices(task, entries, from.rows().count());
-            if (tiling.columns() == 0) return;
-            const int64_t segments = tiling.segments();
-            tiling.share(task, tiling.rows() * segments, 1, [&](const Workbench& bench, int64_t i) {
-              const Tile part = tiling.tile(0, i % segments);
-              const Tile source{indices[i / segments], 1, part.column, part.columns};
-              to.write(bench, {i / segments, 1, part.column, part.columns},
-                       from.read<std::byte>(bench, source, 0));
-            });
-            announce_slices(task, from, indices, Usage::kRead);
-          }};
+  return {
+      .nanoseconds = tiling.nanoseconds(), .run = [=](const Task& task) {
+        const std::vector<int64_t> indices = checked_indices(task, entries, from.rows().count());
+        if (tiling.columns() == 0) return;
+        const int64_t segments = tiling.segments();
+        tiling.share(task, tiling.rows() * segments, 1, [&](const TileScratch& scratch, int64_t i) {
+          const Tile part = tiling.tile(0, i % segments);
+          const Tile source{indices[i / segments], 1, part.column, part.columns};
+          to.write(scratch, {i / segments, 1, part.column, part.columns},
+                   from.read<std::byte>(scratch, source, 0));
+        });
+        announce_slices(task, from, indices, Usage::kRead);
+      }};
 }
 
 }  // namespace
@@ -110,13 +110,14 @@ Work plan_inplace_index_copy(const Rules& /*rules*/, const Operand& self_ref, in
             const std::vector<int64_t> indices = checked_indices(task, entries, to.rows().count());
             if (tiling.columns() == 0) return;
             // Threads share the columns, so that the last of equal indices always wins.
-            tiling.share(task, tiling.segments(), 1, [&](const Workbench& bench, int64_t segment) {
-              const Tile part = tiling.tile(0, segment);
-              for (int64_t row = 0; row < tiling.rows(); ++row) {
-                to.write(bench, {indices[row], 1, part.column, part.columns},
-                         from.read<std::byte>(bench, {row, 1, part.column, part.columns}, 0));
-              }
-            });
+            tiling.share(
+                task, tiling.segments(), 1, [&](const TileScratch& scratch, int64_t segment) {
+                  const Tile part = tiling.tile(0, segment);
+                  for (int64_t row = 0; row < tiling.rows(); ++row) {
+                    to.write(scratch, {indices[row], 1, part.column, part.columns},
+                             from.read<std::byte>(scratch, {row, 1, part.column, part.columns}, 0));
+                  }
+                });
             announce_slices(task, to, indices, Usage::kWrite);
           }};
 }

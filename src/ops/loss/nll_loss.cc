@@ -112,7 +112,7 @@ class NllLoss {
   void announce_scores() const {
     using Picks = Footprint::Picks;
     const int slot = samples_.slot(kScores);
-    Reach& scores = task_.submission()->reaches[slot];
+    OperandUse& scores = task_.submission()->operand_uses[slot];
     if (samples_.classes() >= Picks::kNone) return scores.announced.push_back(scores.bound);
     Picks picks{bytes_of(samples_.dtype()), 0, 0};
     picks.columns.resize(samples_.count());

@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 #include "kernels/convert.h"
 #include "kernels/one_hot.h"
-#include "ops/elementwise/loop.h"
+#include "loops/elementwise/loop.h"
 #include "ops/loss/nll_samples.h"
 #include "ops/plans.h"
 

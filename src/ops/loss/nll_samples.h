@@ -8,8 +8,8 @@
 #include "base/arithmetic.h"
 #include "kernels/copy_plane.h"
 #include "kernels/nll_loss.h"
+#include "loops/elementwise/loop_nest.h"
 #include "opbase/checks.h"
-#include "ops/elementwise/loop_nest.h"
 
 namespace foothill {
 

@@ -4,8 +4,8 @@
 #include "kernels/activations.h"
 #include "kernels/pipeline.h"
 #include "kernels/row_math.h"
+#include "loops/rows/tiling.h"
 #include "ops/plans.h"
-#include "ops/rows/tiling.h"
 
 namespace foothill {
 namespace {
@@ -43,17 +43,17 @@ Work plan_softmax_cross_entropy_with_logits(const Rules& /*rules*/, const Operan
   const Rows gradients = Rows::along_last_axes(backprop, 1, ACL_FLOAT);
   const Rows losses = Rows::along(loss, 0, ACL_DOUBLE);
   const Tiling tiling(scores, Tiling::Cut::kWholeRows);
-  return tiling.map_groups(4, [=](const Workbench& bench, int64_t group) {
+  return tiling.map_groups(4, [=](const TileScratch& scratch, int64_t group) {
     const Tile tile = tiling.tile(group, 0);
-    const auto* x = scores.read<float>(bench, tile, 0);
-    const auto* wanted = chances.read<float>(bench, tile, 1);
-    auto* gradient = bench.area<float>(2);
-    auto* each = bench.area<double>(3);
+    const auto* x = scores.read<float>(scratch, tile, 0);
+    const auto* wanted = chances.read<float>(scratch, tile, 1);
+    auto* gradient = scratch.area<float>(2);
+    auto* each = scratch.area<double>(3);
     for (int64_t row = 0, first = 0; row < tile.rows; ++row, first += tile.columns) {
       each[row] = cross_entropy(x + first, wanted + first, gradient + first, tile.columns);
     }
-    gradients.write(bench, tile, gradient);
-    losses.write(bench, {tile.row, tile.rows, 0, 1}, each);
+    gradients.write(scratch, tile, gradient);
+    losses.write(scratch, {tile.row, tile.rows, 0, 1}, each);
   });
 }
 

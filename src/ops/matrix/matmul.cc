@@ -4,9 +4,9 @@
 #include "aclnnop/aclnn_trans_matmul_weight.h"
 #include "base/arithmetic.h"
 #include "base/boundary.h"
-#include "ops/matrix/batches.h"
-#include "ops/matrix/onednn.h"
-#include "ops/matrix/product.h"
+#include "loops/matrix/batches.h"
+#include "loops/matrix/onednn.h"
+#include "loops/matrix/product.h"
 #include "ops/plans.h"
 
 namespace foothill {

@@ -3,10 +3,10 @@
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
-#include "ops/elementwise/copy.h"
-#include "ops/matrix/batches.h"
+#include "loops/elementwise/copy.h"
+#include "loops/matrix/batches.h"
+#include "opbase/steps.h"
 #include "ops/plans.h"
-#include "ops/steps.h"
 
 namespace foothill {
 namespace {
@@ -22,13 +22,13 @@ struct Substitution {
   bool upper;
   bool unit_diagonal;
 
-  void solve(const Workbench& bench, const Tile& strip) const {
-    auto* solution = bench.area<double>(0);
-    const auto* given = b.read<double>(bench, strip, 0);
+  void solve(const TileScratch& scratch, const Tile& strip) const {
+    auto* solution = scratch.area<double>(0);
+    const auto* given = b.read<double>(scratch, strip, 0);
     if (given != solution) std::copy_n(given, strip.size(), solution);
     for (int64_t step = 0; step < size; ++step) {
       const int64_t row = upper ? size - 1 - step : step;
-      const auto* factors = a.read<double>(bench, {strip.row + row, 1, 0, size}, 1);
+      const auto* factors = a.read<double>(scratch, {strip.row + row, 1, 0, size}, 1);
       double* unknowns = solution + row * strip.columns;
       for (int64_t known = upper ? row + 1 : 0; known < (upper ? size : row); ++known) {
         const double factor = factors[known];
@@ -37,7 +37,7 @@ struct Substitution {
       }
       for (int64_t i = 0; !unit_diagonal && i < strip.columns; ++i) unknowns[i] /= factors[row];
     }
-    x.write(bench, strip, solution);
+    x.write(scratch, strip, solution);
   }
 
   double nanoseconds() const {
@@ -49,10 +49,11 @@ struct Substitution {
     const int64_t columns = x.columns().count();
     const int64_t strips = ceil_div(columns, kStripColumns);
     parallel_for(x.rows().count() / size * strips, nanoseconds(), [&](int64_t begin, int64_t end) {
-      const Workbench bench(task, 2, size * std::min(columns, kStripColumns));
+      const TileScratch scratch(task, 2, size * std::min(columns, kStripColumns));
       for (int64_t i = begin; i < end; ++i) {
         const int64_t column = i % strips * kStripColumns;
-        solve(bench, {i / strips * size, size, column, std::min(kStripColumns, columns - column)});
+        solve(scratch,
+              {i / strips * size, size, column, std::min(kStripColumns, columns - column)});
       }
     });
   }

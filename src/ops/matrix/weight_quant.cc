@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
-#include "ops/elementwise/broadcast.h"
-#include "ops/matrix/batches.h"
-#include "ops/matrix/product.h"
+#include "loops/elementwise/broadcast.h"
+#include "loops/matrix/batches.h"
+#include "loops/matrix/product.h"
 #include "ops/plans.h"
 
 namespace foothill {
@@ -45,14 +45,15 @@ class QuantisedFactor final : public Factor {
     if (offset) offsets_ = Rows::along_last_axes(*offset, 1, ACL_FLOAT);
   }
 
-  const float* read(const Workbench& bench, int64_t /*batch*/, const Tile& tile) const override {
-    const int8_t* codes = read_codes(bench, tile);
+  const float* read(const TileScratch& scratch, int64_t /*batch*/,
+                    const Tile& tile) const override {
+    const int8_t* codes = read_codes(scratch, tile);
     const int64_t end = tile.row + tile.rows;
     const Tile groups{tile.row / group_, (end - 1) / group_ - tile.row / group_ + 1, tile.column,
                       tile.columns};
-    const auto* scales = scales_.read<float>(bench, groups, kScaleArea);
-    const float* offsets = offsets_ ? offsets_->read<float>(bench, groups, kOffsetArea) : nullptr;
-    auto* panel = bench.area<float>(kPanelArea);
+    const auto* scales = scales_.read<float>(scratch, groups, kScaleArea);
+    const float* offsets = offsets_ ? offsets_->read<float>(scratch, groups, kOffsetArea) : nullptr;
+    auto* panel = scratch.area<float>(kPanelArea);
     const ProductKernels kernels = product_kernels();
     for (int64_t row = tile.row, at = 0; row < end; at += tile.columns) {
       const int64_t rows = std::min(end - row, group_ - row % group_);
@@ -72,31 +73,31 @@ class QuantisedFactor final : public Factor {
                                    : std::gcd(group_, kMostDotDepth);
   }
 
-  Dots dots(const Workbench& bench, int64_t /*batch*/, const Tile& tile) const override {
+  Dots dots(const TileScratch& scratch, int64_t /*batch*/, const Tile& tile) const override {
     ColumnDots job{};
     job.depth = tile.rows;
     job.pitch = stride_of(weight_, 1);
-    job.columns = bench.task().data(weight_.slot) + weight_.offset + tile.column * job.pitch +
+    job.columns = scratch.task().data(weight_.slot) + weight_.offset + tile.column * job.pitch +
                   tile.row / (has_pairs_ ? 2 : 1);
     job.count = tile.columns;
     job.group = std::min(group_, tile.rows);
     job.scales = scales_by_column_.read<float>(
-        bench, {tile.column, tile.columns, tile.row / group_, tile.rows / job.group}, kScaleArea);
+        scratch, {tile.column, tile.columns, tile.row / group_, tile.rows / job.group}, kScaleArea);
     return {job, product_kernels().dots_for(has_pairs_ ? ACL_INT4 : ACL_INT8), has_pairs_};
   }
 
  private:
   // Tiles start and end on even rows, unless the weight does not.
-  const int8_t* read_codes(const Workbench& bench, const Tile& tile) const {
-    auto* codes = bench.area<int8_t>(kCodeArea);
+  const int8_t* read_codes(const TileScratch& scratch, const Tile& tile) const {
+    auto* codes = scratch.area<int8_t>(kCodeArea);
     if (has_pairs_) {
       const Tile pairs{tile.row / 2, tile.rows / 2, tile.column, tile.columns};
-      product_kernels().split_nibbles(codes_.read<int8_t>(bench, pairs, kPanelArea), pairs.rows,
+      product_kernels().split_nibbles(codes_.read<int8_t>(scratch, pairs, kPanelArea), pairs.rows,
                                       pairs.columns, codes);
       return codes;
     }
-    if (weight_.dtype == ACL_INT8) return codes_.read<int8_t>(bench, tile, kCodeArea);
-    const auto* bytes = reinterpret_cast<const uint8_t*>(bench.task().data(weight_.slot));
+    if (weight_.dtype == ACL_INT8) return codes_.read<int8_t>(scratch, tile, kCodeArea);
+    const auto* bytes = reinterpret_cast<const uint8_t*>(scratch.task().data(weight_.slot));
     const int64_t row_stride = stride_of(weight_, 0);
     const int64_t stride = stride_of(weight_, 1);
     for (int64_t row = 0; row < tile.rows; ++row) {

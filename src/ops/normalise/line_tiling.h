@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/arithmetic.h"
-#include "ops/elementwise/loop_nest.h"
+#include "loops/elementwise/loop_nest.h"
 
 namespace foothill {
 

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "kernels/row_math.h"
+#include "loops/rows/tiling.h"
 #include "ops/plans.h"
-#include "ops/rows/tiling.h"
 
 namespace foothill {
 namespace {
@@ -27,20 +27,21 @@ class GroupOfRows {
  public:
   enum Area { kX, kAddend, kY, kWeight, kBias, kMeans, kScales, kAreas };
 
-  GroupOfRows(const Normalisation& job, const Tiling& tiling, const Workbench& bench, int64_t group)
+  GroupOfRows(const Normalisation& job, const Tiling& tiling, const TileScratch& scratch,
+              int64_t group)
       : job_(job),
         tiling_(tiling),
-        bench_(bench),
+        scratch_(scratch),
         group_(group),
-        means_(bench.area<double>(kMeans)),
-        scales_(bench.area<double>(kScales)) {}
+        means_(scratch.area<double>(kMeans)),
+        scales_(scratch.area<double>(kScales)) {}
 
   void run() {
     find_statistics();
     for_each_segment([&](const Tile& tile, const float* x) { write_results(tile, x); });
     const Tile rows = tiling_.tile(group_, 0);
-    if (job_.mean) job_.mean->write(bench_, {rows.row, rows.rows, 0, 1}, means_);
-    if (job_.rstd) job_.rstd->write(bench_, {rows.row, rows.rows, 0, 1}, scales_);
+    if (job_.mean) job_.mean->write(scratch_, {rows.row, rows.rows, 0, 1}, means_);
+    if (job_.rstd) job_.rstd->write(scratch_, {rows.row, rows.rows, 0, 1}, scales_);
   }
 
  private:
@@ -54,10 +55,10 @@ class GroupOfRows {
   }
 
   const float* read_input(const Tile& tile) const {
-    const auto* x = job_.x.read<float>(bench_, tile, kX);
+    const auto* x = job_.x.read<float>(scratch_, tile, kX);
     if (!job_.addend) return x;
-    auto* sums = bench_.area<float>(kX);
-    std::transform(x, x + tile.size(), job_.addend->read<float>(bench_, tile, kAddend), sums,
+    auto* sums = scratch_.area<float>(kX);
+    std::transform(x, x + tile.size(), job_.addend->read<float>(scratch_, tile, kAddend), sums,
                    std::plus<>());
     return sums;
   }
@@ -91,26 +92,26 @@ class GroupOfRows {
   Weights read_weights(const std::optional<Rows>& weights, const Tile& tile, Area area) const {
     if (!weights) return {};
     if (weights->rows().count() > 1)
-      return {weights->read<float>(bench_, tile, area), tile.columns};
-    return {weights->read<float>(bench_, {0, 1, tile.column, tile.columns}, area), 0};
+      return {weights->read<float>(scratch_, tile, area), tile.columns};
+    return {weights->read<float>(scratch_, {0, 1, tile.column, tile.columns}, area), 0};
   }
 
   void write_results(const Tile& tile, const float* x) const {
     const Weights weight = read_weights(job_.weight, tile, kWeight);
     const Weights bias = read_weights(job_.bias, tile, kBias);
-    auto* y = bench_.area<float>(kY);
+    auto* y = scratch_.area<float>(kY);
     for (int64_t i = 0; i < tile.rows; ++i) {
       math_.normalise(x + i * tile.columns, static_cast<float>(means_[i]),
                       static_cast<float>(scales_[i]), weight.values + i * weight.pitch,
                       bias.values + i * bias.pitch, y + i * tile.columns, tile.columns);
     }
-    if (job_.x_sum) job_.x_sum->write(bench_, tile, x);
-    job_.y.write(bench_, tile, y);
+    if (job_.x_sum) job_.x_sum->write(scratch_, tile, x);
+    job_.y.write(scratch_, tile, y);
   }
 
   const Normalisation& job_;
   const Tiling& tiling_;
-  const Workbench& bench_;
+  const TileScratch& scratch_;
   int64_t group_;
   double* means_;
   double* scales_;
@@ -121,9 +122,10 @@ class GroupOfRows {
 Work work_of(const Normalisation& job) {
   if (!(job.eps >= 0)) refuse("eps is {}, but must be at least 0", job.eps);
   const Tiling tiling(job.x);
-  Work work = tiling.map_groups(GroupOfRows::kAreas, [=](const Workbench& bench, int64_t group) {
-    GroupOfRows(job, tiling, bench, group).run();
-  });
+  Work work =
+      tiling.map_groups(GroupOfRows::kAreas, [=](const TileScratch& scratch, int64_t group) {
+        GroupOfRows(job, tiling, scratch, group).run();
+      });
   work.in_place = true;
   return work;
 }

@@ -1,6 +1,6 @@
 #include "kernels/softmax.h"
 
-#include "ops/axes.h"
+#include "loops/axes.h"
 #include "ops/normalise/line_loop.h"
 #include "ops/plans.h"
 

@@ -1,7 +1,7 @@
 #include "kernels/row_math.h"
-#include "ops/elementwise/broadcast.h"
+#include "loops/elementwise/broadcast.h"
+#include "loops/rows/tiling.h"
 #include "ops/plans.h"
-#include "ops/rows/tiling.h"
 
 namespace foothill {
 
@@ -19,16 +19,16 @@ Work plan_rotary_position_embedding(const Rules& /*rules*/, const Operand& x, co
   };
   const std::array inputs{rows_of(x), rows_of(cos), rows_of(sin)};
   const Rows to = rows_of(out);
-  const auto rotate = [=](const Workbench& bench, const Tile& tile) {
-    const auto* values = inputs[0].read<float>(bench, tile, 0);
-    const auto* cosines = inputs[1].read<float>(bench, tile, 1);
-    const auto* sines = inputs[2].read<float>(bench, tile, 2);
-    auto* results = bench.area<float>(3);
+  const auto rotate = [=](const TileScratch& scratch, const Tile& tile) {
+    const auto* values = inputs[0].read<float>(scratch, tile, 0);
+    const auto* cosines = inputs[1].read<float>(scratch, tile, 1);
+    const auto* sines = inputs[2].read<float>(scratch, tile, 2);
+    auto* results = scratch.area<float>(3);
     const RowMath math = row_math();
     for (int64_t i = 0; i < tile.size(); i += tile.columns) {
       math.rotate(values + i, cosines + i, sines + i, mode == 1, results + i, tile.columns);
     }
-    to.write(bench, tile, results);
+    to.write(scratch, tile, results);
   };
   Work work = Tiling(inputs[0], Tiling::Cut::kWholeRows).map_tiles(4, rotate);
   work.in_place = true;

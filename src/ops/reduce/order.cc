@@ -4,10 +4,10 @@
 #include <limits>
 #include <numeric>
 
-#include "ops/arithmetic/promotion.h"
-#include "ops/axes.h"
+#include "loops/axes.h"
+#include "loops/promotion.h"
+#include "loops/reduce/reduction.h"
 #include "ops/plans.h"
-#include "ops/reduce/reduction.h"
 
 namespace foothill {
 namespace {
@@ -42,9 +42,9 @@ Work sort_positions(const Operand& self, int axis, bool descending, const Operan
   const Rows from = Rows::along(self, 1U << axis, kDTypeOf<T>);
   const Rows to = Rows::along(out, 1U << axis, ACL_INT64);
   Work work = Tiling(from, Tiling::Cut::kWholeRows)
-                  .map_tiles(2, [=](const Workbench& bench, const Tile& tile) {
-                    const T* values = from.read<T>(bench, tile, 0);
-                    auto* positions = bench.area<int64_t>(1);
+                  .map_tiles(2, [=](const TileScratch& scratch, const Tile& tile) {
+                    const T* values = from.read<T>(scratch, tile, 0);
+                    auto* positions = scratch.area<int64_t>(1);
                     for (int64_t first = 0; first < tile.size(); first += tile.columns) {
                       const std::span row(positions + first, tile.columns);
                       std::iota(row.begin(), row.end(), 0);
@@ -56,7 +56,7 @@ Work sort_positions(const Operand& self, int axis, bool descending, const Operan
                                                   : left < right;
                       });
                     }
-                    to.write(bench, tile, positions);
+                    to.write(scratch, tile, positions);
                   });
   constexpr double kCostOfSorting = 100;
   work.nanoseconds *= kCostOfSorting;

@@ -3,10 +3,10 @@
 #include <limits>
 
 #include "kernels/row_math.h"
-#include "ops/arithmetic/promotion.h"
-#include "ops/axes.h"
+#include "loops/axes.h"
+#include "loops/promotion.h"
+#include "loops/reduce/reduction.h"
 #include "ops/plans.h"
-#include "ops/reduce/reduction.h"
 
 namespace foothill {
 namespace {
@@ -93,13 +93,13 @@ Work running_sums(const Operand& self, int axis, const Operand& out) {
   const Rows from = Rows::along(self, 1U << axis, kDTypeOf<T>);
   const Rows to = Rows::along(out, 1U << axis, kDTypeOf<T>);
   const Tiling tiling(from);
-  Work work = tiling.map_groups(2, [=](const Workbench& bench, int64_t group) {
-    auto* totals = bench.area<Total<T>>(1);
+  Work work = tiling.map_groups(2, [=](const TileScratch& scratch, int64_t group) {
+    auto* totals = scratch.area<Total<T>>(1);
     std::fill_n(totals, tiling.tile(group, 0).rows, 0);
     for (int64_t segment = 0; segment < tiling.segments(); ++segment) {
       const Tile tile = tiling.tile(group, segment);
-      const T* values = from.read<T>(bench, tile, 0);
-      T* sums = bench.area<T>(0);
+      const T* values = from.read<T>(scratch, tile, 0);
+      T* sums = scratch.area<T>(0);
       for (int64_t row = 0; row < tile.rows; ++row) {
         Total<T> total = totals[row];
         for (int64_t i = row * tile.columns; i < (row + 1) * tile.columns; ++i) {
@@ -107,7 +107,7 @@ Work running_sums(const Operand& self, int axis, const Operand& out) {
         }
         totals[row] = total;
       }
-      to.write(bench, tile, sums);
+      to.write(scratch, tile, sums);
     }
   });
   work.in_place = true;

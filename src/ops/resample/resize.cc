@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/elementwise/copy.h"
+#include "loops/elementwise/copy.h"
 #include "ops/plans.h"
 #include "ops/resample/pixel_copy.h"
 #include "ops/resample/separable.h"

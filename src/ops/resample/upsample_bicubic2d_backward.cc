@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "base/report.h"
-#include "ops/elementwise/copy.h"
+#include "loops/elementwise/copy.h"
 #include "ops/plans.h"
 #include "ops/resample/image.h"
 #include "ops/resample/resize.h"

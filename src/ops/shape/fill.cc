@@ -1,13 +1,13 @@
 // Operators that write without reading a tensor.
-#include "ops/shape/fill.h"
+#include "loops/elementwise/fill.h"
 
 #include <cmath>
 
-#include "ops/arithmetic/promotion.h"
-#include "ops/elementwise/loop.h"
+#include "loops/elementwise/loop.h"
+#include "loops/promotion.h"
+#include "loops/rows/tiling.h"
+#include "loops/scalars.h"
 #include "ops/plans.h"
-#include "ops/rows/tiling.h"
-#include "ops/scalars.h"
 
 namespace foothill {
 namespace {
@@ -30,15 +30,15 @@ template <class T>
 Work count_up(T start, T step, const Operand& out) {
   const Rows numbers(out, {}, Axes::of(out), kDTypeOf<T>);
   const Tiling tiling(numbers);
-  return tiling.map_tiles(1, [=](const Workbench& bench, const Tile& tile) {
+  return tiling.map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
     using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
-    T* values = bench.area<T>(0);
+    T* values = scratch.area<T>(0);
     for (int64_t i = 0; i < tile.columns; ++i) {
       values[i] =
           static_cast<T>(static_cast<Wrapping>(start) +
                          static_cast<Wrapping>(step) * static_cast<Wrapping>(tile.column + i));
     }
-    numbers.write(bench, tile, values);
+    numbers.write(scratch, tile, values);
   });
 }
 

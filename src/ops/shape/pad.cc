@@ -1,8 +1,8 @@
-#include "ops/axes.h"
-#include "ops/elementwise/copy.h"
+#include "loops/axes.h"
+#include "loops/elementwise/copy.h"
+#include "loops/elementwise/fill.h"
+#include "opbase/steps.h"
 #include "ops/plans.h"
-#include "ops/shape/fill.h"
-#include "ops/steps.h"
 
 namespace foothill {
 namespace {

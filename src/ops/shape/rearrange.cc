@@ -1,11 +1,11 @@
 // Operators whose output is one or more views of their input, copied.
 #include <bit>
 
-#include "ops/axes.h"
-#include "ops/elementwise/copy.h"
+#include "loops/axes.h"
+#include "loops/elementwise/copy.h"
+#include "loops/rows/tiling.h"
+#include "opbase/steps.h"
 #include "ops/plans.h"
-#include "ops/rows/tiling.h"
-#include "ops/steps.h"
 
 namespace foothill {
 namespace {
@@ -91,12 +91,12 @@ Work roll_flattened(const Operand& self, int64_t shift, const Operand& out) {
   const Rows from(self, {}, Axes::of(self), out.dtype);
   const Rows to(out, {}, Axes::of(out), out.dtype);
   const int64_t count = out.count();
-  return Tiling(to).map_tiles(1, [=](const Workbench& bench, const Tile& tile) {
+  return Tiling(to).map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
     for (int64_t done = 0; done < tile.columns;) {
       const int64_t first = wrapped(tile.column + done - shift, count);
       const int64_t columns = std::min(tile.columns - done, count - first);
-      to.write(bench, {0, 1, tile.column + done, columns},
-               from.read<std::byte>(bench, {0, 1, first, columns}, 0));
+      to.write(scratch, {0, 1, tile.column + done, columns},
+               from.read<std::byte>(scratch, {0, 1, first, columns}, 0));
       done += columns;
     }
   });

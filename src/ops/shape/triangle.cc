@@ -1,7 +1,7 @@
 #include <cstring>
 
+#include "loops/rows/tiling.h"
 #include "ops/plans.h"
-#include "ops/rows/tiling.h"
 
 namespace foothill {
 namespace {
@@ -21,9 +21,9 @@ Work keep_triangle(Triangle triangle, const Operand& self, int64_t diagonal, con
   const Rows from = Rows::along_last_axes(self, 1, out.dtype);
   const Rows to = Rows::along_last_axes(out, 1, out.dtype);
   const int64_t bytes = bytes_of(out.dtype);
-  Work work = Tiling(to).map_tiles(1, [=](const Workbench& bench, const Tile& tile) {
-    auto* kept = bench.area<std::byte>(0);
-    std::memmove(kept, from.read<std::byte>(bench, tile, 0), tile.size() * bytes);
+  Work work = Tiling(to).map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
+    auto* kept = scratch.area<std::byte>(0);
+    std::memmove(kept, from.read<std::byte>(scratch, tile, 0), tile.size() * bytes);
     for (int64_t i = 0; i < tile.rows; ++i) {
       const int64_t split =
           std::clamp<int64_t>(edge + (tile.row + i) % height - tile.column, 0, tile.columns);
@@ -31,7 +31,7 @@ Work keep_triangle(Triangle triangle, const Operand& self, int64_t diagonal, con
       const int64_t end = triangle == Triangle::kLower ? tile.columns : split;
       std::memset(kept + (i * tile.columns + first) * bytes, 0, (end - first) * bytes);
     }
-    to.write(bench, tile, kept);
+    to.write(scratch, tile, kept);
   });
   work.in_place = true;
   return work;

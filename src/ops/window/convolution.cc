@@ -1,5 +1,5 @@
 // For each sample and group, the weights times the windows of that group's channels.
-#include "ops/matrix/product.h"
+#include "loops/matrix/product.h"
 #include "ops/plans.h"
 #include "ops/window/windows.h"
 
@@ -10,8 +10,8 @@ class WindowFactor final : public Factor {
  public:
   WindowFactor(const Windows& windows, int64_t depth) : windows_(windows), depth_(depth) {}
 
-  const float* read(const Workbench& bench, int64_t batch, const Tile& tile) const override {
-    return windows_.read(bench, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns},
+  const float* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const override {
+    return windows_.read(scratch, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns},
                          kPanelArea);
   }
 
@@ -36,21 +36,24 @@ Rows weight_rows(const Operand& weight, bool transposed, int64_t samples, int64_
   return {weight, rows, columns, ACL_FLOAT};
 }
 
-void set_outputs(std::span<Slide> slides, const Operand& input, bool transposed,
+void set_outputs(std::span<WindowAxis> window_axes, const Operand& input, bool transposed,
                  const IntArray& output_padding) {
-  if (!output_padding.empty()) set_each(slides, &Slide::output, "outputPadding", output_padding, 0);
-  for (Slide& slide : slides) {
-    const int64_t added = output_padding.empty() ? 0 : slide.output;
-    if (added >= (transposed ? std::max(slide.stride, slide.dilation) : 1)) {
+  if (!output_padding.empty())
+    set_each(window_axes, &WindowAxis::output, "outputPadding", output_padding, 0);
+  for (WindowAxis& window_axis : window_axes) {
+    const int64_t added = output_padding.empty() ? 0 : window_axis.output;
+    if (added >= (transposed ? std::max(window_axis.stride, window_axis.dilation) : 1)) {
       refuse("outputPadding is {}, but must be {}", list_text(output_padding),
              transposed ? "less than the stride or the dilation" : "0 unless transposed is true");
     }
     if (!transposed) {
-      slide.fit(input);
+      window_axis.fit(input);
       continue;
     }
-    slide.output = (slide.input - 1) * slide.stride - 2 * slide.padding + slide.reach() + added;
-    if (slide.output < 1) refuse("padding has {}, which leaves no output", slide.padding);
+    window_axis.output = (window_axis.input - 1) * window_axis.stride - 2 * window_axis.padding +
+                         window_axis.reach() + added;
+    if (window_axis.output < 1)
+      refuse("padding has {}, which leaves no output", window_axis.padding);
   }
 }
 
@@ -79,17 +82,17 @@ Work plan_convolution(const Rules& /*rules*/, const Operand& input, const Operan
            transposed ? channels : channels / groups);
   }
   const int axes = input.rank - 2;
-  Slides all;
-  const std::span<Slide> slides = slides_over(input, axes, all);
-  set_each(slides, &Slide::kernel, "the end of weight's shape",
+  WindowAxes all;
+  const std::span<WindowAxis> window_axes = window_axes_of(input, axes, all);
+  set_each(window_axes, &WindowAxis::kernel, "the end of weight's shape",
            {weight.dims.begin() + 2, weight.dims.begin() + weight.rank}, 1);
-  set_each(slides, &Slide::stride, "stride", stride, 1);
-  set_each(slides, &Slide::padding, "padding", padding, 0);
-  set_each(slides, &Slide::dilation, "dilation", dilation, 1);
-  set_outputs(slides, input, transposed, output_padding);
+  set_each(window_axes, &WindowAxis::stride, "stride", stride, 1);
+  set_each(window_axes, &WindowAxis::padding, "padding", padding, 0);
+  set_each(window_axes, &WindowAxis::dilation, "dilation", dilation, 1);
+  set_outputs(window_axes, input, transposed, output_padding);
   const int64_t filters = transposed ? weight.dims[1] : weight.dims[0] / groups;
   const std::array<int64_t, 2> leading{input.dims[0], filters * groups};
-  require_shape(out, shape_after(leading, slides), "that of the convolution");
+  require_shape(out, shape_after(leading, window_axes), "that of the convolution");
 
   const Rows left = weight_rows(weight, transposed, input.dims[0], groups);
   const Windows windows(input, axes, all, transposed);

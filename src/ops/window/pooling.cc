@@ -5,9 +5,9 @@
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
-#include "ops/matrix/product.h"
+#include "loops/matrix/product.h"
+#include "loops/rows/tiling.h"
 #include "ops/plans.h"
-#include "ops/rows/tiling.h"
 #include "ops/window/windows.h"
 
 namespace foothill {
@@ -15,11 +15,12 @@ namespace {
 
 constexpr double kNanosecondsPerElement = 1;
 
-std::span<Slide> slides_of_image(const Operand& self, const IntArray& kernel_size, Slides& all) {
+std::span<WindowAxis> slides_of_image(const Operand& self, const IntArray& kernel_size,
+                                      WindowAxes& all) {
   if (self.rank != 3) require_rank(self, 4, "[C, H, W] or [N, C, H, W]");
-  const std::span<Slide> slides = slides_over(self, 2, all);
-  set_each(slides, &Slide::kernel, "kernelSize", kernel_size, 1);
-  return slides;
+  const std::span<WindowAxis> window_axes = window_axes_of(self, 2, all);
+  set_each(window_axes, &WindowAxis::kernel, "kernelSize", kernel_size, 1);
+  return window_axes;
 }
 
 struct Pooling {
@@ -31,64 +32,64 @@ struct Pooling {
   bool rounds_up;
 };
 
-Slides checked_slides(const Operand& self, const Pooling& pooling, const Operand& out) {
-  Slides all;
-  const std::span<Slide> slides = slides_of_image(self, pooling.kernel_size, all);
-  set_each(slides, &Slide::stride, "strides",
+WindowAxes checked_slides(const Operand& self, const Pooling& pooling, const Operand& out) {
+  WindowAxes all;
+  const std::span<WindowAxis> window_axes = slides_of_image(self, pooling.kernel_size, all);
+  set_each(window_axes, &WindowAxis::stride, "strides",
            pooling.strides.empty() ? pooling.kernel_size : pooling.strides, 1);
   if (!pooling.padding.empty())
-    set_each(slides, &Slide::padding, pooling.padding_name, pooling.padding, 0);
+    set_each(window_axes, &WindowAxis::padding, pooling.padding_name, pooling.padding, 0);
   if (!pooling.dilations.empty())
-    set_each(slides, &Slide::dilation, "dilations", pooling.dilations, 1);
-  for (Slide& slide : slides) {
-    if (slide.padding > slide.kernel / 2) {
+    set_each(window_axes, &WindowAxis::dilation, "dilations", pooling.dilations, 1);
+  for (WindowAxis& window_axis : window_axes) {
+    if (window_axis.padding > window_axis.kernel / 2) {
       refuse("{} is {}, but must be at most half of kernelSize, {}", pooling.padding_name,
              list_text(pooling.padding), list_text(pooling.kernel_size));
     }
-    slide.fit(self, pooling.rounds_up);
+    window_axis.fit(self, pooling.rounds_up);
   }
-  require_shape(out, shape_after(self.shape().first(self.rank - 2), slides),
+  require_shape(out, shape_after(self.shape().first(self.rank - 2), window_axes),
                 "that of self, pooled");
   return all;
 }
 
 // Calls `visit` with each place of one window, along one axis, that is inside the image.
 template <class Visit>
-void for_each_inside(const Slide& slide, int64_t position, const Visit& visit) {
-  int64_t place = position * slide.stride - slide.padding;
-  const int64_t end = std::min(place + slide.reach(), slide.input);
-  if (place < 0) place += round_up(-place, slide.dilation);
-  for (; place < end; place += slide.dilation) visit(place);
+void for_each_inside(const WindowAxis& window_axis, int64_t position, const Visit& visit) {
+  int64_t place = position * window_axis.stride - window_axis.padding;
+  const int64_t end = std::min(place + window_axis.reach(), window_axis.input);
+  if (place < 0) place += round_up(-place, window_axis.dilation);
+  for (; place < end; place += window_axis.dilation) visit(place);
 }
 
 // A window's rows are merged first, and then its columns. `finish(total, y, x)` gives the result.
 template <class Merge, class Finish>
-Work pool(const Operand& self, const Slides& slides, float start, const Operand& out, Merge merge,
-          Finish finish) {
+Work pool(const Operand& self, const WindowAxes& window_axes, float start, const Operand& out,
+          Merge merge, Finish finish) {
   const Rows from = Rows::along_last_axes(self, 1, ACL_FLOAT);
   const Rows to = Rows::along_last_axes(out, 1, ACL_FLOAT);
-  const Slide down = slides[1];
-  const Slide across = slides[2];
-  const auto pool_row = [=](const Workbench& bench, int64_t row) {
-    auto* columns = bench.area<float>(0);
+  const WindowAxis down = window_axes[1];
+  const WindowAxis across = window_axes[2];
+  const auto pool_row = [=](const TileScratch& scratch, int64_t row) {
+    auto* columns = scratch.area<float>(0);
     std::fill_n(columns, across.input, start);
     for_each_inside(down, row % down.output, [&](int64_t y) {
       const auto* line =
-          from.read<float>(bench, {row / down.output * down.input + y, 1, 0, across.input}, 1);
+          from.read<float>(scratch, {row / down.output * down.input + y, 1, 0, across.input}, 1);
       std::transform(columns, columns + across.input, line, columns, merge);
     });
-    auto* results = bench.area<float>(1);
+    auto* results = scratch.area<float>(1);
     for (int64_t position = 0; position < across.output; ++position) {
       float total = start;
       for_each_inside(across, position, [&](int64_t x) { total = merge(total, columns[x]); });
       results[position] = finish(total, row % down.output, position);
     }
-    to.write(bench, {row, 1, 0, across.output}, results);
+    to.write(scratch, {row, 1, 0, across.output}, results);
   };
   const auto run = [=](const Task& task) {
     parallel_for(to.rows().count(), task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
-      const Workbench bench(task, 2, std::max(across.input, across.output));
-      for (int64_t row = begin; row < end; ++row) pool_row(bench, row);
+      const TileScratch scratch(task, 2, std::max(across.input, across.output));
+      for (int64_t row = begin; row < end; ++row) pool_row(scratch, row);
     });
   };
   return {.nanoseconds = (static_cast<double>(self.count()) + static_cast<double>(out.count())) *
@@ -97,10 +98,11 @@ Work pool(const Operand& self, const Slides& slides, float start, const Operand&
 }
 
 // How many places of a window an average is over, along one axis.
-int64_t places_counted(const Slide& slide, int64_t position, bool counts_padding) {
-  const int64_t first = position * slide.stride - slide.padding;
-  const int64_t margin = counts_padding ? slide.padding : 0;
-  return std::min(first + slide.kernel, slide.input + margin) - std::max(first, -margin);
+int64_t places_counted(const WindowAxis& window_axis, int64_t position, bool counts_padding) {
+  const int64_t first = position * window_axis.stride - window_axis.padding;
+  const int64_t margin = counts_padding ? window_axis.padding : 0;
+  return std::min(first + window_axis.kernel, window_axis.input + margin) -
+         std::max(first, -margin);
 }
 
 }  // namespace
@@ -110,13 +112,13 @@ Work plan_avg_pool2d(const Rules& /*rules*/, const Operand& self, const IntArray
                      bool count_include_pad, int64_t divisor_override, int8_t cube_math_type,
                      const Operand& out) {
   check_cube_math_type(cube_math_type);
-  const Slides slides =
+  const WindowAxes window_axes =
       checked_slides(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode}, out);
-  return pool(self, slides, 0, out, std::plus<>(), [=](float total, int64_t y, int64_t x) {
+  return pool(self, window_axes, 0, out, std::plus<>(), [=](float total, int64_t y, int64_t x) {
     const int64_t divisor = divisor_override != 0
                                 ? divisor_override
-                                : places_counted(slides[1], y, count_include_pad) *
-                                      places_counted(slides[2], x, count_include_pad);
+                                : places_counted(window_axes[1], y, count_include_pad) *
+                                      places_counted(window_axes[2], x, count_include_pad);
     return total / static_cast<float>(divisor);
   });
 }
@@ -131,11 +133,11 @@ Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& 
            list_text(pads));
   }
   const IntArray padding = pads.size() == 4 ? IntArray{pads[0]} : pads;
-  const Slides slides =
+  const WindowAxes window_axes =
       checked_slides(self, {kernel_size, strides, "pads", padding, dilations, ceil_mode == 1}, out);
   constexpr float kLowest = -std::numeric_limits<float>::infinity();
   return pool(
-      self, slides, kLowest, out,
+      self, window_axes, kLowest, out,
       [](float greatest, float value) {
         return value > greatest || std::isnan(value) ? value : greatest;
       },
@@ -145,24 +147,24 @@ Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& 
 Work plan_im2col(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
                  const IntArray& dilation, const IntArray& padding, const IntArray& stride,
                  const Operand& out) {
-  Slides all;
-  const std::span<Slide> slides = slides_of_image(self, kernel_size, all);
-  set_each(slides, &Slide::dilation, "dilation", dilation, 1);
-  set_each(slides, &Slide::padding, "padding", padding, 0);
-  set_each(slides, &Slide::stride, "stride", stride, 1);
-  for (Slide& slide : slides) slide.fit(self);
+  WindowAxes all;
+  const std::span<WindowAxis> window_axes = slides_of_image(self, kernel_size, all);
+  set_each(window_axes, &WindowAxis::dilation, "dilation", dilation, 1);
+  set_each(window_axes, &WindowAxis::padding, "padding", padding, 0);
+  set_each(window_axes, &WindowAxis::stride, "stride", stride, 1);
+  for (WindowAxis& window_axis : window_axes) window_axis.fit(self);
   const Windows windows(self, 2, all);
   IntArray shape(self.shape().begin(), self.shape().end() - 1);
   if (__builtin_mul_overflow(shape.end()[-2], windows.taps(), &shape.end()[-2]) ||
-      __builtin_mul_overflow(slides[0].output, slides[1].output, &shape.back())) {
+      __builtin_mul_overflow(window_axes[0].output, window_axes[1].output, &shape.back())) {
     refuse("kernelSize is {} and padding {}, which give more than a tensor holds",
            list_text(kernel_size), list_text(padding));
   }
   require_shape(out, shape,
                 "a row for each channel and place in the window, and a column for each window");
   const Rows to = Rows::along_last_axes(out, 1, ACL_FLOAT);
-  return Tiling(to).map_tiles(1, [=](const Workbench& bench, const Tile& tile) {
-    to.write(bench, tile, windows.read(bench, tile, 0));
+  return Tiling(to).map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
+    to.write(scratch, tile, windows.read(scratch, tile, 0));
   });
 }
 

@@ -14,7 +14,7 @@ constexpr int64_t kLargestSize = (int64_t{1} << 31) - 1;
 
 }  // namespace
 
-void Slide::fit(const Operand& image, bool rounds_up) {
+void WindowAxis::fit(const Operand& image, bool rounds_up) {
   const int64_t room = input + 2 * padding - reach() + (rounds_up ? stride - 1 : 0);
   if (room < 0) {
     refuse("{} has shape {}, but a window that spans {} must fit its padded length of {}",
@@ -24,56 +24,57 @@ void Slide::fit(const Operand& image, bool rounds_up) {
   if (rounds_up && (output - 1) * stride >= input + padding) --output;
 }
 
-std::span<Slide> slides_over(const Operand& image, int axes, Slides& all) {
-  const std::span<Slide> slides = std::span(all).last(axes);
+std::span<WindowAxis> window_axes_of(const Operand& image, int axes, WindowAxes& all) {
+  const std::span<WindowAxis> window_axes = std::span(all).last(axes);
   for (int i = 0; i < axes; ++i) {
-    slides[i].input = image.dims[image.rank - axes + i];
-    if (slides[i].input < 1 || slides[i].input > kLargestSize) {
+    window_axes[i].input = image.dims[image.rank - axes + i];
+    if (window_axes[i].input < 1 || window_axes[i].input > kLargestSize) {
       refuse("{} has shape {}, but its last {} axes must have lengths from 1 to {}", image.name,
              list_text(image.shape()), axes, kLargestSize);
     }
   }
-  return slides;
+  return window_axes;
 }
 
-void set_each(std::span<Slide> slides, int64_t Slide::*member, const char* name,
+void set_each(std::span<WindowAxis> window_axes, int64_t WindowAxis::*member, const char* name,
               const IntArray& values, int64_t least) {
-  if ((values.size() != 1 && values.size() != slides.size()) || std::ranges::min(values) < least ||
-      std::ranges::max(values) > kLargestSize) {
+  if ((values.size() != 1 && values.size() != window_axes.size()) ||
+      std::ranges::min(values) < least || std::ranges::max(values) > kLargestSize) {
     refuse("{} is {}, but must have {} entries or one for all, from {} to {}", name,
-           list_text(values), slides.size(), least, kLargestSize);
+           list_text(values), window_axes.size(), least, kLargestSize);
   }
-  for (size_t i = 0; i < slides.size(); ++i) slides[i].*member = values[i % values.size()];
+  for (size_t i = 0; i < window_axes.size(); ++i)
+    window_axes[i].*member = values[i % values.size()];
 }
 
-IntArray shape_after(std::span<const int64_t> leading, std::span<const Slide> slides) {
+IntArray shape_after(std::span<const int64_t> leading, std::span<const WindowAxis> window_axes) {
   IntArray shape(leading.begin(), leading.end());
-  for (const Slide& slide : slides) shape.push_back(slide.output);
+  for (const WindowAxis& window_axis : window_axes) shape.push_back(window_axis.output);
   return shape;
 }
 
-Windows::Windows(const Operand& image, int axes, const Slides& slides, bool is_transposed)
+Windows::Windows(const Operand& image, int axes, const WindowAxes& window_axes, bool is_transposed)
     : image_(image),
       planes_(Axes::of(image, (1U << (image.rank - axes)) - 1)),
-      slides_(slides),
+      window_axes_(window_axes),
       is_transposed_(is_transposed) {
   for (int back = 1; back <= axes; ++back) strides_[3 - back] = stride_of(image, image.rank - back);
 }
 
 std::optional<int64_t> Windows::source_of(int axis, int64_t position, int64_t tap) const {
-  const Slide& slide = slides_[axis];
-  const int64_t shift = tap * slide.dilation - slide.padding;
-  if (is_transposed_ && (position - shift) % slide.stride != 0) return std::nullopt;
-  const int64_t source =
-      is_transposed_ ? (position - shift) / slide.stride : position * slide.stride + shift;
-  return source >= 0 && source < slide.input ? std::optional(source) : std::nullopt;
+  const WindowAxis& window_axis = window_axes_[axis];
+  const int64_t shift = tap * window_axis.dilation - window_axis.padding;
+  if (is_transposed_ && (position - shift) % window_axis.stride != 0) return std::nullopt;
+  const int64_t source = is_transposed_ ? (position - shift) / window_axis.stride
+                                        : position * window_axis.stride + shift;
+  return source >= 0 && source < window_axis.input ? std::optional(source) : std::nullopt;
 }
 
 // Fills in those of `count` positions along the width, from `first` on, that the tap finds inside.
 template <class Code>
 void Windows::gather_line(const std::byte* line, int64_t tap, int64_t first, int64_t count,
                           Code* codes) const {
-  const Slide width = slides_[2];
+  const WindowAxis width = window_axes_[2];
   const int64_t step = strides_[2] * static_cast<int64_t>(sizeof(Code));
   const int64_t shift = tap * width.dilation - width.padding;
   if (width.stride == 1 && strides_[2] == 1) {
@@ -104,8 +105,8 @@ void Windows::gather_line(const std::byte* line, int64_t tap, int64_t first, int
 template <class Code>
 void Windows::gather(const Task& task, const Tile& tile, Code* codes) const {
   constexpr int64_t kBytes = sizeof(Code);
-  const Slide& height = slides_[1];
-  const Slide& width = slides_[2];
+  const WindowAxis& height = window_axes_[1];
+  const WindowAxis& width = window_axes_[2];
   std::fill_n(codes, tile.size(), Code{0});
   for (int64_t done = 0, count = 0; done < tile.columns; done += count) {
     const int64_t line = (tile.column + done) / width.output;
@@ -118,10 +119,10 @@ void Windows::gather(const Task& task, const Tile& tile, Code* codes) const {
       const int64_t first_tap = (tile.row + row) % width.kernel;
       const int64_t layer = window_row / height.kernel;
       taps_here = std::min(tile.rows - row, width.kernel - first_tap);
-      const auto z = source_of(0, place[0], layer % slides_[0].kernel);
+      const auto z = source_of(0, place[0], layer % window_axes_[0].kernel);
       const auto y = source_of(1, place[1], window_row % height.kernel);
       if (!z || !y) continue;
-      const int64_t start = image_.offset + planes_.offset_of(layer / slides_[0].kernel) +
+      const int64_t start = image_.offset + planes_.offset_of(layer / window_axes_[0].kernel) +
                             *z * strides_[0] + *y * strides_[1];
       for (int64_t i = 0; i < taps_here; ++i) {
         gather_line(task.data(image_.slot) + start * kBytes, first_tap + i, first, count,
@@ -131,17 +132,17 @@ void Windows::gather(const Task& task, const Tile& tile, Code* codes) const {
   }
 }
 
-float* Windows::read(const Workbench& bench, const Tile& tile, int area) const {
+float* Windows::read(const TileScratch& scratch, const Tile& tile, int area) const {
   if (image_.dtype == ACL_FLOAT) {
-    gather(bench.task(), tile, bench.area<float>(area));
+    gather(scratch.task(), tile, scratch.area<float>(area));
   } else {
-    gather(bench.task(), tile, reinterpret_cast<uint16_t*>(bench.spare()));
+    gather(scratch.task(), tile, reinterpret_cast<uint16_t*>(scratch.spare()));
     conversion_pipeline(image_.dtype, ACL_FLOAT)
-        .run({.in = {bench.spare()},
-              .out = bench.area<std::byte>(area),
+        .run({.in = {scratch.spare()},
+              .out = scratch.area<std::byte>(area),
               .count = static_cast<size_t>(tile.size())});
   }
-  return bench.area<float>(area);
+  return scratch.area<float>(area);
 }
 
 }  // namespace foothill

@@ -4,13 +4,13 @@
 
 #include <span>
 
+#include "loops/rows/rows.h"
 #include "opbase/descriptors.h"
-#include "ops/rows/rows.h"
 
 namespace foothill {
 
 // How the window moves along one axis.
-struct Slide {
+struct WindowAxis {
   int64_t input = 1;
   int64_t kernel = 1;
   int64_t stride = 1;
@@ -24,29 +24,34 @@ struct Slide {
 };
 
 // Depth, height and width. An image with fewer axes has the last ones.
-using Slides = std::array<Slide, 3>;
+using WindowAxes = std::array<WindowAxis, 3>;
 
 // Those that `image` has, with their `input` set.
-std::span<Slide> slides_over(const Operand& image, int axes, Slides& all);
+std::span<WindowAxis> window_axes_of(const Operand& image, int axes, WindowAxes& all);
 
 // Sets one member of each from `values`, which has an entry for each or one for all.
-void set_each(std::span<Slide> slides, int64_t Slide::*member, const char* name,
+void set_each(std::span<WindowAxis> window_axes, int64_t WindowAxis::*member, const char* name,
               const IntArray& values, int64_t least);
 
-// `leading`, and then each slide's output.
-IntArray shape_after(std::span<const int64_t> leading, std::span<const Slide> slides);
+// `leading`, and then each axis's output.
+IntArray shape_after(std::span<const int64_t> leading, std::span<const WindowAxis> window_axes);
 
 class Windows {
  public:
   // What lies outside the image counts as 0. In a transposed convolution, the stride is
   // between the inputs and not between the windows.
-  Windows(const Operand& image, int axes, const Slides& slides, bool is_transposed = false);
+  Windows(const Operand& image, int axes, const WindowAxes& window_axes,
+          bool is_transposed = false);
 
-  int64_t taps() const { return slides_[0].kernel * slides_[1].kernel * slides_[2].kernel; }
-  int64_t positions() const { return slides_[0].output * slides_[1].output * slides_[2].output; }
+  int64_t taps() const {
+    return window_axes_[0].kernel * window_axes_[1].kernel * window_axes_[2].kernel;
+  }
+  int64_t positions() const {
+    return window_axes_[0].output * window_axes_[1].output * window_axes_[2].output;
+  }
 
   // Rows count through all planes of the image, and each plane's taps.
-  float* read(const Workbench& bench, const Tile& tile, int area) const;
+  float* read(const TileScratch& scratch, const Tile& tile, int area) const;
 
  private:
   template <class Code>
@@ -59,7 +64,7 @@ class Windows {
 
   Operand image_;
   Axes planes_;
-  Slides slides_;
+  WindowAxes window_axes_;
   std::array<int64_t, 3> strides_{};
   bool is_transposed_;
 };

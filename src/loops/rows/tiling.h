@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "base/arithmetic.h"
-#include "ops/rows/rows.h"
+#include "loops/rows/rows.h"
 
 namespace foothill {
 
@@ -25,13 +25,13 @@ class Tiling {
 
   double nanoseconds() const;
 
-  // Calls `visit` with each number below `count`, and a bench that has `areas`.
+  // Calls `visit` with each number below `count`, and a TileScratch that has `areas`.
   void share(const Task& task, int64_t count, int areas,
-             FunctionRef<void(const Workbench&, int64_t)> visit) const;
+             FunctionRef<void(const TileScratch&, int64_t)> visit) const;
 
   // Work that visits each tile, or each group, in any order.
-  Work map_tiles(int areas, std::function<void(const Workbench&, const Tile&)> visit) const;
-  Work map_groups(int areas, std::function<void(const Workbench&, int64_t)> visit) const;
+  Work map_tiles(int areas, std::function<void(const TileScratch&, const Tile&)> visit) const;
+  Work map_groups(int areas, std::function<void(const TileScratch&, int64_t)> visit) const;
 
  private:
   int64_t rows_;

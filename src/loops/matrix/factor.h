@@ -2,16 +2,16 @@
 #pragma once
 
 #include "kernels/products.h"
-#include "ops/rows/rows.h"
+#include "loops/rows/rows.h"
 
 namespace foothill {
 
-// The areas of a bench that a factor may use. Its caller has those from kFirstOwnArea on.
+// The areas of a TileScratch that a factor may use. Its caller has those from kFirstOwnArea on.
 enum FactorArea { kPanelArea, kPaddedArea, kCodeArea, kScaleArea, kOffsetArea, kFirstOwnArea };
 // Each area holds this many floats.
 constexpr int64_t kAreaFloats = 64 << 10;
 
-inline Workbench bench_for_products(const Task& task, int areas) {
+inline TileScratch scratch_for_products(const Task& task, int areas) {
   return {task, areas, kAreaFloats * sizeof(float) / sizeof(double)};
 }
 
@@ -28,7 +28,7 @@ class Factor {
   virtual ~Factor() = default;
 
   // The tile as dense floats.
-  virtual const float* read(const Workbench& bench, int64_t batch, const Tile& tile) const = 0;
+  virtual const float* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const = 0;
 
   // Whether the columns can be read where they lie. Tiles then start at multiples of dot_depth().
   virtual bool has_dots() const { return false; }
@@ -39,7 +39,7 @@ class Factor {
     DotKernel kernel;
     bool takes_evens_first;
   };
-  virtual Dots dots(const Workbench& bench, int64_t batch, const Tile& tile) const;
+  virtual Dots dots(const TileScratch& scratch, int64_t batch, const Tile& tile) const;
 };
 
 // A float tensor. `batches` may repeat its matrices, by a stride of 0.
@@ -47,9 +47,9 @@ class DenseFactor final : public Factor {
  public:
   DenseFactor(const Operand& operand, const Axes& batches, int depth_axis, int column_axis);
 
-  const float* read(const Workbench& bench, int64_t batch, const Tile& tile) const override;
+  const float* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const override;
   bool has_dots() const override { return depth_stride_ == 1; }
-  Dots dots(const Workbench& bench, int64_t batch, const Tile& tile) const override;
+  Dots dots(const TileScratch& scratch, int64_t batch, const Tile& tile) const override;
 
  private:
   Rows rows_;
@@ -70,11 +70,11 @@ struct FloatRows {
 };
 
 // c = a * tile, or with `adds` c += a * tile. The tile has at least one row.
-void multiply_by_panels(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+void multiply_by_panels(const TileScratch& scratch, FloatRows<const float> a, int64_t rows,
                         const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
                         bool adds);
 // The same for few rows, and a factor that has dots.
-void multiply_by_dots(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+void multiply_by_dots(const TileScratch& scratch, FloatRows<const float> a, int64_t rows,
                       const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
                       bool adds);
 

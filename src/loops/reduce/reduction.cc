@@ -1,7 +1,7 @@
-#include "ops/reduce/reduction.h"
+#include "loops/reduce/reduction.h"
 
+#include "loops/axes.h"
 #include "opbase/checks.h"
-#include "ops/axes.h"
 
 namespace foothill {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "kernels/copy_plane.h"
-#include "ops/axes.h"
+#include "loops/axes.h"
 #include "runtime/task.h"
 
 namespace foothill {
@@ -52,9 +52,9 @@ struct Tile {
 };
 
 // One thread's room for the tiles of a task.
-class Workbench {
+class TileScratch {
  public:
-  Workbench(const Task& task, int areas, int64_t tile_elements);
+  TileScratch(const Task& task, int areas, int64_t tile_elements);
 
   const Task& task() const { return task_; }
 
@@ -86,11 +86,11 @@ class Rows {
 
   // The tile's elements, row after row: where they lie if that will do, or else in `area`.
   template <class T>
-  const T* read(const Workbench& bench, const Tile& tile, int area) const {
-    return reinterpret_cast<const T*>(read_bytes(bench, tile, bench.area<std::byte>(area)));
+  const T* read(const TileScratch& scratch, const Tile& tile, int area) const {
+    return reinterpret_cast<const T*>(read_bytes(scratch, tile, scratch.area<std::byte>(area)));
   }
 
-  void write(const Workbench& bench, const Tile& tile, const void* values) const;
+  void write(const TileScratch& scratch, const Tile& tile, const void* values) const;
 
   // Tells the observers of a tile of an indexed operand.
   void announce(const Task& task, const Tile& tile, Usage use) const;
@@ -101,7 +101,7 @@ class Rows {
   std::byte* dense_start(const Task& task, const Tile& tile) const;
   bool has_long_runs(const Tile& tile) const;
   void convert_runs(const Task& task, const Tile& tile, std::byte* dense, bool reads) const;
-  const std::byte* read_bytes(const Workbench& bench, const Tile& tile, std::byte* area) const;
+  const std::byte* read_bytes(const TileScratch& scratch, const Tile& tile, std::byte* area) const;
 
   int slot_;
   int64_t offset_;

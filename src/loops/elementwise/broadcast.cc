@@ -1,4 +1,4 @@
-#include "ops/elementwise/broadcast.h"
+#include "loops/elementwise/broadcast.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "ops/rows/rows.h"
+#include "loops/rows/rows.h"
 
 #include <algorithm>
 
@@ -46,7 +46,7 @@ int64_t Axes::offset_of(int64_t position) const {
   return offset + position * axes_[0].stride;
 }
 
-Workbench::Workbench(const Task& task, int areas, int64_t tile_elements)
+TileScratch::TileScratch(const Task& task, int areas, int64_t tile_elements)
     : task_(task),
       area_bytes_(round_up<int64_t>(tile_elements * sizeof(double), kCacheLineBytes)),
       start_(thread_scratch((areas + 1) * area_bytes_)) {}
@@ -125,17 +125,18 @@ void Rows::convert_runs(const Task& task, const Tile& tile, std::byte* dense, bo
   });
 }
 
-const std::byte* Rows::read_bytes(const Workbench& bench, const Tile& tile, std::byte* area) const {
+const std::byte* Rows::read_bytes(const TileScratch& scratch, const Tile& tile,
+                                  std::byte* area) const {
   if (tile.size() == 0) return area;
-  const std::byte* dense = dense_start(bench.task(), tile);
+  const std::byte* dense = dense_start(scratch.task(), tile);
   if (dense == nullptr && has_long_runs(tile)) {
-    convert_runs(bench.task(), tile, area, true);
+    convert_runs(scratch.task(), tile, area, true);
     return area;
   }
   if (dense == nullptr) {
-    std::byte* packed = dtype_ == as_ ? area : bench.spare();
+    std::byte* packed = dtype_ == as_ ? area : scratch.spare();
     const CopyPlane copy = copy_plane_kernel(bits_of(dtype_));
-    for_each_plane(bench.task(), tile, [&](const Plane& home, const Tile& part) {
+    for_each_plane(scratch.task(), tile, [&](const Plane& home, const Tile& part) {
       copy({packed, part.row * tile.columns + part.column, tile.columns, 1}, home, part.rows,
            part.columns);
     });
@@ -146,19 +147,19 @@ const std::byte* Rows::read_bytes(const Workbench& bench, const Tile& tile, std:
   return area;
 }
 
-void Rows::write(const Workbench& bench, const Tile& tile, const void* values) const {
+void Rows::write(const TileScratch& scratch, const Tile& tile, const void* values) const {
   if (tile.size() == 0) return;
   auto* packed = static_cast<std::byte*>(const_cast<void*>(values));
-  if (std::byte* dense = dense_start(bench.task(), tile)) {
+  if (std::byte* dense = dense_start(scratch.task(), tile)) {
     return convert(as_, packed, dtype_, dense, tile.size());
   }
-  if (has_long_runs(tile)) return convert_runs(bench.task(), tile, packed, false);
+  if (has_long_runs(tile)) return convert_runs(scratch.task(), tile, packed, false);
   if (dtype_ != as_) {
-    convert(as_, packed, dtype_, bench.spare(), tile.size());
-    packed = bench.spare();
+    convert(as_, packed, dtype_, scratch.spare(), tile.size());
+    packed = scratch.spare();
   }
   const CopyPlane copy = copy_plane_kernel(bits_of(dtype_));
-  for_each_plane(bench.task(), tile, [&](const Plane& home, const Tile& part) {
+  for_each_plane(scratch.task(), tile, [&](const Plane& home, const Tile& part) {
     copy(home, {packed, part.row * tile.columns + part.column, tile.columns, 1}, part.rows,
          part.columns);
   });

@@ -1,4 +1,4 @@
-#include "ops/matrix/product.h"
+#include "loops/matrix/product.h"
 
 #include <algorithm>
 #include <functional>
@@ -49,13 +49,13 @@ class BlockedProduct {
     const int64_t strips = ceil_div(columns_, strip_columns_);
     const int64_t blocks = ceil_div(product_.rows, block_rows_);
     parallel_for(batches_ * blocks * strips, nanoseconds(), [&](int64_t begin, int64_t end) {
-      const Workbench bench = bench_for_products(task, kAreas);
+      const TileScratch scratch = scratch_for_products(task, kAreas);
       while (begin < end) {
         const int64_t left = std::min(end - begin, strips - begin % strips);
         const int64_t taken = even_part(left, kMostBlockColumns / strip_columns_, 1);
         const int64_t row = begin / strips % blocks * block_rows_;
         const int64_t column = begin % strips * strip_columns_;
-        compute(bench, begin / strips / blocks,
+        compute(scratch, begin / strips / blocks,
                 {row, std::min(block_rows_, product_.rows - row), column,
                  std::min(taken * strip_columns_, columns_ - column)});
         begin += taken;
@@ -64,24 +64,26 @@ class BlockedProduct {
   }
 
  private:
-  void compute(const Workbench& bench, int64_t batch, Tile tile) const {
+  void compute(const TileScratch& scratch, int64_t batch, Tile tile) const {
     tile.row += batch * product_.rows;
-    const FloatRows<float> sums{bench.area<float>(kSumArea), round_up(tile.columns, kWidestPanel)};
+    const FloatRows<float> sums{scratch.area<float>(kSumArea),
+                                round_up(tile.columns, kWidestPanel)};
     const auto multiply = by_dots_ ? multiply_by_dots : multiply_by_panels;
     if (depth_ == 0) std::fill_n(sums.data, tile.rows * sums.pitch, 0);
     for (int64_t k = 0; k < depth_; k += block_depth_) {
       const int64_t depth = std::min(block_depth_, depth_ - k);
       const auto* left =
-          product_.left.read<float>(bench, {tile.row, tile.rows, k, depth}, kLeftArea);
-      multiply(bench, {left, depth}, tile.rows, *product_.right, batch,
+          product_.left.read<float>(scratch, {tile.row, tile.rows, k, depth}, kLeftArea);
+      multiply(scratch, {left, depth}, tile.rows, *product_.right, batch,
                {k, depth, tile.column, tile.columns}, sums, k > 0);
     }
     close_gaps(sums, tile.rows, tile.columns);
     if (product_.bias) {
       std::transform(sums.data, sums.data + tile.size(),
-                     product_.bias->read<float>(bench, tile, kLeftArea), sums.data, std::plus<>());
+                     product_.bias->read<float>(scratch, tile, kLeftArea), sums.data,
+                     std::plus<>());
     }
-    product_.out.write(bench, tile, sums.data);
+    product_.out.write(scratch, tile, sums.data);
   }
 
   Product product_;

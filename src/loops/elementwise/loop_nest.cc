@@ -1,4 +1,4 @@
-#include "ops/elementwise/loop_nest.h"
+#include "loops/elementwise/loop_nest.h"
 
 namespace foothill {
 namespace {

@@ -14,9 +14,9 @@ namespace foothill::cli {
 
 // It is locked while this lives. Any thread may use it. A tool's diagnostics are printed, each
 // once, and its failure is an Error that names `what`.
-class Workshop {
+class ObjectCache {
  public:
-  explicit Workshop(const fs::path& project);
+  explicit ObjectCache(const fs::path& project);
 
   // For generated files. They last from one build to the next.
   const fs::path& folder() const { return entry_.folder(); }

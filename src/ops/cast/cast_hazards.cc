@@ -1,4 +1,4 @@
-#include "ops/elementwise/cast_hazards.h"
+#include "ops/cast/cast_hazards.h"
 
 #include <atomic>
 

@@ -1,4 +1,4 @@
-#include "cli/project/workshop.h"
+#include "cli/project/object_cache.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -29,7 +29,7 @@ std::string joined(const Command& words) {
 
 }  // namespace
 
-Workshop::Workshop(const fs::path& project)
+ObjectCache::ObjectCache(const fs::path& project)
     : entry_(joined({"build-op", project, sdk_root()})),
       compiler_(find_compiler()),
       products_(entry_.folder() / "products") {
@@ -45,7 +45,7 @@ Workshop::Workshop(const fs::path& project)
   }
 }
 
-void Workshop::run(Command arguments, const std::string& what) {
+void ObjectCache::run(Command arguments, const std::string& what) {
   arguments.insert(arguments.begin(), compiler_.begin(), compiler_.end());
   if (isatty(STDERR_FILENO) != 0) arguments.emplace_back("-fdiagnostics-color=always");
   const Outcome outcome = run_to_end(arguments);
@@ -56,8 +56,8 @@ void Workshop::run(Command arguments, const std::string& what) {
   if (!outcome.succeeded) refuse("cannot build {}", what);
 }
 
-std::string Workshop::preprocess(const fs::path& source, const Command& flags,
-                                 const std::string& what) {
+std::string ObjectCache::preprocess(const fs::path& source, const Command& flags,
+                                    const std::string& what) {
   std::unique_lock lock(mutex_);
   const fs::path scratch = products_ / text("{}.ii", scratch_files_++);
   lock.unlock();
@@ -74,8 +74,8 @@ std::string Workshop::preprocess(const fs::path& source, const Command& flags,
   return preprocessed;
 }
 
-fs::path Workshop::make_once(const std::string& recipe, const char* extension,
-                             FunctionRef<void(const fs::path&)> make) {
+fs::path ObjectCache::make_once(const std::string& recipe, const char* extension,
+                                FunctionRef<void(const fs::path&)> make) {
   fs::path product =
       products_ / text("{:016x}{}", std::hash<std::string>()(compiler_stamp_ + recipe), extension);
   std::unique_lock lock(mutex_);
@@ -93,8 +93,8 @@ fs::path Workshop::make_once(const std::string& recipe, const char* extension,
   return product;
 }
 
-fs::path Workshop::compile(const std::string& preprocessed, const Command& flags,
-                           const std::string& what, const Command& link_flags) {
+fs::path ObjectCache::compile(const std::string& preprocessed, const Command& flags,
+                              const std::string& what, const Command& link_flags) {
   const auto make = [&](const fs::path& draft) {
     const fs::path source = draft.string() + ".ii";
     replace_file(source, preprocessed);
@@ -110,8 +110,8 @@ fs::path Workshop::compile(const std::string& preprocessed, const Command& flags
                    link_flags.empty() ? ".o" : ".so", make);
 }
 
-fs::path Workshop::link(const std::vector<fs::path>& objects, const Command& flags,
-                        const std::string& what) {
+fs::path ObjectCache::link(const std::vector<fs::path>& objects, const Command& flags,
+                           const std::string& what) {
   Command arguments(objects.begin(), objects.end());
   append(arguments, flags);
   return make_once(joined(arguments), ".so", [&](const fs::path& draft) {

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "kernels/convert.h"
-#include "ops/elementwise/broadcast.h"
-#include "ops/elementwise/loop.h"
+#include "loops/elementwise/broadcast.h"
+#include "loops/elementwise/loop.h"
+#include "loops/scalars.h"
 #include "ops/plans.h"
-#include "ops/scalars.h"
 
 namespace foothill {
 namespace {

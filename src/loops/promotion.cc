@@ -1,4 +1,4 @@
-#include "ops/arithmetic/promotion.h"
+#include "loops/promotion.h"
 
 namespace foothill {
 namespace {

@@ -1,7 +1,7 @@
 // Tensors as batches of matrices, which are their last two axes.
 #pragma once
 
-#include "ops/rows/rows.h"
+#include "loops/rows/rows.h"
 
 namespace foothill {
 

@@ -1,7 +1,7 @@
 // A pipeline needs rows of adjacent elements. Where every operand has long ones, it runs on them as
 // they lie. Otherwise the work is cut into tiles, and the operands that have none are packed into
 // scratch a tile at a time.
-#include "ops/elementwise/strided_loop.h"
+#include "loops/elementwise/strided_loop.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,8 +10,8 @@
 #include "base/parallel.h"
 #include "base/scratch.h"
 #include "kernels/copy_plane.h"
-#include "ops/elementwise/loop_nest.h"
-#include "ops/elementwise/operand_set.h"
+#include "loops/elementwise/loop_nest.h"
+#include "loops/elementwise/operand_set.h"
 
 namespace foothill {
 namespace {

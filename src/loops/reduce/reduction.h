@@ -3,9 +3,9 @@
 
 #include <vector>
 
+#include "loops/rows/tiling.h"
+#include "loops/scalars.h"
 #include "opbase/descriptors.h"
-#include "ops/rows/tiling.h"
-#include "ops/scalars.h"
 
 namespace foothill {
 
@@ -30,27 +30,29 @@ Work reduce_rows(const Reducer& reducer, const Operand& self, uint32_t axes, con
     const int64_t segments = tiling.segments();
     // A thread may do any segment of a long row, so the states wait here for the rest.
     std::vector<State> states(segments > 1 ? tiling.rows() * segments : 0);
-    tiling.share(task, tiling.groups() * segments, 2, [&](const Workbench& bench, int64_t index) {
-      const Tile tile = tiling.tile(index / segments, index % segments);
-      const In* values = from.read<In>(bench, tile, 0);
-      Out* results = bench.area<Out>(1);
-      for (int64_t i = 0; i < tile.rows; ++i) {
-        const State state = reducer.reduce(values + i * tile.columns, tile.columns, tile.column);
-        if (segments > 1) {
-          states[(tile.row + i) * segments + index % segments] = state;
-        } else {
-          results[i] = reducer.finish(state, tiling.columns());
-        }
-      }
-      if (segments == 1) to.write(bench, {tile.row, tile.rows, 0, 1}, results);
-    });
-    const Workbench bench(task, 0, 1);
+    tiling.share(task, tiling.groups() * segments, 2,
+                 [&](const TileScratch& scratch, int64_t index) {
+                   const Tile tile = tiling.tile(index / segments, index % segments);
+                   const In* values = from.read<In>(scratch, tile, 0);
+                   Out* results = scratch.area<Out>(1);
+                   for (int64_t i = 0; i < tile.rows; ++i) {
+                     const State state =
+                         reducer.reduce(values + i * tile.columns, tile.columns, tile.column);
+                     if (segments > 1) {
+                       states[(tile.row + i) * segments + index % segments] = state;
+                     } else {
+                       results[i] = reducer.finish(state, tiling.columns());
+                     }
+                   }
+                   if (segments == 1) to.write(scratch, {tile.row, tile.rows, 0, 1}, results);
+                 });
+    const TileScratch scratch(task, 0, 1);
     for (int64_t row = 0; segments > 1 && row < tiling.rows(); ++row) {
       State total = states[row * segments];
       for (int64_t i = 1; i < segments; ++i)
         total = reducer.merge(total, states[row * segments + i]);
       const Out result = reducer.finish(total, tiling.columns());
-      to.write(bench, {row, 1, 0, 1}, &result);
+      to.write(scratch, {row, 1, 0, 1}, &result);
     }
   };
   return {.nanoseconds = tiling.nanoseconds(), .run = run};

@@ -1,6 +1,6 @@
 // oneDNN's bits vary with its thread count. So it runs on one thread, on tiles that the shape
 // fixes.
-#include "ops/matrix/onednn.h"
+#include "loops/matrix/onednn.h"
 
 #include <dlfcn.h>
 
@@ -9,7 +9,7 @@
 #include "base/arithmetic.h"
 #include "base/parallel.h"
 #include "base/settings.h"
-#include "ops/matrix/batches.h"
+#include "loops/matrix/batches.h"
 
 namespace foothill {
 namespace {

@@ -1,8 +1,8 @@
 #include "kernels/convert.h"
-#include "ops/elementwise/broadcast.h"
-#include "ops/elementwise/cast_hazards.h"
-#include "ops/elementwise/copy.h"
-#include "ops/elementwise/loop.h"
+#include "loops/elementwise/broadcast.h"
+#include "loops/elementwise/copy.h"
+#include "loops/elementwise/loop.h"
+#include "ops/cast/cast_hazards.h"
 #include "ops/plans.h"
 
 namespace foothill {

@@ -1,4 +1,4 @@
-#include "ops/rows/tiling.h"
+#include "loops/rows/tiling.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -42,24 +42,25 @@ double Tiling::nanoseconds() const {
 }
 
 void Tiling::share(const Task& task, int64_t count, int areas,
-                   FunctionRef<void(const Workbench&, int64_t)> visit) const {
+                   FunctionRef<void(const TileScratch&, int64_t)> visit) const {
   parallel_for(count, task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
-    const Workbench bench(task, areas, tile_rows_ * tile_columns_);
-    for (int64_t i = begin; i < end; ++i) visit(bench, i);
+    const TileScratch scratch(task, areas, tile_rows_ * tile_columns_);
+    for (int64_t i = begin; i < end; ++i) visit(scratch, i);
   });
 }
 
-Work Tiling::map_tiles(int areas, std::function<void(const Workbench&, const Tile&)> visit) const {
+Work Tiling::map_tiles(int areas,
+                       std::function<void(const TileScratch&, const Tile&)> visit) const {
   return {.nanoseconds = nanoseconds(),
           .run = [*this, areas, visit = std::move(visit)](const Task& task) {
             if (columns_ == 0) return;
-            share(task, groups() * segments(), areas, [&](const Workbench& bench, int64_t i) {
-              visit(bench, tile(i / segments(), i % segments()));
+            share(task, groups() * segments(), areas, [&](const TileScratch& scratch, int64_t i) {
+              visit(scratch, tile(i / segments(), i % segments()));
             });
           }};
 }
 
-Work Tiling::map_groups(int areas, std::function<void(const Workbench&, int64_t)> visit) const {
+Work Tiling::map_groups(int areas, std::function<void(const TileScratch&, int64_t)> visit) const {
   return {.nanoseconds = nanoseconds(),
           .run = [*this, areas, visit = std::move(visit)](const Task& task) {
             share(task, groups(), areas, visit);

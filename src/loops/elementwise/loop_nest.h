@@ -5,7 +5,7 @@
 #include <span>
 
 #include "base/view.h"
-#include "ops/elementwise/operand_set.h"
+#include "loops/elementwise/operand_set.h"
 
 namespace foothill {
 

@@ -1,4 +1,4 @@
-#include "ops/matrix/factor.h"
+#include "loops/matrix/factor.h"
 
 #include <algorithm>
 #include <cstring>
@@ -27,7 +27,7 @@ const float* widened(const float* panel, const Tile& tile, int64_t width, float*
 
 }  // namespace
 
-Factor::Dots Factor::dots(const Workbench& /*bench*/, int64_t /*batch*/,
+Factor::Dots Factor::dots(const TileScratch& /*scratch*/, int64_t /*batch*/,
                           const Tile& /*tile*/) const {
   throw std::logic_error("this factor's columns cannot be read where they lie");
 }
@@ -44,30 +44,30 @@ DenseFactor::DenseFactor(const Operand& operand, const Axes& batches, int depth_
       depth_stride_(stride_of(operand, depth_axis)),
       column_stride_(stride_of(operand, column_axis)) {}
 
-const float* DenseFactor::read(const Workbench& bench, int64_t batch, const Tile& tile) const {
-  return rows_.read<float>(bench, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns},
-                           kPanelArea);
+const float* DenseFactor::read(const TileScratch& scratch, int64_t batch, const Tile& tile) const {
+  return rows_.read<float>(
+      scratch, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns}, kPanelArea);
 }
 
-Factor::Dots DenseFactor::dots(const Workbench& bench, int64_t batch, const Tile& tile) const {
+Factor::Dots DenseFactor::dots(const TileScratch& scratch, int64_t batch, const Tile& tile) const {
   const int64_t first =
       offset_ + batches_.offset_of(batch) + tile.row + tile.column * column_stride_;
   ColumnDots job{};
   job.depth = tile.rows;
-  job.columns = bench.task().data(slot_) + first * bytes_of(dtype_);
+  job.columns = scratch.task().data(slot_) + first * bytes_of(dtype_);
   job.pitch = column_stride_ * bytes_of(dtype_);
   job.count = tile.columns;
   return {job, product_kernels().dots_for(dtype_), false};
 }
 
-void multiply_by_dots(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+void multiply_by_dots(const TileScratch& scratch, FloatRows<const float> a, int64_t rows,
                       const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
                       bool adds) {
   // Columns that stay in the first cache while each row takes its turn.
   constexpr int64_t kColumnsInTurn = 16;
-  const Factor::Dots dots = factor.dots(bench, batch, tile);
+  const Factor::Dots dots = factor.dots(scratch, batch, tile);
   if (dots.takes_evens_first) {
-    auto* area = bench.area<float>(kPaddedArea);
+    auto* area = scratch.area<float>(kPaddedArea);
     for (int64_t row = 0; row < rows; ++row) {
       put_evens_first(a.data + row * a.pitch, dots.job.depth, area + row * dots.job.depth);
     }
@@ -89,7 +89,7 @@ void multiply_by_dots(const Workbench& bench, FloatRows<const float> a, int64_t 
   }
 }
 
-void multiply_by_panels(const Workbench& bench, FloatRows<const float> a, int64_t rows,
+void multiply_by_panels(const TileScratch& scratch, FloatRows<const float> a, int64_t rows,
                         const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
                         bool adds) {
   const ProductKernels kernels = product_kernels();
@@ -97,9 +97,9 @@ void multiply_by_panels(const Workbench& bench, FloatRows<const float> a, int64_
     for (int64_t n = 0; n < tile.columns; n += kernels.panel_width) {
       const Tile part{tile.row + k, std::min(kMostPanelDepth, tile.rows - k), tile.column + n,
                       std::min(kernels.panel_width, tile.columns - n)};
-      const float* panel = factor.read(bench, batch, part);
+      const float* panel = factor.read(scratch, batch, part);
       if (part.columns < kernels.panel_width) {
-        panel = widened(panel, part, kernels.panel_width, bench.area<float>(kPaddedArea));
+        panel = widened(panel, part, kernels.panel_width, scratch.area<float>(kPaddedArea));
       }
       kernels.multiply_panel(
           {a.data + k, a.pitch, rows, part.rows, panel, c.data + n, c.pitch, adds || k > 0});

@@ -1,11 +1,11 @@
-#include "ops/elementwise/loop.h"
+#include "loops/elementwise/loop.h"
 
 #include <algorithm>
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
-#include "ops/elementwise/operand_set.h"
-#include "ops/elementwise/strided_loop.h"
+#include "loops/elementwise/operand_set.h"
+#include "loops/elementwise/strided_loop.h"
 
 namespace foothill {
 namespace {

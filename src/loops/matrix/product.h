@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "ops/matrix/factor.h"
+#include "loops/matrix/factor.h"
 
 namespace foothill {
 
