@@ -59,21 +59,21 @@ void tell_host_of_past(const Submission& host_code) {
 
 void announce_bytes(const std::byte* data, int64_t bytes, Usage use) {
   if (running_here == nullptr) return;
-  for (OperandUse& use : running_here->operand_uses) {
-    if (use.home.id == 0 || !use.is_only_bound()) continue;
-    const int64_t start = offset_in(use.home, data);
-    const int64_t begin = std::max(start, use.bound.bytes.extent().begin);
-    const int64_t end = std::min(start + bytes, use.bound.bytes.extent().end);
-    if (begin < end) use.announce({begin - use.offset, end - use.offset}, use);
+  for (OperandUse& operand : running_here->operand_uses) {
+    if (operand.home.id == 0 || !operand.is_only_bound()) continue;
+    const int64_t start = offset_in(operand.home, data);
+    const int64_t begin = std::max(start, operand.bound.bytes.extent().begin);
+    const int64_t end = std::min(start + bytes, operand.bound.bytes.extent().end);
+    if (begin < end) operand.announce({begin - operand.offset, end - operand.offset}, use);
   }
 }
 
 void announce_view(const std::byte* data, const View& view, Usage use) {
   if (running_here == nullptr) return;
-  for (OperandUse& use : running_here->operand_uses) {
-    if (use.home.id == 0 || !use.is_only_bound()) continue;
-    if (offset_in(use.home, data) == use.offset) {
-      return use.announced.push_back({use, Footprint(view, use.offset)});
+  for (OperandUse& operand : running_here->operand_uses) {
+    if (operand.home.id == 0 || !operand.is_only_bound()) continue;
+    if (offset_in(operand.home, data) == operand.offset) {
+      return operand.announced.push_back({use, Footprint(view, operand.offset)});
     }
   }
 }
