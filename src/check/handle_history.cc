@@ -1,6 +1,6 @@
 #include "check/handle_history.h"
 
-#include <array>
+#include <vector>
 
 #include "check/observers.h"
 
@@ -27,7 +27,9 @@ struct HandleHistory : Observer {
   }
 
   std::unordered_map<const void*, HandleRecord> live;
-  std::array<std::pair<const void*, HandleRecord>, kMostEnded> ended{};
+  // This is no std::array, because g++ takes a minute to compile the initialiser of one so large.
+  using Ended = std::vector<std::pair<const void*, HandleRecord>>;
+  Ended ended = Ended(kMostEnded);
   size_t ended_count = 0;
 };
 
