@@ -2,9 +2,8 @@
 # every target and for clang-tidy. A change to an input configures again.
 set(FOOTHILL_GENERATED ${PROJECT_BINARY_DIR}/generated)
 
-file(GLOB_RECURSE generator_inputs CONFIGURE_DEPENDS src/ops/*.toml)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-             ${generator_inputs} tools/generate_operators.py tools/operator_specs.py)
+file(GLOB generator_inputs CONFIGURE_DEPENDS src/ops/*.toml src/ops/*/*.toml tools/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${generator_inputs})
 execute_process(
   COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tools/generate_operators.py
           code ${FOOTHILL_GENERATED}

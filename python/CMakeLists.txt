@@ -22,8 +22,7 @@ set(generator ${PROJECT_SOURCE_DIR}/tools/generate_python.py)
 add_custom_command(
   OUTPUT _operators.py
   COMMAND ${Python3_EXECUTABLE} -B ${generator} ${PROJECT_VERSION} _operators.py
-  DEPENDS ${generator} ${PROJECT_SOURCE_DIR}/tools/operator_specs.py parameters.toml
-          ${generator_inputs})
+  DEPENDS parameters.toml ${generator_inputs})
 add_custom_target(foothill_python_functions ALL DEPENDS _operators.py)
 
 install(TARGETS foothill_python LIBRARY DESTINATION ${package})

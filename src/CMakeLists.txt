@@ -43,7 +43,12 @@ add_library(foothill_kernels STATIC ${sources})
 target_link_libraries(foothill_kernels PRIVATE foothill_private headers::highway ascendcl)
 
 foothill_sources(sources loops ops)
-foothill_shared_library(opapi ${sources} ${FOOTHILL_GENERATED}/ops/entry_points.cc)
+file(GLOB_RECURSE entry_points ${FOOTHILL_GENERATED}/ops/*.cc)
+# In a formula, integers wrap. Neither errno nor a trap is ever looked at, and both prevent vectors.
+file(GLOB formulas ops/*/formulas.cc)
+set_source_files_properties(${formulas} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_OPTIONS "-fwrapv;-fno-math-errno;-fno-trapping-math")
+foothill_shared_library(opapi ${sources} ${entry_points})
 target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels ${CMAKE_DL_LIBS})
 
 foothill_sources(sources ascendc)

@@ -38,17 +38,17 @@ def test_includes_follow_the_layers():
                 assert header.split("/")[0] in [layer, *LAYERS[layer]], f"{path} includes {header}"
             assert layer == "kernels" or not header.startswith("hwy/"), path
             assert path.name == "thread_team_openmp.cc" or header != "omp.h", path
+            if layer == "ops" and header.startswith("ops/") and header.count("/") > 1:
+                is_own = header.split("/")[1] == path.parent.name
+                assert is_own or header.endswith("/plans.h"), f"{path} includes {header}"
     for path in ROOT.glob("include/**/*.h"):
         assert not any((ROOT / "src" / header).exists() for header in includes_of(path)), path
 
 
-@pytest.mark.parametrize("name", OPERATORS)
-def test_each_operators_page_is_current(name):
+def test_the_table_of_operators_is_current():
     """If not, run: python3 tools/generate_operators.py docs"""
-    page = generate_operators.page_of(OPERATORS[name])
-    current = generate_operators.updated_page(page, OPERATORS.values())
-    assert page.read_text(encoding="utf-8") == current
-    assert str(page.relative_to(ROOT)) in (ROOT / "README.md").read_text(encoding="utf-8")
+    current = generate_operators.updated_table_page(list(OPERATORS.values()))
+    assert generate_operators.TABLE_PAGE.read_text(encoding="utf-8") == current
 
 
 def test_links_in_the_docs_lead_somewhere():
@@ -60,10 +60,14 @@ def test_links_in_the_docs_lead_somewhere():
 @pytest.mark.parametrize(
     ("good", "bad", "message"),
     [
-        ("optional = true", "optinal = true", "optinal"),
+        ("rules = true", "rulse = true", "rulse"),
         ("chips.A3", "chips.A4", "A4"),
-        (', dtypes = ["INT32", "INT64"]', "", "target"),
-        ("int64_t reduction", "const float* reduction", "reduction"),
+        ("dtypes_of.target", "dtypes_of.targets", "targets"),
+        ('"indices"', '"indexes"', "indexes"),
+        ("int64_t reduction", "float* reduction", "reduction"),
+        ("rules = true", 'variants.NLLLossV2 = "in place"', "form"),
+        ("rules = true", 'variants.NLLLossV2.signature = "Tensor target"', "neither"),
+        ("rules = true", "variants.NLLLossV2.constants.scale = 1", "scale"),
     ],
 )
 def test_a_mistake_in_an_operators_entry_is_named(tmp_path, good, bad, message):

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from operator_specs import Operator, Parameter, load_operators, snake_case
+from operator_specs import Operator, load_operators, snake_case
+from signatures import Parameter
 
 GLOSSARY = Path(__file__).resolve().parent.parent / "python" / "parameters.toml"
 
@@ -33,14 +34,21 @@ RAISES = """Raises:
     ValueError: A shape or a value is not accepted.
     IndexError: An axis or an index is out of range."""
 
-# The annotation and the converter for each C type. Any other is an integer.
+# The annotation and the converter for each type of a signature. Any other is an integer.
 VALUES = {
-    "aclIntArray*": ("Sequence[int]", "_calls.integers"),
-    "aclScalar*": ("float", "_calls.number"),
+    "Scalar": ("complex", "_calls.number"),
+    "String": ("str", "_calls.text"),
     "aclDataType": ("Any", "_call.dtype"),
     "bool": ("bool", "_calls.flag"),
     "double": ("float", "_calls.real"),
     "float": ("float", "_calls.real"),
+}
+MEMBERS = {
+    "TensorList": "Tensor",
+    "ScalarList": "Scalar",
+    "IntArray": "int64_t",
+    "FloatArray": "float",
+    "BoolArray": "bool",
 }
 DTYPE_NAMES = {
     "FLOAT": "float32",
@@ -77,16 +85,21 @@ def argument_for(parameter: Parameter, wording: Wording, array_type: str) -> Arg
     name = wording.name or snake_case(parameter.name)
     name += "_" * keyword.iskeyword(name)
     default, doc, more = wording.default, wording.doc, ""
-    if parameter.kind == "Tensor":
+    member = MEMBERS.get(parameter.type, parameter.type)
+    if parameter.is_tensor:
         annotation, converter = array_type, "_call.writes" if parameter.is_output else "_call.reads"
-        doc = f"{doc or 'An array'} ({dtypes_of(parameter)})"
+        doc = f"{doc or ('An array' if parameter.kind == 'Tensor' else 'Arrays')} ({dtypes_of(parameter)})"
     elif wording.choices:
         annotation, converter = f"Literal{list(wording.choices)}", "_calls.choice"
         more = f", {tuple(wording.choices)}"
     else:
-        annotation, converter = VALUES.get(parameter.bare_type, ("int", "_calls.integer"))
+        annotation, converter = VALUES.get(member, ("int", "_calls.integer"))
+        if member == "Scalar" and "COMPLEX128" not in parameter.dtypes:
+            annotation = "float"
         if default == "None":
             annotation, converter = f"{annotation} | None", "_calls.real_or_zero"
+    if parameter.type in MEMBERS:
+        annotation, converter, more = f"Sequence[{annotation}]", "_calls.each", f", {converter}"
     converted = f'{converter}({name}, "{name}"{more})'
     if parameter.optional:
         annotation, default = f"{annotation} | None", "None"
@@ -107,24 +120,35 @@ def docstring(operator: Operator, entries: list[tuple[str, str]], returned: str)
 
 
 def function(operator: Operator, glossary: dict[str, Wording]) -> str:
-    results = [p for p in operator.parameters if p.result]
+    results = [p for p in operator.parameters if p.is_result]
     outputs = [p for p in operator.parameters if p.is_output]
-    tensors = [p for p in operator.parameters if p.kind == "Tensor" and not p.result]
+    tensors = [p for p in operator.planned.values() if p.is_tensor and not p.is_result]
     # A result is of the same kind as the first array, unless a dtype can make it a Packed.
-    chooses_dtype = any(p.bare_type == "aclDataType" for p in operator.parameters)
+    chooses_dtype = any(p.type == "aclDataType" for p in operator.parameters)
     result_type = "Array" if tensors and not chooses_dtype else "Any"
 
-    arguments: list[Argument] = []
-    converted = []
-    for parameter in operator.parameters:
-        if parameter.result:
-            place = "out" if len(results) == 1 else f"_out[{results.index(parameter)}]"
-            converted.append(f'_call.writes_or_makes({place}, "out")')
-            continue
-        like_result = result_type == "Array" and (parameter.is_output or parameter is tensors[0])
-        wording = glossary.get(parameter.name, Wording())
-        arguments.append(argument_for(parameter, wording, "Array" if like_result else "ArrayLike"))
-        converted.append(arguments[-1].converted)
+    named: dict[str, Argument] = {}
+    for parameter in operator.planned.values():
+        if not parameter.is_result:
+            is_model = parameter.is_output or parameter in tensors[:1]
+            array_type = "Array" if result_type == "Array" and is_model else "ArrayLike"
+            wording = glossary.get(parameter.name, Wording())
+            named[parameter.name] = argument_for(parameter, wording, array_type)
+    arguments = list(named.values())
+    first = named[tensors[0].name].name if tensors else "None"
+
+    def passed(parameter: Parameter) -> str:
+        if not parameter.is_result:
+            return named[parameter.name].converted if parameter.name in named else "None"
+        place = "out" if len(results) == 1 else f"_out[{results.index(parameter)}]"
+        if parameter.kind == "TensorList":
+            return f"_call.writes_or_makes_each({place}, len({first}))"
+        return f'_call.writes_or_makes({place}, "out")'
+
+    converted = list(map(passed, operator.parameters))
+    returns_list = outputs[0].kind == "TensorList"
+    if returns_list and len(outputs) > 1:
+        raise ValueError(f"{operator.name} has a list among several outputs: set python = false")
 
     # Only the parameters after the last required one can keep their defaults.
     required = max((i for i, a in enumerate(arguments) if not a.default), default=-1)
@@ -133,9 +157,11 @@ def function(operator: Operator, glossary: dict[str, Wording]) -> str:
         for i, a in enumerate(arguments)
     ]
     entries = [(a.name, a.doc) for a in arguments]
-    first = arguments[operator.parameters.index(tensors[0])].name if tensors else "None"
     body = [f"_call = _calls.Call({first})"]
-    if len(results) == 1:
+    if results and returns_list:
+        signature += ["*", f"out: Sequence[{result_type}] | None = None"]
+        entries.append(("out", "Arrays to write the results to. By default new ones are made"))
+    elif len(results) == 1:
         signature += ["*", f"out: {result_type} | None = None"]
         entries.append(("out", "An array to write the result to. By default a new one is made"))
     elif results:
@@ -144,14 +170,21 @@ def function(operator: Operator, glossary: dict[str, Wording]) -> str:
         entries.append(("out", "For each result, an array to write it to or None for a new one"))
         body.append(f"_out = _calls.several(out, {len(results)})")
 
-    if len(outputs) == 1:
-        returned = "The result." if results else "The array that was written to."
+    listed = "".join(f"    {line},\n" for line in [f'"aclnn{operator.name}"', *converted])
+    call = f"_call.run(\n{listed})"
+    if returns_list:
+        returned, result_type = "A list of the results.", f"list[{result_type}]"
+    elif len(outputs) == 1:
+        returned, call = (
+            "The result." if results else "The array that was written to.",
+            f"{call}[0]",
+        )
     else:
         names = [snake_case(p.name).removesuffix("_out").replace("_", " ") for p in outputs]
         returned = f"A tuple: the {', the '.join(n if n != 'out' else 'result' for n in names)}."
-        result_type = f"tuple[{', '.join([result_type] * len(outputs))}]"
-    listed = "".join(f"    {line},\n" for line in [f'"aclnn{operator.name}"', *converted])
-    body += [f"_result: {result_type} = _call.run(\n{listed})", "return _result"]
+        each = ", ".join(f"{result_type} | None" if p.optional else result_type for p in outputs)
+        result_type, call = f"tuple[{each}]", f"tuple({call})"
+    body += [f"_untyped: Any = {call}", f"_result: {result_type} = _untyped", "return _result"]
     text = "\n".join([docstring(operator, entries, returned), *body])
     declared = "".join(f"    {line},\n" for line in signature)
     return (
@@ -161,10 +194,14 @@ def function(operator: Operator, glossary: dict[str, Wording]) -> str:
 
 
 def module(version: str, operators: list[Operator]) -> str:
-    entries = tomllib.loads(GLOSSARY.read_text(encoding="utf-8"))
-    glossary = {name: Wording(**entry) for name, entry in entries.items()}
+    pages = tomllib.loads(GLOSSARY.read_text(encoding="utf-8"))
+
+    def glossary(page: str) -> dict[str, Wording]:
+        entries = pages["all"] | pages.get(page, {})
+        return {name: Wording(**entry) for name, entry in entries.items()}
+
     names = [snake_case(operator.name) for operator in operators]
-    functions = "".join(function(operator, glossary) for operator in operators)
+    functions = "".join(function(operator, glossary(operator.page)) for operator in operators)
     return f'{PROLOGUE}\n__version__ = "{version}"\n__all__ = {names}\n{functions}'
 
 

@@ -4,6 +4,7 @@ Each operator is a function here, such as `softshrink` or `cast`. `foothill.torc
 makes PyTorch itself use them.
 """
 
+import builtins
 import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -14,7 +15,8 @@ from ._operators import *  # noqa: F403
 from ._operators import __version__
 
 __all__ = ["Packed", "__version__"]
-__all__ += _operators.__all__
+# `from foothill import *` must not replace Python's own abs or slice.
+__all__ += [name for name in _operators.__all__ if not hasattr(builtins, name)]
 
 if TYPE_CHECKING:
     from . import torch as torch

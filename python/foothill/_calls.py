@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from typing import Any, SupportsFloat
+from typing import Any, SupportsFloat, TypeVar
 
 import numpy as np
 
 from . import _arrays, _dtypes, _native
 from ._arrays import Loan, Packed
+
+Item = TypeVar("Item")
 
 
 def _wrong_type(name: str, value: object, wanted: str) -> TypeError:
@@ -24,10 +26,10 @@ def integer(value: Any, name: str) -> int:
     return exact
 
 
-def integers(values: Any, name: str) -> tuple[int, ...]:
+def each(values: Any, name: str, convert: Callable[[Any, str], Item]) -> tuple[Item, ...]:
     if not isinstance(values, Iterable):
-        raise _wrong_type(name, values, "a sequence of integers")
-    return tuple(integer(value, f"an entry of {name}") for value in values)
+        raise _wrong_type(name, values, "a sequence")
+    return tuple(convert(value, f"an entry of {name}") for value in values)
 
 
 def real(value: Any, name: str) -> float:
@@ -40,8 +42,23 @@ def real_or_zero(value: Any, name: str) -> float:
     return 0.0 if value is None else real(value, name)
 
 
-def number(value: Any, name: str) -> int | float:
+def number(value: Any, name: str) -> complex:
+    """It stays a bool, an integer, a float or a complex number, which decides the result's type."""
+    if type(value) is float:
+        return value
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, complex | np.complexfloating):
+        return complex(value)
     return integer(value, name) if isinstance(value, int | np.integer) else real(value, name)
+
+
+def text(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise _wrong_type(name, value, "a string")
+    if "\0" in value:
+        raise ValueError(f"{name} is {value!r}, but must not hold a null character")
+    return value
 
 
 def flag(value: Any, name: str) -> bool:
@@ -71,6 +88,8 @@ class Call:
     __slots__ = ("_asked_dtype", "_finishes", "_makes_tensors", "_results")
 
     def __init__(self, first: object) -> None:
+        if isinstance(first, list | tuple):
+            first = next(iter(first), None)
         self._makes_tensors = _arrays.is_tensor(first.data if isinstance(first, Packed) else first)
         self._asked_dtype: Any = None
         self._results: list[Any] = []
@@ -87,16 +106,20 @@ class Call:
         self._results.append(array)
         return None if array is None else self._lend_output(array, name)
 
+    def writes_or_makes_each(self, arrays: Any, count: int) -> tuple[Loan | None, ...]:
+        return each((None,) * count if arrays is None else arrays, "out", self.writes_or_makes)
+
     def dtype(self, dtype: Any, name: str) -> int:
         number = _dtypes.NUMBERS[_dtypes.name_of(dtype, name)]
         self._asked_dtype = None if isinstance(dtype, str) and dtype in _dtypes.NUMBERS else dtype
         return number
 
-    def run(self, name: str, *arguments: object) -> Any:
+    def run(self, name: str, *arguments: object) -> list[Any]:
+        """Returns each output. One that the call has no use for is None."""
         _native.call(name, self._allocate, *arguments)
         for finish in self._finishes:
             finish()
-        return self._results[0] if len(self._results) == 1 else tuple(self._results)
+        return self._results
 
     def _lend_output(self, array: object, name: str) -> Loan:
         loan, finish = _arrays.lend(array, name, written=True)
@@ -104,9 +127,11 @@ class Call:
             self._finishes.append(finish)
         return loan
 
-    def _allocate(self, number: int, shape: tuple[int, ...], strides: tuple[int, ...]) -> Loan:
+    def _allocate(
+        self, place: int, number: int, shape: tuple[int, ...], strides: tuple[int, ...]
+    ) -> Loan:
         result = self._new_result(_dtypes.NAMES[number], shape, strides)
-        self._results[[given is None for given in self._results].index(True)] = result
+        self._results[place] = result
         return self._lend_output(result, "the result")
 
     def _new_result(self, name: str, shape: tuple[int, ...], strides: tuple[int, ...]) -> Any:

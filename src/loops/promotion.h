@@ -1,20 +1,27 @@
-// PyTorch's type promotion, among BOOL, the integers that it has, and the floats.
+// PyTorch's type promotion.
 #pragma once
 
-#include "base/view.h"
-#include "opbase/descriptors.h"
+#include <span>
+
+#include "opbase/arguments.h"
 
 namespace foothill {
 
-enum class Category { kBool, kInteger, kFloat };
+enum class Category { kBool, kInteger, kFloat, kComplex };
 
 Category category_of(aclDataType dtype);
 
-// A tensor of rank 0 only counts if its category is the higher one, and so does a scalar.
-aclDataType promoted(const View& left, const View& right);
-aclDataType promoted(aclDataType tensor, const Scalar& scalar);
+// The type of a complex number's parts. Any other type is its own.
+aclDataType real_type(aclDataType dtype);
 
-// FLOAT, DOUBLE or INT64.
+// Of two tensors that have axes. Fails for a pair that has none, such as UINT64 and INT8.
+aclDataType common_type(aclDataType left, aclDataType right);
+
+// A tensor of rank 0 only counts if its category is higher than that of the tensors with axes, and
+// a scalar only if its category is higher than that of all tensors.
+aclDataType promoted(std::span<const Input> inputs);
+
+// FLOAT, DOUBLE, INT64, COMPLEX64 or COMPLEX128.
 aclDataType computing_type(aclDataType dtype);
 
 }  // namespace foothill

@@ -72,23 +72,6 @@ void check_strides_of_output(const Operand& output) {
   }
 }
 
-const Operand& add_checked_operand(Plan& plan, const OperatorSpec& spec, const Parameter& parameter,
-                                   const Rules& rules, const View& view, size_t rank,
-                                   const std::optional<ByteRange>& extent) {
-  check_dtype(spec, parameter, rules, view.dtype);
-  check_format(spec, parameter, rules, view.format);
-  if (rank > kMaxRank) {
-    refuse("{} has rank {}, but it must be at most {}", parameter.name, rank, kMaxRank);
-  }
-  if (!extent) refuse("{} is {}, whose size overflows", parameter.name, view.describe());
-
-  const auto slot = static_cast<int>(plan.operands.size());
-  const Operand& operand =
-      plan.operands.emplace_back(view, parameter.name, parameter.access, slot, *extent);
-  if (is_output(operand.access)) check_strides_of_output(operand);
-  return operand;
-}
-
 void require_same_dtype(const Operand& operand, const Operand& model) {
   if (operand.dtype != model.dtype) {
     throw Error::of_dtype(text("{} has dtype {}, but it must be {}, that of {}", operand.name,

@@ -37,12 +37,6 @@ void check_format(const OperatorSpec& spec, const Parameter& parameter, const Ru
                   aclFormat format);
 FOOTHILL_API void check_strides_of_output(const Operand& output);
 
-// Makes all of those checks on a tensor, and appends it to the plan's operands. `rank` may be
-// more than `view` holds, and `extent` is the view's.
-const Operand& add_checked_operand(Plan& plan, const OperatorSpec& spec, const Parameter& parameter,
-                                   const Rules& rules, const View& view, size_t rank,
-                                   const std::optional<ByteRange>& extent);
-
 FOOTHILL_API void require_same_dtype(const Operand& operand, const Operand& model);
 FOOTHILL_API void require_same_format(const Operand& operand, const Operand& model);
 FOOTHILL_API void require_same_shape(const Operand& operand, const Operand& model);

@@ -47,12 +47,12 @@ HandleTable<IntArray>& table_of(const aclIntArray* /*type*/) {
   return table<IntArray>(HandleKind::kIntArray, "aclIntArray");
 }
 
-HandleTable<std::vector<float>>& table_of(const aclFloatArray* /*type*/) {
-  return table<std::vector<float>>(HandleKind::kFloatArray, "aclFloatArray");
+HandleTable<FloatArray>& table_of(const aclFloatArray* /*type*/) {
+  return table<FloatArray>(HandleKind::kFloatArray, "aclFloatArray");
 }
 
-HandleTable<std::vector<bool>>& table_of(const aclBoolArray* /*type*/) {
-  return table<std::vector<bool>>(HandleKind::kBoolArray, "aclBoolArray");
+HandleTable<BoolArray>& table_of(const aclBoolArray* /*type*/) {
+  return table<BoolArray>(HandleKind::kBoolArray, "aclBoolArray");
 }
 
 HandleTable<std::vector<const aclTensor*>>& table_of(const aclTensorList* /*type*/) {

@@ -1,9 +1,7 @@
 // What the descriptor handles stand for.
 #pragma once
 
-#include <array>
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,6 +9,7 @@
 
 #include "aclnn/acl_meta.h"
 #include "base/view.h"
+#include "opbase/values.h"
 #include "runtime/handle_table.h"
 
 namespace foothill {
@@ -31,19 +30,12 @@ struct FOOTHILL_API TensorDescriptor {
 
 FOOTHILL_API std::vector<int64_t> contiguous_strides(const std::vector<int64_t>& dims);
 
-struct Scalar {
-  aclDataType dtype = ACL_DT_UNDEFINED;
-  std::array<std::byte, 16> bytes{};
-};
-
-using IntArray = std::vector<int64_t>;
-
 // The table for each of the C types.
 FOOTHILL_API HandleTable<TensorDescriptor>& table_of(const aclTensor* type);
 FOOTHILL_API HandleTable<Scalar>& table_of(const aclScalar* type);
 FOOTHILL_API HandleTable<IntArray>& table_of(const aclIntArray* type);
-FOOTHILL_API HandleTable<std::vector<float>>& table_of(const aclFloatArray* type);
-FOOTHILL_API HandleTable<std::vector<bool>>& table_of(const aclBoolArray* type);
+FOOTHILL_API HandleTable<FloatArray>& table_of(const aclFloatArray* type);
+FOOTHILL_API HandleTable<BoolArray>& table_of(const aclBoolArray* type);
 FOOTHILL_API HandleTable<std::vector<const aclTensor*>>& table_of(const aclTensorList* type);
 FOOTHILL_API HandleTable<std::vector<const aclScalar*>>& table_of(const aclScalarList* type);
 

@@ -33,6 +33,13 @@ int find_parameter(const OperatorSpec& spec, Counting counting, size_t index) {
          kNouns[static_cast<int>(counting)]);
 }
 
+bool describes(const TensorDescriptor& tensor, const View& view) {
+  return std::ranges::equal(tensor.dims, view.shape()) &&
+         std::ranges::equal(tensor.strides, std::span(view.strides).first(view.rank)) &&
+         tensor.view.dtype == view.dtype && tensor.view.format == view.format &&
+         tensor.view.offset == view.offset;
+}
+
 void rebind(aclOpExecutor* handle, Counting counting, size_t index, std::optional<size_t> in_list,
             const aclTensor* tensor, void* address) {
   const std::shared_ptr<Executor> executor = executor_handles().get(handle, "executor");
@@ -48,13 +55,11 @@ void rebind(aclOpExecutor* handle, Counting counting, size_t index, std::optiona
     refuse("index is {}, which is {}, but that was not planned as {}", index, name,
            in_list ? "a list with such an entry" : "a tensor");
   }
-  const TensorDescriptor& planned = *source->tensor;
-  if (descriptor->dims != planned.dims || descriptor->strides != planned.strides ||
-      descriptor->view.dtype != planned.view.dtype ||
-      descriptor->view.format != planned.view.format ||
-      descriptor->view.offset != planned.view.offset) {
+  // The planned descriptor itself may have been reshaped by a result since.
+  const View& planned = executor->plan.operands[source - executor->sources.begin()];
+  if (descriptor != source->tensor && !describes(*descriptor, planned)) {
     refuse("tensor is {}, but index {} is {}, which was planned as {}", descriptor->view.describe(),
-           index, name, planned.view.describe());
+           index, name, planned.describe());
   }
   descriptor->address = address;
   source->tensor = std::move(descriptor);

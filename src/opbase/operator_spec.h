@@ -10,7 +10,19 @@
 
 namespace foothill {
 
-enum class ParameterKind { kTensor, kTensorList, kScalar, kIntArray, kString, kValue };
+class Binder;
+
+enum class ParameterKind {
+  kTensor,
+  kTensorList,
+  kScalar,
+  kScalarList,
+  kIntArray,
+  kFloatArray,
+  kBoolArray,
+  kString,
+  kValue,
+};
 
 struct Parameter {
   const char* name;
@@ -39,6 +51,7 @@ struct OperatorSpec {
   const char* summary;
   std::span<const Parameter> parameters;
   std::array<ChipSupport, kChipFamilyCount> chips;
+  Work (*plan)(Binder&);  // Calls the plan function. A custom operator has none.
 };
 
 }  // namespace foothill

@@ -2,9 +2,8 @@
 
 #include "base/arithmetic.h"
 #include "base/boundary.h"
-#include "base/float_mode.h"
 #include "base/settings.h"
-#include "opbase/empty_outputs.h"
+#include "opbase/bind_handles.h"
 #include "opbase/executor.h"
 #include "runtime/context.h"
 #include "runtime/findings.h"
@@ -15,111 +14,21 @@ namespace {
 
 Rules rules_of(const Chip* chip) { return {chip, chip != nullptr && determinism_requested()}; }
 
-// Tiles show in the storage dims. With flat ones, FRACTAL_NZ only says that the weight has been
-// through aclnnTransMatmulWeight, which moves nothing here.
-void require_untiled(const char* name, const TensorDescriptor& tensor) {
-  if (tensor.view.format == ACL_FORMAT_FRACTAL_NZ &&
-      tensor.storage_dims.size() >= tensor.dims.size() + 2) {
-    refuse("{} has FRACTAL_NZ tiles, as storageDims {} say, but Foothill reads only untiled data",
-           name, list_text(tensor.storage_dims));
-  }
-}
-
-const Operand& add_operand(Executor& executor, const Rules& rules, int index, const void* handle,
-                           std::optional<size_t> in_list = {}) {
-  const OperatorSpec& spec = *executor.spec;
-  const Parameter& parameter = spec.parameters[index];
-  std::shared_ptr<TensorDescriptor> tensor =
-      look_up(static_cast<const aclTensor*>(handle), parameter.name);
-  const Operand& operand = add_checked_operand(executor.plan, spec, parameter, rules, tensor->view,
-                                               tensor->dims.size(), tensor->extent);
-  require_untiled(parameter.name, *tensor);
-  if (void* address = tensor->address) resolve(operand.name, address, operand.bytes);
-  Executor::Source& source = executor.sources.emplace_back();
-  source.parameter = index;
-  source.in_list = in_list;
-  source.tensor = std::move(tensor);
-  return operand;
-}
-
-auto members_of(const Parameter& parameter, const void* list) {
-  return look_up(static_cast<const aclTensorList*>(list), parameter.name);
-}
-
-OperandList add_operands(Executor& executor, const Rules& rules, int index, const void* list) {
-  const Parameter& parameter = executor.spec->parameters[index];
-  const auto members = members_of(parameter, list);
-  for (size_t i = 0; i < members->size(); ++i) {
-    if ((*members)[i] == nullptr)
-      fail(ACLNN_ERR_PARAM_NULLPTR, "{}[{}] is null", parameter.name, i);
-    add_operand(executor, rules, index, (*members)[i], i);
-  }
-  return OperandList(executor.plan.operands).last(members->size());
-}
-
-size_t most_operands(const OperatorSpec& spec, const void* const* handles) {
-  size_t count = 0;
-  for (size_t i = 0; i < spec.parameters.size(); ++i) {
-    const Parameter& parameter = spec.parameters[i];
-    if (handles[i] == nullptr) continue;
-    if (parameter.kind == ParameterKind::kTensor) ++count;
-    if (parameter.kind == ParameterKind::kTensorList)
-      count += members_of(parameter, handles[i])->size();
-  }
-  return count;
-}
-
-std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const void* const* handles,
-                                        FunctionRef<Work(const Arguments&)> plan,
+std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const CArgument* arguments,
                                         const Chip* chip) {
   auto executor = std::make_shared<Executor>();
   executor->spec = &spec;
-  executor->plan.name = spec.name;
-  // Arguments points into this vector, so it must not move.
-  executor->plan.operands.reserve(most_operands(spec, handles));
-  executor->sources.reserve(executor->plan.operands.capacity());
-
-  Arguments arguments;
-  arguments.rules = rules_of(chip);
-  check_chip_has(spec, arguments.rules);
-  std::vector<std::shared_ptr<const void>> attributes;
-  const auto keep = [&](std::shared_ptr<const void> attribute) {
-    return attributes.emplace_back(std::move(attribute)).get();
-  };
-  for (int i = 0; i < std::ssize(spec.parameters); ++i) {
-    const Parameter& parameter = spec.parameters[i];
-    if (handles[i] == nullptr || parameter.kind == ParameterKind::kString) {
-      arguments.values[i] = nullptr;
-    } else if (parameter.must_be_null) {
-      refuse("{} is given, but must be null: Foothill does not support it", parameter.name);
-    } else if (parameter.kind == ParameterKind::kTensor) {
-      arguments.values[i] = &add_operand(*executor, arguments.rules, i, handles[i]);
-    } else if (parameter.kind == ParameterKind::kTensorList) {
-      arguments.values[i] = keep(
-          std::make_shared<OperandList>(add_operands(*executor, arguments.rules, i, handles[i])));
-    } else if (parameter.kind == ParameterKind::kScalar) {
-      auto scalar = look_up(static_cast<const aclScalar*>(handles[i]), parameter.name);
-      check_dtype(spec, parameter, arguments.rules, scalar->dtype);
-      arguments.values[i] = keep(std::move(scalar));
-    } else {
-      arguments.values[i] =
-          keep(look_up(static_cast<const aclIntArray*>(handles[i]), parameter.name));
-    }
-  }
-  const DefaultFloatMode float_mode;
-  executor->plan.work = plan(arguments);
-  drop_work_if_outputs_are_empty(executor->plan);
+  plan_from_handles(*executor, rules_of(chip), arguments);
   return executor;
 }
 
 // With no chip named, the call is accepted. But the chip that queries report may refuse it.
 std::shared_ptr<Executor> make_for_reported_chip(const OperatorSpec& spec,
-                                                 const void* const* handles,
-                                                 FunctionRef<Work(const Arguments&)> plan) {
+                                                 const CArgument* arguments) {
   try {
-    return make_executor(spec, handles, plan, &reported_chip());
+    return make_executor(spec, arguments, &reported_chip());
   } catch (const Error& refusal) {
-    std::shared_ptr<Executor> executor = make_executor(spec, handles, plan, nullptr);
+    std::shared_ptr<Executor> executor = make_executor(spec, arguments, nullptr);
     report_finding(Check::kChipRefusal, refusal.what());
     return executor;
   }
@@ -138,12 +47,24 @@ void ask_for_workspace(Executor& executor) {
   operands.push_back(operand_of_bytes("workspace", Access::kScratch, operands.size(), bytes));
 }
 
+// The descriptors that the launch was given become the results' own, for aclGetViewShape.
+Task::ShapeListener reshaper_of(std::vector<Executor::Source> sources) {
+  return [sources = std::move(sources)](int slot, std::span<const int64_t> shape) {
+    TensorDescriptor& tensor = *sources[slot].tensor;
+    std::ranges::copy(shape, tensor.dims.begin());
+    std::ranges::copy(contiguous_strides(tensor.dims), tensor.strides.begin());
+    tensor.update_view();
+  };
+}
+
 Task bind(const std::shared_ptr<Executor>& executor, void* workspace) {
   const std::lock_guard lock(executor->mutex);
   const std::vector<Executor::Source>& sources = executor->sources;
-  return {std::shared_ptr<const Plan>(executor, &executor->plan), [&](int slot) {
-            return slot < std::ssize(sources) ? sources[slot].tensor->address.load() : workspace;
-          }};
+  Task task(std::shared_ptr<const Plan>(executor, &executor->plan), [&](int slot) {
+    return slot < std::ssize(sources) ? sources[slot].tensor->address.load() : workspace;
+  });
+  if (executor->plan.work.gives_shapes) task.listen_for_shapes(reshaper_of(sources));
+  return task;
 }
 
 void check_workspace_pointer(const void* workspace, uint64_t workspace_size) {
@@ -201,23 +122,21 @@ void launch(const std::shared_ptr<Executor>& planned, aclOpExecutor* handle, voi
 }  // namespace
 
 aclnnStatus phase_one(const char* call, const OperatorSpec& spec,
-                      std::initializer_list<const void*> handles,
-                      FunctionRef<Work(const Arguments&)> plan, uint64_t* workspace_size,
+                      std::initializer_list<CArgument> arguments, uint64_t* workspace_size,
                       aclOpExecutor** executor) {
   return aclnn_call(call, [&] {
     for (size_t i = 0; i < spec.parameters.size(); ++i) {
       const Parameter& parameter = spec.parameters[i];
       if (parameter.kind != ParameterKind::kValue && !parameter.optional) {
-        require_not_null(handles.begin()[i], parameter.name);
+        require_not_null(arguments.begin()[i].pointer, parameter.name);
       }
     }
     require_not_null(workspace_size, "workspaceSize");
     require_not_null(executor, "executor");
     const Settings& chosen = settings();
-    std::shared_ptr<Executor> planned =
-        chosen.chip == nullptr && is_checked(Check::kChipRefusal)
-            ? make_for_reported_chip(spec, handles.begin(), plan)
-            : make_executor(spec, handles.begin(), plan, chosen.chip);
+    std::shared_ptr<Executor> planned = chosen.chip == nullptr && is_checked(Check::kChipRefusal)
+                                            ? make_for_reported_chip(spec, arguments.begin())
+                                            : make_executor(spec, arguments.begin(), chosen.chip);
     // Scratch is private, because real clients hand over workspace that overlaps live tensors.
     if (chosen.asks_for_workspace) ask_for_workspace(*planned);
     const int64_t bytes = planned->workspace_bytes;

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "base/export.h"
-#include "opbase/direct_call.h"
 #include "opbase/operator_spec.h"
 
 namespace foothill {
 
-// Every operator of libopapi, in order of name. The definition is generated.
+// Every operator of libopapi, in order of name.
 FOOTHILL_API std::span<const OperatorSpec* const> builtin_operators();
 
-// Those that Python has, in the same order, for calls that go through no handle or stream.
-FOOTHILL_API std::span<const DirectOperator> direct_operators();
+// `name` is like "aclnnCast". Null if there is none.
+FOOTHILL_API const OperatorSpec* find_builtin_operator(std::string_view name);
 
 }  // namespace foothill

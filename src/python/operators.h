@@ -5,17 +5,15 @@
 #include <span>
 #include <string_view>
 
+#include "opbase/direct_call.h"
 #include "ops/builtin.h"
 
 namespace foothill::python {
 
-inline const DirectOperator& operator_named(std::string_view name) {
-  const std::span<const DirectOperator> all = direct_operators();
-  const auto found = std::ranges::lower_bound(all, name, {}, [](const DirectOperator& entry) {
-    return std::string_view(entry.spec->name);
-  });
-  if (found == all.end() || found->spec->name != name) refuse("there is no operator {}", name);
-  return *found;
+inline const OperatorSpec& operator_named(std::string_view name) {
+  const OperatorSpec* spec = find_builtin_operator(name);
+  if (spec == nullptr) refuse("there is no operator {}", name);
+  return *spec;
 }
 
 // Axes from the outermost in memory to the innermost.

@@ -1,5 +1,6 @@
 #include "python/plain_call.h"
 
+#include <bit>
 #include <cstdlib>
 #include <forward_list>
 
@@ -21,12 +22,47 @@ Object tuple_of(std::span<const int64_t> values) {
   return tuple;
 }
 
-IntArray integers_of(PyObject* tuple) {
-  const Py_ssize_t size = PyTuple_Size(tuple);
+// `items` is a tuple.
+template <class Convert>
+auto each_of(PyObject* items, const Convert& convert) {
+  const Py_ssize_t size = PyTuple_Size(items);
   if (size < 0) throw PythonError();
-  IntArray values(size);
-  for (Py_ssize_t i = 0; i < size; ++i) values[i] = integer_of(PyTuple_GetItem(tuple, i));
+  std::vector<decltype(convert(items))> values;
+  values.reserve(size);
+  for (Py_ssize_t i = 0; i < size; ++i) values.push_back(convert(PyTuple_GetItem(items, i)));
   return values;
+}
+
+std::vector<PyObject*> members_of(PyObject* items) {
+  return each_of(items, [](PyObject* item) { return item; });
+}
+
+template <class Convert>
+std::shared_ptr<const void> array_of(PyObject* items, const Convert& convert) {
+  auto values = each_of(items, convert);
+  return std::make_shared<decltype(values)>(std::move(values));
+}
+
+// In the widest type of its kind.
+Scalar scalar_from(PyObject* number) {
+  if (PyBool_Check(number)) return scalar_of(number == Py_True);
+  if (PyFloat_Check(number)) return scalar_of(PyFloat_AsDouble(number));
+  if (!PyComplex_Check(number)) return scalar_of(integer_of(number));
+  const std::array parts{PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)};
+  return {ACL_COMPLEX128, std::bit_cast<decltype(Scalar::bytes)>(parts)};
+}
+
+size_t most_tensors(const OperatorSpec& spec, ArgumentList arguments) {
+  if (arguments.size() != spec.parameters.size()) {
+    refuse("it takes {} arguments", spec.parameters.size());
+  }
+  size_t count = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (spec.parameters[i].kind == ParameterKind::kTensor) ++count;
+    if (spec.parameters[i].kind != ParameterKind::kTensorList || arguments[i] == Py_None) continue;
+    count += members_of(arguments[i]).size();
+  }
+  return count;
 }
 
 // Axes that do not move keep their places.
@@ -47,78 +83,91 @@ AxisOrder order_in_memory(const View& view) {
 
 class PlainCall {
  public:
-  PlainCall(const DirectOperator& callee, ArgumentList arguments)
-      : parameters_(callee.spec->parameters),
-        arguments_(arguments),
-        call_(callee, {.chip = settings().chip, .clamps_indices = false}) {}
+  PlainCall(const OperatorSpec& spec, ArgumentList arguments)
+      : parameters_(spec.parameters),
+        call_(spec, {.chip = settings().chip, .clamps_indices = false},
+              most_tensors(spec, arguments)) {
+    for (int i = 0; i < std::ssize(parameters_); ++i) give(i, arguments[i]);
+  }
 
   void run(PyObject* allocate) {
-    if (arguments_.size() != parameters_.size())
-      refuse("it takes {} arguments", parameters_.size());
-    for (int i = 0; i < std::ssize(parameters_); ++i) {
-      if (arguments_[i] != Py_None) give(i);
-    }
-    for (int i = 0; i < std::ssize(parameters_); ++i) {
-      if (needs_memory(i)) call_.set_tensor(i, laid_out_like_inputs(call_.result(i)), nullptr);
-    }
     // Planning comes first, so that a refused call allocates nothing.
-    const double nanoseconds = call_.plan();
-    for (int i = 0; i < std::ssize(parameters_); ++i) {
-      if (needs_memory(i)) get_memory(i, allocate);
+    const double nanoseconds =
+        call_.plan([&](const View& result) { return laid_out_like_inputs(result); });
+    for (const auto& [place, output] : open_outputs_) {
+      if (output->dtype != ACL_DT_UNDEFINED) get_memory(place, *output, allocate);
     }
     if (nanoseconds < kLongestNanosecondsWithGil) return call_.run();
     without_gil([&] { call_.run(); });
   }
 
  private:
-  bool needs_memory(int i) const {
-    return parameters_[i].access == Access::kWrite && arguments_[i] == Py_None;
+  void give_tensor(int i, PyObject* loan) {
+    const bool written = is_output(parameters_[i].access);
+    if (loan != Py_None) {
+      const LentArray& array = arrays_.emplace_front(loan, parameters_[i].name, written);
+      call_.add_tensor(i, array.dtype, array.shape, array.strides, array.data);
+    } else if (written) {
+      open_outputs_.emplace_back(outputs_, &call_.binder().add_open_output(i));
+    }
+    if (written) ++outputs_;
   }
 
-  const LentArray& borrow(int i, PyObject* loan) {
-    return arrays_.emplace_front(loan, parameters_[i].name,
-                                 parameters_[i].access == Access::kWrite);
-  }
-
-  void give(int i) {
-    PyObject* argument = arguments_[i];
-    if (parameters_[i].kind == ParameterKind::kTensor) {
-      const LentArray& array = borrow(i, argument);
-      call_.set_tensor(i, array.dtype, array.shape, array.strides, array.data);
-    } else if (parameters_[i].kind == ParameterKind::kIntArray) {
-      call_.set_integers(i, integers_of(argument));
-    } else if (PyFloat_Check(argument)) {
-      call_.set_number(i, PyFloat_AsDouble(argument));
-    } else {
-      call_.set_number(i, integer_of(argument));
+  void give(int i, PyObject* argument) {
+    Binder& binder = call_.binder();
+    if (argument == Py_None && parameters_[i].kind != ParameterKind::kTensor) return;
+    switch (parameters_[i].kind) {
+      case ParameterKind::kTensor:
+        return give_tensor(i, argument);
+      case ParameterKind::kTensorList:
+        binder.start_list(i);
+        for (PyObject* loan : members_of(argument)) give_tensor(i, loan);
+        return;
+      case ParameterKind::kScalar:
+        return binder.set_scalar(i, scalar_from(argument));
+      case ParameterKind::kScalarList:
+        return binder.set_scalars(i, each_of(argument, scalar_from));
+      case ParameterKind::kIntArray:
+        return binder.set_array(i, array_of(argument, integer_of));
+      case ParameterKind::kFloatArray:
+        return binder.set_array(i, array_of(argument, [](PyObject* item) {
+                                  return static_cast<float>(PyFloat_AsDouble(item));
+                                }));
+      case ParameterKind::kBoolArray:
+        return binder.set_array(i,
+                                array_of(argument, [](PyObject* item) { return item == Py_True; }));
+      case ParameterKind::kString:
+        return binder.set_text(i, text_of(argument).data());
+      case ParameterKind::kValue:
+        return binder.set_number(i, PyFloat_Check(argument) ? Number(PyFloat_AsDouble(argument))
+                                                            : Number(integer_of(argument)));
     }
   }
 
   // In the order of the first input of its rank, so that channels-last stays so.
   View laid_out_like_inputs(const View& result) const {
-    for (int i = 0; i < std::ssize(parameters_) && bits_of(result.dtype) >= 8; ++i) {
-      const Operand* input =
-          parameters_[i].kind == ParameterKind::kTensor ? call_.operand(i) : nullptr;
-      if (input != nullptr && input->rank == result.rank) {
-        return laid_out(result, order_in_memory(*input));
+    for (const Operand& input : call_.operands()) {
+      if (!is_output(input.access) && input.rank == result.rank && bits_of(result.dtype) >= 8) {
+        return laid_out(result, order_in_memory(input));
       }
     }
     return laid_out(result, kRowMajor);
   }
 
-  void get_memory(int i, PyObject* allocate) {
-    const View& view = *call_.operand(i);
-    const Object shape = tuple_of(view.shape());
-    const Object strides = tuple_of(std::span(view.strides).first(view.rank));
-    const Object loan = own(PyObject_CallFunction(allocate, "iOO", static_cast<int>(view.dtype),
-                                                  shape.get(), strides.get()));
-    call_.set_data(i, borrow(i, loan.get()).data);
+  void get_memory(int place, const Operand& output, PyObject* allocate) {
+    const Object shape = tuple_of(output.shape());
+    const Object strides = tuple_of(std::span(output.strides).first(output.rank));
+    const Object loan = own(PyObject_CallFunction(
+        allocate, "iiOO", place, static_cast<int>(output.dtype), shape.get(), strides.get()));
+    call_.set_data(output, arrays_.emplace_front(loan.get(), output.name, true).data);
   }
 
   std::span<const Parameter> parameters_;
-  ArgumentList arguments_;
   std::forward_list<LentArray> arrays_;
   DirectCall call_;
+  int outputs_ = 0;
+  std::vector<std::pair<int, const Operand*>>
+      open_outputs_;  // With their places among the outputs.
 };
 
 }  // namespace

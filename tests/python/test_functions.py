@@ -1,5 +1,6 @@
 """The plain functions: that each reaches its operator, and what they refuse."""
 
+import builtins
 import inspect
 import threading
 import time
@@ -96,8 +97,9 @@ def test_inplace_copy_broadcasts_and_converts():
     "operator", [o for o in load_operators() if o.python], ids=lambda operator: operator.name
 )
 def test_every_operator_has_a_typed_and_documented_function(operator):
-    assert snake_case(operator.name) in foothill.__all__
-    function = getattr(foothill, snake_case(operator.name))
+    name = snake_case(operator.name)
+    assert (name in foothill.__all__) != hasattr(builtins, name)
+    function = getattr(foothill, name)
     parameters = inspect.signature(function).parameters
     assert typing.get_type_hints(function).keys() == {*parameters, "return"}
     assert function.__doc__.startswith(operator.summary)

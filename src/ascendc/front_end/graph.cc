@@ -44,18 +44,6 @@ std::shared_ptr<const Plan> copy_plan(const View& from, const View& to) {
 
 }  // namespace
 
-View contiguous_view(std::span<const int64_t> shape, aclDataType dtype, aclFormat format) {
-  if (shape.size() > kMaxRank || std::ranges::any_of(shape, [](int64_t dim) { return dim < 0; })) {
-    refuse("the shape is {}, but it may have at most {} axes and no negative size",
-           list_text(shape), kMaxRank);
-  }
-  View view{.dtype = dtype, .format = format, .rank = static_cast<int>(shape.size())};
-  std::ranges::copy(shape, view.dims.begin());
-  std::ranges::copy(contiguous_strides({shape.begin(), shape.end()}), view.strides.begin());
-  extent_of(view, "the tensor");
-  return view;
-}
-
 bool is_flat(const View& view) {
   return view.is_contiguous() && (view.count() == 0 || view.offset * bits_of(view.dtype) % 8 == 0);
 }

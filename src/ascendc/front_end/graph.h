@@ -13,6 +13,7 @@
 #include "ascendc/host/registry.h"
 #include "foothill/detail/package.h"
 #include "opbase/executor.h"
+#include "opbase/steps.h"
 
 namespace foothill::ascendc {
 
@@ -119,9 +120,6 @@ class Graph {
   double nanoseconds_ = 0;
   int64_t kernel_workspace_bytes_ = 0;
 };
-
-// With offset 0. Fails for a shape that no tensor can have.
-View contiguous_view(std::span<const int64_t> shape, aclDataType dtype, aclFormat format);
 
 // Whether a kernel can take it as a pointer and a count.
 bool is_flat(const View& view);

@@ -19,12 +19,10 @@ char kind_of(const Parameter& parameter) {
   if (parameter.kind == ParameterKind::kValue) {
     return type.ends_with("double") ? 'd' : type.ends_with("float") ? 'f' : 'n';
   }
-  if (parameter.kind == ParameterKind::kTensorList || parameter.kind == ParameterKind::kString) {
-    refuse("{} is a {}, which a test call cannot pass", parameter.name, type);
-  }
-  return parameter.kind == ParameterKind::kTensor   ? 't'
-         : parameter.kind == ParameterKind::kScalar ? 's'
-                                                    : 'a';
+  if (parameter.kind == ParameterKind::kTensor) return 't';
+  if (parameter.kind == ParameterKind::kScalar) return 's';
+  if (parameter.kind == ParameterKind::kIntArray) return 'a';
+  refuse("{} is a {}, which a test call cannot pass", parameter.name, type);
 }
 
 // Of the elements from the start of the storage to the last that the view reaches.

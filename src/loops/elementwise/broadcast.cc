@@ -30,7 +30,7 @@ Operand broadcast_to(const Operand& input, const Operand& output) {
   return wide;
 }
 
-void require_broadcast_shape(const Operand& output, std::initializer_list<const Operand*> inputs) {
+View broadcast_shape(std::span<const Operand* const> inputs) {
   int rank = 0;
   for (const Operand* input : inputs) rank = std::max(rank, input->rank);
   std::array<int64_t, kMaxRank> shape{};
@@ -46,7 +46,11 @@ void require_broadcast_shape(const Operand& output, std::initializer_list<const 
     }
     shape[rank - back] = length_from_end(*decider, back);
   }
-  require_shape(output, {shape.data(), static_cast<size_t>(rank)}, "that of the inputs, broadcast");
+  return {.rank = rank, .dims = shape};
+}
+
+void require_broadcast_shape(const Operand& output, std::initializer_list<const Operand*> inputs) {
+  require_shape(output, broadcast_shape(inputs).shape(), "that of the inputs, broadcast");
 }
 
 }  // namespace foothill

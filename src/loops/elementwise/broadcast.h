@@ -10,6 +10,9 @@ namespace foothill {
 // `input` with the shape of `output`, and stride 0 on the axes that repeat.
 Operand broadcast_to(const Operand& input, const Operand& output);
 
+// A view that has only the shape that the inputs broadcast to.
+View broadcast_shape(std::span<const Operand* const> inputs);
+
 // The shape of `output` must be what the inputs broadcast to.
 void require_broadcast_shape(const Operand& output, std::initializer_list<const Operand*> inputs);
 

@@ -4,7 +4,7 @@
 #include "loops/elementwise/loop.h"
 #include "opbase/steps.h"
 #include "ops/activation/family.h"
-#include "ops/plans.h"
+#include "ops/activation/plans.h"
 
 namespace foothill {
 namespace {
@@ -30,13 +30,13 @@ Work gate(Activation formula, const Operand& activated, const Operand& other, co
 
 }  // namespace
 
-Work plan_swi_glu(const Rules& /*rules*/, const Operand& x, int64_t dim, const Operand& out) {
+Work plan_swi_glu(const Operand& x, int64_t dim, const Operand& out) {
   const std::array<Operand, 2> halves = halves_of(x, dim, out);
-  return in_turn({gate(Activation::kSilu, halves[0], halves[1], out)});
+  return not_in_place(gate(Activation::kSilu, halves[0], halves[1], out));
 }
 
-Work plan_ge_glu_v3(const Rules& /*rules*/, const Operand& x, int64_t dim, int64_t approximate,
-                    bool activate_left, const Operand& out, const Operand& out_gelu) {
+Work plan_ge_glu_v3(const Operand& x, int64_t dim, int64_t approximate, bool activate_left,
+                    const Operand& out, const Operand& out_gelu) {
   const Activation gelu = gelu_form(approximate);
   const std::array<Operand, 2> halves = halves_of(x, dim, out);
   require_same_shape(out_gelu, out);

@@ -6,7 +6,7 @@
 #include "loops/elementwise/loop.h"
 #include "loops/promotion.h"
 #include "loops/scalars.h"
-#include "ops/plans.h"
+#include "ops/arithmetic/plans.h"
 
 namespace foothill {
 namespace {
@@ -73,8 +73,8 @@ class Formula {
 };
 
 Formula formula_of_two(Arithmetic formula, const Operand& self, Other other) {
-  aclDataType common =
-      other.tensor != nullptr ? promoted(self, *other.tensor) : promoted(self.dtype, *other.scalar);
+  aclDataType common = promoted(std::array<Input, 2>{
+      self, other.tensor != nullptr ? Input(*other.tensor) : Input(*other.scalar)});
   if (formula == kDiv && category_of(common) != Category::kFloat) common = ACL_FLOAT;
   return {formula, common, other.tensor != nullptr ? 2 : 1};
 }
@@ -121,7 +121,8 @@ Work clamp_between(const Operand& self, const Scalar* min, const Scalar* max, co
   if (min == nullptr && max == nullptr) refuse("min and max are both null, but one must be given");
   aclDataType common = self.dtype;
   for (const Scalar* bound : {min, max}) {
-    if (bound != nullptr) common = promoted(common, *bound);
+    if (bound != nullptr)
+      common = common_type(common, promoted(std::array<Input, 2>{self, *bound}));
   }
   Formula clamp(kClamp, common, 1);
   // An infinity saturates to the end of INT64.
@@ -131,13 +132,12 @@ Work clamp_between(const Operand& self, const Scalar* min, const Scalar* max, co
   return clamp.map(self, out);
 }
 
-Work plan_relu(const Rules& /*rules*/, const Operand& self, const Operand& out) {
+Work plan_relu(const Operand& self, const Operand& out) {
   const Scalar zero = scalar_of<int64_t>(0);
   return clamp_between(self, &zero, nullptr, out);
 }
 
-Work plan_inplace_threshold(const Rules& /*rules*/, const Operand& self_ref,
-                            const Scalar& threshold, const Scalar& value) {
+Work plan_inplace_threshold(const Operand& self_ref, const Scalar& threshold, const Scalar& value) {
   Formula formula(kThreshold, self_ref.dtype, 1);
   formula.set_attribute(0, threshold);
   formula.set_attribute(1, value);

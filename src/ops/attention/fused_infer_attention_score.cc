@@ -4,7 +4,7 @@
 #include "loops/axes.h"
 #include "loops/elementwise/broadcast.h"
 #include "ops/attention/attention.h"
-#include "ops/plans.h"
+#include "ops/attention/plans.h"
 
 namespace foothill {
 namespace {
@@ -46,7 +46,7 @@ Operand as_bnsd(const Operand& given, Layout layout, int64_t heads) {
   return operand;
 }
 
-const Operand& only_member(const char* name, const OperandList& list) {
+const Operand& only_member(const char* name, OperandList list) {
   if (list.size() != 1) refuse("{} has {} tensors, but must have one", name, list.size());
   return list[0];
 }
@@ -93,8 +93,8 @@ void require_within(const char* name, int64_t value, int64_t most) {
 }  // namespace
 
 Work plan_fused_infer_attention_score_v2(
-    const Rules& /*rules*/, const Operand& query, const OperandList& key, const OperandList& value,
-    const Operand* pse_shift, const Operand* atten_mask, const IntArray* actual_seq_lengths,
+    const Operand& query, OperandList key, OperandList value, const Operand* pse_shift,
+    const Operand* atten_mask, const IntArray* actual_seq_lengths,
     const IntArray* actual_seq_lengths_kv, int64_t num_heads, double scale, int64_t pre_tokens,
     int64_t next_tokens, std::string_view input_layout, int64_t num_key_value_heads,
     int64_t sparse_mode, int64_t inner_precise, int64_t block_size, int64_t antiquant_mode,

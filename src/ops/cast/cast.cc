@@ -3,7 +3,7 @@
 #include "loops/elementwise/copy.h"
 #include "loops/elementwise/loop.h"
 #include "ops/cast/cast_hazards.h"
-#include "ops/plans.h"
+#include "ops/cast/plans.h"
 
 namespace foothill {
 namespace {
@@ -45,11 +45,12 @@ Work plan_copy(const Operand& from, const Operand& to) {
   return map_elements(conversion_pipeline(from.dtype, to.dtype), {&from}, to);
 }
 
-Work plan_inplace_copy(const Rules& /*rules*/, const Operand& self_ref, const Operand& src) {
+Work plan_inplace_copy(const Operand& self_ref, const Operand& src) {
   return plan_copy(broadcast_to(src, self_ref), self_ref);
 }
 
-Work plan_cast(const Rules& rules, const Operand& self, aclDataType dtype, const Operand& out) {
+Work plan_cast(const Rules& rules, const Operand& self, aclDataType dtype, Output result) {
+  const Operand& out = result.given_or(self.shape(), dtype);
   if (dtype != out.dtype) {
     refuse("dtype is {}, but it must be {}, that of out", name_of(dtype), name_of(out.dtype));
   }

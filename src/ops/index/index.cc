@@ -5,7 +5,7 @@
 #include "loops/elementwise/fill.h"
 #include "loops/rows/tiling.h"
 #include "opbase/steps.h"
-#include "ops/plans.h"
+#include "ops/index/plans.h"
 
 namespace foothill {
 namespace {
@@ -76,8 +76,7 @@ Work select_slices(const Operand& self, int axis, const Operand& index, const Op
 
 }  // namespace
 
-Work plan_gather_v2(const Rules& /*rules*/, const Operand& self, int64_t dim, const Operand& index,
-                    const Operand& out) {
+Work plan_gather_v2(const Operand& self, int64_t dim, const Operand& index, const Operand& out) {
   const int axis = axis_of("dim", dim, self);
   const Operand table = with_an_axis(self);
   require_shape(out, shape_with(table, axis, index.shape()),
@@ -85,8 +84,7 @@ Work plan_gather_v2(const Rules& /*rules*/, const Operand& self, int64_t dim, co
   return select_slices(table, axis, index, out);
 }
 
-Work plan_index_select(const Rules& /*rules*/, const Operand& self, int64_t dim,
-                       const Operand& index, const Operand& out) {
+Work plan_index_select(const Operand& self, int64_t dim, const Operand& index, const Operand& out) {
   require_list(index);
   const int axis = axis_of("dim", dim, self);
   const Operand list = with_an_axis(index);
@@ -95,8 +93,8 @@ Work plan_index_select(const Rules& /*rules*/, const Operand& self, int64_t dim,
   return select_slices(with_an_axis(self), axis, list, with_an_axis(out));
 }
 
-Work plan_inplace_index_copy(const Rules& /*rules*/, const Operand& self_ref, int64_t dim,
-                             const Operand& index, const Operand& source) {
+Work plan_inplace_index_copy(const Operand& self_ref, int64_t dim, const Operand& index,
+                             const Operand& source) {
   require_list(index);
   const int axis = axis_of("dim", dim, self_ref);
   const Operand table = with_an_axis(self_ref);
@@ -122,8 +120,8 @@ Work plan_inplace_index_copy(const Rules& /*rules*/, const Operand& self_ref, in
           }};
 }
 
-Work plan_inplace_index_fill_tensor(const Rules& /*rules*/, const Operand& self_ref, int64_t dim,
-                                    const IntArray& index, const Scalar& value) {
+Work plan_inplace_index_fill_tensor(const Operand& self_ref, int64_t dim, const IntArray& index,
+                                    const Scalar& value) {
   const int axis = axis_of("dim", dim, self_ref);
   const Operand table = with_an_axis(self_ref);
   const int64_t length = table.dims[axis];

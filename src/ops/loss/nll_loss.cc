@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "kernels/convert.h"
 #include "ops/loss/nll_samples.h"
-#include "ops/plans.h"
+#include "ops/loss/plans.h"
 
 namespace foothill {
 namespace {
@@ -135,7 +135,19 @@ class NllLoss {
   const Task& task_;
 };
 
-Work plan_loss(const Rules& rules, const NllArguments& arguments) {
+Work plan_loss(const Rules& rules, bool of_images, const Operand& self, const Operand& target,
+               const Operand* weight, int64_t reduction, int64_t ignore_index, Output out,
+               Output total_weight) {
+  const bool reduces = reduction != static_cast<int64_t>(Reduction::kNone);
+  const NllArguments arguments{
+      of_images,
+      self,
+      target,
+      weight,
+      reduction,
+      ignore_index,
+      out.given_or(target.shape().first(reduces ? 0 : target.rank), self.dtype),
+      total_weight.given_or({}, self.dtype)};
   check_nll_arguments(arguments);
   const NllSamples samples(rules, arguments, arguments.self);
   const bool hides_total_weight =
@@ -149,17 +161,17 @@ Work plan_loss(const Rules& rules, const NllArguments& arguments) {
 }  // namespace
 
 Work plan_nll_loss(const Rules& rules, const Operand& self, const Operand& target,
-                   const Operand* weight, int64_t reduction, int64_t ignore_index,
-                   const Operand& out, const Operand& total_weight_out) {
-  return plan_loss(rules,
-                   {false, self, target, weight, reduction, ignore_index, out, total_weight_out});
+                   const Operand* weight, int64_t reduction, int64_t ignore_index, Output out,
+                   Output total_weight_out) {
+  return plan_loss(rules, false, self, target, weight, reduction, ignore_index, out,
+                   total_weight_out);
 }
 
 Work plan_nll_loss2d(const Rules& rules, const Operand& self, const Operand& target,
-                     const Operand* weight, int64_t reduction, int64_t ignore_index,
-                     const Operand& out, const Operand& total_weight_out) {
-  return plan_loss(rules,
-                   {true, self, target, weight, reduction, ignore_index, out, total_weight_out});
+                     const Operand* weight, int64_t reduction, int64_t ignore_index, Output out,
+                     Output total_weight_out) {
+  return plan_loss(rules, true, self, target, weight, reduction, ignore_index, out,
+                   total_weight_out);
 }
 
 }  // namespace foothill

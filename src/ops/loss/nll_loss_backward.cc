@@ -10,7 +10,7 @@
 #include "kernels/one_hot.h"
 #include "loops/elementwise/loop.h"
 #include "ops/loss/nll_samples.h"
-#include "ops/plans.h"
+#include "ops/loss/plans.h"
 
 namespace foothill {
 namespace {
@@ -120,10 +120,10 @@ class NllGradient {
   float divisor_ = 1;
 };
 
-Work plan_gradient(const Rules& rules, const NllArguments& arguments, const Operand& grad_input) {
+Work plan_gradient(const Rules& rules, const NllArguments& arguments, Output result) {
   check_nll_arguments(arguments);
+  const Operand& grad_input = result.like(arguments.self);
   require_same_dtype(grad_input, arguments.self);
-  require_same_shape(grad_input, arguments.self);
   const NllSamples samples(rules, arguments, grad_input);
   const Work clear_all = map_elements(fill_pipeline(bits_of(grad_input.dtype), 0), {}, grad_input);
   return {.nanoseconds =
@@ -138,8 +138,7 @@ Work plan_gradient(const Rules& rules, const NllArguments& arguments, const Oper
 
 Work plan_nll_loss_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
                             const Operand& target, const Operand* weight, int64_t reduction,
-                            int64_t ignore_index, const Operand& total_weight,
-                            const Operand& grad_input) {
+                            int64_t ignore_index, const Operand& total_weight, Output grad_input) {
   return plan_gradient(
       rules, {false, self, target, weight, reduction, ignore_index, grad_output, total_weight},
       grad_input);
@@ -148,7 +147,7 @@ Work plan_nll_loss_backward(const Rules& rules, const Operand& grad_output, cons
 Work plan_nll_loss2d_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
                               const Operand& target, const Operand* weight, int64_t reduction,
                               int64_t ignore_index, const Operand& total_weight,
-                              const Operand& grad_input) {
+                              Output grad_input) {
   return plan_gradient(
       rules, {true, self, target, weight, reduction, ignore_index, grad_output, total_weight},
       grad_input);

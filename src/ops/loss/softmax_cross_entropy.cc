@@ -5,7 +5,7 @@
 #include "kernels/pipeline.h"
 #include "kernels/row_math.h"
 #include "loops/rows/tiling.h"
-#include "ops/plans.h"
+#include "ops/loss/plans.h"
 
 namespace foothill {
 namespace {
@@ -31,9 +31,8 @@ double cross_entropy(const float* logits, const float* labels, float* gradient, 
 
 }  // namespace
 
-Work plan_softmax_cross_entropy_with_logits(const Rules& /*rules*/, const Operand& logits,
-                                            const Operand& labels, const Operand& loss,
-                                            const Operand& backprop) {
+Work plan_softmax_cross_entropy_with_logits(const Operand& logits, const Operand& labels,
+                                            const Operand& loss, const Operand& backprop) {
   require_rank(logits, 2, "[N, C]");
   require_same_shape(labels, logits);
   require_same_shape(backprop, logits);

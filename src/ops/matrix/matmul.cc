@@ -7,7 +7,8 @@
 #include "loops/matrix/batches.h"
 #include "loops/matrix/onednn.h"
 #include "loops/matrix/product.h"
-#include "ops/plans.h"
+#include "opbase/descriptors.h"
+#include "ops/matrix/plans.h"
 
 namespace foothill {
 namespace {
@@ -34,8 +35,8 @@ Work multiply_batches(Operand left, Operand right, Operand out) {
 
 }  // namespace
 
-Work plan_matmul(const Rules& /*rules*/, const Operand& self, const Operand& mat2,
-                 const Operand& out, int8_t cube_math_type) {
+Work plan_matmul(const Operand& self, const Operand& mat2, const Operand& out,
+                 int8_t cube_math_type) {
   check_cube_math_type(cube_math_type);
   for (const Operand* operand : {&self, &mat2}) {
     if (operand->rank == 0) refuse("{} has rank 0, but it must have an axis", operand->name);
@@ -56,29 +57,27 @@ Work plan_matmul(const Rules& /*rules*/, const Operand& self, const Operand& mat
   return multiply_batches(left, right, result);
 }
 
-Work plan_mm(const Rules& rules, const Operand& self, const Operand& mat2, const Operand& out,
-             int8_t cube_math_type) {
+Work plan_mm(const Operand& self, const Operand& mat2, const Operand& out, int8_t cube_math_type) {
   require_rank(self, 2, "[M, K]");
   require_rank(mat2, 2, "[K, N]");
-  return plan_matmul(rules, self, mat2, out, cube_math_type);
+  return plan_matmul(self, mat2, out, cube_math_type);
 }
 
-Work plan_batch_mat_mul(const Rules& rules, const Operand& self, const Operand& mat2,
-                        const Operand& out, int8_t cube_math_type) {
+Work plan_batch_mat_mul(const Operand& self, const Operand& mat2, const Operand& out,
+                        int8_t cube_math_type) {
   require_rank(self, 3, "[B, M, K]");
   require_rank(mat2, 3, "[B, K, N]");
-  return plan_matmul(rules, self, mat2, out, cube_math_type);
+  return plan_matmul(self, mat2, out, cube_math_type);
 }
 
-Work plan_mv(const Rules& rules, const Operand& self, const Operand& vec, const Operand& out,
-             int8_t cube_math_type) {
+Work plan_mv(const Operand& self, const Operand& vec, const Operand& out, int8_t cube_math_type) {
   require_rank(self, 2, "[M, K]");
   require_rank(vec, 1, "[K]");
-  return plan_matmul(rules, self, vec, out, cube_math_type);
+  return plan_matmul(self, vec, out, cube_math_type);
 }
 
 // Products here read a weight by its strides, so there is nothing to move.
-Work plan_trans_matmul_weight(const Rules& /*rules*/, const Operand& weight) {
+Work plan_trans_matmul_weight(const Operand& weight) {
   if (weight.rank < 2) {
     refuse("weight has shape {}, but it must have rank 2 or more", list_text(weight.shape()));
   }

@@ -6,7 +6,7 @@
 #include "loops/elementwise/copy.h"
 #include "loops/matrix/batches.h"
 #include "opbase/steps.h"
-#include "ops/plans.h"
+#include "ops/matrix/plans.h"
 
 namespace foothill {
 namespace {
@@ -61,8 +61,8 @@ struct Substitution {
 
 }  // namespace
 
-Work plan_triangular_solve(const Rules& /*rules*/, const Operand& b, const Operand& a, bool upper,
-                           bool transpose, bool unitriangular, const Operand& x, const Operand& m) {
+Work plan_triangular_solve(const Operand& b, const Operand& a, bool upper, bool transpose,
+                           bool unitriangular, const Operand& x, const Operand& m) {
   if (a.rank < 2 || a.dims[a.rank - 1] != a.dims[a.rank - 2]) {
     refuse("A has shape {}, but it must be [..., M, M]", list_text(a.shape()));
   }

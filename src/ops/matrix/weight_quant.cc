@@ -6,7 +6,7 @@
 #include "loops/elementwise/broadcast.h"
 #include "loops/matrix/batches.h"
 #include "loops/matrix/product.h"
-#include "ops/plans.h"
+#include "ops/matrix/plans.h"
 
 namespace foothill {
 namespace {
@@ -134,8 +134,8 @@ Operand for_each_group(const Operand& given, const Operand& weight, int64_t grou
 
 }  // namespace
 
-Work plan_weight_quant_batch_matmul_v2(const Rules& /*rules*/, const Operand& x,
-                                       const Operand& weight, const Operand& antiquant_scale,
+Work plan_weight_quant_batch_matmul_v2(const Operand& x, const Operand& weight,
+                                       const Operand& antiquant_scale,
                                        const Operand* antiquant_offset, const Operand* bias,
                                        int antiquant_group_size, const Operand& y) {
   require_rank(weight, 2, "[K, N]");

@@ -4,7 +4,7 @@
 
 #include "kernels/row_math.h"
 #include "loops/rows/tiling.h"
-#include "ops/plans.h"
+#include "ops/normalise/plans.h"
 
 namespace foothill {
 namespace {
@@ -190,9 +190,9 @@ std::optional<Rows> one_for_each_channel(const Operand* operand, const Operand& 
 
 }  // namespace
 
-Work plan_layer_norm(const Rules& /*rules*/, const Operand& input, const IntArray& normalized_shape,
-                     const Operand* weight, const Operand* bias, double eps, const Operand& out,
-                     const Operand* mean, const Operand* rstd) {
+Work plan_layer_norm(const Operand& input, const IntArray& normalized_shape, const Operand* weight,
+                     const Operand* bias, double eps, const Operand& out, const Operand* mean,
+                     const Operand* rstd) {
   Normalisation job = over_last_axes(input, "normalizedShape", normalized_shape, true, eps, out);
   job.weight = one_row(weight, normalized_shape);
   job.bias = one_row(bias, normalized_shape);
@@ -201,9 +201,9 @@ Work plan_layer_norm(const Rules& /*rules*/, const Operand& input, const IntArra
   return work_of(job);
 }
 
-Work plan_group_norm(const Rules& /*rules*/, const Operand& self, const Operand* gamma,
-                     const Operand* beta, int64_t n, int64_t c, int64_t hx_w, int64_t groups,
-                     double eps, const Operand& out, const Operand& mean, const Operand& rstd) {
+Work plan_group_norm(const Operand& self, const Operand* gamma, const Operand* beta, int64_t n,
+                     int64_t c, int64_t hx_w, int64_t groups, double eps, const Operand& out,
+                     const Operand& mean, const Operand& rstd) {
   if (self.rank < 2 || self.dims[0] != n || self.dims[1] != c ||
       Axes::of(self, Axes::kAll << 2).count() != hx_w) {
     refuse(
@@ -221,14 +221,13 @@ Work plan_group_norm(const Rules& /*rules*/, const Operand& self, const Operand*
   return work_of(job);
 }
 
-Work plan_rms_norm(const Rules& /*rules*/, const Operand& x, const Operand& gamma, double eps,
-                   const Operand& y, const Operand& rstd) {
+Work plan_rms_norm(const Operand& x, const Operand& gamma, double eps, const Operand& y,
+                   const Operand& rstd) {
   return work_of(by_root_mean_square(x, gamma, eps, y, rstd));
 }
 
-Work plan_add_rms_norm(const Rules& /*rules*/, const Operand& x1, const Operand& x2,
-                       const Operand& gamma, double eps, const Operand& y, const Operand& rstd,
-                       const Operand& x_sum) {
+Work plan_add_rms_norm(const Operand& x1, const Operand& x2, const Operand& gamma, double eps,
+                       const Operand& y, const Operand& rstd, const Operand& x_sum) {
   require_same_shape(x2, x1);
   require_same_shape(x_sum, x1);
   Normalisation job = by_root_mean_square(x1, gamma, eps, y, rstd);

@@ -1,12 +1,12 @@
 #include "kernels/row_math.h"
 #include "loops/elementwise/broadcast.h"
 #include "loops/rows/tiling.h"
-#include "ops/plans.h"
+#include "ops/position/plans.h"
 
 namespace foothill {
 
-Work plan_rotary_position_embedding(const Rules& /*rules*/, const Operand& x, const Operand& cos,
-                                    const Operand& sin, int64_t mode, const Operand& out) {
+Work plan_rotary_position_embedding(const Operand& x, const Operand& cos, const Operand& sin,
+                                    int64_t mode, const Operand& out) {
   if (mode != 0 && mode != 1) {
     refuse("mode is {}, but must be 0 (halves) or 1 (adjacent pairs)", mode);
   }

@@ -7,7 +7,7 @@
 #include "loops/axes.h"
 #include "loops/promotion.h"
 #include "loops/reduce/reduction.h"
-#include "ops/plans.h"
+#include "ops/reduce/plans.h"
 
 namespace foothill {
 namespace {
@@ -74,8 +74,7 @@ int checked_axis(const Operand& self, int64_t dim, const Operand& out) {
 
 }  // namespace
 
-Work plan_arg_max(const Rules& /*rules*/, const Operand& self, int64_t dim, bool keep_dim,
-                  const Operand& out) {
+Work plan_arg_max(const Operand& self, int64_t dim, bool keep_dim, const Operand& out) {
   if (with_an_axis(self).dims[checked_axis(self, dim, out)] == 0) {
     refuse("self has shape {}, but its axis {} must not be empty", list_text(self.shape()), dim);
   }
@@ -85,8 +84,7 @@ Work plan_arg_max(const Rules& /*rules*/, const Operand& self, int64_t dim, bool
              : reduce_rows(FirstGreatest<int64_t>(), self, axes, out);
 }
 
-Work plan_argsort(const Rules& /*rules*/, const Operand& self, int64_t dim, bool descending,
-                  const Operand& out) {
+Work plan_argsort(const Operand& self, int64_t dim, bool descending, const Operand& out) {
   require_same_shape(out, self);
   const int axis = checked_axis(self, dim, out);
   return category_of(self.dtype) == Category::kFloat

@@ -6,7 +6,7 @@
 #include "loops/axes.h"
 #include "loops/promotion.h"
 #include "loops/reduce/reduction.h"
-#include "ops/plans.h"
+#include "ops/reduce/plans.h"
 
 namespace foothill {
 namespace {
@@ -116,18 +116,18 @@ Work running_sums(const Operand& self, int axis, const Operand& out) {
 
 }  // namespace
 
-Work plan_reduce_sum(const Rules& /*rules*/, const Operand& self, const IntArray& dims,
-                     bool keep_dims, aclDataType dtype, const Operand& out) {
+Work plan_reduce_sum(const Operand& self, const IntArray& dims, bool keep_dims, aclDataType dtype,
+                     const Operand& out) {
   return sum_or_mean(false, self, dims, keep_dims, dtype, out);
 }
 
-Work plan_mean(const Rules& /*rules*/, const Operand& self, const IntArray& dims, bool keep_dim,
-               aclDataType dtype, const Operand& out) {
+Work plan_mean(const Operand& self, const IntArray& dims, bool keep_dim, aclDataType dtype,
+               const Operand& out) {
   return sum_or_mean(true, self, dims, keep_dim, dtype, out);
 }
 
-Work plan_norm(const Rules& /*rules*/, const Operand& self, const Scalar& p, const IntArray& dims,
-               bool keep_dim, const Operand& out) {
+Work plan_norm(const Operand& self, const Scalar& p, const IntArray& dims, bool keep_dim,
+               const Operand& out) {
   const auto power = value_of<double>(p);
   if (std::isnan(power)) refuse("p is nan, but must be a number");
   const uint32_t axes = reduced_axes(self, dims, keep_dim, out);
@@ -138,8 +138,7 @@ Work plan_norm(const Rules& /*rules*/, const Operand& self, const Scalar& p, con
                                   : reduce_rows(Norm<float>{power}, self, axes, out);
 }
 
-Work plan_cumsum(const Rules& /*rules*/, const Operand& self, int64_t dim, aclDataType dtype,
-                 const Operand& out) {
+Work plan_cumsum(const Operand& self, int64_t dim, aclDataType dtype, const Operand& out) {
   require_dtype_of_out(dtype, out);
   require_same_shape(out, self);
   const int axis = axis_of("dim", dim, self);

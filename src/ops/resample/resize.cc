@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "loops/elementwise/copy.h"
-#include "ops/plans.h"
 #include "ops/resample/pixel_copy.h"
+#include "ops/resample/plans.h"
 #include "ops/resample/separable.h"
+#include "runtime/task.h"
 
 namespace foothill {
 namespace {
@@ -81,15 +82,16 @@ std::array<Axis, 2> axes_of(const ResizeOptions& options, const View& input, con
 }
 
 Work plan_forward(const ResizeOptions& options, const Operand& self, const IntArray& output_size,
-                  const Operand& out) {
-  require_same_format(out, self);
+                  Output result) {
   require_rank_four(self);
   if (!has_pixels(self.shape(), height_axis(self))) {
     refuse("self has shape {}, but its H and W must be at least 1", list_text(self.shape()));
   }
   check_output_size(output_size);
-  require_shape(out, resized(self.shape(), height_axis(self), output_size),
-                "with N and C from self and H and W from outputSize");
+  const std::array<int64_t, 4> shape = resized(self.shape(), height_axis(self), output_size);
+  const Operand& out = result.given_or(shape, self.dtype);
+  require_same_format(out, self);
+  require_shape(out, shape, "with N and C from self and H and W from outputSize");
   std::array<Axis, 2> axes = axes_of(options, self, out);
   for (Axis& axis : axes) {
     // As in PyTorch, which has no such rule for the gradient.
@@ -100,10 +102,9 @@ Work plan_forward(const ResizeOptions& options, const Operand& self, const IntAr
 }
 
 Work plan_backward(const ResizeOptions& options, const Operand& grad_out,
-                   const IntArray& output_size, const IntArray& input_size,
-                   const Operand& grad_input) {
-  check_backward_shapes(grad_out, output_size, input_size, grad_input, 0);
-  return resize_backward(options, grad_out, grad_input);
+                   const IntArray& output_size, const IntArray& input_size, Output grad_input) {
+  return resize_backward(options, grad_out,
+                         checked_gradient(grad_out, output_size, input_size, grad_input, 0));
 }
 
 }  // namespace
@@ -116,10 +117,9 @@ View channels_first(View view) {
   return view;
 }
 
-void check_backward_shapes(const Operand& grad_out, const IntArray& output_size,
-                           const IntArray& input_size, const Operand& grad_input,
-                           int64_t least_planes) {
-  require_same_format(grad_input, grad_out);
+const Operand& checked_gradient(const Operand& grad_out, const IntArray& output_size,
+                                const IntArray& input_size, Output grad_input,
+                                int64_t least_planes) {
   require_rank_four(grad_out);
   check_output_size(output_size);
   const int height = height_axis(grad_out);
@@ -128,9 +128,10 @@ void check_backward_shapes(const Operand& grad_out, const IntArray& output_size,
     refuse("inputSize is {}, but must be 4 sizes{} of at least 1", list_text(input_size),
            least_planes == 0 ? ", none negative, with H and W" : "");
   }
+  require_same_format(grad_input.given_or(input_size, grad_out.dtype), grad_out);
   require_shape(grad_out, resized(input_size, height, output_size),
                 "with N and C from inputSize and H and W from outputSize");
-  require_shape(grad_input, input_size, "which is inputSize");
+  return grad_input.with_shape(input_size, grad_out.dtype, "which is inputSize");
 }
 
 Work resize_backward(const ResizeOptions& options, const Operand& grad_out,
@@ -139,63 +140,44 @@ Work resize_backward(const ResizeOptions& options, const Operand& grad_out,
   return resample_work(backward_weights, axes[0], axes[1], grad_out, grad_input);
 }
 
-Work plan_upsample_bicubic2d(const Rules& /*rules*/, const Operand& self,
-                             const IntArray& output_size, bool align_corners, double scales_h,
-                             double scales_w, const Operand& out) {
+Work plan_upsample_bicubic2d(const Operand& self, const IntArray& output_size, bool align_corners,
+                             double scales_h, double scales_w, Output out) {
   return plan_forward({kBicubic, align_corners, scales_h, scales_w}, self, output_size, out);
 }
 
-Work plan_upsample_bicubic2d_aa(const Rules& /*rules*/, const Operand& self,
-                                const IntArray& output_size, bool align_corners, double scales_h,
-                                double scales_w, const Operand& out) {
+Work plan_upsample_bicubic2d_aa(const Operand& self, const IntArray& output_size,
+                                bool align_corners, double scales_h, double scales_w, Output out) {
   return plan_forward({kBicubicAntialiased, align_corners, scales_h, scales_w}, self, output_size,
                       out);
 }
 
-Work plan_upsample_bicubic2d_aa_grad(const Rules& /*rules*/, const Operand& grad_output,
-                                     const IntArray& output_size, const IntArray& input_size,
-                                     bool align_corners, double scales_h, double scales_w,
-                                     const Operand& grad_input) {
+Work plan_upsample_bicubic2d_aa_grad(const Operand& grad_output, const IntArray& output_size,
+                                     const IntArray& input_size, bool align_corners,
+                                     double scales_h, double scales_w, Output grad_input) {
   return plan_backward({kBicubicAntialiased, align_corners, scales_h, scales_w}, grad_output,
                        output_size, input_size, grad_input);
 }
 
-Work plan_upsample_bilinear2d(const Rules& /*rules*/, const Operand& self,
-                              const IntArray& output_size, bool align_corners, double scales_h,
-                              double scales_w, const Operand& out) {
+Work plan_upsample_bilinear2d(const Operand& self, const IntArray& output_size, bool align_corners,
+                              double scales_h, double scales_w, Output out) {
   return plan_forward({kBilinear, align_corners, scales_h, scales_w}, self, output_size, out);
 }
 
-Work plan_upsample_bilinear2d_backward(const Rules& /*rules*/, const Operand& grad_out,
-                                       const IntArray& output_size, const IntArray& input_size,
-                                       bool align_corners, double scales_h, double scales_w,
-                                       const Operand& grad_input) {
+Work plan_upsample_bilinear2d_backward(const Operand& grad_out, const IntArray& output_size,
+                                       const IntArray& input_size, bool align_corners,
+                                       double scales_h, double scales_w, Output grad_input) {
   return plan_backward({kBilinear, align_corners, scales_h, scales_w}, grad_out, output_size,
                        input_size, grad_input);
 }
 
-Work plan_upsample_bilinear2d_backward_v2(const Rules& rules, const Operand& grad_out,
-                                          const IntArray& output_size, const IntArray& input_size,
-                                          bool align_corners, double scales_h, double scales_w,
-                                          const Operand& grad_input) {
-  return plan_upsample_bilinear2d_backward(rules, grad_out, output_size, input_size, align_corners,
-                                           scales_h, scales_w, grad_input);
-}
-
-Work plan_upsample_nearest2d(const Rules& /*rules*/, const Operand& self,
-                             const IntArray& output_size, const Operand& out) {
-  return plan_forward({kNearest}, self, output_size, out);
-}
-
-Work plan_upsample_nearest2d_v2(const Rules& /*rules*/, const Operand& self,
-                                const IntArray& output_size, float scales_h, float scales_w,
-                                const Operand& out) {
+Work plan_upsample_nearest2d_v2(const Operand& self, const IntArray& output_size, float scales_h,
+                                float scales_w, Output out) {
   return plan_forward({kNearest, false, scales_h, scales_w}, self, output_size, out);
 }
 
-Work plan_upsample_nearest2d_backward(const Rules& /*rules*/, const Operand& grad_out,
-                                      const IntArray& output_size, const IntArray& input_size,
-                                      double scales_h, double scales_w, const Operand& grad_input) {
+Work plan_upsample_nearest2d_backward(const Operand& grad_out, const IntArray& output_size,
+                                      const IntArray& input_size, double scales_h, double scales_w,
+                                      Output grad_input) {
   return plan_backward({kNearest, false, scales_h, scales_w}, grad_out, output_size, input_size,
                        grad_input);
 }

@@ -1,8 +1,7 @@
 // What the plan functions of all resizing operators share.
 #pragma once
 
-#include "opbase/checks.h"
-#include "opbase/descriptors.h"
+#include "opbase/arguments.h"
 #include "ops/resample/axis_weights.h"
 
 namespace foothill {
@@ -17,10 +16,11 @@ struct ResizeOptions {
 // The same elements with their axes in the order N, C, H, W.
 View channels_first(View view);
 
-// H and W must be at least 1, and N and C at least `least_planes`.
-void check_backward_shapes(const Operand& grad_out, const IntArray& output_size,
-                           const IntArray& input_size, const Operand& grad_input,
-                           int64_t least_planes);
+// Checks the sizes, and returns the gradient of the input. H and W must be at least 1, and N and C
+// at least `least_planes`.
+const Operand& checked_gradient(const Operand& grad_out, const IntArray& output_size,
+                                const IntArray& input_size, Output grad_input,
+                                int64_t least_planes);
 
 // For operands whose shapes have been checked.
 Work resize_backward(const ResizeOptions& options, const Operand& grad_out,

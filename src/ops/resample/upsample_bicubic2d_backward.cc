@@ -5,8 +5,8 @@
 
 #include "base/report.h"
 #include "loops/elementwise/copy.h"
-#include "ops/plans.h"
 #include "ops/resample/image.h"
+#include "ops/resample/plans.h"
 #include "ops/resample/resize.h"
 #include "runtime/findings.h"
 
@@ -63,10 +63,10 @@ void warn_if_contradicted(const char* name, double scale, int64_t input, int64_t
 Work plan_upsample_bicubic2d_backward(const Rules& rules, const Operand& grad_out,
                                       const IntArray& output_size, const IntArray& input_size,
                                       bool align_corners, double scales_h, double scales_w,
-                                      const Operand& grad_input) {
+                                      Output result) {
+  const Operand& grad_input =
+      checked_gradient(grad_out, output_size, input_size, result, rules.follows_pytorch() ? 0 : 1);
   require_same_dtype(grad_input, grad_out);
-  check_backward_shapes(grad_out, output_size, input_size, grad_input,
-                        rules.follows_pytorch() ? 0 : 1);
   const View source = channels_first(grad_out);
   const View target = channels_first(grad_input);
   if (rules.chip_is_in({kA2, kA3})) {

@@ -7,7 +7,7 @@
 #include "loops/promotion.h"
 #include "loops/rows/tiling.h"
 #include "loops/scalars.h"
-#include "ops/plans.h"
+#include "ops/shape/plans.h"
 
 namespace foothill {
 namespace {
@@ -48,17 +48,15 @@ Work fill_with(const Operand& out, const Scalar& value) {
   return map_elements(fill_pipeline(bits_of(out.dtype), code_of(value, out.dtype)), {}, out);
 }
 
-Work plan_inplace_zero(const Rules& /*rules*/, const Operand& self_ref) {
+Work plan_inplace_zero(const Operand& self_ref) {
   return map_elements(fill_pipeline(bits_of(self_ref.dtype), 0), {}, self_ref);
 }
 
-Work plan_inplace_fill_scalar(const Rules& /*rules*/, const Operand& self_ref,
-                              const Scalar& value) {
+Work plan_inplace_fill_scalar(const Operand& self_ref, const Scalar& value) {
   return fill_with(self_ref, value);
 }
 
-Work plan_arange(const Rules& /*rules*/, const Scalar& start, const Scalar& end, const Scalar& step,
-                 const Operand& out) {
+Work plan_arange(const Scalar& start, const Scalar& end, const Scalar& step, const Operand& out) {
   const auto first = value_of<double>(start);
   const auto last = value_of<double>(end);
   const auto stride = value_of<double>(step);

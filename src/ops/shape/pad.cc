@@ -2,7 +2,7 @@
 #include "loops/elementwise/copy.h"
 #include "loops/elementwise/fill.h"
 #include "opbase/steps.h"
-#include "ops/plans.h"
+#include "ops/shape/plans.h"
 
 namespace foothill {
 namespace {
@@ -38,8 +38,8 @@ Work copy_middle(const IntArray& pad, Operand self, Operand out) {
 
 }  // namespace
 
-Work plan_constant_pad_nd(const Rules& /*rules*/, const Operand& self, const IntArray& pad,
-                          const Scalar& value, const Operand& out) {
+Work plan_constant_pad_nd(const Operand& self, const IntArray& pad, const Scalar& value,
+                          const Operand& out) {
   if (pad.size() % 2 != 0 || std::ssize(pad) / 2 > self.rank) {
     refuse("pad is {}, but must have pairs, for at most the {} axes of self", list_text(pad),
            self.rank);
@@ -61,8 +61,7 @@ Work plan_constant_pad_nd(const Rules& /*rules*/, const Operand& self, const Int
   return in_turn(std::move(steps));
 }
 
-Work plan_reflection_pad1d(const Rules& /*rules*/, const Operand& self, const IntArray& padding,
-                           const Operand& out) {
+Work plan_reflection_pad1d(const Operand& self, const IntArray& padding, const Operand& out) {
   if (self.rank != 2 && self.rank != 3) {
     refuse("self has shape {}, but it must be [C, W] or [N, C, W]", list_text(self.shape()));
   }

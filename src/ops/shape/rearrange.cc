@@ -5,7 +5,7 @@
 #include "loops/elementwise/copy.h"
 #include "loops/rows/tiling.h"
 #include "opbase/steps.h"
-#include "ops/plans.h"
+#include "ops/shape/plans.h"
 
 namespace foothill {
 namespace {
@@ -18,7 +18,7 @@ double nanoseconds_for(const Operand& out) {
 
 // The output's view is not the plan's, so it must not count as lying exactly on an input.
 Work copy_of_view(const Operand& view, const Operand& out) {
-  return in_turn({plan_copy(view, out)});
+  return not_in_place(plan_copy(view, out));
 }
 
 int64_t times(int64_t length, int64_t repeats, const char* name) {
@@ -104,8 +104,7 @@ Work roll_flattened(const Operand& self, int64_t shift, const Operand& out) {
 
 }  // namespace
 
-Work plan_permute(const Rules& /*rules*/, const Operand& self, const IntArray& dims,
-                  const Operand& out) {
+Work plan_permute(const Operand& self, const IntArray& dims, const Operand& out) {
   Operand turned = self;
   uint32_t seen = 0;
   for (size_t i = 0; std::ssize(dims) == self.rank && i < dims.size(); ++i) {
@@ -122,8 +121,8 @@ Work plan_permute(const Rules& /*rules*/, const Operand& self, const IntArray& d
   return copy_of_view(turned, out);
 }
 
-Work plan_slice(const Rules& /*rules*/, const Operand& self, int64_t dim, int64_t start,
-                int64_t end, int64_t step, const Operand& out) {
+Work plan_slice(const Operand& self, int64_t dim, int64_t start, int64_t end, int64_t step,
+                const Operand& out) {
   if (self.rank == 0) refuse("self has rank 0, but it must have an axis to slice");
   if (step < 1) refuse("step is {}, but must be at least 1", step);
   const int axis = axis_of("dim", dim, self);
@@ -137,7 +136,7 @@ Work plan_slice(const Rules& /*rules*/, const Operand& self, int64_t dim, int64_
   return copy_of_view(part, out);
 }
 
-Work plan_cat(const Rules& /*rules*/, const OperandList& tensors, int64_t dim, const Operand& out) {
+Work plan_cat(OperandList tensors, int64_t dim, const Operand& out) {
   if (tensors.empty()) refuse("tensors is empty, but must hold a tensor");
   if (out.rank == 0) refuse("out has rank 0, but it must have an axis to join along");
   const int axis = axis_of("dim", dim, out);
@@ -162,8 +161,7 @@ Work plan_cat(const Rules& /*rules*/, const OperandList& tensors, int64_t dim, c
   return in_turn(std::move(copies));
 }
 
-Work plan_repeat(const Rules& /*rules*/, const Operand& self, const IntArray& repeats,
-                 const Operand& out) {
+Work plan_repeat(const Operand& self, const IntArray& repeats, const Operand& out) {
   const int64_t added = std::ssize(repeats) - self.rank;
   if (added < 0) {
     refuse("repeats is {}, but must have an entry for each axis of self, {}", list_text(repeats),
@@ -183,9 +181,8 @@ Work plan_repeat(const Rules& /*rules*/, const Operand& self, const IntArray& re
   return copy_along(std::move(axes), self, out);
 }
 
-Work plan_repeat_interleave_int_with_dim(const Rules& /*rules*/, const Operand& self,
-                                         int64_t repeats, int64_t dim, int64_t output_size,
-                                         const Operand& out) {
+Work plan_repeat_interleave_int_with_dim(const Operand& self, int64_t repeats, int64_t dim,
+                                         int64_t output_size, const Operand& out) {
   const int axis = axis_of("dim", dim, self);
   const Operand from = with_an_axis(self);
   View expected = from;
@@ -203,8 +200,8 @@ Work plan_repeat_interleave_int_with_dim(const Rules& /*rules*/, const Operand& 
   return copy_along(std::move(axes), from, out);
 }
 
-Work plan_roll(const Rules& /*rules*/, const Operand& self, const IntArray& shifts,
-               const IntArray& dims, const Operand& out) {
+Work plan_roll(const Operand& self, const IntArray& shifts, const IntArray& dims,
+               const Operand& out) {
   require_same_shape(out, self);
   if (shifts.size() != std::max<size_t>(dims.size(), 1)) {
     refuse("shifts is {}, but must have an entry for each of dims, {}, or one if there are none",

@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "loops/rows/tiling.h"
-#include "ops/plans.h"
+#include "ops/shape/plans.h"
 
 namespace foothill {
 namespace {
@@ -39,15 +39,15 @@ Work keep_triangle(Triangle triangle, const Operand& self, int64_t diagonal, con
 
 }  // namespace
 
-Work plan_tril(const Rules& /*rules*/, const Operand& self, int64_t diagonal, const Operand& out) {
+Work plan_tril(const Operand& self, int64_t diagonal, const Operand& out) {
   return keep_triangle(Triangle::kLower, self, diagonal, out);
 }
 
-Work plan_triu(const Rules& /*rules*/, const Operand& self, int64_t diagonal, const Operand& out) {
+Work plan_triu(const Operand& self, int64_t diagonal, const Operand& out) {
   return keep_triangle(Triangle::kUpper, self, diagonal, out);
 }
 
-Work plan_inplace_triu(const Rules& /*rules*/, const Operand& self_ref, int64_t diagonal) {
+Work plan_inplace_triu(const Operand& self_ref, int64_t diagonal) {
   return keep_triangle(Triangle::kUpper, self_ref, diagonal, self_ref);
 }
 

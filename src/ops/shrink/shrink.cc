@@ -6,7 +6,7 @@
 #include "loops/elementwise/broadcast.h"
 #include "loops/elementwise/loop.h"
 #include "loops/scalars.h"
-#include "ops/plans.h"
+#include "ops/shrink/plans.h"
 
 namespace foothill {
 namespace {
@@ -24,8 +24,10 @@ float threshold_for(const Rules& rules, aclDataType dtype, const Scalar& lambd) 
 }
 
 Work plan_shrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
-                          const Scalar& lambd, const Operand& grad_input) {
-  require_broadcast_shape(grad_input, {&grad_output, &self});
+                          const Scalar& lambd, Output result) {
+  const Operand& grad_input = result.with_shape(
+      broadcast_shape(std::array{&grad_output, &self}).shape(),
+      grad_output.dtype == self.dtype ? self.dtype : ACL_FLOAT, "that of the inputs, broadcast");
   const aclDataType common = grad_output.dtype == self.dtype ? self.dtype : ACL_FLOAT;
   // PyTorch's formula passes the gradient where self is NaN, though its vector loop does not.
   Pipeline pipeline = pass_outside_band_pipeline(common, threshold_for(rules, common, lambd),
@@ -40,8 +42,8 @@ Work plan_shrink_backward(const Rules& rules, const Operand& grad_output, const 
 
 }  // namespace
 
-Work plan_softshrink(const Rules& /*rules*/, const Operand& self, const Scalar& lambd,
-                     const Operand& out) {
+Work plan_softshrink(const Operand& self, const Scalar& lambd, Output result) {
+  const Operand& out = result.given_or(self.shape(), self.dtype);
   require_same_shape(out, self);
   const auto lambda = value_of<float>(lambd);
   if (!(lambda >= 0)) refuse("lambd is {}, but must be at least 0", lambda);
@@ -50,16 +52,17 @@ Work plan_softshrink(const Rules& /*rules*/, const Operand& self, const Scalar& 
   return map_elements(pipeline, {&self}, out);
 }
 
-Work plan_hardshrink(const Rules& rules, const Operand& self, const Scalar& lambd,
-                     const Operand& out) {
+Work plan_hardshrink(const Rules& rules, const Operand& self, const Scalar& lambd, Output result) {
+  const Operand& out = result.given_or(self.shape(), self.dtype);
   require_same_shape(out, self);
   Pipeline pipeline = hardshrink_pipeline(self.dtype, threshold_for(rules, self.dtype, lambd));
   append_conversion(pipeline, self.dtype, out.dtype);
   return map_elements(pipeline, {&self}, out);
 }
 
-Work plan_hard_shrink_grad(const Rules& /*rules*/, const Operand& grad_output, const Operand& self,
-                           double lambd, const Operand& out) {
+Work plan_hard_shrink_grad(const Operand& grad_output, const Operand& self, double lambd,
+                           Output result) {
+  const Operand& out = result.given_or(self.shape(), self.dtype);
   require_same_dtype(self, grad_output);
   require_same_dtype(out, grad_output);
   require_same_shape(self, grad_output);
@@ -69,12 +72,12 @@ Work plan_hard_shrink_grad(const Rules& /*rules*/, const Operand& grad_output, c
 }
 
 Work plan_hardshrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
-                              const Scalar& lambd, const Operand& grad_input) {
+                              const Scalar& lambd, Output grad_input) {
   return plan_shrink_backward(rules, grad_output, self, lambd, grad_input);
 }
 
 Work plan_softshrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
-                              const Scalar& lambd, const Operand& grad_input) {
+                              const Scalar& lambd, Output grad_input) {
   return plan_shrink_backward(rules, grad_output, self, lambd, grad_input);
 }
 

@@ -1,6 +1,6 @@
 // For each sample and group, the weights times the windows of that group's channels.
 #include "loops/matrix/product.h"
-#include "ops/plans.h"
+#include "ops/window/plans.h"
 #include "ops/window/windows.h"
 
 namespace foothill {
@@ -59,10 +59,10 @@ void set_outputs(std::span<WindowAxis> window_axes, const Operand& input, bool t
 
 }  // namespace
 
-Work plan_convolution(const Rules& /*rules*/, const Operand& input, const Operand& weight,
-                      const Operand* bias, const IntArray& stride, const IntArray& padding,
-                      const IntArray& dilation, bool transposed, const IntArray& output_padding,
-                      int64_t groups, const Operand& out, int8_t cube_math_type) {
+Work plan_convolution(const Operand& input, const Operand& weight, const Operand* bias,
+                      const IntArray& stride, const IntArray& padding, const IntArray& dilation,
+                      bool transposed, const IntArray& output_padding, int64_t groups,
+                      const Operand& out, int8_t cube_math_type) {
   check_cube_math_type(cube_math_type);
   if (input.rank < 3 || input.rank > 5) {
     refuse("input has shape {}, but it must be [N, C] and 1 to 3 more axes",

@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "loops/matrix/product.h"
 #include "loops/rows/tiling.h"
-#include "ops/plans.h"
+#include "ops/window/plans.h"
 #include "ops/window/windows.h"
 
 namespace foothill {
@@ -107,10 +107,9 @@ int64_t places_counted(const WindowAxis& window_axis, int64_t position, bool cou
 
 }  // namespace
 
-Work plan_avg_pool2d(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
-                     const IntArray& strides, const IntArray& paddings, bool ceil_mode,
-                     bool count_include_pad, int64_t divisor_override, int8_t cube_math_type,
-                     const Operand& out) {
+Work plan_avg_pool2d(const Operand& self, const IntArray& kernel_size, const IntArray& strides,
+                     const IntArray& paddings, bool ceil_mode, bool count_include_pad,
+                     int64_t divisor_override, int8_t cube_math_type, const Operand& out) {
   check_cube_math_type(cube_math_type);
   const WindowAxes window_axes =
       checked_slides(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode}, out);
@@ -123,9 +122,9 @@ Work plan_avg_pool2d(const Rules& /*rules*/, const Operand& self, const IntArray
   });
 }
 
-Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
-                   const IntArray& strides, int64_t auto_pad, const IntArray& pads,
-                   const IntArray& dilations, int64_t ceil_mode, const Operand& out) {
+Work plan_max_pool(const Operand& self, const IntArray& kernel_size, const IntArray& strides,
+                   int64_t auto_pad, const IntArray& pads, const IntArray& dilations,
+                   int64_t ceil_mode, const Operand& out) {
   if (auto_pad != 0) refuse("autoPad is {}, but must be 0", auto_pad);
   if (ceil_mode != 0 && ceil_mode != 1) refuse("ceilMode is {}, but must be 0 or 1", ceil_mode);
   if (pads.size() == 4 && std::ranges::count(pads, pads[0]) != 4) {
@@ -144,9 +143,8 @@ Work plan_max_pool(const Rules& /*rules*/, const Operand& self, const IntArray& 
       [](float greatest, int64_t /*y*/, int64_t /*x*/) { return greatest; });
 }
 
-Work plan_im2col(const Rules& /*rules*/, const Operand& self, const IntArray& kernel_size,
-                 const IntArray& dilation, const IntArray& padding, const IntArray& stride,
-                 const Operand& out) {
+Work plan_im2col(const Operand& self, const IntArray& kernel_size, const IntArray& dilation,
+                 const IntArray& padding, const IntArray& stride, const Operand& out) {
   WindowAxes all;
   const std::span<WindowAxis> window_axes = slides_of_image(self, kernel_size, all);
   set_each(window_axes, &WindowAxis::dilation, "dilation", dilation, 1);

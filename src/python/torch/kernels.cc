@@ -12,7 +12,7 @@ namespace {
 constexpr double kDefaultThreshold = 0.5;
 
 struct Kernel {
-  const DirectOperator* callee = nullptr;
+  const OperatorSpec* callee = nullptr;
   void* pytorchs_own = nullptr;
   std::atomic<int64_t> served = 0;
   std::atomic<int64_t> left = 0;
@@ -86,12 +86,12 @@ bool take_from_python(const OperatorSpec& spec, ArgumentList given,
 
 Object run_from_python(PyObject* index_and_fallback, ArgumentList given) {
   const auto index = static_cast<size_t>(integer_of(PyTuple_GetItem(index_and_fallback, 0)));
-  const DirectOperator& callee = *kernels[index].callee;
+  const OperatorSpec& callee = *kernels[index].callee;
   std::array<Tensor, kMostArguments> room{};
   ArgumentArray arguments;
   Results results;
   bool served = false;
-  if (take_from_python(*callee.spec, given, room, arguments)) {
+  if (take_from_python(callee, given, room, arguments)) {
     without_gil([&] { served = serve(kRoutes[index], callee, arguments, results); });
   }
   if (count(index, served)) return own(abi().to_python(*results[0]));

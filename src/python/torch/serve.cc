@@ -69,12 +69,16 @@ void give_inputs(std::span<const Parameter> inputs, const Request& request, Dire
       void* data = nullptr;
       abi().data_to_read(argument.tensor, &data);
       require_not_null(data, inputs[i].name);
-      call.set_tensor(i, request.tensors[i], data);
+      call.add_tensor(i, request.tensors[i], data);
     } else if (inputs[i].kind == ParameterKind::kIntArray) {
-      call.set_integers(i, argument.integers);
+      // The request outlives the call, so nothing needs to own the array.
+      call.binder().set_array(i, {std::shared_ptr<void>(), &argument.integers});
+    } else if (inputs[i].kind == ParameterKind::kScalar) {
+      call.binder().set_scalar(i, scalar_of(*argument.real));
     } else {
       // A scale that is absent becomes 0, which means the same to our operators.
-      call.set_number(i, argument.real ? Number(*argument.real) : Number(argument.integer));
+      call.binder().set_number(i,
+                               argument.real ? Number(*argument.real) : Number(argument.integer));
     }
   }
 }
@@ -127,14 +131,13 @@ uint64_t non_finite_marks(const std::byte* data, int64_t bytes, uint64_t exponen
 }
 
 // It looks at a view's gaps too, which at worst leaves a call to PyTorch.
-bool is_surely_finite(const DirectCall& call, int parameter) {
+bool is_surely_finite(const DirectCall& call, const Operand& operand) {
   constexpr double kNanosecondsPerByte = 0.05;
-  const Operand& operand = *call.operand(parameter);
   const int size = bytes_of(operand.dtype);
   const uint64_t exponents = operand.dtype == ACL_FLOAT     ? 0x7F800000'7F800000
                              : operand.dtype == ACL_FLOAT16 ? 0x7C00'7C00'7C00'7C00
                                                             : 0x7F80'7F80'7F80'7F80;
-  const std::byte* first = call.data(parameter) + operand.bytes.begin;
+  const std::byte* first = call.data(operand) + operand.bytes.begin;
   std::atomic<uint64_t> marks = 0;
   parallel_for(operand.bytes.size() / size,
                static_cast<double>(operand.bytes.size()) * kNanosecondsPerByte,
@@ -146,31 +149,31 @@ bool is_surely_finite(const DirectCall& call, int parameter) {
 
 }  // namespace
 
-bool serve(const Route& route, const DirectOperator& callee, const ArgumentArray& arguments,
+bool serve(const Route& route, const OperatorSpec& callee, const ArgumentArray& arguments,
            Results& results) {
-  const std::span<const Parameter> inputs = inputs_of(*callee.spec);
+  const std::span<const Parameter> inputs = inputs_of(callee);
   Request request{arguments, {}};
   if (!describe_tensors(inputs, request)) return false;
   const Verdict verdict = route.judge(request);
   if (verdict == Verdict::kLeaveToPyTorch) return false;
 
   const auto first_output = static_cast<int>(inputs.size());
-  const auto end = static_cast<int>(callee.spec->parameters.size());
+  const auto end = static_cast<int>(callee.parameters.size());
   try {
-    DirectCall call(callee, {.conventions = Conventions::kPyTorch});
+    DirectCall call(callee, {.conventions = Conventions::kPyTorch}, end);
     give_inputs(inputs, request, call);
-    for (int i = first_output; i < end; ++i) {
-      call.set_tensor(i, laid_out_as(verdict, call.result(i), request.tensors[0]), nullptr);
-    }
-    call.plan();
+    for (int i = first_output; i < end; ++i) call.binder().add_open_output(i);
+    call.plan([&](const View& result) { return laid_out_as(verdict, result, request.tensors[0]); });
     const ThreadCountScope as_many_as_pytorch(pytorchs_thread_count());
-    if (route.must_be_finite == MustBeFinite::kInput && !is_surely_finite(call, 0)) return false;
+    if (route.must_be_finite == MustBeFinite::kInput && !is_surely_finite(call, call.operands()[0]))
+      return false;
     const int32_t dtype = torch_dtype_of(arguments[0].tensor);
-    for (int i = first_output; i < end; ++i) {
-      call.set_data(i, allocate(*call.operand(i), dtype, results[i - first_output]));
+    const std::span outputs = std::span(call.operands()).last(end - first_output);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      call.set_data(outputs[i], allocate(outputs[i], dtype, results[i]));
     }
     call.run();
-    return route.must_be_finite != MustBeFinite::kResult || is_surely_finite(call, first_output);
+    return route.must_be_finite != MustBeFinite::kResult || is_surely_finite(call, outputs[0]);
   } catch (const std::exception&) {
     return false;
   }
