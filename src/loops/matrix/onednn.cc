@@ -107,7 +107,7 @@ Work preferring_onednn(Work own, const Operand& left, const Operand& right, cons
   const Matrices c(out);
   if (!a.fits || !b.fits || !c.fits || c.column_stride != 1 || !suits_the_processor()) return own;
 
-  own.run = [=, fallback = std::move(own.run)](const Task& task) {
+  own.run = [=, nanoseconds = own.nanoseconds, fallback = std::move(own.run)](const Task& task) {
     static const Library library = load();
     if (library.sgemm == nullptr || !a.is_aligned(task) || !b.is_aligned(task) ||
         !c.is_aligned(task)) {
@@ -117,25 +117,23 @@ Work preferring_onednn(Work own, const Operand& left, const Operand& right, cons
     const int64_t across = ceil_div(columns, kLongestTileSide);
     const int64_t height = ceil_div(rows, down);
     const int64_t width = ceil_div(columns, across);
-    parallel_for(c.batches.count() * down * across, task.plan().work.nanoseconds,
-                 [&](int64_t begin, int64_t end) {
-                   const int threads = library.thread_count();
-                   library.set_thread_count(1);
-                   int status = 0;
-                   for (int64_t i = begin; i < end && status == 0; ++i) {
-                     const int64_t batch = i / across / down;
-                     const int64_t row = i / across % down * height;
-                     const int64_t column = i % across * width;
-                     status = library.sgemm(a.turn(), b.turn(), std::min(height, rows - row),
-                                            std::min(width, columns - column), depth, 1,
-                                            a.at(task, batch, row, 0), a.pitch(),
-                                            b.at(task, batch, 0, column), b.pitch(), 0,
-                                            c.at(task, batch, row, column), c.pitch());
-                   }
-                   library.set_thread_count(threads);
-                   if (status != 0)
-                     fail(ACLNN_ERR_RUNTIME_ERROR, "oneDNN's sgemm failed with status {}", status);
-                 });
+    parallel_for(c.batches.count() * down * across, nanoseconds, [&](int64_t begin, int64_t end) {
+      const int threads = library.thread_count();
+      library.set_thread_count(1);
+      int status = 0;
+      for (int64_t i = begin; i < end && status == 0; ++i) {
+        const int64_t batch = i / across / down;
+        const int64_t row = i / across % down * height;
+        const int64_t column = i % across * width;
+        status = library.sgemm(a.turn(), b.turn(), std::min(height, rows - row),
+                               std::min(width, columns - column), depth, 1,
+                               a.at(task, batch, row, 0), a.pitch(), b.at(task, batch, 0, column),
+                               b.pitch(), 0, c.at(task, batch, row, column), c.pitch());
+      }
+      library.set_thread_count(threads);
+      if (status != 0)
+        fail(ACLNN_ERR_RUNTIME_ERROR, "oneDNN's sgemm failed with status {}", status);
+    });
   };
   return own;
 }

@@ -46,6 +46,21 @@ Operand as_bnsd(const Operand& given, Layout layout, int64_t heads) {
   return operand;
 }
 
+// The shape of the result, from a query and a value that as_bnsd has given.
+IntArray result_shape(const Operand& query, const Operand& value, Layout layout) {
+  const int64_t batch = query.dims[0];
+  const int64_t heads = query.dims[1];
+  const int64_t length = query.dims[2];
+  const int64_t size = value.dims[3];
+  if (layout == Layout::kBnsd) return {batch, heads, length, size};
+  if (layout == Layout::kBsnd) return {batch, length, heads, size};
+  int64_t hidden = 0;
+  if (__builtin_mul_overflow(heads, size, &hidden)) {
+    refuse("numHeads is {}, which gives more than a tensor holds", heads);
+  }
+  return {batch, length, hidden};
+}
+
 const Operand& only_member(const char* name, OperandList list) {
   if (list.size() != 1) refuse("{} has {} tensors, but must have one", name, list.size());
   return list[0];
@@ -98,8 +113,8 @@ Work plan_fused_infer_attention_score_v2(
     const IntArray* actual_seq_lengths_kv, int64_t num_heads, double scale, int64_t pre_tokens,
     int64_t next_tokens, std::string_view input_layout, int64_t num_key_value_heads,
     int64_t sparse_mode, int64_t inner_precise, int64_t block_size, int64_t antiquant_mode,
-    bool softmax_lse_flag, int64_t key_antiquant_mode, int64_t value_antiquant_mode,
-    const Operand& out, const Operand* softmax_lse) {
+    bool softmax_lse_flag, int64_t key_antiquant_mode, int64_t value_antiquant_mode, Output out,
+    Output softmax_lse) {
   require_within("sparseMode", sparse_mode, 1);
   require_within("innerPrecise", inner_precise, 3);
   require_within("blockSize", block_size, 0);
@@ -112,10 +127,12 @@ Work plan_fused_infer_attention_score_v2(
     refuse("numKeyValueHeads is {}, but must be 0 or divide numHeads, {}", key_heads, num_heads);
   }
   const auto [layout, out_layout] = layouts_named(input_layout);
-  Attention attention{as_bnsd(query, layout, num_heads),
-                      as_bnsd(only_member("key", key), layout, key_heads),
-                      as_bnsd(only_member("value", value), layout, key_heads),
-                      as_bnsd(out, out_layout, num_heads), static_cast<float>(scale)};
+  const Operand queries = as_bnsd(query, layout, num_heads);
+  const Operand keys = as_bnsd(only_member("key", key), layout, key_heads);
+  const Operand values = as_bnsd(only_member("value", value), layout, key_heads);
+  const Operand& result = out.given_or(result_shape(queries, values, out_layout), query.dtype);
+  Attention attention{queries, keys, values, as_bnsd(result, out_layout, num_heads),
+                      static_cast<float>(scale)};
   for (const Operand* operand : {&attention.key, &attention.value, &attention.out}) {
     require_like(*operand, attention.query, 0, "batch");
   }
@@ -140,11 +157,11 @@ Work plan_fused_infer_attention_score_v2(
         pre_tokens, next_tokens);
   }
   if (softmax_lse_flag) {
-    require_not_null(softmax_lse, "softmaxLse");
+    if (!softmax_lse) fail(ACLNN_ERR_PARAM_NULLPTR, "softmaxLse is null");
     View expected = attention.query;
     expected.dims[3] = 1;
-    require_shape(*softmax_lse, expected.shape(), "which is [B, N, S, 1]");
-    attention.log_sum = *softmax_lse;
+    attention.log_sum =
+        softmax_lse.with_shape(expected.shape(), ACL_FLOAT, "which is [B, N, S, 1]");
   }
   return work_of(attention);
 }

@@ -7,6 +7,7 @@
 #include "loops/matrix/batches.h"
 #include "loops/matrix/onednn.h"
 #include "loops/matrix/product.h"
+#include "loops/promotion.h"
 #include "opbase/descriptors.h"
 #include "ops/matrix/plans.h"
 
@@ -35,8 +36,7 @@ Work multiply_batches(Operand left, Operand right, Operand out) {
 
 }  // namespace
 
-Work plan_matmul(const Operand& self, const Operand& mat2, const Operand& out,
-                 int8_t cube_math_type) {
+Work plan_matmul(const Operand& self, const Operand& mat2, Output out, int8_t cube_math_type) {
   check_cube_math_type(cube_math_type);
   for (const Operand* operand : {&self, &mat2}) {
     if (operand->rank == 0) refuse("{} has rank 0, but it must have an axis", operand->name);
@@ -51,26 +51,27 @@ Work plan_matmul(const Operand& self, const Operand& mat2, const Operand& out,
   std::vector<int64_t> shape(left.dims.begin(), left.dims.begin() + left.rank - 2);
   if (self.rank > 1) shape.push_back(left.dims[left.rank - 2]);
   if (mat2.rank > 1) shape.push_back(right.dims[right.rank - 1]);
-  require_shape(out, shape, "that of the product");
-  Operand result = self.rank == 1 ? with_new_axis(out, left.rank - 2) : out;
+  Operand result =
+      out.with_shape(shape, common_type(self.dtype, mat2.dtype), "that of the product");
+  if (self.rank == 1) result = with_new_axis(result, left.rank - 2);
   if (mat2.rank == 1) result = with_new_axis(result, left.rank - 1);
   return multiply_batches(left, right, result);
 }
 
-Work plan_mm(const Operand& self, const Operand& mat2, const Operand& out, int8_t cube_math_type) {
+Work plan_mm(const Operand& self, const Operand& mat2, Output out, int8_t cube_math_type) {
   require_rank(self, 2, "[M, K]");
   require_rank(mat2, 2, "[K, N]");
   return plan_matmul(self, mat2, out, cube_math_type);
 }
 
-Work plan_batch_mat_mul(const Operand& self, const Operand& mat2, const Operand& out,
+Work plan_batch_mat_mul(const Operand& self, const Operand& mat2, Output out,
                         int8_t cube_math_type) {
   require_rank(self, 3, "[B, M, K]");
   require_rank(mat2, 3, "[B, K, N]");
   return plan_matmul(self, mat2, out, cube_math_type);
 }
 
-Work plan_mv(const Operand& self, const Operand& vec, const Operand& out, int8_t cube_math_type) {
+Work plan_mv(const Operand& self, const Operand& vec, Output out, int8_t cube_math_type) {
   require_rank(self, 2, "[M, K]");
   require_rank(vec, 1, "[K]");
   return plan_matmul(self, vec, out, cube_math_type);

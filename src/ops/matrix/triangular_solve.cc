@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "loops/elementwise/copy.h"
 #include "loops/matrix/batches.h"
+#include "loops/promotion.h"
 #include "opbase/steps.h"
 #include "ops/matrix/plans.h"
 
@@ -62,7 +63,7 @@ struct Substitution {
 }  // namespace
 
 Work plan_triangular_solve(const Operand& b, const Operand& a, bool upper, bool transpose,
-                           bool unitriangular, const Operand& x, const Operand& m) {
+                           bool unitriangular, Output solution, Output copy_of_a) {
   if (a.rank < 2 || a.dims[a.rank - 1] != a.dims[a.rank - 2]) {
     refuse("A has shape {}, but it must be [..., M, M]", list_text(a.shape()));
   }
@@ -74,8 +75,9 @@ Work plan_triangular_solve(const Operand& b, const Operand& a, bool upper, bool 
   Operand sides = b;
   Operand matrices = a;
   broadcast_batches(sides, matrices);
-  require_shape(x, sides.shape(), "that of b, broadcast");
-  require_shape(m, matrices.shape(), "that of A, broadcast");
+  const Operand& x =
+      solution.with_shape(sides.shape(), common_type(b.dtype, a.dtype), "that of b, broadcast");
+  const Operand& m = copy_of_a.with_shape(matrices.shape(), a.dtype, "that of A, broadcast");
   std::vector<Work> steps{plan_copy(matrices, m)};
   if (x.count() > 0) {
     const auto rows_of = [](const Operand& operand) {

@@ -137,7 +137,7 @@ Operand for_each_group(const Operand& given, const Operand& weight, int64_t grou
 Work plan_weight_quant_batch_matmul_v2(const Operand& x, const Operand& weight,
                                        const Operand& antiquant_scale,
                                        const Operand* antiquant_offset, const Operand* bias,
-                                       int antiquant_group_size, const Operand& y) {
+                                       int antiquant_group_size, Output result) {
   require_rank(weight, 2, "[K, N]");
   if (x.rank < 2 || x.dims[x.rank - 1] != weight.dims[0]) {
     refuse("x has shape {}, but it must be [..., M, {}], as weight has shape {}",
@@ -145,7 +145,7 @@ Work plan_weight_quant_batch_matmul_v2(const Operand& x, const Operand& weight,
   }
   View expected = x;
   expected.dims[x.rank - 1] = weight.dims[1];
-  require_shape(y, expected.shape(), "that of the product");
+  const Operand& y = result.with_shape(expected.shape(), x.dtype, "that of the product");
   if (antiquant_group_size < 0) {
     refuse("antiquantGroupSize is {}, but must be at least 0", antiquant_group_size);
   }

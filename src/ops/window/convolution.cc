@@ -1,5 +1,6 @@
 // For each sample and group, the weights times the windows of that group's channels.
 #include "loops/matrix/product.h"
+#include "loops/promotion.h"
 #include "ops/window/plans.h"
 #include "ops/window/windows.h"
 
@@ -62,7 +63,7 @@ void set_outputs(std::span<WindowAxis> window_axes, const Operand& input, bool t
 Work plan_convolution(const Operand& input, const Operand& weight, const Operand* bias,
                       const IntArray& stride, const IntArray& padding, const IntArray& dilation,
                       bool transposed, const IntArray& output_padding, int64_t groups,
-                      const Operand& out, int8_t cube_math_type) {
+                      Output result, int8_t cube_math_type) {
   check_cube_math_type(cube_math_type);
   if (input.rank < 3 || input.rank > 5) {
     refuse("input has shape {}, but it must be [N, C] and 1 to 3 more axes",
@@ -92,7 +93,10 @@ Work plan_convolution(const Operand& input, const Operand& weight, const Operand
   set_outputs(window_axes, input, transposed, output_padding);
   const int64_t filters = transposed ? weight.dims[1] : weight.dims[0] / groups;
   const std::array<int64_t, 2> leading{input.dims[0], filters * groups};
-  require_shape(out, shape_after(leading, window_axes), "that of the convolution");
+  aclDataType dtype = common_type(input.dtype, weight.dtype);
+  if (bias != nullptr) dtype = common_type(dtype, bias->dtype);
+  const Operand& out =
+      result.with_shape(shape_after(leading, window_axes), dtype, "that of the convolution");
 
   const Rows left = weight_rows(weight, transposed, input.dims[0], groups);
   const Windows windows(input, axes, all, transposed);

@@ -32,7 +32,7 @@ struct Pooling {
   bool rounds_up;
 };
 
-WindowAxes checked_slides(const Operand& self, const Pooling& pooling, const Operand& out) {
+WindowAxes checked_slides(const Operand& self, const Pooling& pooling) {
   WindowAxes all;
   const std::span<WindowAxis> window_axes = slides_of_image(self, pooling.kernel_size, all);
   set_each(window_axes, &WindowAxis::stride, "strides",
@@ -48,8 +48,6 @@ WindowAxes checked_slides(const Operand& self, const Pooling& pooling, const Ope
     }
     window_axis.fit(self, pooling.rounds_up);
   }
-  require_shape(out, shape_after(self.shape().first(self.rank - 2), window_axes),
-                "that of self, pooled");
   return all;
 }
 
@@ -64,8 +62,11 @@ void for_each_inside(const WindowAxis& window_axis, int64_t position, const Visi
 
 // A window's rows are merged first, and then its columns. `finish(total, y, x)` gives the result.
 template <class Merge, class Finish>
-Work pool(const Operand& self, const WindowAxes& window_axes, float start, const Operand& out,
+Work pool(const Operand& self, const WindowAxes& window_axes, float start, Output result,
           Merge merge, Finish finish) {
+  const Operand& out = result.with_shape(
+      shape_after(self.shape().first(self.rank - 2), std::span(window_axes).last(2)), self.dtype,
+      "that of self, pooled");
   const Rows from = Rows::along_last_axes(self, 1, ACL_FLOAT);
   const Rows to = Rows::along_last_axes(out, 1, ACL_FLOAT);
   const WindowAxis down = window_axes[1];
@@ -86,15 +87,16 @@ Work pool(const Operand& self, const WindowAxes& window_axes, float start, const
     }
     to.write(scratch, {row, 1, 0, across.output}, results);
   };
+  const double nanoseconds =
+      (static_cast<double>(self.count()) + static_cast<double>(out.count())) *
+      kNanosecondsPerElement;
   const auto run = [=](const Task& task) {
-    parallel_for(to.rows().count(), task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
+    parallel_for(to.rows().count(), nanoseconds, [&](int64_t begin, int64_t end) {
       const TileScratch scratch(task, 2, std::max(across.input, across.output));
       for (int64_t row = begin; row < end; ++row) pool_row(scratch, row);
     });
   };
-  return {.nanoseconds = (static_cast<double>(self.count()) + static_cast<double>(out.count())) *
-                         kNanosecondsPerElement,
-          .run = run};
+  return {.nanoseconds = nanoseconds, .run = run};
 }
 
 // How many places of a window an average is over, along one axis.
@@ -109,10 +111,10 @@ int64_t places_counted(const WindowAxis& window_axis, int64_t position, bool cou
 
 Work plan_avg_pool2d(const Operand& self, const IntArray& kernel_size, const IntArray& strides,
                      const IntArray& paddings, bool ceil_mode, bool count_include_pad,
-                     int64_t divisor_override, int8_t cube_math_type, const Operand& out) {
+                     int64_t divisor_override, int8_t cube_math_type, Output out) {
   check_cube_math_type(cube_math_type);
   const WindowAxes window_axes =
-      checked_slides(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode}, out);
+      checked_slides(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode});
   return pool(self, window_axes, 0, out, std::plus<>(), [=](float total, int64_t y, int64_t x) {
     const int64_t divisor = divisor_override != 0
                                 ? divisor_override
@@ -124,7 +126,7 @@ Work plan_avg_pool2d(const Operand& self, const IntArray& kernel_size, const Int
 
 Work plan_max_pool(const Operand& self, const IntArray& kernel_size, const IntArray& strides,
                    int64_t auto_pad, const IntArray& pads, const IntArray& dilations,
-                   int64_t ceil_mode, const Operand& out) {
+                   int64_t ceil_mode, Output out) {
   if (auto_pad != 0) refuse("autoPad is {}, but must be 0", auto_pad);
   if (ceil_mode != 0 && ceil_mode != 1) refuse("ceilMode is {}, but must be 0 or 1", ceil_mode);
   if (pads.size() == 4 && std::ranges::count(pads, pads[0]) != 4) {
@@ -133,7 +135,7 @@ Work plan_max_pool(const Operand& self, const IntArray& kernel_size, const IntAr
   }
   const IntArray padding = pads.size() == 4 ? IntArray{pads[0]} : pads;
   const WindowAxes window_axes =
-      checked_slides(self, {kernel_size, strides, "pads", padding, dilations, ceil_mode == 1}, out);
+      checked_slides(self, {kernel_size, strides, "pads", padding, dilations, ceil_mode == 1});
   constexpr float kLowest = -std::numeric_limits<float>::infinity();
   return pool(
       self, window_axes, kLowest, out,
@@ -144,7 +146,7 @@ Work plan_max_pool(const Operand& self, const IntArray& kernel_size, const IntAr
 }
 
 Work plan_im2col(const Operand& self, const IntArray& kernel_size, const IntArray& dilation,
-                 const IntArray& padding, const IntArray& stride, const Operand& out) {
+                 const IntArray& padding, const IntArray& stride, Output result) {
   WindowAxes all;
   const std::span<WindowAxis> window_axes = slides_of_image(self, kernel_size, all);
   set_each(window_axes, &WindowAxis::dilation, "dilation", dilation, 1);
@@ -158,8 +160,9 @@ Work plan_im2col(const Operand& self, const IntArray& kernel_size, const IntArra
     refuse("kernelSize is {} and padding {}, which give more than a tensor holds",
            list_text(kernel_size), list_text(padding));
   }
-  require_shape(out, shape,
-                "a row for each channel and place in the window, and a column for each window");
+  const Operand& out = result.with_shape(
+      shape, self.dtype,
+      "a row for each channel and place in the window, and a column for each window");
   const Rows to = Rows::along_last_axes(out, 1, ACL_FLOAT);
   return Tiling(to).map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
     to.write(scratch, tile, windows.read(scratch, tile, 0));
