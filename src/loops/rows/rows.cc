@@ -1,6 +1,7 @@
 #include "loops/rows/rows.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/arithmetic.h"
 #include "base/scratch.h"
@@ -9,11 +10,21 @@
 namespace foothill {
 namespace {
 
-void convert(aclDataType from, const std::byte* in, aclDataType to, std::byte* out, int64_t count) {
-  conversion_pipeline(from, to).run({.in = {in}, .out = out, .count = static_cast<size_t>(count)});
+constexpr int64_t kWidestElementBytes = 16;
+
+void convert(const Pipeline& conversion, const std::byte* in, std::byte* out, int64_t count) {
+  conversion.run({.in = {in}, .out = out, .count = static_cast<size_t>(count)});
 }
 
 }  // namespace
+
+struct Rows::Conversions {
+  Conversions(aclDataType own, aclDataType as)
+      : reading(conversion_pipeline(own, as)), writing(conversion_pipeline(as, own)) {}
+
+  Pipeline reading;
+  Pipeline writing;
+};
 
 Axes Axes::of(const View& view, uint32_t chosen) {
   Axes axes;
@@ -48,7 +59,7 @@ int64_t Axes::offset_of(int64_t position) const {
 
 TileScratch::TileScratch(const Task& task, int areas, int64_t tile_elements)
     : task_(task),
-      area_bytes_(round_up<int64_t>(tile_elements * sizeof(double), kCacheLineBytes)),
+      area_bytes_(round_up<int64_t>(tile_elements * kWidestElementBytes, kCacheLineBytes)),
       start_(thread_scratch((areas + 1) * area_bytes_)) {}
 
 Rows::Rows(const Operand& operand, const Axes& rows, const Axes& columns, aclDataType as)
@@ -57,7 +68,8 @@ Rows::Rows(const Operand& operand, const Axes& rows, const Axes& columns, aclDat
       dtype_(operand.dtype),
       as_(as),
       rows_(rows),
-      columns_(columns) {}
+      columns_(columns),
+      conversions_(dtype_ == as ? nullptr : std::make_shared<Conversions>(dtype_, as)) {}
 
 Rows Rows::along(const Operand& operand, uint32_t columns, aclDataType as) {
   return {operand, Axes::of(operand, ~columns), Axes::of(operand, columns), as};
@@ -107,8 +119,7 @@ bool Rows::has_long_runs(const Tile& tile) const {
 }
 
 void Rows::convert_runs(const Task& task, const Tile& tile, std::byte* dense, bool reads) const {
-  const Pipeline conversion =
-      reads ? conversion_pipeline(dtype_, as_) : conversion_pipeline(as_, dtype_);
+  const Pipeline& conversion = reads ? conversions_->reading : conversions_->writing;
   for_each_plane(task, tile, [&](const Plane& home, const Tile& part) {
     std::byte* own = home.data + home.offset * bytes_of(dtype_);
     std::byte* other = dense + (part.row * tile.columns + part.column) * bytes_of(as_);
@@ -142,8 +153,12 @@ const std::byte* Rows::read_bytes(const TileScratch& scratch, const Tile& tile,
     });
     dense = packed;
   }
-  if (dtype_ == as_ && reinterpret_cast<uintptr_t>(dense) % bytes_of(as_) == 0) return dense;
-  convert(dtype_, dense, as_, area, tile.size());
+  if (conversions_) {
+    convert(conversions_->reading, dense, area, tile.size());
+    return area;
+  }
+  if (reinterpret_cast<uintptr_t>(dense) % bytes_of(as_) == 0) return dense;
+  std::memcpy(area, dense, tile.size() * bytes_of(as_));
   return area;
 }
 
@@ -151,11 +166,13 @@ void Rows::write(const TileScratch& scratch, const Tile& tile, const void* value
   if (tile.size() == 0) return;
   auto* packed = static_cast<std::byte*>(const_cast<void*>(values));
   if (std::byte* dense = dense_start(scratch.task(), tile)) {
-    return convert(as_, packed, dtype_, dense, tile.size());
+    if (conversions_) return convert(conversions_->writing, packed, dense, tile.size());
+    if (dense != packed) std::memmove(dense, packed, tile.size() * bytes_of(as_));
+    return;
   }
   if (has_long_runs(tile)) return convert_runs(scratch.task(), tile, packed, false);
-  if (dtype_ != as_) {
-    convert(as_, packed, dtype_, scratch.spare(), tile.size());
+  if (conversions_) {
+    convert(conversions_->writing, packed, scratch.spare(), tile.size());
     packed = scratch.spare();
   }
   const CopyPlane copy = copy_plane_kernel(bits_of(dtype_));

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "kernels/copy_plane.h"
 #include "loops/axes.h"
@@ -51,7 +52,7 @@ struct Tile {
   int64_t size() const { return rows * columns; }
 };
 
-// One thread's room for the tiles of a task.
+// One thread's room for the tiles of a task. An area holds `tile_elements` of any type.
 class TileScratch {
  public:
   TileScratch(const Task& task, int areas, int64_t tile_elements);
@@ -74,7 +75,7 @@ class TileScratch {
 
 class Rows {
  public:
-  // Tiles have elements of `as`. Both types are real and of whole bytes.
+  // Tiles have elements of `as`. Both types are of whole bytes.
   Rows(const Operand& operand, const Axes& rows, const Axes& columns, aclDataType as);
 
   // The axes whose bits are set in `columns` number the columns.
@@ -96,6 +97,8 @@ class Rows {
   void announce(const Task& task, const Tile& tile, Usage use) const;
 
  private:
+  struct Conversions;
+
   template <class Visit>
   void for_each_plane(const Task& task, const Tile& tile, const Visit& visit) const;
   std::byte* dense_start(const Task& task, const Tile& tile) const;
@@ -109,6 +112,7 @@ class Rows {
   aclDataType as_;
   Axes rows_;
   Axes columns_;
+  std::shared_ptr<const Conversions> conversions_;  // Null if the two types are the same.
 };
 
 }  // namespace foothill

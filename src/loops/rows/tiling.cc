@@ -12,7 +12,6 @@ namespace {
 constexpr int64_t kTileElements = 4 << 10;
 constexpr int64_t kLongestWholeRow = 16 << 10;
 constexpr int64_t kRowsToTranspose = 32;
-constexpr double kNanosecondsPerElement = 0.4;
 
 }  // namespace
 
@@ -37,13 +36,20 @@ Tile Tiling::tile(int64_t group, int64_t segment) const {
           std::min(tile_columns_, columns_ - column)};
 }
 
+Tiling Tiling::costing(double nanoseconds_per_element) const {
+  Tiling tiling = *this;
+  tiling.nanoseconds_per_element_ = nanoseconds_per_element;
+  return tiling;
+}
+
 double Tiling::nanoseconds() const {
-  return static_cast<double>(rows_) * (static_cast<double>(columns_) + 1) * kNanosecondsPerElement;
+  return static_cast<double>(rows_) * (static_cast<double>(columns_) + 1) *
+         nanoseconds_per_element_;
 }
 
 void Tiling::share(const Task& task, int64_t count, int areas,
                    FunctionRef<void(const TileScratch&, int64_t)> visit) const {
-  parallel_for(count, task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
+  parallel_for(count, nanoseconds(), [&](int64_t begin, int64_t end) {
     const TileScratch scratch(task, areas, tile_rows_ * tile_columns_);
     for (int64_t i = begin; i < end; ++i) visit(scratch, i);
   });

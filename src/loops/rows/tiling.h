@@ -23,6 +23,10 @@ class Tiling {
   int64_t segments() const { return std::max<int64_t>(ceil_div(columns_, tile_columns_), 1); }
   Tile tile(int64_t group, int64_t segment) const;
 
+  // The same tiles, for work that takes this long for each element. The usual cost is that of a
+  // few passes over a tile.
+  Tiling costing(double nanoseconds_per_element) const;
+  // The cost of the whole matrix, which decides how many threads share it.
   double nanoseconds() const;
 
   // Calls `visit` with each number below `count`, and a TileScratch that has `areas`.
@@ -38,6 +42,7 @@ class Tiling {
   int64_t columns_;
   int64_t tile_rows_;
   int64_t tile_columns_;
+  double nanoseconds_per_element_ = 0.4;
 };
 
 }  // namespace foothill

@@ -41,26 +41,23 @@ template <class T>
 Work sort_positions(const Operand& self, int axis, bool descending, const Operand& out) {
   const Rows from = Rows::along(self, 1U << axis, kDTypeOf<T>);
   const Rows to = Rows::along(out, 1U << axis, ACL_INT64);
-  Work work = Tiling(from, Tiling::Cut::kWholeRows)
-                  .map_tiles(2, [=](const TileScratch& scratch, const Tile& tile) {
-                    const T* values = from.read<T>(scratch, tile, 0);
-                    auto* positions = scratch.area<int64_t>(1);
-                    for (int64_t first = 0; first < tile.size(); first += tile.columns) {
-                      const std::span row(positions + first, tile.columns);
-                      std::iota(row.begin(), row.end(), 0);
-                      std::sort(row.begin(), row.end(), [&](int64_t left, int64_t right) {
-                        const T a = values[first + left];
-                        const T b = values[first + right];
-                        return is_greater(a, b)   ? descending
-                               : is_greater(b, a) ? !descending
-                                                  : left < right;
-                      });
-                    }
-                    to.write(scratch, tile, positions);
-                  });
-  constexpr double kCostOfSorting = 100;
-  work.nanoseconds *= kCostOfSorting;
-  return work;
+  constexpr double kNanosecondsPerElement = 40;
+  return Tiling(from, Tiling::Cut::kWholeRows)
+      .costing(kNanosecondsPerElement)
+      .map_tiles(2, [=](const TileScratch& scratch, const Tile& tile) {
+        const T* values = from.read<T>(scratch, tile, 0);
+        auto* positions = scratch.area<int64_t>(1);
+        for (int64_t first = 0; first < tile.size(); first += tile.columns) {
+          const std::span row(positions + first, tile.columns);
+          std::iota(row.begin(), row.end(), 0);
+          std::sort(row.begin(), row.end(), [&](int64_t left, int64_t right) {
+            const T a = values[first + left];
+            const T b = values[first + right];
+            return is_greater(a, b) ? descending : is_greater(b, a) ? !descending : left < right;
+          });
+        }
+        to.write(scratch, tile, positions);
+      });
 }
 
 int checked_axis(const Operand& self, int64_t dim, const Operand& out) {
