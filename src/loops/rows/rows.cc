@@ -68,8 +68,10 @@ Rows::Rows(const Operand& operand, const Axes& rows, const Axes& columns, aclDat
       dtype_(operand.dtype),
       as_(as),
       rows_(rows),
-      columns_(columns),
-      conversions_(dtype_ == as ? nullptr : std::make_shared<Conversions>(dtype_, as)) {}
+      columns_(columns) {
+  if (dtype_ != as && bits_of(dtype_) >= 8)
+    conversions_ = std::make_shared<Conversions>(dtype_, as);
+}
 
 Rows Rows::along(const Operand& operand, uint32_t columns, aclDataType as) {
   return {operand, Axes::of(operand, ~columns), Axes::of(operand, columns), as};

@@ -75,7 +75,7 @@ class TileScratch {
 
 class Rows {
  public:
-  // Tiles have elements of `as`. Both types are of whole bytes.
+  // Tiles have elements of `as`. Only types of whole bytes can be read or written.
   Rows(const Operand& operand, const Axes& rows, const Axes& columns, aclDataType as);
 
   // The axes whose bits are set in `columns` number the columns.
