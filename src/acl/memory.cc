@@ -31,7 +31,7 @@ aclError allocate_on_device(const char* call, void** address, size_t size, int p
     // A program that frees and allocates far ahead of its streams must not outgrow the device.
     if (const uint64_t room = free_device_memory(device);
         size <= room && freed_but_held_memory() > room - size) {
-      Stream::release_kept_resources();
+      release_kept_resources();
     }
     *address = allocate({MemoryKind::kDevice, device, size, spare_bytes, huge});
   });
@@ -39,7 +39,7 @@ aclError allocate_on_device(const char* call, void** address, size_t size, int p
 
 void free_when_unused(MemoryKind kind, void* address, const char* name) {
   const Freed freed = deallocate(kind, address, name);
-  Stream::keep_for_queued_work(freed.memory);
+  keep_for_queued_work(freed.memory);
   Graph::keep_for_graphs(freed.id, freed.memory);
 }
 

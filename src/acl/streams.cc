@@ -15,7 +15,7 @@ constexpr uint32_t kStreamFlags = ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC 
 void create_stream(aclrtStream* stream) {
   require_not_null(stream, "stream");
   const std::shared_ptr<Context> context = current_context();
-  *stream = stream_handles().insert(Stream::create(context->device, context->handle, false));
+  *stream = stream_handles().insert(make_stream(context->device, context->handle, false));
 }
 
 }  // namespace

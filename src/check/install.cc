@@ -7,8 +7,8 @@
 #include "base/report.h"
 #include "check/observers.h"
 #include "check/report_log.h"
+#include "runtime/all_streams.h"
 #include "runtime/findings.h"
-#include "runtime/stream.h"
 
 namespace foothill {
 namespace {
@@ -54,7 +54,7 @@ std::vector<Observer*> observers_for(const Settings& chosen) {
 // Kernels show what they touch only by running, so a verdict needs the queued work done.
 void at_exit() {
   try {
-    if (running_checks != 0 || !settings().trace_file.empty()) Stream::finish_what_can_finish();
+    if (running_checks != 0 || !settings().trace_file.empty()) finish_what_can_finish();
     warn_of_unused_failures();
     end_timeline();
     end_report_log();

@@ -26,7 +26,7 @@ aclrtContext new_context(int device, bool is_default) {
   context->is_default = is_default;
   context->handle = context_handles().insert(context, !is_default);
   try {
-    context->default_stream = Stream::create(device, context->handle, true);
+    context->default_stream = make_stream(device, context->handle, true);
   } catch (...) {
     context_handles().take(context->handle, "context");
     throw;
@@ -122,7 +122,7 @@ std::shared_ptr<Stream> stream_of(aclrtStream handle) {
 }
 
 void synchronize_streams(FunctionRef<bool(const Stream&)> chosen, Deadline deadline) {
-  std::vector<std::shared_ptr<Stream>> streams = Stream::all();
+  std::vector<std::shared_ptr<Stream>> streams = all_streams();
   std::erase_if(streams, [&](const auto& stream) { return !chosen(*stream); });
   Stream::synchronize(streams, deadline);
 }

@@ -96,7 +96,7 @@ void Graph::launch_on(Stream& stream) {
   }
   struct Keeper {
     const std::shared_ptr<Launch>& launch;
-    ~Keeper() { Stream::keep_for_queued_work(launch); }
+    ~Keeper() { keep_for_queued_work(launch); }
   } const keeper{launch};
   for (const auto& node : *launch->nodes) {
     node->is_host_function ? stream.launch_host_function(node->task.repeated())

@@ -244,7 +244,7 @@ void map_physical(void* address, size_t size, size_t offset, void* handle) {
 }
 
 void unmap_physical(void* address) {
-  for (const std::shared_ptr<Stream>& stream : Stream::all()) stream->finish_queued_work();
+  for (const std::shared_ptr<Stream>& stream : all_streams()) stream->finish_queued_work();
   const std::lock_guard lock(state().mutex);
   const auto [reservation, start] = place_of(address, Check::kBadFree);
   const auto entry = reservation->mappings.find(start);

@@ -1,0 +1,35 @@
+// The thread that runs what nobody waits for, and every host function. It starts when first needed
+// and exits when its queue has been quiet for a while. Every function needs the streams' lock.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "runtime/task_queue.h"
+
+namespace foothill {
+
+class StreamWorker {
+ public:
+  explicit StreamWorker(TaskQueue& queue) : queue_(queue) {}
+
+  bool is_running() const { return is_running_; }
+  // The thread holds `owner`, which must keep this object and its queue alive.
+  void start(std::shared_ptr<const void> owner);
+
+  // Makes it run the queue up to `position` without its usual delay.
+  void hurry_to(uint64_t position);
+
+  // The child has none of the parent's other threads.
+  void reset_in_forked_child() { is_running_ = false; }
+
+ private:
+  bool should_take_head() const;
+  void work();
+
+  TaskQueue& queue_;
+  bool is_running_ = false;
+  uint64_t urgent_until_ = 0;
+};
+
+}  // namespace foothill

@@ -1,0 +1,159 @@
+#include "runtime/task_queue.h"
+
+#include <utility>
+
+namespace foothill {
+namespace {
+
+bool is_this_thread(std::optional<pthread_t> thread) {
+  return thread && pthread_equal(*thread, pthread_self()) != 0;
+}
+
+}  // namespace
+
+uint64_t TaskQueue::push(Entry entry) {
+  entry.queued_at = last_queued_at_ = Clock::now();
+  entries_.push_back(std::move(entry));
+  if (head_is_host_function() && !running_on_) needs_worker_.notify_one();
+  return ++submitted_;
+}
+
+void TaskQueue::run_at_once(StreamsLock& lock, Task& task) {
+  ++submitted_;
+  execute(lock, task);
+  complete_one();
+}
+
+// Returns whether the task ran and succeeded.
+bool TaskQueue::execute(StreamsLock& lock, Task& task) {
+  if (skips(completed_ + 1)) return false;
+  running_on_ = pthread_self();
+  lock.unlock();
+  std::optional<Error> error;
+  try {
+    task.run();
+  } catch (...) {
+    error = current_error(
+        [&] { return text("{} failed on stream {}", task.plan().name, order_.id()); });
+  }
+  lock.lock();
+  running_on_.reset();
+  if (error) failure_.note(*error, completed_ + 1);
+  return !error;
+}
+
+bool TaskQueue::step(StreamsLock& lock, bool is_worker) {
+  if (running_on_ || entries_.empty()) return false;
+  Entry& head = entries_.front();
+  if (head.task) {
+    if (head.is_host_function && !is_worker) return false;
+    const bool succeeded = execute(lock, *head.task);
+    head.task.reset();
+    if (head.gate && succeeded) {
+      streams_changed().notify_all();  // Waiters now depend on the gate.
+      return true;
+    }
+  } else if (const Marker* gate = closed_gate()) {
+    // The gate, and its hold on the other queue, may go while that runs a task.
+    const std::shared_ptr<TaskQueue> other = gate->queue();
+    return other && other->step(lock);
+  }
+  if (head.marker) head.marker->reach_under_lock(Clock::now());
+  if (head.gate && head.gate->queue()) {
+    order_.note_end_of_wait(head.gate->queue()->order_.id(), head.queued_at);
+  }
+  entries_.pop_front();
+  complete_one();
+  return true;
+}
+
+void TaskQueue::complete_one() {
+  deferred_frees_.release_up_to(++completed_);
+  streams_changed().notify_all();
+  if (head_is_host_function()) needs_worker_.notify_one();
+}
+
+const Marker* TaskQueue::closed_gate() const {
+  if (running_on_ || entries_.empty() || abandoned_) return nullptr;
+  const Entry& head = entries_.front();
+  return !head.task && head.gate && !head.gate->reached_at_under_lock() ? head.gate.get() : nullptr;
+}
+
+// The end of the chain of events that this queue waits for. A wait refers to an earlier record, so
+// the chain has no cycle.
+const TaskQueue& TaskQueue::blocking_queue() const {
+  const Marker* gate = closed_gate();
+  return gate != nullptr && gate->queue() ? gate->queue()->blocking_queue() : *this;
+}
+
+bool TaskQueue::head_is_host_function() const {
+  return !entries_.empty() && entries_.front().is_host_function;
+}
+
+bool TaskQueue::waits_on_host() const {
+  const TaskQueue& blocker = blocking_queue();
+  return blocker.closed_gate() != nullptr || blocker.head_is_host_function();
+}
+
+bool TaskQueue::is_running_on_this_thread() const { return is_this_thread(running_on_); }
+
+bool TaskQueue::waits_for_task_on_this_thread() const {
+  return blocking_queue().is_running_on_this_thread();
+}
+
+void TaskQueue::require_no_deadlock() const {
+  const TaskQueue& blocker = blocking_queue();
+  const Marker* gate = blocker.closed_gate();
+  if (is_this_thread(gate != nullptr ? gate->host_thread() : blocker.running_on_)) {
+    fail(ACL_ERROR_RT_STREAM_NOT_COMPLETE,
+         "waiting for stream {} would never end: it waits for a {} of this very thread",
+         order_.id(), gate != nullptr ? "callback" : "host function");
+  }
+}
+
+void TaskQueue::run_to(StreamsLock& lock, uint64_t position) {
+  struct Waiter {
+    int& count;
+    ~Waiter() { --count; }
+  } const waiter{++waiters_};
+  while (completed_ < position) {
+    if (step(lock)) continue;
+    require_no_deadlock();
+    streams_changed().wait(lock);
+  }
+}
+
+void TaskQueue::run_own_entry(StreamsLock& lock, uint64_t position) {
+  try {
+    run_to(lock, position);
+  } catch (const Error&) {
+    entries_[entries_.size() - 1 - (submitted_ - position)] = {};
+    throw;
+  }
+  if (skips(position)) {
+    fail(ACL_ERROR_RT_STREAM_ABORT, "stream {} has stopped, so nothing was done: {}", order_.id(),
+         failure_.error() ? failure_.error()->what() : "it failed or was destroyed");
+  }
+}
+
+void TaskQueue::run_until_host_is_needed(StreamsLock& lock, FunctionRef<bool()> done) {
+  while (!done() && !waits_on_host()) {
+    if (!step(lock)) streams_changed().wait(lock);
+  }
+}
+
+void TaskQueue::reset_in_forked_child() {
+  std::construct_at(&needs_worker_);
+  for (const Entry& entry : entries_) {
+    if (entry.marker) entry.marker->reach_under_lock(Clock::now());
+  }
+  // Leaked: freeing them could need a lock that another thread of the parent held.
+  std::construct_at(&entries_);
+  std::construct_at(&deferred_frees_);
+  completed_ = submitted_;
+  order_.note_dropped(submitted_);
+  running_on_.reset();
+  waiters_ = 0;
+}
+
+}  // namespace foothill

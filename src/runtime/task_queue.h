@@ -1,0 +1,105 @@
+// A stream's entries, and the running of them in order. It has no thread: whoever waits runs it,
+// or else the stream's worker does.
+//
+// Every function needs the streams' lock. Those that take it may let go of it, to run a task or to
+// sleep. Entries have positions that count from 1.
+#pragma once
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "base/function_ref.h"
+#include "runtime/deferred_frees.h"
+#include "runtime/first_failure.h"
+#include "runtime/marker.h"
+#include "runtime/stream_order.h"
+#include "runtime/streams_lock.h"
+#include "runtime/task.h"
+
+namespace foothill {
+
+class TaskQueue {
+ public:
+  // Its task runs, then it waits at its gate, then it reaches its marker. Each part is optional.
+  struct Entry {
+    std::optional<Task> task = {};
+    bool is_host_function = false;
+    std::shared_ptr<Marker> gate = {};
+    std::shared_ptr<Marker> marker = {};
+    Clock::time_point queued_at = {};
+  };
+
+  explicit TaskQueue(const StreamOrder& order) : order_(order) {}
+
+  uint64_t submitted() const { return submitted_; }
+  uint64_t completed() const { return completed_; }
+  bool is_idle() const { return completed_ == submitted_; }
+  size_t size() const { return entries_.size(); }
+  const Entry* head() const { return entries_.empty() ? nullptr : &entries_.front(); }
+  Clock::time_point last_queued_at() const { return last_queued_at_; }
+
+  // Returns the entry's position.
+  uint64_t push(Entry entry);
+  // For an idle queue. The task takes the next position.
+  void run_at_once(StreamsLock& lock, Task& task);
+
+  // Does the next thing that the queue needs, here or in a queue that it waits for. Returns false,
+  // without having let go of the lock, if only another thread can. Only the worker runs host
+  // functions.
+  bool step(StreamsLock& lock, bool is_worker = false);
+
+  // Returns once `position` is complete. Fails if that would need this very thread to go on.
+  void run_to(StreamsLock& lock, uint64_t position);
+  // The same, for an entry of the caller's. Its task has run if this returns, and never runs if
+  // this fails.
+  void run_own_entry(StreamsLock& lock, uint64_t position);
+  // Stops early at a host function or a callback, which may take for ever.
+  void run_until_host_is_needed(StreamsLock& lock, FunctionRef<bool()> done);
+  // Whether some thread is in run_to.
+  bool has_waiter() const { return waiters_ > 0; }
+  bool waits_for_task_on_this_thread() const;
+
+  // Notified when a host function comes to the head.
+  std::condition_variable& needs_worker() { return needs_worker_; }
+
+  void set_stop_on_failure(bool stop) { failure_.set_stops_stream(stop); }
+  // Throws the first failure, if it came at `position` or earlier.
+  void report_failure(uint64_t position) { failure_.report(position, submitted_); }
+  bool skips(uint64_t position) const { return abandoned_ || failure_.stops(position); }
+  // From now on every task is skipped, and every gate is open.
+  void abandon() { abandoned_ = true; }
+
+  DeferredFrees& deferred_frees() { return deferred_frees_; }
+
+  bool is_running_on_this_thread() const;
+  // What was queued is the parent's to finish.
+  void reset_in_forked_child();
+
+ private:
+  bool execute(StreamsLock& lock, Task& task);
+  void complete_one();
+
+  const Marker* closed_gate() const;
+  const TaskQueue& blocking_queue() const;
+  bool head_is_host_function() const;
+  bool waits_on_host() const;
+  void require_no_deadlock() const;
+
+  const StreamOrder& order_;
+  std::deque<Entry> entries_;
+  uint64_t submitted_ = 0;
+  uint64_t completed_ = 0;
+  Clock::time_point last_queued_at_;
+  std::optional<pthread_t> running_on_;
+  int waiters_ = 0;
+  bool abandoned_ = false;
+  FirstFailure failure_;
+  DeferredFrees deferred_frees_;
+  std::condition_variable needs_worker_;
+};
+
+}  // namespace foothill
