@@ -5,15 +5,15 @@ PYTHON_ENVIRONMENT=${XDG_CACHE_HOME:-$HOME/.cache}/foothill/python
 PYTHON=$PYTHON_ENVIRONMENT/bin/python
 TORCH_VERSION=2.13
 
-has_recent_torch() {
-  "$1" -c "import sys, torch; sys.exit(sys.version_info < (3, 11) or torch.__version__ < '$TORCH_VERSION')" 2>/dev/null
+has_tested_torch() {
+  "$1" -c "import sys, torch; sys.exit(sys.version_info < (3, 11) or not torch.__version__.startswith('$TORCH_VERSION.'))" 2>/dev/null
 }
 
 # Debian's PyTorch is too old, and PyPI's brings gigabytes of CUDA, so that comes last.
 create_python_environment() {
   rm -rf "$PYTHON_ENVIRONMENT"
   local conda torch_folder
-  if has_recent_torch python3; then
+  if has_tested_torch python3; then
     echo "Making $PYTHON_ENVIRONMENT, with the PyTorch that python3 already has"
     need_packages python3-venv
     python3 -m venv "$PYTHON_ENVIRONMENT"
@@ -33,7 +33,7 @@ create_python_environment() {
 
 need_python_environment() {
   local installed=$PYTHON_ENVIRONMENT/requirements.txt
-  if ! has_recent_torch "$PYTHON"; then create_python_environment; fi
+  if ! has_tested_torch "$PYTHON"; then create_python_environment; fi
   if ! cmp --silent scripts/requirements.txt "$installed"; then
     echo "Installing scripts/requirements.txt into $PYTHON_ENVIRONMENT"
     PIP_ROOT_USER_ACTION=ignore "$PYTHON" -m pip install --quiet --requirement scripts/requirements.txt

@@ -17,7 +17,9 @@ from . import _native
 
 __all__ = ["Acceleration", "Calls", "accelerate", "report", "undo"]
 
-_OLDEST_TORCH = (2, 13)
+# The native module calls PyTorch's C++ functions through its own copies of their types, and nothing
+# would show a change of layout. So a release is added here only once the tests have passed with it.
+_TESTED_TORCH = ("2.13",)
 
 
 class Calls(NamedTuple):
@@ -66,13 +68,15 @@ def accelerate() -> Acceleration:
     not call this, or undo it, while another thread is running PyTorch operators.
 
     Raises:
-        RuntimeError: This PyTorch is too old, or lacks a function that Foothill needs.
+        RuntimeError: Foothill has not been tested with this release of PyTorch, or this build
+            lacks a function that Foothill needs.
         ValueError: A FOOTHILL_ environment variable has a bad value.
     """
-    if tuple(map(int, re.findall(r"\d+", torch.__version__)[:2])) < _OLDEST_TORCH:
-        needed = ".".join(map(str, _OLDEST_TORCH))
+    if ".".join(re.findall(r"\d+", torch.__version__)[:2]) not in _TESTED_TORCH:
         raise RuntimeError(
-            f"foothill.torch needs PyTorch {needed} or later, but this is {torch.__version__}"
+            f"foothill.torch needs PyTorch {' or '.join(_TESTED_TORCH)}, but this is "
+            f"{torch.__version__}. It relies on PyTorch's internals, so it takes only the releases "
+            f"that it was tested with: pip install 'torch=={_TESTED_TORCH[-1]}.*'"
         )
     with _lock:
         if not _in_force:

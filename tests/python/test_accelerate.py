@@ -89,11 +89,22 @@ def test_someone_elses_override_stays():
             assert is_in_force()
 
 
-def test_an_old_pytorch_is_told_the_version(monkeypatch):
-    monkeypatch.setattr(torch, "__version__", "2.9.1+cpu")
-    with pytest.raises(RuntimeError, match=r"needs PyTorch 2\.13 or later, but this is 2\.9\.1"):
+@pytest.mark.parametrize(
+    "version", ["2.9.1+cpu", "2.1.3", "2.14.0", "2.130.0", "3.13.0", "unknown"]
+)
+def test_an_untested_pytorch_is_refused(monkeypatch, version):
+    monkeypatch.setattr(torch, "__version__", version)
+    with pytest.raises(RuntimeError, match=r"needs PyTorch 2\.13, but this is ") as refusal:
         accelerate()
+    assert version in str(refusal.value)
     assert not is_in_force()
+
+
+@pytest.mark.parametrize("version", ["2.13.0", "2.13.2+cu130"])
+def test_any_build_of_a_tested_release_is_accepted(monkeypatch, version):
+    monkeypatch.setattr(torch, "__version__", version)
+    with accelerate():
+        assert is_in_force()
 
 
 @pytest.mark.parametrize("imports", ["torch, foothill", "foothill, torch"])
