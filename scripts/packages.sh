@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034
 BUILD_PACKAGES=(g++ cmake ninja-build python3 python3-dev libhwy-dev libfmt-dev nlohmann-json3-dev
-  libcli11-dev)
+  libcli11-dev libxxhash-dev)
 # shellcheck disable=SC2034
 PACKAGING_PACKAGES=(dpkg-dev file python3-venv)
 

@@ -70,7 +70,8 @@ foothill_sources(sources cli)
 list(FILTER sources EXCLUDE REGEX
      "/(main|npu_smi|kernel_compiler|kernel_source|preprocessed_code|tokens).cc$")
 add_library(foothill_cli STATIC ${sources})
-target_link_libraries(foothill_cli PUBLIC foothill_rewriter ascendc PRIVATE headers::json)
+target_link_libraries(foothill_cli PUBLIC foothill_rewriter ascendc
+                      PRIVATE headers::json headers::xxhash)
 
 add_executable(foothill cli/main.cc)
 target_link_libraries(foothill PRIVATE foothill_cli headers::cli11)

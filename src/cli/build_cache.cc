@@ -13,6 +13,7 @@
 #include <tuple>
 
 #include "base/error.h"
+#include "cli/digest.h"
 
 namespace foothill::cli {
 namespace {
@@ -60,8 +61,7 @@ void remove_unused_entries(const fs::path& root) {
 }  // namespace
 
 CacheEntry::CacheEntry(std::string recipe)
-    : recipe_(std::move(recipe)),
-      folder_(cache_root() / text("{:016x}", std::hash<std::string>()(recipe_))) {
+    : recipe_(std::move(recipe)), folder_(cache_root() / digest_of(recipe_)) {
   std::error_code error;
   fs::create_directories(folder_, error);
   if (!error) lock_ = open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);

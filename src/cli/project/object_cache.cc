@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "cli/compiler.h"
+#include "cli/digest.h"
 
 namespace foothill::cli {
 namespace {
@@ -76,8 +77,7 @@ std::string ObjectCache::preprocess(const fs::path& source, const Command& flags
 
 fs::path ObjectCache::make_once(const std::string& recipe, const char* extension,
                                 FunctionRef<void(const fs::path&)> make) {
-  fs::path product =
-      products_ / text("{:016x}{}", std::hash<std::string>()(compiler_stamp_ + recipe), extension);
+  fs::path product = products_ / (digest_of(compiler_stamp_ + recipe) + extension);
   std::unique_lock lock(mutex_);
   std::mutex& turn = being_made_[product];
   lock.unlock();
