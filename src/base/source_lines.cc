@@ -1,20 +1,15 @@
 #include "base/source_lines.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <array>
-#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <mutex>
 #include <sstream>
 
+#include "base/child_process.h"
 #include "base/fork.h"
 #include "base/text.h"
 
@@ -24,33 +19,13 @@ namespace {
 namespace fs = std::filesystem;
 
 // Empty if there is no addr2line. It gets no environment, so it preloads and downloads nothing.
-std::string ask_addr2line(std::string file, uintptr_t offset) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return "";
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  std::string program = "addr2line";
-  std::string flags = "-ifCe";
-  std::string address = text("{:#x}", offset);
-  const std::array<char*, 5> words = {program.data(), flags.data(), file.data(), address.data(),
-                                      nullptr};
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), &words.back());
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-
-  std::string answer;
-  std::array<char, 4096> piece{};
-  for (ssize_t bytes = 0; (bytes = read(ends[0], piece.data(), piece.size())) != 0;) {
-    if (bytes > 0) answer.append(piece.data(), bytes);
-    if (bytes < 0 && errno != EINTR) break;
-  }
-  close(ends[0]);
-  while (error == 0 && waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
-  }
-  return answer;
+std::string ask_addr2line(const std::string& file, uintptr_t offset) {
+  return run_child({.program = "addr2line",
+                    .arguments = {"addr2line", "-ifCe", file, text("{:#x}", offset)},
+                    .inherits_environment = false,
+                    .output = ChildOutput::kCaptured,
+                    .errors = ChildOutput::kDiscarded})
+      .captured;
 }
 
 std::vector<SourceLine> look_up(const void* code) {

@@ -1,8 +1,5 @@
 #include "cli/process.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,19 +7,10 @@
 #include <cstring>
 #include <sstream>
 
+#include "base/child_process.h"
 #include "base/error.h"
 
 namespace foothill::cli {
-namespace {
-
-std::vector<char*> argv_of(const Command& command) {
-  std::vector<char*> argv;
-  for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
-  argv.push_back(nullptr);
-  return argv;
-}
-
-}  // namespace
 
 std::optional<fs::path> find_program(const std::string& name) {
   const auto runs = [](const fs::path& path) {
@@ -40,25 +28,15 @@ std::optional<fs::path> find_program(const std::string& name) {
 }
 
 Outcome run_to_end(const Command& command) {
-  const int log = memfd_create("diagnostics", MFD_CLOEXEC);
-  if (log < 0) refuse("cannot run {}: {}", command[0], std::strerror(errno));
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argv_of(command).data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) refuse("cannot run {}: {}", command[0], std::strerror(error));
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) refuse("cannot wait for {}: {}", command[0], std::strerror(errno));
+  const ChildResult result =
+      run_child({.program = command[0], .arguments = command, .errors = ChildOutput::kCaptured});
+  if (result.start_error != 0) {
+    refuse("cannot run {}: {}", command[0], std::strerror(result.start_error));
   }
-  Outcome outcome{WIFEXITED(status) && WEXITSTATUS(status) == 0,
-                  read_file(text("/proc/self/fd/{}", log))};
-  close(log);
-  return outcome;
+  if (result.wait_error != 0) {
+    refuse("cannot wait for {}: {}", command[0], std::strerror(result.wait_error));
+  }
+  return {WIFEXITED(result.status) && WEXITSTATUS(result.status) == 0, result.captured};
 }
 
 void become(const fs::path& program, const Command& command) {

@@ -1,14 +1,13 @@
 #include "cli/project/test_op.h"
 
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
 #include <cstring>
 
+#include "base/child_process.h"
 #include "base/error.h"
 #include "cli/compiler.h"
 #include "cli/run.h"
@@ -157,20 +156,15 @@ RunRequest request_for(const BuildRequest& options, const BuiltProject& project,
 std::string run(const fs::path& binary, const Program& program) {
   const fs::path folder =
       fs::is_directory(program.name) ? program.name : program.name.parent_path();
-  std::string name = program.name.stem();
-  const std::array<char*, 2> arguments = {name.data(), nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  pid_t child = 0;
-  const int error =
-      posix_spawn(&child, binary.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return text("cannot start: {}", std::strerror(error));
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) return text("cannot be waited for: {}", std::strerror(errno));
+  const ChildResult result = run_child({.program = binary,
+                                        .arguments = {program.name.stem().string()},
+                                        .folder = folder,
+                                        .inherits_input = true});
+  if (result.start_error != 0) return text("cannot start: {}", std::strerror(result.start_error));
+  if (result.wait_error != 0) {
+    return text("cannot be waited for: {}", std::strerror(result.wait_error));
   }
+  const int status = result.status;
   if (WIFSIGNALED(status)) return strsignal(WTERMSIG(status));
   return WEXITSTATUS(status) == 0 ? "" : text("exit status {}", WEXITSTATUS(status));
 }
