@@ -15,6 +15,12 @@ class IntervalMap {
   bool empty() const { return ranges_.empty(); }
   void clear() { ranges_.clear(); }
 
+  // Whether all of the range has one value. It takes logarithmic time.
+  bool is_uniform(uint64_t begin, uint64_t end) const {
+    const auto after = ranges_.upper_bound(begin);
+    return begin >= end || (after != ranges_.begin() && std::prev(after)->second.end >= end);
+  }
+
   // Calls visit(begin, end, value) for each part of the range that has a value.
   template <class Visit>
   void for_each(uint64_t begin, uint64_t end, const Visit& visit) const {

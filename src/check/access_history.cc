@@ -1,7 +1,6 @@
 #include "check/access_history.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace foothill::check {
 namespace {
@@ -39,7 +38,11 @@ void AccessHistory::Lane::drop_repeats() {
       if (!later.insert(visit->operand).second) continue;
       for (const Touch& touch : visit->operand->touches()) bytes += touch.bytes.stored_bytes();
     }
-    bytes += sizeof(Submission) + visit->task->operand_uses.size() * sizeof(OperandUse);
+    bytes += sizeof(Visit);
+    // A task with lists may visit one allocation many times, and is stored once.
+    if (distinct.empty() || distinct.front().task != visit->task) {
+      bytes += sizeof(Submission) + visit->task->operand_uses.size() * sizeof(OperandUse);
+    }
     distinct.push_front(*visit);
   }
   visits.swap(distinct);
@@ -49,9 +52,7 @@ void AccessHistory::Lane::drop_repeats() {
 
 void AccessHistory::add(Visit visit) {
   const uint64_t allocation = visit.operand->home.id;
-  if (visit.operand->is_only_bound() && std::ranges::count(with_lists_, allocation) == 0) {
-    with_lists_.push_back(allocation);
-  }
+  if (visit.operand->is_only_bound()) with_lists_.insert(allocation);
   std::vector<Lane>& lanes = lanes_[allocation];
   auto lane = std::ranges::find(lanes, visit.task->stream, &Lane::stream);
   if (lane == lanes.end()) {

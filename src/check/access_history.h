@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -47,7 +48,8 @@ class AccessHistory {
   };
 
   std::unordered_map<uint64_t, std::vector<Lane>> lanes_;
-  std::vector<uint64_t> with_lists_;  // Allocations with visits that announce their touches.
+  // Allocations with visits that announce their touches.
+  std::unordered_set<uint64_t> with_lists_;
 };
 
 AccessHistory& access_history();

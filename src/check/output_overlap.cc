@@ -1,6 +1,7 @@
 // An operator writes the same bytes twice, so which value stays is left open.
 #include "check/finding.h"
 #include "check/observers.h"
+#include "check/operand_index.h"
 #include "runtime/task.h"
 
 namespace foothill::check {
@@ -37,15 +38,20 @@ class OutputOverlapCheck : public Observer {
   void on_submit(const Task& task, StreamId /*stream*/) override {
     const Submission& given = *task.submission();
     if (given.kind != TaskKind::kOperator) return;
+    std::optional<OperandIndex> outputs;
+    if (std::ranges::count_if(given.operand_uses, writes_all) > 1) {
+      outputs.emplace(given, &writes_all);
+    }
     for (const OperandUse& output : given.operand_uses) {
       if (!writes_all(output) || output.home.id == 0) continue;
       if (overlaps_itself(output.view)) report_overlap(given, output, output);
-      for (const OperandUse* other = given.operand_uses.data(); other != &output; ++other) {
-        if (writes_all(*other) && other->home.id == output.home.id &&
-            other->bound.bytes.overlaps(output.bound.bytes)) {
-          report_overlap(given, output, *other);
-        }
-      }
+      if (!outputs) continue;
+      // An output is reported with one of those before it, however many it overlaps.
+      outputs->for_each_overlapping(output, [&](const OperandUse& other) {
+        if (&other >= &output) return true;
+        report_overlap(given, output, other);
+        return false;
+      });
     }
   }
 };

@@ -3,11 +3,14 @@
 //
 // Order is decided when the later task is given, so timing plays no part. If either shows its
 // touches only by running, the pair is compared when that is over.
+#include <algorithm>
+#include <functional>
 #include <unordered_map>
 
 #include "check/access_history.h"
 #include "check/finding.h"
 #include "check/observers.h"
+#include "check/operand_index.h"
 #include "runtime/task.h"
 
 namespace foothill::check {
@@ -57,17 +60,55 @@ void compare(const Pair& pair) {
   }
 }
 
+// A blocking call in a host function is over before what waits for that function.
+bool waits_for_callers_host_function(const Submission& earlier, const Submission& later) {
+  const Submission* host_code = later.stream ? nullptr : running_submission();
+  return host_code != nullptr && host_code->stream && earlier.comes_after(*host_code);
+}
+
+std::vector<uint64_t> allocations_of(const Submission& task) {
+  std::vector<uint64_t> ids;
+  ids.reserve(task.operand_uses.size());
+  for (const OperandUse& operand : task.operand_uses) ids.push_back(operand.home.id);
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
+bool only_reads(const OperandUse& operand) { return operand.bound.use == Usage::kRead; }
+
+// The unordered pairs whose bounds conflict, in the order of the later task's operands.
+std::vector<Pair> pairs_to_judge(const std::shared_ptr<Submission>& later) {
+  std::vector<Pair> pairs;
+  // Most tasks meet no unordered use, and need neither.
+  std::optional<OperandIndex> readers;
+  std::optional<OperandIndex> writers;
+  for (const uint64_t allocation : allocations_of(*later)) {
+    access_history().for_each_unordered(allocation, later.get(), [&](const Visit& earlier) {
+      const auto add = [&](const OperandUse& operand) {
+        if (waits_for_callers_host_function(*earlier.task, *later)) return false;
+        pairs.push_back({earlier, {later, &operand}});
+        return true;
+      };
+      if (!writers) writers.emplace(*later, std::not_fn(&only_reads));
+      writers->for_each_overlapping(*earlier.operand, add);
+      if (only_reads(*earlier.operand)) return;
+      if (!readers) readers.emplace(*later, &only_reads);
+      readers->for_each_overlapping(*earlier.operand, add);
+    });
+  }
+  std::ranges::stable_sort(pairs, {}, [](const Pair& pair) { return pair.later.operand; });
+  return pairs;
+}
+
 class RaceCheck : public Observer {
   void on_submit(const Task& task, StreamId /*stream*/) override {
     const std::shared_ptr<Submission> given = task.submission()->shared_from_this();
     const std::lock_guard lock(checks_mutex());
+    for (const Pair& pair : pairs_to_judge(given)) judge(pair);
+    if (!given->stream) return;
     for (const OperandUse& operand : given->operand_uses) {
-      if (operand.home.id == 0) continue;
-      const Visit visit{given, &operand};
-      access_history().for_each_unordered(operand.home.id, given.get(), [&](const Visit& earlier) {
-        if (earlier.task != given && may_conflict(earlier, visit)) judge({earlier, visit});
-      });
-      if (given->stream) access_history().add(visit);
+      if (operand.home.id != 0) access_history().add({given, &operand});
     }
   }
 
@@ -93,15 +134,6 @@ class RaceCheck : public Observer {
   void on_free(const Allocation& allocation) override {
     const std::lock_guard lock(checks_mutex());
     access_history().forget(allocation.id);
-  }
-
-  static bool may_conflict(const Visit& earlier, const Visit& later) {
-    const Touch& first = earlier.operand->bound;
-    const Touch& second = later.operand->bound;
-    if (!conflict(first.use, second.use) || !first.bytes.overlaps(second.bytes)) return false;
-    // A blocking call in a host function is over before what waits for that function.
-    const Submission* host_code = later.task->stream ? nullptr : running_submission();
-    return host_code == nullptr || !host_code->stream || !earlier.task->comes_after(*host_code);
   }
 
   void judge(const Pair& pair) {

@@ -41,7 +41,7 @@ bool for_each_hole(const IntervalMap<bool>& set, ByteRange bytes,
 }  // namespace
 
 bool WrittenBytes::is_solid(ByteRange bytes) const {
-  return for_each_hole(solid_, bytes, [](ByteRange /*hole*/) { return false; });
+  return solid_.is_uniform(bytes.begin, bytes.end);
 }
 
 bool WrittenBytes::is_remembered(const Footprint& bytes) const {

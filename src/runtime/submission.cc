@@ -1,7 +1,9 @@
 #include "runtime/submission.h"
 
+#include <unordered_map>
 #include <utility>
 
+#include "base/view_index.h"
 #include "runtime/task.h"
 
 namespace foothill {
@@ -31,6 +33,37 @@ int64_t offset_in(const Allocation& home, const std::byte* data) {
                               reinterpret_cast<uintptr_t>(home.data));
 }
 
+// Finds the operands that a task announces by their data. A kernel may have thousands.
+struct OperandsByData {
+  explicit OperandsByData(const Submission& task) {
+    std::vector<ViewIndex::Item> items;
+    for (size_t slot = 0; slot < task.operand_uses.size(); ++slot) {
+      const OperandUse& operand = task.operand_uses[slot];
+      if (operand.home.id == 0 || !operand.is_only_bound()) continue;
+      items.push_back({Stripes::of_range(operand.home.data, operand.bound.bytes.extent()), slot});
+      first_at.try_emplace(operand.home.data + operand.offset, slot);
+    }
+    by_extent = ViewIndex(std::move(items));
+  }
+
+  ViewIndex by_extent;
+  std::unordered_map<const std::byte*, size_t> first_at;
+};
+
+// Made when the running task first needs it, and deleted by RunningScope. It is no unique_ptr
+// because tasks also run at exit, when a thread's own objects are gone.
+thread_local const OperandsByData* operands_here = nullptr;
+
+const OperandsByData& running_operands() {
+  if (operands_here == nullptr) operands_here = new OperandsByData(*running_here);
+  return *operands_here;
+}
+
+Submission* exchange_running(Submission* running) {
+  delete std::exchange(operands_here, nullptr);
+  return std::exchange(running_here, running);
+}
+
 }  // namespace
 
 Submission::Submission(const Task& task, const CallSite* given_at)
@@ -47,9 +80,9 @@ Submission::Submission(const Task& task, const CallSite* given_at)
 
 Submission* running_submission() { return running_here; }
 
-RunningScope::RunningScope(Submission* running) : outer_(std::exchange(running_here, running)) {}
+RunningScope::RunningScope(Submission* running) : outer_(exchange_running(running)) {}
 
-RunningScope::~RunningScope() { running_here = outer_; }
+RunningScope::~RunningScope() { exchange_running(outer_); }
 
 void tell_host_of_past(const Submission& host_code) {
   host_code.past.tell_host();
@@ -59,23 +92,22 @@ void tell_host_of_past(const Submission& host_code) {
 
 void announce_bytes(const std::byte* data, int64_t bytes, Usage use) {
   if (running_here == nullptr) return;
-  for (OperandUse& operand : running_here->operand_uses) {
-    if (operand.home.id == 0 || !operand.is_only_bound()) continue;
+  running_operands().by_extent.for_each_near(Stripes::of_range(data, {0, bytes}), [&](size_t slot) {
+    OperandUse& operand = running_here->operand_uses[slot];
     const int64_t start = offset_in(operand.home, data);
     const int64_t begin = std::max(start, operand.bound.bytes.extent().begin);
     const int64_t end = std::min(start + bytes, operand.bound.bytes.extent().end);
     if (begin < end) operand.announce({begin - operand.offset, end - operand.offset}, use);
-  }
+    return true;
+  });
 }
 
 void announce_view(const std::byte* data, const View& view, Usage use) {
   if (running_here == nullptr) return;
-  for (OperandUse& operand : running_here->operand_uses) {
-    if (operand.home.id == 0 || !operand.is_only_bound()) continue;
-    if (offset_in(operand.home, data) == operand.offset) {
-      return operand.announced.push_back({use, Footprint(view, operand.offset)});
-    }
-  }
+  const auto found = running_operands().first_at.find(data);
+  if (found == running_operands().first_at.end()) return;
+  OperandUse& operand = running_here->operand_uses[found->second];
+  operand.announced.push_back({use, Footprint(view, operand.offset)});
 }
 
 }  // namespace foothill

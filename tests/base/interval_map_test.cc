@@ -33,6 +33,11 @@ TEST(IntervalMap, AgreesWithAnArrayAndMergesEqualNeighbours) {
       std::fill(found.begin() + first, found.begin() + last, value);
     });
     ASSERT_EQ(found, expected) << "step " << step;
+    const uint64_t first = random() % (expected.size() - 3);
+    ASSERT_EQ(map.is_uniform(first, first + 3), expected[first] != kAbsent &&
+                                                    expected[first] == expected[first + 1] &&
+                                                    expected[first] == expected[first + 2])
+        << "step " << step;
   }
 }
 
