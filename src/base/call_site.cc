@@ -1,7 +1,5 @@
 #include "base/call_site.h"
 
-#include <unwind.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -11,6 +9,7 @@
 #include "base/boundary.h"
 #include "base/fork.h"
 #include "base/spin_lock.h"
+#include "base/unwind.h"
 
 namespace foothill {
 namespace {
@@ -27,18 +26,12 @@ struct Walk {
   int count = 0;
 };
 
-Walk unwind() {
+Walk walk_stack() {
   Walk walk;
-  _Unwind_Backtrace(
-      [](_Unwind_Context* frame, void* erased) {
-        Walk& found = *static_cast<Walk*>(erased);
-        const uintptr_t address = _Unwind_GetIP(frame);
-        if (address == 0 || found.count == kMostFrames) return _URC_END_OF_STACK;
-        found.returns[found.count] = reinterpret_cast<const void*>(address);
-        found.stack_pointers[found.count++] = reinterpret_cast<Slot>(_Unwind_GetCFA(frame));
-        return _URC_NO_REASON;
-      },
-      &walk);
+  unwind(kMostFrames, [&](const void* address, Slot stack_pointer) {
+    walk.returns[walk.count] = address;
+    walk.stack_pointers[walk.count++] = stack_pointer;
+  });
   return walk;
 }
 
@@ -111,7 +104,7 @@ Slot slot_of(const Walk& walk, int index) {
     }
   }
 
-  const Walk walk = unwind();
+  const Walk walk = walk_stack();
   const void* const* const end = walk.returns.begin() + walk.count;
   const void* const* const first = std::find(walk.returns.begin(), end, caller);
   Remembered found{frame, intern({call, std::vector<const void*>(first, end)})};
@@ -126,7 +119,7 @@ Slot slot_of(const Walk& walk, int index) {
 }
 
 const CallSite* interrupted_site(const void* instruction) {
-  const Walk walk = unwind();
+  const Walk walk = walk_stack();
   const void* const* const end = walk.returns.begin() + walk.count;
   CallSite site{current_call(),
                 std::vector<const void*>(std::find(walk.returns.begin(), end, instruction), end)};

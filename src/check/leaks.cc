@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/frames.h"
 #include "check/finding.h"
-#include "check/frames.h"
 #include "check/handle_history.h"
 #include "check/observers.h"
 #include "check/report_log.h"
@@ -57,7 +57,7 @@ Finding finding_for(std::vector<Leak> leaks) {
 std::vector<Leak> by_source_line(const std::map<const CallSite*, Leak>& by_site) {
   std::map<std::string, Leak> by_line;
   for (const auto& [site, leak] : by_site) {
-    const Stack stack{"", site->call, frames_of(*site)};
+    const Stack stack = stack_of("", site);
     if (is_suppressed({Severity::kWarning, std::string(name_of(Check::kLeak)), "", {}, {stack}}))
       continue;
     Leak& total = by_line[lines_of(stack)];

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/frames.h"
 #include "base/text_file.h"
-#include "check/frames.h"
 #include "check/output_file.h"
 #include "check/suppressions.h"
 

@@ -78,10 +78,10 @@ std::string ranges_text(const std::vector<int>& numbers) {
 
 Core& core_in(const Call& call) {
   if (running_core == nullptr) {
-    print_finding(Severity::kError, Check::kBadArgument, call.name, stack_from(call.site),
-                  "this needs a core, but no kernel is running",
-                  "launch the kernel with <<<>>>, ACLRT_LAUNCH_KERNEL or ICPU_RUN_KF, and keep its "
-                  "TPipe inside it");
+    print_finding(Severity::kError, Check::kBadArgument, call, [] {
+      return "this needs a core, but no kernel is running\nlaunch the kernel with <<<>>>, "
+             "ACLRT_LAUNCH_KERNEL or ICPU_RUN_KF, and keep its TPipe inside it";
+    });
     std::exit(EXIT_FAILURE);
   }
   running_core->call = call;
@@ -133,9 +133,9 @@ std::string Cluster::name_of_core(int core) const {
   return text("{} core {}", layout_.is_cube(core) ? "cube" : "vector", layout_.index_of(core));
 }
 
-std::string Cluster::context_of(int core) const {
-  return text("in kernel {}, on {} ({}, blockDim {})", launch.name, name_of_core(core),
-              launch.chip->name, launch.block_dim);
+std::string Cluster::with_context(const std::string& description, int core) const {
+  return text("{}\nin kernel {}, on {} ({}, blockDim {})", description, launch.name,
+              name_of_core(core), launch.chip->name, launch.block_dim);
 }
 
 void Cluster::report(Severity severity, Check check, int core, const Call& call,
@@ -143,8 +143,7 @@ void Cluster::report(Severity severity, Check check, int core, const Call& call,
   if (!is_on(check)) return;
   if (severity == Severity::kError && failure_.empty())
     failure_ = text("broke the rule {} at {}", name_of(check), place_of(call.site));
-  if (!is_new_finding(severity, check, call.site)) return;
-  print_finding(severity, check, call.name, stack_from(call.site), description(), context_of(core));
+  print_finding(severity, check, call, [&] { return with_context(description(), core); });
 }
 
 void Cluster::stop(Check check, int core, const Call& call, Describe description) {
@@ -164,7 +163,7 @@ void Cluster::report_fault(Core& core, const Fault& fault) {
   if (!is_on(Check::kCrash)) return;
   std::string what = "the kernel " + fault.describe();
   if (core.call.site != nullptr) what += text("\nits latest call was {}", describe(core.call));
-  print_finding(Severity::kError, Check::kCrash, "", fault.stack, what, context_of(core.number));
+  print_finding(Severity::kError, Check::kCrash, fault.stack, with_context(what, core.number));
 }
 
 void Cluster::give_turn(Core& core) {

@@ -91,7 +91,7 @@ class Cluster {
   void resolve_standstill();
   void set_built_in_variables(int core) const;
   int cores_of_chip() const;
-  std::string context_of(int core) const;
+  std::string with_context(const std::string& description, int core) const;
   std::string where_cores_stand() const;
 
   FunctionRef<void(void*)> entry_;

@@ -1,14 +1,12 @@
 #include "ascendc/core/fiber.h"
 
-#include <execinfo.h>
-
-#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
 
 #include "base/text.h"
+#include "base/unwind.h"
 #include "runtime/page_faults.h"
 
 // Present if the program has AddressSanitizer, even when this library was built without it.
@@ -86,7 +84,7 @@ std::optional<Fault> Fiber::resume() {
   announce_arrival(fake_stack, nullptr, nullptr);
   running = outer;
   if (signal_ == 0) return std::nullopt;
-  if (frame_count_ > 0) frames_[0] = static_cast<char*>(frames_[0]) + 1;
+  if (frame_count_ > 0) frames_[0] = static_cast<const char*>(frames_[0]) + 1;
   return Fault{std::exchange(signal_, 0), fault_address_,
                stack_.is_just_below(fault_address_) ? stack_.size() : 0,
                std::vector<const void*>(frames_, frames_ + frame_count_)};
@@ -111,8 +109,6 @@ void Fiber::end() {
 }
 
 FaultGuard::FaultGuard() : signal_stack_(kSignalStackBytes) {
-  void* frame = nullptr;
-  backtrace(&frame, 1);  // Its first call loads a library, which a signal handler must not do.
   const stack_t stack = {
       .ss_sp = signal_stack_.data(), .ss_flags = 0, .ss_size = signal_stack_.size()};
   sigaltstack(&stack, &earlier_stack_);
@@ -137,10 +133,7 @@ void FaultGuard::handle(int signal, siginfo_t* details, void* context) {
   if (Fiber* fiber = std::exchange(running, nullptr)) {
     fiber->signal_ = signal;
     fiber->fault_address_ = details->si_addr;
-    void** const frames = fiber->frames_;
-    void** const end = frames + backtrace(frames, Fiber::kMostFrames);
-    void** const first = std::find(frames, end, interrupted_instruction(context));
-    fiber->frame_count_ = static_cast<int>(std::copy(first, end, frames) - frames);
+    fiber->frame_count_ = unwind_from(interrupted_instruction(context), fiber->frames_);
     fiber->end();
   }
   pass_signal_on(earlier_actions[signal], signal, details, context);

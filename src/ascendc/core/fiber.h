@@ -57,8 +57,8 @@ class Fiber {
   static constexpr int kMostFrames = 32;
   int signal_ = 0;
   const void* fault_address_ = nullptr;
-  void* frames_[kMostFrames] = {};
-  int frame_count_ = 0;
+  const void* frames_[kMostFrames] = {};
+  size_t frame_count_ = 0;
 };
 
 // Catches crashes in this thread's fibers. Other crashes go to the handler that was there before.

@@ -1,4 +1,4 @@
-// Reports of broken rules: their wording, their source lines, and the folding of repeats.
+// How a kernel's broken rules and source lines are put to base/diagnosis.h.
 #pragma once
 
 #include <span>
@@ -33,14 +33,10 @@ std::string describe(const Call& call);
 // "add.cpp:12: pipe.InitBuffer(queue, 2, 64);", so that a buffer is shown by the author's name.
 std::string place_and_text_of(Site site);
 
-// The return addresses on this stack, from `site` outward.
-std::vector<Site> stack_from(Site site);
-
-// Whether this is the process's first finding of its sort at `site`.
-bool is_new_finding(Severity severity, Check check, Site site);
-
-// `stack` starts at the call. `context` names the kernel and the core.
-void print_finding(Severity severity, Check check, const char* call, std::span<const Site> stack,
-                   const std::string& description, const std::string& context);
+// For the call that this thread is in. Each line is reported once for each check and severity.
+void print_finding(Severity severity, Check check, const Call& call, Describe description);
+// For what is no call, such as a crash.
+void print_finding(Severity severity, Check check, std::span<const Site> stack,
+                   const std::string& description);
 
 }  // namespace foothill::ascendc

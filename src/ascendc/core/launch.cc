@@ -18,8 +18,9 @@ void check_block_dim(const KernelLaunch& launch) {
   const std::string message =
       text("blockDim is {}, but must be from 1 to {}", launch.block_dim, kLargestBlockDim);
   if (is_on(Check::kBlockDim)) {
-    print_finding(can_run ? Severity::kWarning : Severity::kError, Check::kBlockDim, "",
-                  {&launch.launched_at, 1}, message, "in the launch of kernel " + launch.name);
+    print_finding(can_run ? Severity::kWarning : Severity::kError, Check::kBlockDim,
+                  {&launch.launched_at, 1},
+                  text("{}\nin the launch of kernel {}", message, launch.name));
   }
   if (!can_run) fail(ACL_ERROR_RT_AICORE_EXCEPTION, "kernel {}: {}", launch.name, message);
 }
