@@ -7,7 +7,7 @@
 #include <random>
 #include <set>
 
-#include "base/report.h"
+#include "support/report_counts.h"
 #include "support/session.h"
 
 namespace foothill::test {
@@ -16,7 +16,6 @@ namespace {
 constexpr int kElements = 32;
 using Elements = std::bitset<kElements>;
 using Tasks = std::set<int>;
-using Counts = std::map<std::string, uint64_t>;
 
 struct Mode {
   const char* name;
@@ -64,14 +63,6 @@ struct Slice {
     return found;
   }
 };
-
-Counts reports_so_far() {
-  Counts counts;
-  with_logged_reports([&](std::span<const LoggedReport* const> all) {
-    for (const LoggedReport* logged : all) counts[logged->report.kind] += logged->count;
-  });
-  return counts;
-}
 
 class Model {
  public:
