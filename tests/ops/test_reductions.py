@@ -72,6 +72,60 @@ def test_positions_with_ties_and_nan(device, seed):
     equal(out.read(), exact(x).argsort(dim=dim, descending=keep, stable=True))
 
 
+@seeds
+def test_complex_numbers(device, seed):
+    dtype, part = [("COMPLEX64", "FLOAT"), ("COMPLEX128", "DOUBLE")][seed % 2]
+    rng, x, dims, keep = drawn(
+        seed, dtype, lambda rng, shape: rng.integers(-9, 9, (*shape, 2)) @ [1, 1j]
+    )
+    values = torch.from_numpy(x.read()).to(torch.complex128)
+    unit = np.finfo(x.read().dtype).eps
+    total = values.sum(dims, keep).numpy()
+    out = result_of(device, "ReduceSum", x, dims, keep, dtype, Out(total.shape, dtype), rng=rng)
+    np.testing.assert_array_equal(out.read(), total)
+    out = result_of(device, "Mean", x, dims, keep, dtype, Out(total.shape, dtype), rng=rng)
+    np.testing.assert_allclose(out.read(), total / (values.numel() // total.size), rtol=2 * unit)
+    out = result_of(device, "Cumsum", x, dims[0], dtype, Out(x.dims, dtype), rng=rng)
+    np.testing.assert_array_equal(out.read(), values.cumsum(dims[0]).numpy())
+    for p in (2.0, 1.0, 0.0, 3.0, np.inf):
+        expected = torch.linalg.vector_norm(values, p, dims, keep)
+        out = result_of(device, "Norm", x, p, dims, keep, Out(expected.shape, part), rng=rng)
+        assert_within(out, expected, 4 * (values.numel() + 8) * DOUBLE_UNIT * expected)
+
+
+@pytest.mark.parametrize(
+    ("values", "source", "dtype", "as_torch"),
+    [
+        ([1 + 2.0**-12, -1], "FLOAT", "FLOAT16", torch.float16),
+        ([1 + 2.0**-30, -1], "DOUBLE", "FLOAT", torch.float32),
+        ([2**24 + 1, -(2**24)], "INT32", "FLOAT", torch.float32),
+        ([1 + 2.0**-30, -1], "DOUBLE", "COMPLEX64", torch.complex64),
+        ([0.75, 1.75], "FLOAT", "INT32", torch.int32),
+        ([1, -1], "INT8", "BOOL", torch.bool),
+        ([2**31, 2**31 + 1], "UINT32", "INT64", torch.int64),
+    ],
+)
+def test_the_input_is_converted_to_dtype_first(device, values, source, dtype, as_torch):
+    x = tensor(values, source)
+    reference = torch.from_numpy(x.read())
+    out = result_of(device, "ReduceSum", x, (0,), True, dtype, Out((1,), dtype))
+    assert out.read().tolist() == reference.sum(0, True, dtype=as_torch).tolist()
+    if dtype != "BOOL":
+        out = result_of(device, "Cumsum", x, 0, dtype, Out((2,), dtype))
+        assert out.read().tolist() == reference.cumsum(0, dtype=as_torch).tolist()
+    if as_torch.is_floating_point or as_torch.is_complex:
+        out = result_of(device, "Mean", x, (0,), True, dtype, Out((1,), dtype))
+        assert out.read().tolist() == reference.mean(0, True, dtype=as_torch).tolist()
+
+
+def test_order_at_the_ends_of_a_type(device):
+    x = tensor(np.array([2**63 + 1, 1, 2**63], np.uint64), "UINT64")
+    equal(result_of(device, "Argsort", x, 0, False, Out((3,))).read(), [1, 2, 0])
+    for lowest, dtype in [(-np.inf, "FLOAT"), (-(2**63), "INT64")]:
+        x = tensor(np.full(40_000, lowest), dtype)
+        equal(result_of(device, "ArgMax", x, 0, True, Out((1,))).read(), [0])
+
+
 def test_no_dims_mean_all_and_no_elements_sum_to_zero(device):
     equal(
         result_of(device, "ReduceSum", np.ones((3, 4)), (), False, "FLOAT", Out((1,))).read(), [12]

@@ -1,61 +1,135 @@
-// The loop of every operator that turns each row into one value.
+// Reductions over any axes, with up to four inputs and four outputs. The loop owns strides, types
+// and threads, and a Reducer owns the arithmetic:
+//
+//   struct DotProduct {
+//     using In = std::tuple<float, float>;  // Each input is converted to its type here.
+//     using Out = std::tuple<double>;       // Each output is converted from its type here.
+//     using State = double;
+//     State identity() const { return 0; }
+//     State of(float a, float b) const { return double{a} * b; }
+//     State merge(State earlier, State later) const { return earlier + later; }
+//     Out finish(State total, int64_t count) const { return total; }
+//   };
+//   reduce(DotProduct(), {a, b}, axes, {out});
+//
+// `of` may take an int64_t first: the element's position among those reduced, in row-major order.
+// States are then merged in that order. Otherwise they are merged in an order that the shape and
+// the strides decide. The thread count never plays a part.
+//
+// As a fast path, a Reducer may have `void add(const ReductionTile&, State*)` in place of `of`.
 #pragma once
 
-#include <vector>
+#include <algorithm>
+#include <initializer_list>
+#include <memory>
+#include <tuple>
+#include <utility>
 
-#include "loops/rows/tiling.h"
-#include "loops/scalars.h"
-#include "opbase/descriptors.h"
+#include "loops/reduce/reduction_loop.h"
+#include "opbase/values.h"
 
 namespace foothill {
+namespace detail {
 
-// The axes that `dims` names, as bits. None means all. It checks that `out` has the shape that is
-// left: for rank 0, [1] will do.
-uint32_t reduced_axes(const Operand& self, std::span<const int64_t> dims, bool keep_dims,
-                      const Operand& out);
+template <class Reducer, class In = typename Reducer::In, class Out = typename Reducer::Out>
+class TypedReducer;
 
-// A Reducer has the types In, State and Out, and:
-//   State reduce(const In* part_of_row, int64_t count, int64_t first_column)
-//   State merge(State earlier, State later)
-//   Out finish(State, int64_t columns)
-template <class Reducer>
-Work reduce_rows(const Reducer& reducer, const Operand& self, uint32_t axes, const Operand& out) {
-  using In = typename Reducer::In;
+template <class Reducer, class... In, class... Out>
+class TypedReducer<Reducer, std::tuple<In...>, std::tuple<Out...>> final : public TileReducer {
   using State = typename Reducer::State;
-  using Out = typename Reducer::Out;
-  const Rows from = Rows::along(self, axes, kDTypeOf<In>);
-  const Rows to = Rows::along(out, 0, kDTypeOf<Out>);
-  const Tiling tiling(from);
-  const auto run = [=](const Task& task) {
-    const int64_t segments = tiling.segments();
-    // A thread may do any segment of a long row, so the states wait here for the rest.
-    std::vector<State> states(segments > 1 ? tiling.rows() * segments : 0);
-    tiling.share(task, tiling.groups() * segments, 2,
-                 [&](const TileScratch& scratch, int64_t index) {
-                   const Tile tile = tiling.tile(index / segments, index % segments);
-                   const In* values = from.read<In>(scratch, tile, 0);
-                   Out* results = scratch.area<Out>(1);
-                   for (int64_t i = 0; i < tile.rows; ++i) {
-                     const State state =
-                         reducer.reduce(values + i * tile.columns, tile.columns, tile.column);
-                     if (segments > 1) {
-                       states[(tile.row + i) * segments + index % segments] = state;
-                     } else {
-                       results[i] = reducer.finish(state, tiling.columns());
-                     }
-                   }
-                   if (segments == 1) to.write(scratch, {tile.row, tile.rows, 0, 1}, results);
-                 });
-    const TileScratch scratch(task, 0, 1);
-    for (int64_t row = 0; segments > 1 && row < tiling.rows(); ++row) {
-      State total = states[row * segments];
-      for (int64_t i = 1; i < segments; ++i)
-        total = reducer.merge(total, states[row * segments + i]);
-      const Out result = reducer.finish(total, tiling.columns());
-      to.write(scratch, {row, 1, 0, 1}, &result);
-    }
+  static constexpr bool kUsesPositions = requires(Reducer reducer, In... values) {
+    reducer.of(int64_t{0}, values...);
   };
-  return {.nanoseconds = tiling.nanoseconds(), .run = run};
+  static_assert(sizeof...(In) <= kMostReductionOperands);
+  static_assert(sizeof...(Out) <= kMostReductionOperands);
+  static_assert(std::is_trivially_copyable_v<State>);
+
+ public:
+  explicit TypedReducer(const Reducer& reducer) : reducer_(reducer) {}
+
+  Traits traits() const override {
+    return {{kDTypeOf<In>...}, {kDTypeOf<Out>...}, sizeof(State), kUsesPositions};
+  }
+
+  void start(void* states, int64_t count) const override {
+    std::uninitialized_fill_n(static_cast<State*>(states), count, reducer_.identity());
+  }
+
+  void add(const ReductionTile& tile, void* untyped) const override {
+    auto* states = static_cast<State*>(untyped);
+    if constexpr (requires { reducer_.add(tile, states); }) {
+      reducer_.add(tile, states);
+    } else {
+      add_elements(reducer_, tile, states, std::index_sequence_for<In...>());
+    }
+  }
+
+  void merge(void* untyped, const void* later, int64_t count) const override {
+    auto* states = static_cast<State*>(untyped);
+    for (int64_t i = 0; i < count; ++i) {
+      states[i] = reducer_.merge(states[i], static_cast<const State*>(later)[i]);
+    }
+  }
+
+  void finish(const void* states, int64_t count, int64_t reduced,
+              const Results& results) const override {
+    for (int64_t i = 0; i < count; ++i) {
+      store(reducer_.finish(static_cast<const State*>(states)[i], reduced), results, i,
+            std::index_sequence_for<Out...>());
+    }
+  }
+
+ private:
+  // The reducer and the tile are copies, so that writing a state cannot seem to change them.
+  template <size_t... kInput>
+  static void add_elements(const Reducer reducer, const ReductionTile tile, State* states,
+                           std::index_sequence<kInput...> /*inputs*/) {
+    const auto state_at = [&](int64_t row, int64_t column, [[maybe_unused]] int64_t position) {
+      if constexpr (kUsesPositions) {
+        return reducer.of(tile.first_position + position, tile.row<In>(kInput, row)[column]...);
+      } else {
+        return reducer.of(tile.row<In>(kInput, row)[column]...);
+      }
+    };
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      if (tile.keeps_columns) {
+        for (int64_t i = 0; i < tile.columns; ++i) {
+          states[i] = reducer.merge(states[i], state_at(row, i, row));
+        }
+        continue;
+      }
+      State state = states[row];
+      int64_t i = 0;
+      // Merging in pairs first leaves a quarter as many steps that wait for each other.
+      for (; !kUsesPositions && i + 4 <= tile.columns; i += 4) {
+        const auto pair_at = [&](int64_t at) {
+          return reducer.merge(state_at(row, at, at), state_at(row, at + 1, at + 1));
+        };
+        state = reducer.merge(state, reducer.merge(pair_at(i), pair_at(i + 2)));
+      }
+      for (; i < tile.columns; ++i) state = reducer.merge(state, state_at(row, i, i));
+      states[row] = state;
+    }
+  }
+
+  template <size_t... kOutput>
+  static void store(const std::tuple<Out...>& values, const Results& results, int64_t place,
+                    std::index_sequence<kOutput...> /*outputs*/) {
+    ((static_cast<Out*>(results[kOutput])[place] = std::get<kOutput>(values)), ...);
+  }
+
+  Reducer reducer_;
+};
+
+}  // namespace detail
+
+// The bits of `axes` name the axes to reduce. The inputs have one shape. Each output has the axes
+// that are left, and any number of further axes of length 1. The cost is that of one element.
+template <class Reducer>
+Work reduce(const Reducer& reducer, std::initializer_list<Operand> inputs, uint32_t axes,
+            std::initializer_list<Operand> outputs, double nanoseconds_per_element = 0.5) {
+  return reduce_tiles(std::make_shared<detail::TypedReducer<Reducer>>(reducer), inputs, axes,
+                      outputs, nanoseconds_per_element);
 }
 
 }  // namespace foothill

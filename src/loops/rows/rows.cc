@@ -16,6 +16,10 @@ void convert(const Pipeline& conversion, const std::byte* in, std::byte* out, in
   conversion.run({.in = {in}, .out = out, .count = static_cast<size_t>(count)});
 }
 
+bool is_in_one_run(const Axes& axes, int64_t first, int64_t count) {
+  return first % axes.run_length() + count <= axes.run_length();
+}
+
 }  // namespace
 
 struct Rows::Conversions {
@@ -103,8 +107,7 @@ void Rows::for_each_plane(const Task& task, const Tile& tile, const Visit& visit
 // Null unless the tile's elements follow each other in the operand.
 std::byte* Rows::dense_start(const Task& task, const Tile& tile) const {
   const auto follow = [](const Axes& axes, int64_t first, int64_t count, int64_t stride) {
-    return count == 1 ||
-           (axes.run_stride() == stride && first % axes.run_length() + count <= axes.run_length());
+    return count == 1 || (axes.run_stride() == stride && is_in_one_run(axes, first, count));
   };
   if (!follow(columns_, tile.column, tile.columns, 1) ||
       !follow(rows_, tile.row, tile.rows, tile.columns)) {
@@ -162,6 +165,16 @@ const std::byte* Rows::read_bytes(const TileScratch& scratch, const Tile& tile,
   if (reinterpret_cast<uintptr_t>(dense) % bytes_of(as_) == 0) return dense;
   std::memcpy(area, dense, tile.size() * bytes_of(as_));
   return area;
+}
+
+SpacedRows Rows::read_spaced(const TileScratch& scratch, const Tile& tile, int area) const {
+  if (!conversions_ && tile.size() > 0 && is_in_one_run(rows_, tile.row, tile.rows)) {
+    const std::byte* first = dense_start(scratch.task(), {tile.row, 1, tile.column, tile.columns});
+    if (first != nullptr && reinterpret_cast<uintptr_t>(first) % bytes_of(as_) == 0) {
+      return {first, rows_.run_stride()};
+    }
+  }
+  return {read<std::byte>(scratch, tile, area), tile.columns};
 }
 
 void Rows::write(const TileScratch& scratch, const Tile& tile, const void* values) const {

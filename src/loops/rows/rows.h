@@ -52,6 +52,12 @@ struct Tile {
   int64_t size() const { return rows * columns; }
 };
 
+// A tile whose rows start `pitch` elements apart.
+struct SpacedRows {
+  const std::byte* data;
+  int64_t pitch;
+};
+
 // One thread's room for the tiles of a task. An area holds `tile_elements` of any type.
 class TileScratch {
  public:
@@ -90,6 +96,9 @@ class Rows {
   const T* read(const TileScratch& scratch, const Tile& tile, int area) const {
     return reinterpret_cast<const T*>(read_bytes(scratch, tile, scratch.area<std::byte>(area)));
   }
+
+  // As read, but rows with gaps between them are left where they lie too.
+  SpacedRows read_spaced(const TileScratch& scratch, const Tile& tile, int area) const;
 
   void write(const TileScratch& scratch, const Tile& tile, const void* values) const;
 

@@ -6,7 +6,9 @@
 
 #include "loops/axes.h"
 #include "loops/promotion.h"
+#include "loops/reduce/reduced_shape.h"
 #include "loops/reduce/reduction.h"
+#include "loops/rows/tiling.h"
 #include "ops/reduce/plans.h"
 
 namespace foothill {
@@ -14,27 +16,30 @@ namespace {
 
 template <class T>
 bool is_greater(T left, T right) {
-  return left > right || (std::isnan(left) && !std::isnan(right));
+  return !(left <= right) && !std::isnan(right);
 }
 
 template <class T>
 struct FirstGreatest {
   struct State {
     T value;
-    int64_t column;
+    int64_t position;
   };
-  using In = T;
-  using Out = int64_t;
+  using In = std::tuple<T>;
+  using Out = std::tuple<int64_t>;
 
-  State reduce(const T* x, int64_t count, int64_t first) const {
-    State best{x[0], first};
-    for (int64_t i = 1; i < count; ++i) best = merge(best, {x[i], first + i});
-    return best;
+  // If nothing is greater than this, all are equal and the first is the answer.
+  State identity() const {
+    using Limits = std::numeric_limits<T>;
+    return {Limits::has_infinity ? -Limits::infinity() : Limits::lowest(), 0};
   }
+  State of(int64_t position, T value) const { return {value, position}; }
   State merge(State earlier, State later) const {
-    return is_greater(later.value, earlier.value) ? later : earlier;
+    if (is_greater(later.value, earlier.value)) [[unlikely]]
+      return later;
+    return earlier;
   }
-  Out finish(State best, int64_t /*count*/) const { return best.column; }
+  Out finish(State best, int64_t /*count*/) const { return best.position; }
 };
 
 template <class T>
@@ -60,30 +65,34 @@ Work sort_positions(const Operand& self, int axis, bool descending, const Operan
       });
 }
 
-int checked_axis(const Operand& self, int64_t dim, const Operand& out) {
-  const int axis = axis_of("dim", dim, self);
-  const int64_t length = with_an_axis(self).dims[axis];
+void require_room_for_positions(const Operand& out, int64_t length) {
   if (out.dtype == ACL_INT32 && length - 1 > std::numeric_limits<int32_t>::max()) {
     refuse("out has dtype INT32, which cannot hold a position among {}", length);
   }
-  return axis;
 }
 
 }  // namespace
 
-Work plan_arg_max(const Operand& self, int64_t dim, bool keep_dim, const Operand& out) {
-  if (with_an_axis(self).dims[checked_axis(self, dim, out)] == 0) {
+Work plan_arg_max(const Operand& self, int64_t dim, bool keep_dim, Output result) {
+  const int axis = axis_of("dim", dim, self);
+  const int64_t length = with_an_axis(self).dims[axis];
+  if (length == 0) {
     refuse("self has shape {}, but its axis {} must not be empty", list_text(self.shape()), dim);
   }
-  const uint32_t axes = reduced_axes(self, {&dim, 1}, keep_dim, out);
-  return category_of(self.dtype) == Category::kFloat
-             ? reduce_rows(FirstGreatest<double>(), self, axes, out)
-             : reduce_rows(FirstGreatest<int64_t>(), self, axes, out);
+  const uint32_t axes = 1U << axis;
+  const Operand& out = reduced_output(result, self, axes, keep_dim, ACL_INT64);
+  require_room_for_positions(out, length);
+  const aclDataType compared = computing_type(self.dtype);
+  if (compared == ACL_INT64) return reduce(FirstGreatest<int64_t>(), {self}, axes, {out});
+  return compared == ACL_FLOAT ? reduce(FirstGreatest<float>(), {self}, axes, {out})
+                               : reduce(FirstGreatest<double>(), {self}, axes, {out});
 }
 
-Work plan_argsort(const Operand& self, int64_t dim, bool descending, const Operand& out) {
-  require_same_shape(out, self);
-  const int axis = checked_axis(self, dim, out);
+Work plan_argsort(const Operand& self, int64_t dim, bool descending, Output result) {
+  const int axis = axis_of("dim", dim, self);
+  const Operand& out = result.like(self, ACL_INT64);
+  require_room_for_positions(out, with_an_axis(self).dims[axis]);
+  if (self.dtype == ACL_UINT64) return sort_positions<uint64_t>(self, axis, descending, out);
   return category_of(self.dtype) == Category::kFloat
              ? sort_positions<double>(self, axis, descending, out)
              : sort_positions<int64_t>(self, axis, descending, out);

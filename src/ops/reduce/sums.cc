@@ -1,70 +1,18 @@
-// Sums, means and norms. Floats are summed as doubles, and integers wrap in 64 bits.
-#include <cmath>
-#include <limits>
+// Sums, means and running sums. As in PyTorch, the input is first converted to `dtype`.
+#include "loops/reduce/sums.h"
 
-#include "kernels/row_math.h"
-#include "loops/axes.h"
+#include <vector>
+
+#include "loops/elementwise/copy.h"
 #include "loops/promotion.h"
-#include "loops/reduce/reduction.h"
+#include "loops/reduce/reduced_shape.h"
+#include "loops/reduce/totals.h"
+#include "loops/rows/tiling.h"
+#include "opbase/steps.h"
 #include "ops/reduce/plans.h"
 
 namespace foothill {
 namespace {
-
-// What sums of T are kept in.
-template <class T>
-using Total = std::conditional_t<std::is_integral_v<T>, uint64_t, double>;
-
-template <class T>
-struct Sum {
-  using In = T;
-  using State = Total<T>;
-  using Out = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
-
-  bool is_mean = false;
-
-  State reduce(const T* x, int64_t count, int64_t /*first*/) const {
-    if constexpr (std::is_same_v<T, float>) return row_math().sum(x, count);
-    State total = 0;
-    for (int64_t i = 0; i < count; ++i) total += x[i];
-    return total;
-  }
-  State merge(State earlier, State later) const { return earlier + later; }
-  Out finish(State total, int64_t count) const {
-    return static_cast<Out>(is_mean ? total / static_cast<State>(count) : total);
-  }
-};
-
-template <class T>
-struct Norm {
-  using In = T;
-  using State = double;
-  using Out = double;
-
-  double p;
-
-  State reduce(const T* x, int64_t count, int64_t /*first*/) const {
-    if constexpr (std::is_same_v<T, float>) {
-      if (p == 2) return row_math().sum_of_squares(x, count, 0);
-      if (p == 1) return row_math().sum_of_magnitudes(x, count);
-    }
-    State total = std::isinf(p) && p < 0 ? -p : 0;
-    for (int64_t i = 0; i < count; ++i) total = merge(total, term(std::abs(x[i])));
-    return total;
-  }
-  double term(double magnitude) const {
-    if (p == 0) return magnitude != 0 ? 1 : 0;
-    return std::isinf(p) ? magnitude : std::pow(magnitude, p);
-  }
-  State merge(State earlier, State later) const {
-    if (!std::isinf(p) || std::isnan(earlier) || std::isnan(later)) return earlier + later;
-    return p > 0 ? std::max(earlier, later) : std::min(earlier, later);
-  }
-  Out finish(State total, int64_t /*count*/) const {
-    if (p == 2) return std::sqrt(total);
-    return p == 0 || std::isinf(p) ? total : std::pow(total, 1 / p);
-  }
-};
 
 void require_dtype_of_out(aclDataType dtype, const Operand& out) {
   if (dtype != out.dtype) {
@@ -72,20 +20,23 @@ void require_dtype_of_out(aclDataType dtype, const Operand& out) {
   }
 }
 
-// PyTorch converts the input to the result's type first. Here only its fraction is dropped.
-aclDataType type_to_sum(const Operand& self, const Operand& out) {
-  if (category_of(out.dtype) != Category::kFloat) return ACL_INT64;
-  return computing_type(self.dtype) == ACL_FLOAT ? ACL_FLOAT : ACL_DOUBLE;
+// Whether converting the terms to `to` can give another sum than adding them as INT64 or DOUBLE.
+bool conversion_matters(aclDataType from, aclDataType to) {
+  if (from == to || from == ACL_BOOL || to == ACL_INT64 || real_type(to) == ACL_DOUBLE)
+    return false;
+  if (category_of(to) == Category::kInteger) return category_of(from) != Category::kInteger;
+  if (real_type(to) != ACL_FLOAT) return true;
+  return real_type(from) != ACL_FLOAT && bits_of(real_type(from)) > 16;
 }
 
-Work sum_or_mean(bool is_mean, const Operand& self, const IntArray& dims, bool keep_dims,
-                 aclDataType dtype, const Operand& out) {
-  require_dtype_of_out(dtype, out);
-  const uint32_t axes = reduced_axes(self, dims, keep_dims, out);
-  const aclDataType as = type_to_sum(self, out);
-  if (as == ACL_INT64) return reduce_rows(Sum<int64_t>(), self, axes, out);
-  return as == ACL_FLOAT ? reduce_rows(Sum<float>{is_mean}, self, axes, out)
-                         : reduce_rows(Sum<double>{is_mean}, self, axes, out);
+Work with_terms_as(aclDataType dtype, const Operand& self,
+                   FunctionRef<Work(const Operand& terms)> plan) {
+  if (!conversion_matters(self.dtype, dtype)) return plan(self);
+  Steps steps;
+  const Operand terms = steps.temporary(self.shape(), dtype);
+  steps.add(plan_copy(self, terms));
+  steps.add(plan(terms));
+  return steps.finish();
 }
 
 template <class T>
@@ -93,19 +44,20 @@ Work running_sums(const Operand& self, int axis, const Operand& out) {
   const Rows from = Rows::along(self, 1U << axis, kDTypeOf<T>);
   const Rows to = Rows::along(out, 1U << axis, kDTypeOf<T>);
   const Tiling tiling(from);
-  Work work = tiling.map_groups(2, [=](const TileScratch& scratch, int64_t group) {
-    auto* totals = scratch.area<Total<T>>(1);
-    std::fill_n(totals, tiling.tile(group, 0).rows, 0);
+  Work work = tiling.map_groups(1, [=](const TileScratch& scratch, int64_t group) {
+    // Only rows that are cut into segments have totals to carry over.
+    std::vector<Total<T>> carried(tiling.segments() > 1 ? tiling.tile(group, 0).rows : 0);
     for (int64_t segment = 0; segment < tiling.segments(); ++segment) {
       const Tile tile = tiling.tile(group, segment);
       const T* values = from.read<T>(scratch, tile, 0);
       T* sums = scratch.area<T>(0);
       for (int64_t row = 0; row < tile.rows; ++row) {
-        Total<T> total = totals[row];
+        Total<T> total = carried.empty() ? Total<T>() : carried[row];
         for (int64_t i = row * tile.columns; i < (row + 1) * tile.columns; ++i) {
-          sums[i] = static_cast<T>(total += values[i]);
+          total = total + Total<T>::of(values[i]);
+          sums[i] = total.sum();
         }
-        totals[row] = total;
+        if (!carried.empty()) carried[row] = total;
       }
       to.write(scratch, tile, sums);
     }
@@ -117,33 +69,34 @@ Work running_sums(const Operand& self, int axis, const Operand& out) {
 }  // namespace
 
 Work plan_reduce_sum(const Operand& self, const IntArray& dims, bool keep_dims, aclDataType dtype,
-                     const Operand& out) {
-  return sum_or_mean(false, self, dims, keep_dims, dtype, out);
+                     Output result) {
+  const uint32_t axes = reduced_axes(self, dims);
+  const Operand& out = reduced_output(result, self, axes, keep_dims, dtype);
+  require_dtype_of_out(dtype, out);
+  return with_terms_as(dtype, self,
+                       [&](const Operand& terms) { return sum_along(terms, axes, out); });
 }
 
 Work plan_mean(const Operand& self, const IntArray& dims, bool keep_dim, aclDataType dtype,
-               const Operand& out) {
-  return sum_or_mean(true, self, dims, keep_dim, dtype, out);
-}
-
-Work plan_norm(const Operand& self, const Scalar& p, const IntArray& dims, bool keep_dim,
-               const Operand& out) {
-  const auto power = value_of<double>(p);
-  if (std::isnan(power)) refuse("p is nan, but must be a number");
-  const uint32_t axes = reduced_axes(self, dims, keep_dim, out);
-  if (self.count() == 0 && out.count() > 0 && (power < 0 || std::isinf(power))) {
-    refuse("p is {}, and that norm of no elements has no value", power);
-  }
-  return self.dtype == ACL_DOUBLE ? reduce_rows(Norm<double>{power}, self, axes, out)
-                                  : reduce_rows(Norm<float>{power}, self, axes, out);
-}
-
-Work plan_cumsum(const Operand& self, int64_t dim, aclDataType dtype, const Operand& out) {
+               Output result) {
+  const uint32_t axes = reduced_axes(self, dims);
+  const Operand& out = reduced_output(result, self, axes, keep_dim, dtype);
   require_dtype_of_out(dtype, out);
-  require_same_shape(out, self);
+  // For a mean of 16 bits, PyTorch converts the terms only to FLOAT.
+  return with_terms_as(computing_type(dtype), self,
+                       [&](const Operand& terms) { return mean_along(terms, axes, out); });
+}
+
+Work plan_cumsum(const Operand& self, int64_t dim, aclDataType dtype, Output result) {
   const int axis = axis_of("dim", dim, self);
-  return type_to_sum(self, out) == ACL_INT64 ? running_sums<int64_t>(self, axis, out)
-                                             : running_sums<double>(self, axis, out);
+  const Operand& out = result.like(self, dtype);
+  require_dtype_of_out(dtype, out);
+  return with_terms_as(dtype, self, [&](const Operand& terms) {
+    const Category category = category_of(dtype);
+    if (category == Category::kComplex) return running_sums<Complex128>(terms, axis, out);
+    return category == Category::kFloat ? running_sums<double>(terms, axis, out)
+                                        : running_sums<int64_t>(terms, axis, out);
+  });
 }
 
 }  // namespace foothill

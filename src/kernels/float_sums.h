@@ -1,0 +1,21 @@
+// Sums of the rows or the columns of a matrix of floats. They are kept in doubles, where neither a
+// float nor its square can overflow. Every SIMD target adds in the same order.
+#pragma once
+
+#include <cstdint>
+
+namespace foothill {
+
+enum class SumTerm { kValue, kMagnitude, kSquare };
+
+// Rows start `pitch` floats apart. Each function adds to what `totals` holds.
+struct FloatSums {
+  using Function = void (*)(const float* x, int64_t pitch, int64_t rows, int64_t columns,
+                            double* totals);
+  Function of_rows;
+  Function of_columns;
+};
+
+FloatSums float_sums(SumTerm term);
+
+}  // namespace foothill

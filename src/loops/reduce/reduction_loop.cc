@@ -1,0 +1,246 @@
+// The kept positions are cut into strips, and the reduced positions into pieces. A tile is one
+// piece of one strip. Where there are too few strips to occupy the threads, the pieces are grouped
+// into chunks, whose states are merged afterwards. Only the shape and the strides decide the cuts.
+#include "loops/reduce/reduction_loop.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "base/arithmetic.h"
+#include "base/parallel.h"
+#include "opbase/checks.h"
+#include "opbase/steps.h"
+
+namespace foothill {
+namespace {
+
+constexpr int64_t kTileElements = 8 << 10;
+constexpr int64_t kWidestStrip = 1 << 10;
+constexpr int64_t kEnoughJobs = 256;
+constexpr int64_t kLeastChunkElements = 16 << 10;
+constexpr int64_t kLeastChunkLength = 128;  // So that merging chunks is a small part of the work.
+
+struct Range {
+  int64_t first;
+  int64_t count;
+};
+
+// Positions in ranges of at most a given length. A range ends with a long run of evenly spaced
+// positions, so that it can be read where it lies.
+class Cuts {
+ public:
+  Cuts() = default;
+  Cuts(const Axes& axes, int64_t most) {
+    constexpr int64_t kShortestLongRun = 32;
+    if (axes.count() == 0) return;
+    run_ = axes.run_length() >= kShortestLongRun ? axes.run_length() : axes.count();
+    longest_ = std::min(run_, most);
+    per_run_ = ceil_div(run_, longest_);
+    count_ = axes.count() / run_ * per_run_;
+  }
+
+  int64_t count() const { return count_; }
+  int64_t longest() const { return longest_; }
+
+  Range operator[](int64_t index) const {
+    const int64_t within_run = index % per_run_ * longest_;
+    return {index / per_run_ * run_ + within_run, std::min(longest_, run_ - within_run)};
+  }
+
+ private:
+  int64_t run_ = 1;
+  int64_t longest_ = 1;
+  int64_t per_run_ = 1;
+  int64_t count_ = 0;
+};
+
+// How far apart an axis's elements lie. One that repeats an element is best walked outermost.
+int64_t spacing(int64_t stride) {
+  return stride == 0 ? std::numeric_limits<int64_t>::max() : std::abs(stride);
+}
+
+// Some axes in the order in which they are walked, the outermost first. None has length 1.
+class AxisOrder {
+ public:
+  AxisOrder(const View& view, uint32_t chosen) {
+    for (int axis = 0; axis < view.rank; ++axis) {
+      if ((chosen >> axis & 1) != 0 && view.dims[axis] != 1) axes_[count_++] = axis;
+    }
+  }
+
+  void follow_memory_of(const View& view) {
+    const auto spacing_of = [&](int place) { return spacing(stride_of(view, axes_[place])); };
+    for (int sorted = 1; sorted < count_; ++sorted) {
+      for (int i = sorted; i > 0 && spacing_of(i) > spacing_of(i - 1); --i) {
+        std::swap(axes_[i], axes_[i - 1]);
+      }
+    }
+  }
+
+  Axes in(const View& view) const {
+    Axes axes;
+    for (const int axis : members()) axes.add(view, axis);
+    return axes;
+  }
+
+  std::span<const int> members() const { return std::span(axes_).first(count_); }
+
+ private:
+  std::array<int, kMaxRank> axes_{};
+  int count_ = 0;
+};
+
+// `out` with each of its axes in the place that the axis has in `input`.
+View aligned_with(const Operand& input, uint32_t axes, const Operand& out) {
+  const AxisOrder kept(input, ~axes);
+  const AxisOrder own(out, Axes::kAll);
+  const auto length_in = [](const View& view) { return [&](int axis) { return view.dims[axis]; }; };
+  if (!std::ranges::equal(kept.members(), own.members(), {}, length_in(input), length_in(out))) {
+    refuse("{} has shape {}, which is not what the reduction leaves of {}, {}", out.name,
+           list_text(out.shape()), input.name, list_text(input.shape()));
+  }
+  View aligned{.dtype = out.dtype, .rank = input.rank};
+  aligned.dims.fill(1);
+  for (size_t i = 0; i < own.members().size(); ++i) {
+    aligned.dims[kept.members()[i]] = out.dims[own.members()[i]];
+    aligned.strides[kept.members()[i]] = out.strides[own.members()[i]];
+  }
+  return aligned;
+}
+
+class Reduction {
+ public:
+  Reduction(std::shared_ptr<const TileReducer> reducer, std::span<const Operand> inputs,
+            uint32_t axes, std::span<const Operand> outputs)
+      : reducer_(std::move(reducer)) {
+    const TileReducer::Traits traits = reducer_->traits();
+    state_bytes_ = traits.state_bytes;
+    const Operand& model = inputs.front();
+    AxisOrder kept(model, ~axes);
+    AxisOrder reduced(model, axes);
+    kept.follow_memory_of(model);
+    if (!traits.uses_positions) reduced.follow_memory_of(model);
+    cut(kept.in(model), reduced.in(model));
+    for (const Operand& input : inputs) {
+      require_same_shape(input, model);
+      inputs_.emplace_back(input, (keeps_columns_ ? reduced : kept).in(input),
+                           (keeps_columns_ ? kept : reduced).in(input),
+                           traits.inputs.at(inputs_.size()));
+    }
+    for (const Operand& out : outputs) {
+      outputs_.emplace_back(out, Axes(), kept.in(aligned_with(model, axes, out)),
+                            traits.outputs.at(outputs_.size()));
+    }
+  }
+
+  void run(const Task& task, double nanoseconds) const {
+    const int64_t strip_bytes = strips_.longest() * state_bytes_;
+    const int64_t jobs = strips_.count() * chunks_;
+    const auto partial =
+        chunks_ > 1 ? std::make_unique_for_overwrite<std::byte[]>(jobs * strip_bytes) : nullptr;
+    parallel_for(jobs, nanoseconds, [&](int64_t begin, int64_t end) {
+      const TileScratch scratch = scratch_for(task);
+      auto* states = scratch.area<std::byte>(kStatesArea);
+      for (int64_t job = begin; job < end; ++job) {
+        const Range strip = strips_[job / chunks_];
+        reduce_chunk(scratch, strip, job % chunks_, states);
+        if (partial) {
+          std::memcpy(&partial[job * strip_bytes], states, strip.count * state_bytes_);
+        } else {
+          finish(scratch, strip, states);
+        }
+      }
+    });
+    for (int64_t job = 0; partial && job < jobs; job += chunks_) {
+      const Range strip = strips_[job / chunks_];
+      std::byte* states = &partial[job * strip_bytes];
+      for (int64_t chunk = 1; chunk < chunks_; ++chunk) {
+        reducer_->merge(states, states + chunk * strip_bytes, strip.count);
+      }
+      finish(scratch_for(task), strip, states);
+    }
+  }
+
+ private:
+  // The areas after it hold the tiles of the inputs, and then the results.
+  static constexpr int kStatesArea = 0;
+
+  void cut(const Axes& kept, const Axes& reduced) {
+    reduced_count_ = reduced.count();
+    keeps_columns_ = reduced_count_ == 1 || (kept.count() > 1 && spacing(kept.run_stride()) <
+                                                                     spacing(reduced.run_stride()));
+    if (keeps_columns_) {
+      strips_ = Cuts(kept, kWidestStrip);
+      pieces_ = Cuts(reduced, kTileElements / strips_.longest());
+    } else {
+      pieces_ = Cuts(reduced, kTileElements);
+      strips_ = Cuts(kept, std::min(kWidestStrip, kTileElements / pieces_.longest()));
+    }
+    const int64_t wanted_chunks = ceil_div(kEnoughJobs, std::max<int64_t>(strips_.count(), 1));
+    const int64_t shortest = std::max(kLeastChunkLength, kLeastChunkElements / strips_.longest());
+    pieces_per_chunk_ =
+        std::max(ceil_div(pieces_.count(), wanted_chunks), ceil_div(shortest, pieces_.longest()));
+    chunks_ = std::max<int64_t>(ceil_div(pieces_.count(), pieces_per_chunk_), 1);
+  }
+
+  TileScratch scratch_for(const Task& task) const {
+    const int64_t elements_per_state = ceil_div<int64_t>(state_bytes_, sizeof(double));
+    return {task, 1 + static_cast<int>(std::max(inputs_.size(), outputs_.size())),
+            strips_.longest() * std::max(pieces_.longest(), elements_per_state)};
+  }
+
+  void reduce_chunk(const TileScratch& scratch, Range strip, int64_t chunk, void* states) const {
+    reducer_->start(states, strip.count);
+    const int64_t end = std::min((chunk + 1) * pieces_per_chunk_, pieces_.count());
+    for (int64_t index = chunk * pieces_per_chunk_; index < end; ++index) {
+      const Range piece = pieces_[index];
+      const Range rows = keeps_columns_ ? piece : strip;
+      const Range columns = keeps_columns_ ? strip : piece;
+      ReductionTile tile{{}, rows.count, columns.count, keeps_columns_, piece.first};
+      for (int i = 0; i < std::ssize(inputs_); ++i) {
+        tile.inputs[i] = inputs_[i].read_spaced(
+            scratch, {rows.first, rows.count, columns.first, columns.count}, kStatesArea + 1 + i);
+      }
+      reducer_->add(tile, states);
+    }
+  }
+
+  void finish(const TileScratch& scratch, Range strip, const void* states) const {
+    TileReducer::Results results{};
+    for (int i = 0; i < std::ssize(outputs_); ++i) {
+      results[i] = scratch.area<std::byte>(kStatesArea + 1 + i);
+    }
+    reducer_->finish(states, strip.count, reduced_count_, results);
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      outputs_[i].write(scratch, {0, 1, strip.first, strip.count}, results[i]);
+    }
+  }
+
+  std::shared_ptr<const TileReducer> reducer_;
+  std::vector<Rows> inputs_;
+  std::vector<Rows> outputs_;
+  int64_t state_bytes_ = 0;
+  int64_t reduced_count_ = 0;
+  bool keeps_columns_ = false;
+  Cuts strips_;
+  Cuts pieces_;
+  int64_t pieces_per_chunk_ = 1;
+  int64_t chunks_ = 1;
+};
+
+}  // namespace
+
+Work reduce_tiles(std::shared_ptr<const TileReducer> reducer, std::span<const Operand> inputs,
+                  uint32_t axes, std::span<const Operand> outputs, double nanoseconds_per_element) {
+  if (outputs.front().count() == 0) return in_turn({});
+  const double nanoseconds = static_cast<double>(inputs.front().count()) * nanoseconds_per_element +
+                             static_cast<double>(outputs.front().count());
+  return {.nanoseconds = nanoseconds,
+          .run = [reduction = Reduction(std::move(reducer), inputs, axes, outputs),
+                  nanoseconds](const Task& task) { reduction.run(task, nanoseconds); }};
+}
+
+}  // namespace foothill

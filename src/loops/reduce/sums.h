@@ -1,0 +1,18 @@
+// Sums and means over any axes, for operators and for the steps of composed ones.
+#pragma once
+
+#include "loops/rows/rows.h"
+
+namespace foothill {
+
+// The bits of `axes` name the axes to reduce, and Axes::kAll names them all. `out` has the axes
+// that are left, and any number of further axes of length 1.
+//
+// For a float or complex `out`, the sum is kept in doubles and rounded once, and it overflows only
+// if the result does. For any other, the elements are converted to INT64 and the sum wraps.
+Work sum_along(const Operand& self, uint32_t axes, const Operand& out);
+
+// The mean of no elements is NaN.
+Work mean_along(const Operand& self, uint32_t axes, const Operand& out);
+
+}  // namespace foothill
