@@ -39,7 +39,7 @@ struct Facade {
 };
 
 // The start of a block, while it is shared memory.
-struct Shared {
+struct SharedPages {
   size_t bytes;
   Facade* facade;  // Null once that is closed.
 };
@@ -58,7 +58,7 @@ struct Facades {
   ForkSafe<std::mutex> mutex{LockRank::kLeaf,
                              {copy_for_child, drop_childs_copy, adopt_childs_copy}};
   std::map<const std::byte*, Facade> all;
-  std::map<std::byte*, Shared, std::less<>> shared;
+  std::map<std::byte*, SharedPages, std::less<>> shared;
   std::array<RestingQueue, 64> resting;  // By the span's power of two.
   std::atomic<bool> has_host_in{false};
   int childs_copy = -1;
@@ -92,7 +92,7 @@ void blank(Facade& facade) {
 // Tasks may be writing the block. They fault, and wait for the lock.
 void share(Facade& facade, bool keeps_contents) {
   std::byte* const data = facade.block.address;
-  if (!facades().shared.emplace(data, Shared{facade.bytes, &facade}).second) return;
+  if (!facades().shared.emplace(data, SharedPages{facade.bytes, &facade}).second) return;
   const int file = memfd_create("foothill", MFD_CLOEXEC);
   const bool is_shared = file >= 0 && ftruncate(file, facade.bytes) == 0 &&
                          (!keeps_contents || (mprotect(data, facade.bytes, PROT_READ) == 0 &&

@@ -26,16 +26,17 @@ namespace foothill {
 namespace {
 
 // Mapping these over old pages fails only at the limit of mappings, and leaves the old ones.
-constexpr int kFresh = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+constexpr int kReservationFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 constexpr size_t kLargestReservation = size_t{1} << 44;
 // So many released reservations keep their addresses, so that stale pointers are recognised.
-constexpr size_t kMostResting = 16;
+constexpr size_t kMostReleased = 16;
 
 // Addresses that cannot be touched until they are opened.
 class Addresses {
  public:
   Addresses(size_t size, size_t alignment)
-      : span_(size + alignment), mapping_(mmap(nullptr, span_, PROT_NONE, kFresh, -1, 0)) {
+      : span_(size + alignment),
+        mapping_(mmap(nullptr, span_, PROT_NONE, kReservationFlags, -1, 0)) {
     if (mapping_ == MAP_FAILED) throw std::bad_alloc();
     start_ = static_cast<std::byte*>(mapping_) + -reinterpret_cast<uintptr_t>(mapping_) % alignment;
   }
@@ -57,7 +58,7 @@ void open_pages(std::byte* start, size_t size) {
 }
 
 void close_pages(std::byte* start, size_t size) {
-  std::ignore = mmap(start, size, PROT_NONE, kFresh | MAP_FIXED, -1, 0);
+  std::ignore = mmap(start, size, PROT_NONE, kReservationFlags | MAP_FIXED, -1, 0);
 }
 
 // The old addresses are never unmapped, or another thread could be given them.
@@ -192,7 +193,7 @@ void release_addresses(void* address) {
   end_reservation(reservation->addresses.start());
   std::list<Reservation>& resting = state().resting;
   resting.splice(resting.end(), state().live, reservation);
-  if (resting.size() > kMostResting) {
+  if (resting.size() > kMostReleased) {
     forget_reservation(resting.front().addresses.start());
     resting.pop_front();
   }

@@ -42,7 +42,7 @@ constexpr Conversion kConversions[] = {
     {{kInt64}, {kInt32}, kExact},
 };
 
-std::string name_of(RoundMode mode) {
+std::string name_of_mode(RoundMode mode) {
   constexpr const char* kNames[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
   return kAll.contains(mode) ? text("CAST_{}", kNames[static_cast<int>(mode)])
                              : text("{}", static_cast<int>(mode));
@@ -66,11 +66,10 @@ void check_conversion(Core& core, Element to, Element from, RoundMode mode) {
           if (row.from.contains(from.type)) targets.insert(type);
         }
       }
-      return text("{} has no cast from {} to {}{}", chip, ascendc::name_of(from.type),
-                  ascendc::name_of(to.type),
-                  targets.empty() ? ""
-                                  : text("\nfrom {} it casts to {}", ascendc::name_of(from.type),
-                                         names_of(targets)));
+      return text("{} has no cast from {} to {}{}", chip, name_of(from.type), name_of(to.type),
+                  targets.empty()
+                      ? ""
+                      : text("\nfrom {} it casts to {}", name_of(from.type), names_of(targets)));
     });
   }
   if (conversion->modes.contains(mode)) return;
@@ -79,10 +78,10 @@ void check_conversion(Core& core, Element to, Element from, RoundMode mode) {
                       Check::kUnsupportedType, core.number, core.call, [&] {
                         std::vector<std::string> modes;
                         for (const RoundMode other : conversion->modes.members())
-                          modes.push_back(name_of(other));
+                          modes.push_back(name_of_mode(other));
                         return text("the mode is {}, but from {} to {} on {} it must be {}",
-                                    name_of(mode), ascendc::name_of(from.type),
-                                    ascendc::name_of(to.type), chip, join(modes, " or "));
+                                    name_of_mode(mode), name_of(from.type), name_of(to.type), chip,
+                                    join(modes, " or "));
                       });
 }
 
