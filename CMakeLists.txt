@@ -15,6 +15,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/compiler.cmake)
+include(cmake/build_speed.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/generate.cmake)
 

@@ -12,6 +12,7 @@ endif()
 foothill_sources(sources ${PROJECT_SOURCE_DIR}/src/python)
 add_library(foothill_python MODULE ${sources})
 target_link_libraries(foothill_python PRIVATE foothill_private opapi Python3::Module ${CMAKE_DL_LIBS})
+foothill_reuse_precompiled(precompiled foothill_python)
 # The stable API of 3.11, so that one build serves every later Python.
 target_compile_definitions(foothill_python PRIVATE Py_LIMITED_API=0x030B0000)
 target_link_options(foothill_python PRIVATE LINKER:--disable-new-dtags)

@@ -84,3 +84,20 @@ add_executable(npu-smi cli/npu_smi.cc)
 target_link_libraries(npu-smi PRIVATE foothill_private ascendcl)
 set_target_properties(foothill foothill-kernel-compiler npu-smi PROPERTIES
                       INSTALL_RPATH $ORIGIN/../lib64)
+
+# ascendcl is left out, because OpenMP changes what the standard headers mean.
+foothill_precompile(precompiled <base/precompiled.h>)
+foothill_reuse_precompiled(precompiled nnopbase foothill_kernels opapi ascendc foothill_rewriter
+                           foothill_cli foothill-kernel-compiler)
+
+# Kernels, loops and operators stay in separate files, so an edit there recompiles little.
+foothill_unity_folders(ascendcl base runtime check acl)
+# It sets a macro before it includes fmt.
+set_source_files_properties(base/text.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foothill_unity_folders(nnopbase opbase)
+foothill_unity_folders(ascendc ascendc/calls ascendc/core ascendc/front_end ascendc/host)
+foothill_unity_folders(foothill_cli cli cli/project)
+
+# The command spends its time waiting for the compiler, so its own code is optimised less.
+target_compile_options(foothill_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(foothill PRIVATE -O0)

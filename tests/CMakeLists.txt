@@ -13,6 +13,13 @@ target_link_libraries(operator_calls PUBLIC foothill_private opapi)
 add_executable(call_runner support/call_runner.cc)
 target_link_libraries(call_runner PRIVATE operator_calls headers::json)
 
+foothill_reuse_precompiled(precompiled operator_calls call_runner)
+
+# A header that was precompiled with debug information also serves programs that have none.
+foothill_precompile(precompiled_for_tests <base/precompiled.h> <gtest/gtest.h>)
+target_link_libraries(precompiled_for_tests PRIVATE GTest::gtest_main)
+target_compile_options(precompiled_for_tests PRIVATE -O0 -g1)
+
 # One program for each folder, which is named for the layer that it tests.
 function(foothill_test_program layer)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cc)
@@ -21,6 +28,7 @@ function(foothill_test_program layer)
   target_link_libraries(${layer}_test PRIVATE foothill_private GTest::gtest_main ${ARGN})
   # The tests' own code is not worth optimising.
   target_compile_options(${layer}_test PRIVATE -O0)
+  foothill_reuse_precompiled(precompiled_for_tests ${layer}_test)
 endfunction()
 
 foothill_test_program(base opapi)
