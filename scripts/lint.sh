@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
-# Run by `bash build.sh lint`, which sets PYTHON.
+# Run by `bash build.sh lint [PATH...]`, which sets PYTHON. The paths narrow only clang-tidy's part,
+# since the rest takes seconds.
 set -euo pipefail
+
+paths=()
+for path in "${@:-.}"; do paths+=("$(realpath --canonicalize-existing -- "$path")"); done
 
 files_named() {
   local pattern names=()
@@ -18,35 +22,56 @@ echo "mypy"
 echo "shellcheck"
 files_named '*.sh' | xargs -0 shellcheck --external-sources .ci/run
 
+# Sets `sources` to those of the null-separated files on standard input that lie below the paths.
+# It fails if there is none.
+select_sources() {
+  local file path root
+  root=$(pwd -P)
+  sources=()
+  while IFS= read -r -d '' file; do
+    for path in "${paths[@]}"; do
+      if [[ $root/${file#./}/ == "$path"/* ]]; then sources+=("$file"); fi
+    done
+  done
+  [ ${#sources[@]} -gt 0 ]
+}
+
+# Checks `sources` with the compilation database in the folder $1. Other arguments are options.
+# A finding does not end the script, so that one run shows them all.
+status=0
+tidy() {
+  "$PYTHON" -B tools/run_clang_tidy.py "$1" "${sources[@]}" "${@:2}" \
+    --extra-arg=-isystem"$PWD/build/lint/openmp" || status=1
+}
+
 echo "clang-tidy"
-cmake -S . -B build/lint -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-14 \
-  -DFOOTHILL_BUILD_TESTS=ON -DFOOTHILL_BUILD_PYTHON=ON -DFOOTHILL_ALL_SIMD_TARGETS=OFF >/dev/null
-# This version passes over system headers, which makes it four times as fast as 14.
+cmake --preset lint --log-level=WARNING >/dev/null
 mkdir -p build/lint/openmp
 cp "$(clang++-14 -print-file-name=include/omp.h)" build/lint/openmp
-tidy() {
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet --extra-arg=-fno-caret-diagnostics \
-    --extra-arg=-isystem"$PWD/build/lint/openmp" "$@"
-}
-files_named '*.cc' '*.cpp' | grep -zEv '^./(examples/(kernels|operators)|tests/projects)/' |
-  tidy -p build/lint
+if select_sources < <(files_named '*.cc' '*.cpp' |
+  grep -zEv '^./(examples/(kernels|operators)|tests/projects)/'); then
+  tidy build/lint --precompile src/base/precompiled.h --compile-alone build/lint/unity_sources.txt
+fi
 
-cmake -S examples/kernels -B build/lint/kernels -G Ninja -DCMAKE_PREFIX_PATH="$PWD/build/sdk" \
-  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
-cmake --build build/lint/kernels --target kernels >/dev/null
-find examples/kernels -name '*.cpp' -print0 |
-  tidy -p build/lint/kernels --header-filter=/examples/ --extra-arg=-std=gnu++17
+if select_sources < <(find examples/kernels -name '*.cpp' -print0); then
+  cmake -S examples/kernels -B build/lint/kernels -G Ninja -DCMAKE_PREFIX_PATH="$PWD/build/sdk" \
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null
+  cmake --build build/lint/kernels --target kernels >/dev/null
+  tidy build/lint/kernels --header-filter=/examples/ --extra-arg=-std=gnu++17
+fi
 
 # An operator project's flags and generated headers come from building it. Files that its build must
 # pass over hold only an #error.
 for project in examples/operators/*/op_host tests/projects/*/op_host; do
   project=${project%/op_host}
+  select_sources < <(find "$project" -name '*.cpp' ! -exec grep -q '^#error' {} \; -print0) ||
+    continue
   case $project in
     */cast) flags=(--dtypes "float,int8") ;;
     */impostor) flags=(-D WRONG_ANSWER=1) ;;
     *) flags=() ;;
   esac
   build/sdk/bin/foothill build-op "$project" --output build/lint/projects "${flags[@]}" >/dev/null
-  find "$project" -name '*.cpp' ! -exec grep -q '^#error' {} \; -print0 |
-    tidy -p build/lint/projects --header-filter='/(examples|tests)/'
+  tidy build/lint/projects --header-filter='/(examples|tests)/'
 done
+exit $status
