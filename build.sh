@@ -16,7 +16,8 @@ Usage: bash build.sh [COMMAND] [ARGS]
   clients [ARGS]  Build llama.cpp on the SDK and test it; see `clients --help`
   package         Make a wheel, a source distribution, a Debian package and a tarball
   bench-checking  Measure the time and memory that checking mode costs
-  lint            Run clang-format, clang-tidy, ruff, mypy and shellcheck
+  lint [PATH...]  Run clang-format, ruff, mypy and shellcheck, and clang-tidy on the
+                  sources below the paths, by default on all
   test-asan       Run the tests under AddressSanitizer and UBSan
   test-tsan       Run the runtime's tests under ThreadSanitizer
   test-aarch64    Cross-compile, and run the tests under qemu-user
@@ -31,7 +32,7 @@ build() {
   local preset=$1
   shift
   cmake --preset "$preset" --log-level=WARNING "$@" >/dev/null
-  cmake --build "build/$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }
 
 build_sdk() {
@@ -46,7 +47,7 @@ prepare_tests() {
 }
 
 build_for_tests() {
-  prepare_tests gdb git libdnnl-dev "${PACKAGING_PACKAGES[@]}"
+  prepare_tests "${TEST_PACKAGES[@]}"
   build_sdk -DFOOTHILL_BUILD_TESTS=ON
 }
 
@@ -57,18 +58,26 @@ without_settings() {
     -u FOOTHILL_TRACE -u FOOTHILL_FAIL -u ASCEND_CUSTOM_OPP_PATH "$@"
 }
 
+# One worker runs all the tests of a file, so that its fixtures and projects are built once. Files
+# are handed out in order, because those that take longest have few tests. The workers must collect
+# tests in the same order, hence the seed, and OpenMP's idle threads must leave them the cores.
+run_pytest() {
+  PYTHONHASHSEED=${PYTHONHASHSEED:-0} OMP_WAIT_POLICY=passive "$PYTHON" -m pytest -q \
+    --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder "$@"
+}
+
 # Runs the C++ tests of a preset, and the operators' Python tests on that build.
 test_preset() {
   local preset=$1 emulator=${2:-}
   build "$preset"
   without_settings ctest --test-dir "build/$preset" --output-on-failure --parallel "$(nproc)"
-  FOOTHILL_TEST_RUNNER="$emulator build/$preset/tests/call_runner" "$PYTHON" -m pytest -q tests/ops
+  FOOTHILL_TEST_RUNNER="$emulator build/$preset/tests/call_runner" run_pytest tests/ops
 }
 
 command=${1:-sdk}
 [ $# -eq 0 ] || shift
 case $command in
-  test | bench | clients | fuzz | sweep) ;;
+  test | bench | clients | fuzz | sweep | lint) ;;
   *) [ $# -eq 0 ] || command=unknown ;;
 esac
 
@@ -85,11 +94,11 @@ case $command in
   test)
     build_for_tests
     without_settings ctest --test-dir build/release --output-on-failure --parallel "$(nproc)"
-    "$PYTHON" -m pytest -q "$@"
+    run_pytest "$@"
     ;;
   sweep)
     build_for_tests
-    "$PYTHON" -m pytest -q -m sweep "$@"
+    run_pytest -m sweep "$@"
     ;;
   soak)
     need_packages "${BUILD_PACKAGES[@]}" libgtest-dev
@@ -101,8 +110,7 @@ case $command in
     ;;
   fuzz)
     need_packages "${BUILD_PACKAGES[@]}" libgtest-dev clang-14 libclang-rt-14-dev libomp-14-dev
-    cmake --preset fuzz --log-level=WARNING >/dev/null
-    cmake --build build/fuzz --parallel "$(nproc)" --target fuzz
+    build fuzz
     without_settings bash scripts/fuzz.sh "$@"
     ;;
   bench)
@@ -126,9 +134,9 @@ case $command in
     build/release/bench/bench_checking
     ;;
   lint)
-    prepare_tests clang-14 clang-format-14 clang-tidy-22 libomp-14-dev shellcheck
+    prepare_tests "${LINT_PACKAGES[@]}"
     build_sdk
-    PYTHON=$PYTHON bash scripts/lint.sh
+    PYTHON=$PYTHON bash scripts/lint.sh "$@"
     ;;
   test-asan)
     prepare_tests
@@ -137,13 +145,12 @@ case $command in
     ;;
   test-tsan)
     need_packages "${BUILD_PACKAGES[@]}" libgtest-dev
-    cmake --preset tsan --log-level=WARNING >/dev/null
-    cmake --build build/tsan --parallel "$(nproc)" \
-      --target base_test runtime_test opbase_test check_test hardening
+    build tsan
     # ThreadSanitizer's fixed layout does not fit the address randomisation of newer kernels.
     fixed_addresses=(setarch --addr-no-randomize)
     "${fixed_addresses[@]}" true 2>/dev/null || fixed_addresses=()
-    without_settings "${fixed_addresses[@]}" ctest --test-dir build/tsan --output-on-failure -L runtime
+    without_settings "${fixed_addresses[@]}" ctest --test-dir build/tsan --output-on-failure \
+      --parallel "$(nproc)" -L runtime
     ;;
   test-aarch64)
     prepare_tests g++-aarch64-linux-gnu qemu-user

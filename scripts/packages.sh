@@ -6,6 +6,11 @@ BUILD_PACKAGES=(g++ cmake ninja-build python3 python3-dev libhwy-dev libfmt-dev 
   libcli11-dev libxxhash-dev)
 # shellcheck disable=SC2034
 PACKAGING_PACKAGES=(dpkg-dev file python3-venv)
+# With ccache, the test of pip's build finds the objects that the SDK's build has made.
+# shellcheck disable=SC2034
+TEST_PACKAGES=(libgtest-dev ccache gdb git libdnnl-dev "${PACKAGING_PACKAGES[@]}")
+# shellcheck disable=SC2034
+LINT_PACKAGES=(clang-14 clang-22 clang-format-14 clang-tidy-22 libomp-14-dev shellcheck)
 
 # Installs those of the named packages that are missing.
 need_packages() {

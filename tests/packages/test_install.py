@@ -1,7 +1,8 @@
 """Each package, installed outside the checkout, runs the five operators from Python and C++.
 
-The SDK is compiled once, by pip from a git URL. That repository holds just the files of the source
-distribution, and the wheel is the one that pip made on the way.
+pip builds the SDK once, from a git URL. That repository holds just the files of the source
+distribution, and the wheel is the one that pip made on the way. With ccache, that build finds the
+objects of build/release, so only what differs is compiled.
 """
 
 import os
@@ -72,13 +73,20 @@ def git_url(folder):
     return f"git+{repository.as_uri()}@{run_long(*git, 'rev-parse', 'HEAD').strip()}"
 
 
+def settings_that_share_objects():
+    """For ccache to find an object, the compiler and the build folder's place must be the same."""
+    cache = (ROOT / "build/release/CMakeCache.txt").read_text()
+    (compiler,) = re.findall(r"^CMAKE_CXX_COMPILER:\w+=(.+)$", cache, re.M)
+    return {"CXX": compiler, "SKBUILD_BUILD_DIR": "build/release"}
+
+
 @pytest.fixture(scope="module")
 def from_git(folder, git_url):
     """pip keeps the wheel that it builds from a URL that names a commit."""
     commands = new_environment(folder / "from_git")
     environment = {
         k: v for k, v in os.environ.items() if k not in ("PIP_NO_CACHE_DIR", "PYTHONPATH")
-    }
+    } | settings_that_share_objects()
     run_long(commands / "pip", "install", "--cache-dir", folder / "pip", git_url, env=environment)
     shutil.rmtree(folder / "repository")
     return commands
