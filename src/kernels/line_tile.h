@@ -1,4 +1,4 @@
-// Kernels that work along one axis, such as softmax. Each sums up a line, and then maps it.
+// What the kernels of softmax and its partners work on. Each sums up a line, and then maps it.
 #pragma once
 
 #include <array>
@@ -6,18 +6,19 @@
 #include <cstdint>
 
 #include "acl/acl_base.h"
-#include "kernels/row.h"
 
 namespace foothill {
 
 // The most lanes that any target has.
 constexpr int64_t kLineGroup = 16;
 
+constexpr int kMaxLineInputs = 2;
+
 // Rows of adjacent elements of one type, at any alignment. Pitches are in bytes.
 struct LineTile {
-  std::array<const std::byte*, kMaxRowInputs> in{};
+  std::array<const std::byte*, kMaxLineInputs> in{};
   std::byte* out = nullptr;  // It may be exactly an input.
-  std::array<ptrdiff_t, kMaxRowInputs> in_pitch{};
+  std::array<ptrdiff_t, kMaxLineInputs> in_pitch{};
   ptrdiff_t out_pitch = 0;
   int64_t rows = 0;
   int64_t columns = 0;             // At least kLineGroup.
@@ -26,12 +27,18 @@ struct LineTile {
   // what it would otherwise compute in both steps.
   float* terms = nullptr;
   // How many bytes on from each input the next tile lies.
-  std::array<ptrdiff_t, kMaxRowInputs> lead{};
+  std::array<ptrdiff_t, kMaxLineInputs> lead{};
 };
 
-// Entries for the lines of a tile, in whole groups. The true sum is `sum` times exp(`maximum`).
+// How a line's sum is kept within float32's range.
+enum class LineGuard {
+  kMaximum,  // The line's maximum is subtracted, so the true sum is `sum` times exp(`guard`).
+  kScale,    // The first input is scaled by a power of two, so it is `sum` over `guard`.
+};
+
+// Entries for the lines of a tile, in whole groups.
 struct LineSums {
-  float* maximum;
+  float* guard;
   float* sum;
   float* spare;
 };
@@ -40,6 +47,7 @@ struct LineKernels {
   void (*sum_up)(const LineTile& tile, LineSums sums);
   // The sums are those of whole lines, of which the tile may hold a part. Only `spare` is written.
   void (*map)(const LineTile& tile, LineSums sums);
+  LineGuard guard;
   bool keeps_terms;
 };
 

@@ -23,8 +23,8 @@ HWY_INLINE double term(double x, double centre) {
   return kTerm == Term::kValue ? x : std::abs(x);
 }
 
-template <Term kTerm>
-HWY_INLINE double sum_terms(const float* x, int64_t count, double centre) {
+template <Term kTerm, class T>
+HWY_INLINE double sum_terms(const T* x, int64_t count, double centre) {
   constexpr int64_t kParts = 16;
   double parts[kParts]{};
   int64_t done = 0;
@@ -37,41 +37,52 @@ HWY_INLINE double sum_terms(const float* x, int64_t count, double centre) {
   return total;
 }
 
-double sum(const float* x, int64_t count) { return sum_terms<Term::kValue>(x, count, 0); }
+template <class T>
+double sum(const T* x, int64_t count) {
+  return sum_terms<Term::kValue>(x, count, 0);
+}
 
-double sum_of_magnitudes(const float* x, int64_t count) {
+template <class T>
+double sum_of_magnitudes(const T* x, int64_t count) {
   return sum_terms<Term::kMagnitude>(x, count, 0);
 }
 
-double sum_of_squares(const float* x, int64_t count, double centre) {
+template <class T>
+double sum_of_squares(const T* x, int64_t count, double centre) {
   return sum_terms<Term::kSquare>(x, count, centre);
 }
 
-void normalise(const float* x, float centre, float scale, const float* weight, const float* bias,
-               float* out, int64_t count) {
+template <class T>
+void normalise(const T* x, T centre, T scale, const T* weight, const T* bias, T* out,
+               int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
-    float value = (x[i] - centre) * scale;
+    T value = (x[i] - centre) * scale;
     if (weight != nullptr) value *= weight[i];
     out[i] = bias != nullptr ? value + bias[i] : value;
   }
 }
 
-template <int64_t kStep>
-HWY_INLINE void rotate_pairs(const float* x, const float* cos, const float* sin, int64_t gap,
-                             float* __restrict out, int64_t pairs) {
+template <int64_t kStep, class T>
+HWY_INLINE void rotate_pairs(const T* x, const T* cos, const T* sin, int64_t gap, T* __restrict out,
+                             int64_t pairs) {
   for (int64_t i = 0; i < pairs * kStep; i += kStep) {
     out[i] = x[i] * cos[i] - x[i + gap] * sin[i];
     out[i + gap] = x[i + gap] * cos[i + gap] + x[i] * sin[i + gap];
   }
 }
 
-void rotate(const float* x, const float* cos, const float* sin, bool adjacent_pairs, float* out,
-            int64_t count) {
+template <class T>
+void rotate(const T* x, const T* cos, const T* sin, bool adjacent_pairs, T* out, int64_t count) {
   adjacent_pairs ? rotate_pairs<2>(x, cos, sin, 1, out, count / 2)
                  : rotate_pairs<1>(x, cos, sin, count / 2, out, count / 2);
 }
 
-RowMath functions() { return {sum, sum_of_magnitudes, sum_of_squares, normalise, rotate}; }
+template <class T>
+RowMathOf<T> functions() {
+  return {sum<T>, sum_of_magnitudes<T>, sum_of_squares<T>, normalise<T>, rotate<T>};
+}
+
+RowMath float_functions() { return functions<float>(); }
 
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE
@@ -80,7 +91,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace foothill {
 
-RowMath row_math() { return FOOTHILL_DISPATCH(functions)(); }
+template <>
+RowMathOf<float> row_math() {
+  return FOOTHILL_DISPATCH(float_functions)();
+}
+
+template <>
+RowMathOf<double> row_math() {
+  return N_SCALAR::functions<double>();
+}
 
 }  // namespace foothill
 #endif

@@ -1,26 +1,35 @@
-// Sums and scalings of adjacent floats, for reductions and norms.
+// Sums and scalings of adjacent floats or doubles, for reductions and norms.
 #pragma once
 
 #include <cstdint>
 
 namespace foothill {
 
-struct RowMath {
+template <class T>
+struct RowMathOf {
   // Each is summed in doubles.
-  double (*sum)(const float* x, int64_t count);
-  double (*sum_of_magnitudes)(const float* x, int64_t count);
-  double (*sum_of_squares)(const float* x, int64_t count, double centre);
+  double (*sum)(const T* x, int64_t count);
+  double (*sum_of_magnitudes)(const T* x, int64_t count);
+  double (*sum_of_squares)(const T* x, int64_t count, double centre);
 
   // out = (x - centre) * scale * weight + bias. The weight and the bias may be null.
-  void (*normalise)(const float* x, float centre, float scale, const float* weight,
-                    const float* bias, float* out, int64_t count);
+  void (*normalise)(const T* x, T centre, T scale, const T* weight, const T* bias, T* out,
+                    int64_t count);
 
   // out = x * cos + rotated(x) * sin, where pairs are adjacent or half a row apart. The count is
   // even, and `out` is no input.
-  void (*rotate)(const float* x, const float* cos, const float* sin, bool adjacent_pairs,
-                 float* out, int64_t count);
+  void (*rotate)(const T* x, const T* cos, const T* sin, bool adjacent_pairs, T* out,
+                 int64_t count);
 };
 
-RowMath row_math();
+using RowMath = RowMathOf<float>;
+
+// The loops for double are built for one SIMD target only.
+template <class T = float>
+RowMathOf<T> row_math();
+template <>
+RowMathOf<float> row_math();
+template <>
+RowMathOf<double> row_math();
 
 }  // namespace foothill

@@ -1,5 +1,7 @@
 #include "kernels/softmax.h"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "kernels/dispatch.h"
@@ -57,19 +59,19 @@ struct Gradient {
 };
 
 struct SoftmaxBackward : Gradient {
-  static HWY_INLINE VFloat term(VFloat gradient, VFloat y, VFloat /*maximum*/) {
+  static HWY_INLINE VFloat term(VFloat gradient, VFloat y, VFloat /*scale*/) {
     return gradient * y;
   }
-  static HWY_INLINE VFloat result(VFloat gradient, VFloat y, VFloat /*maximum*/, VFloat sum) {
+  static HWY_INLINE VFloat result(VFloat gradient, VFloat y, VFloat /*scale*/, VFloat sum) {
     return (gradient - sum) * y;
   }
 };
 
 struct LogSoftmaxBackward : Gradient {
-  static HWY_INLINE VFloat term(VFloat gradient, VFloat /*y*/, VFloat /*maximum*/) {
+  static HWY_INLINE VFloat term(VFloat gradient, VFloat /*y*/, VFloat /*scale*/) {
     return gradient;
   }
-  static HWY_INLINE VFloat result(VFloat gradient, VFloat y, VFloat /*maximum*/, VFloat sum) {
+  static HWY_INLINE VFloat result(VFloat gradient, VFloat y, VFloat /*scale*/, VFloat sum) {
     return hn::NegMulAdd(exp(y), sum, gradient);
   }
 };
@@ -79,6 +81,21 @@ LineKernels log_softmax(aclDataType dtype) { return line_kernels_of<LogSoftmax>(
 LineKernels softmax_backward(aclDataType dtype) { return line_kernels_of<SoftmaxBackward>(dtype); }
 LineKernels log_softmax_backward(aclDataType dtype) {
   return line_kernels_of<LogSoftmaxBackward>(dtype);
+}
+
+void exponentials(const float* x, float shift, float* out, int64_t count) {
+  constexpr int64_t kStep = kLanes;
+  const auto map = [shift](const float* from, float* to) HWY_ATTR {
+    hn::StoreU(exp_of_small(hn::LoadU(Floats(), from) - all(shift)), Floats(), to);
+  };
+  int64_t done = 0;
+  for (; done + kStep <= count; done += kStep) map(x + done, out + done);
+  if (done == count) return;
+  float tail[kStep];
+  std::fill_n(tail, kStep, shift);
+  std::copy(x + done, x + count, tail);
+  map(tail, tail);
+  std::copy_n(tail, count - done, out + done);
 }
 
 }  // namespace
@@ -95,6 +112,14 @@ LineKernels softmax_backward_kernels(aclDataType dtype) {
 }
 LineKernels log_softmax_backward_kernels(aclDataType dtype) {
   return FOOTHILL_DISPATCH(log_softmax_backward)(dtype);
+}
+
+void shifted_exponentials(const float* x, float shift, float* out, int64_t count) {
+  FOOTHILL_DISPATCH(exponentials)(x, shift, out, count);
+}
+
+void shifted_exponentials(const double* x, double shift, double* out, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) out[i] = std::exp(x[i] - shift);
 }
 
 }  // namespace foothill

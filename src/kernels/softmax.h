@@ -12,4 +12,8 @@ LineKernels log_softmax_kernels(aclDataType dtype);
 LineKernels softmax_backward_kernels(aclDataType dtype);
 LineKernels log_softmax_backward_kernels(aclDataType dtype);
 
+// out = exp(x - shift). For floats, that difference must be at most 64.
+void shifted_exponentials(const float* x, float shift, float* out, int64_t count);
+void shifted_exponentials(const double* x, double shift, double* out, int64_t count);
+
 }  // namespace foothill

@@ -14,7 +14,8 @@ namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-// With a maximum of 0 and a sum of 1, softmax is exp(x), and its logarithm's gradient is -exp(x).
+// With no shift or scale and a sum of 1, softmax is exp(x), and its logarithm's gradient is
+// -exp(x).
 void check_exponential(const LineKernels& kernels, int input, float sign, float highest) {
   constexpr int kPoints = 1 << 20;
   constexpr float kLowest = -120;
@@ -28,10 +29,10 @@ void check_exponential(const LineKernels& kernels, int input, float sign, float 
       .out = reinterpret_cast<std::byte*>(results.data()), .rows = 1, .columns = std::ssize(x)};
   tile.in.fill(reinterpret_cast<const std::byte*>(zeros.data()));
   tile.in[input] = reinterpret_cast<const std::byte*>(x.data());
-  std::vector<float> maximum(kLineGroup, 0);
+  std::vector<float> guard(kLineGroup, kernels.guard == LineGuard::kMaximum ? 0 : 1);
   std::vector<float> sum(kLineGroup, 1);
   std::vector<float> spare(kLineGroup);
-  kernels.map(tile, {maximum.data(), sum.data(), spare.data()});
+  kernels.map(tile, {guard.data(), sum.data(), spare.data()});
 
   for (size_t i = 0; i < x.size(); ++i) {
     const double exact = std::exp(static_cast<double>(x[i]));

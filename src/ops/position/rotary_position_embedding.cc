@@ -1,36 +1,56 @@
 #include "kernels/row_math.h"
 #include "loops/elementwise/broadcast.h"
+#include "loops/float_or_double.h"
 #include "loops/rows/tiling.h"
 #include "ops/position/plans.h"
 
 namespace foothill {
+namespace {
+
+enum Area { kX, kCos, kSin, kOut, kAreas };
+
+struct Rotation {
+  Rows x;
+  Rows cos;
+  Rows sin;
+  Rows out;
+  bool adjacent_pairs;
+};
+
+template <class T>
+void rotate_tile(const Rotation& job, const TileScratch& scratch, const Tile& tile) {
+  const T* x = job.x.read<T>(scratch, tile, kX);
+  const T* cos = job.cos.read<T>(scratch, tile, kCos);
+  const T* sin = job.sin.read<T>(scratch, tile, kSin);
+  T* out = scratch.area<T>(kOut);
+  const RowMathOf<T> math = row_math<T>();
+  for (int64_t i = 0; i < tile.size(); i += tile.columns) {
+    math.rotate(x + i, cos + i, sin + i, job.adjacent_pairs, out + i, tile.columns);
+  }
+  job.out.write(scratch, tile, out);
+}
+
+}  // namespace
 
 Work plan_rotary_position_embedding(const Operand& x, const Operand& cos, const Operand& sin,
-                                    int64_t mode, const Operand& out) {
+                                    int64_t mode, Output result) {
   if (mode != 0 && mode != 1) {
     refuse("mode is {}, but must be 0 (halves) or 1 (adjacent pairs)", mode);
   }
   if (x.rank == 0 || x.dims[x.rank - 1] % 2 != 0) {
     refuse("x has shape {}, but its last axis must have an even length", list_text(x.shape()));
   }
-  require_same_shape(out, x);
+  const Operand& out = result.like(x);
+  const aclDataType type = float_or_double({&x, &cos, &sin, &out});
   const auto rows_of = [&](const Operand& operand) {
-    return Rows::along_last_axes(broadcast_to(operand, x), 1, ACL_FLOAT);
+    return Rows::along_last_axes(broadcast_to(operand, x), 1, type);
   };
-  const std::array inputs{rows_of(x), rows_of(cos), rows_of(sin)};
-  const Rows to = rows_of(out);
-  const auto rotate = [=](const TileScratch& scratch, const Tile& tile) {
-    const auto* values = inputs[0].read<float>(scratch, tile, 0);
-    const auto* cosines = inputs[1].read<float>(scratch, tile, 1);
-    const auto* sines = inputs[2].read<float>(scratch, tile, 2);
-    auto* results = scratch.area<float>(3);
-    const RowMath math = row_math();
-    for (int64_t i = 0; i < tile.size(); i += tile.columns) {
-      math.rotate(values + i, cosines + i, sines + i, mode == 1, results + i, tile.columns);
-    }
-    to.write(scratch, tile, results);
-  };
-  Work work = Tiling(inputs[0], Tiling::Cut::kWholeRows).map_tiles(4, rotate);
+  const Rotation job{rows_of(x), rows_of(cos), rows_of(sin), rows_of(out), mode == 1};
+  const auto rotate = type == ACL_DOUBLE ? rotate_tile<double> : rotate_tile<float>;
+  Work work = Tiling(job.x, Tiling::Cut::kWholeRows)
+                  .map_tiles(kAreas, [=](const TileScratch& scratch, const Tile& tile) {
+                    rotate(job, scratch, tile);
+                  });
   work.in_place = true;
   return work;
 }

@@ -1,4 +1,4 @@
-#include "ops/normalise/line_stage.h"
+#include "ops/softmax/line_stage.h"
 
 #include <algorithm>
 #include <cstring>
@@ -17,8 +17,8 @@ int area_for(int view) { return std::max(view, 1); }
 
 }  // namespace
 
-LineStage::LineStage(const LineJob& job, const Task& task)
-    : job_(job), tiling_(job.tiling), bases_(job.operands.bases(task)) {
+LineStage::LineStage(const LineJob& job, const Task& task) : job_(job), tiling_(job.tiling) {
+  for (int view = 0; view < job.views; ++view) bases_[view] = task.data(job.slots[view]);
   const bool turned = tiling_.side_by_side;
   // An odd number of cache lines, so that the rows do not evict each other.
   pitch_ =
@@ -26,7 +26,7 @@ LineStage::LineStage(const LineJob& job, const Task& task)
   area_floats_ = (turned ? tiling_.tile_length : tiling_.tile_lines) * pitch_;
   const int64_t entries = round_up(tiling_.tile_lines, kLineGroup);
   auto* scratch = reinterpret_cast<float*>(
-      thread_scratch((3 * entries + job.operands.size * area_floats_) * sizeof(float)));
+      thread_scratch((3 * entries + job.views * area_floats_) * sizeof(float)));
   sums_ = {scratch, scratch + entries, scratch + 2 * entries};
   areas_ = scratch + 3 * entries;
 }
@@ -38,10 +38,10 @@ LineTile LineStage::load(int64_t group, int64_t segment) {
                 .columns = std::max(columns(), kLineGroup),
                 .lines_are_columns = tiling_.side_by_side};
   if (job_.kernels.keeps_terms && place_.length == tiling_.length) tile.terms = areas_;
-  for (int view = 0; view < job_.operands.size; ++view) {
+  for (int view = 0; view < job_.views; ++view) {
     const bool direct = is_direct(view);
     const Plane plane = direct ? home_of(view) : area_of(area_for(view));
-    if (view == kOutput) {
+    if (view == kLineOutput) {
       tile.out = plane.data + plane.offset * bytes;
       tile.out_pitch = plane.row_stride * bytes;
       continue;
@@ -55,14 +55,14 @@ LineTile LineStage::load(int64_t group, int64_t segment) {
 }
 
 void LineStage::store() const {
-  if (is_direct(kOutput)) return;
-  const aclDataType dtype = job_.dtypes[kOutput];
-  Plane results = area_of(area_for(kOutput));
+  if (is_direct(kLineOutput)) return;
+  const aclDataType dtype = job_.dtypes[kLineOutput];
+  Plane results = area_of(area_for(kLineOutput));
   if (dtype != job_.dtype) {
     convert(job_.dtype, results, dtype, area_of(kSpareArea));
     results = area_of(kSpareArea);
   }
-  copy_plane_kernel(bits_of(dtype))(home_of(kOutput), results, rows(), columns());
+  copy_plane_kernel(bits_of(dtype))(home_of(kLineOutput), results, rows(), columns());
 }
 
 Plane LineStage::home_of(int view) const {

@@ -1,11 +1,11 @@
-#include "ops/normalise/line_loop.h"
+#include "ops/softmax/line_loop.h"
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "base/parallel.h"
-#include "ops/normalise/line_stage.h"
+#include "ops/softmax/line_stage.h"
 
 namespace foothill {
 namespace {
@@ -28,12 +28,12 @@ class SegmentedRun {
     for (int64_t first = 0; first < groups; first += groups_at_once_) {
       const int64_t count = std::min(groups_at_once_, groups - first);
       for_each_tile(first, count, [&](LineStage& stage, const LineTile& tile, int64_t index) {
-        job_.kernels.sum_up(tile, {maxima_of(index), sums_of(index), stage.sums().spare});
+        job_.kernels.sum_up(tile, {guards_of(index), sums_of(index), stage.sums().spare});
       });
       for (int64_t group = 0; group < count; ++group) merge_into_first(group * segments_);
       for_each_tile(first, count, [&](LineStage& stage, const LineTile& tile, int64_t index) {
         const int64_t merged = index - index % segments_;
-        job_.kernels.map(tile, {maxima_of(merged), sums_of(merged), stage.sums().spare});
+        job_.kernels.map(tile, {guards_of(merged), sums_of(merged), stage.sums().spare});
         stage.store();
       });
     }
@@ -43,13 +43,13 @@ class SegmentedRun {
   // Enough to share among many threads, and few enough that their sums take little memory.
   static constexpr int64_t kTilesAtOnce = 256;
 
-  float* maxima_of(int64_t tile) { return &sums_[tile * 2 * entries_]; }
-  float* sums_of(int64_t tile) { return maxima_of(tile) + entries_; }
+  float* guards_of(int64_t tile) { return &sums_[tile * 2 * entries_]; }
+  float* sums_of(int64_t tile) { return guards_of(tile) + entries_; }
 
   void for_each_tile(int64_t first_group, int64_t groups,
                      FunctionRef<void(LineStage&, const LineTile&, int64_t)> visit) const {
     const double share = static_cast<double>(groups) / static_cast<double>(job_.tiling.groups());
-    const double nanoseconds = task_.plan().work.nanoseconds * share;
+    const double nanoseconds = job_.nanoseconds * share;
     parallel_for(groups * segments_, nanoseconds, [&](int64_t begin, int64_t end) {
       LineStage stage(job_, task_);
       for (int64_t i = begin; i < end; ++i) {
@@ -58,17 +58,21 @@ class SegmentedRun {
     });
   }
 
+  // Brings the sums of a group's segments to one guard, and adds them.
   void merge_into_first(int64_t first_tile) {
+    const bool shifts = job_.kernels.guard == LineGuard::kMaximum;
     for (int64_t entry = 0; entry < entries_; ++entry) {
-      float maximum = maxima_of(first_tile)[entry];
+      float guard = guards_of(first_tile)[entry];
       for (int64_t i = first_tile; i < first_tile + segments_; ++i) {
-        maximum = std::max(maximum, maxima_of(i)[entry]);
+        const float own = guards_of(i)[entry];
+        guard = shifts ? std::max(guard, own) : std::min(guard, own);
       }
       double sum = 0;
       for (int64_t i = first_tile; i < first_tile + segments_; ++i) {
-        sum += sums_of(i)[entry] * std::exp(static_cast<double>(maxima_of(i)[entry]) - maximum);
+        const double own = guards_of(i)[entry];
+        sum += sums_of(i)[entry] * (shifts ? std::exp(own - guard) : guard / own);
       }
-      maxima_of(first_tile)[entry] = maximum;
+      guards_of(first_tile)[entry] = guard;
       sums_of(first_tile)[entry] = static_cast<float>(sum);
     }
   }
@@ -82,7 +86,7 @@ class SegmentedRun {
 };
 
 void run_whole_lines(const LineJob& job, const Task& task) {
-  parallel_for(job.tiling.groups(), task.plan().work.nanoseconds, [&](int64_t begin, int64_t end) {
+  parallel_for(job.tiling.groups(), job.nanoseconds, [&](int64_t begin, int64_t end) {
     LineStage stage(job, task);
     for (int64_t group = begin; group < end; ++group) {
       const LineTile tile = stage.load(group, 0);
@@ -98,16 +102,20 @@ void run_whole_lines(const LineJob& job, const Task& task) {
 Work map_lines(LineKernelsFor kernels, int axis, std::initializer_list<const Operand*> inputs,
                const Operand& output) {
   if (output.count() == 0) return {.in_place = true, .run = [](const Task& /*task*/) {}};
-  std::array<const Operand*, kMaxViews> all{&output};
+  std::array<const Operand*, kMaxLineViews> all{&output};
   std::copy(inputs.begin(), inputs.end(), all.begin() + 1);
   const std::span operands(all.data(), 1 + inputs.size());
   const bool one_type = std::ranges::all_of(
       inputs, [&](const Operand* input) { return input->dtype == output.dtype; });
   const aclDataType dtype = one_type ? output.dtype : ACL_FLOAT;
-  LineJob job{kernels(dtype), dtype, LineTiling(axis, operands), OperandSet(operands), {}};
+  LineJob job{.kernels = kernels(dtype),
+              .dtype = dtype,
+              .tiling = LineTiling(axis, operands),
+              .nanoseconds = static_cast<double>(output.count()) * kNanosecondsPerElement,
+              .views = static_cast<int>(operands.size())};
+  std::ranges::transform(operands, job.slots.begin(), &Operand::slot);
   std::ranges::transform(operands, job.dtypes.begin(), &Operand::dtype);
-  return {static_cast<double>(output.count()) * kNanosecondsPerElement, true,
-          [job](const Task& task) {
+  return {job.nanoseconds, true, [job](const Task& task) {
             job.tiling.segments() > 1 ? SegmentedRun(job, task).run() : run_whole_lines(job, task);
           }};
 }

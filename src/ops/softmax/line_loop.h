@@ -1,4 +1,4 @@
-// The loop of every operator that works along one axis: types, strides, tiles and threads.
+// The float32 loop of softmax and its partners: types, strides, tiles and threads.
 #pragma once
 
 #include <initializer_list>

@@ -4,9 +4,15 @@
 #include <span>
 
 #include "base/arithmetic.h"
+#include "kernels/line_tile.h"
 #include "loops/elementwise/loop_nest.h"
+#include "runtime/plan.h"
 
 namespace foothill {
+
+// The views of a job are its output and then its inputs.
+constexpr int kLineOutput = 0;
+constexpr int kMaxLineViews = 1 + kMaxLineInputs;
 
 // How the lines along one axis are cut into tiles. A tile holds some lines that follow each other
 // along another axis: all of each, or one segment if they are too long for the cache.

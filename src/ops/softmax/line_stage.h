@@ -2,7 +2,8 @@
 
 #include "kernels/copy_plane.h"
 #include "kernels/line_tile.h"
-#include "ops/normalise/line_tiling.h"
+#include "ops/softmax/line_tiling.h"
+#include "runtime/task.h"
 
 namespace foothill {
 
@@ -11,8 +12,10 @@ struct LineJob {
   LineKernels kernels;
   aclDataType dtype;  // The kernels'. It is FLOAT unless all operands have the same.
   LineTiling tiling;
-  OperandSet operands;
-  std::array<aclDataType, kMaxViews> dtypes;
+  double nanoseconds;
+  int views;
+  std::array<int, kMaxLineViews> slots{};
+  std::array<aclDataType, kMaxLineViews> dtypes{};
 };
 
 // Hands one thread's tiles to the kernels: each operand where it lies if its type and strides
@@ -40,7 +43,7 @@ class LineStage {
 
   const LineJob& job_;
   const LineTiling& tiling_;
-  OperandSet::Addresses bases_;
+  std::array<std::byte*, kMaxLineViews> bases_{};
   int64_t pitch_;  // Of a tile in scratch, in elements.
   int64_t area_floats_;
   LineSums sums_{};

@@ -1,9 +1,7 @@
-#include "ops/normalise/line_tiling.h"
+#include "ops/softmax/line_tiling.h"
 
 #include <algorithm>
 #include <cstdlib>
-
-#include "kernels/line_tile.h"
 
 namespace foothill {
 namespace {
@@ -31,12 +29,12 @@ LoopNest nest_without(int axis, std::span<const Operand* const> operands) {
 
 LineTiling::LineTiling(int axis, std::span<const Operand* const> operands)
     : others(nest_without(axis, operands)),
-      length(operands[kOutput]->rank > 0 ? operands[kOutput]->dims[axis] : 1) {
+      length(operands[kLineOutput]->rank > 0 ? operands[kLineOutput]->dims[axis] : 1) {
   for (size_t view = 0; view < operands.size(); ++view) {
     strides[view] = length > 1 ? operands[view]->strides[axis] : 1;
   }
   const LoopNest::Axis& next_line = others.axes[0];
-  constexpr int kInput = kOutput + 1;
+  constexpr int kInput = kLineOutput + 1;
   const bool adjacent = next_line.length >= kLineGroup / 2 &&
                         std::abs(next_line.strides[kInput]) < std::abs(strides[kInput]);
   side_by_side = adjacent || length < kLineGroup;
@@ -58,7 +56,7 @@ LineTiling::Place LineTiling::place_of(int64_t group, int64_t segment) const {
   Place place{.offsets = others.offsets_at(1, group / groups_across()),
               .lines = std::min(tile_lines, others.axes[0].length - line),
               .length = segment + 1 == segments() ? length - first : segment_length()};
-  for (int view = 0; view < kMaxViews; ++view) {
+  for (int view = 0; view < kMaxLineViews; ++view) {
     place.offsets[view] += line * others.axes[0].strides[view] + first * strides[view];
   }
   return place;

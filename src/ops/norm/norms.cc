@@ -1,0 +1,151 @@
+// Layer, group and RMS norms. They differ in which elements share statistics and weights.
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "loops/float_or_double.h"
+#include "loops/promotion.h"
+#include "ops/norm/normalisation.h"
+#include "ops/norm/plans.h"
+
+namespace foothill {
+namespace {
+
+void check_eps(double eps) {
+  if (!(eps >= 0)) refuse("eps is {}, but must be at least 0", eps);
+}
+
+// Clients keep or drop the axes that a statistic is taken over, so only its count is checked.
+std::optional<Rows> statistic(const Operand* operand, const Rows& x) {
+  if (operand == nullptr) return std::nullopt;
+  if (operand->count() != x.rows().count()) {
+    refuse("{} has shape {}, but it must have {} elements, one for each set that is normalised",
+           operand->name, list_text(operand->shape()), x.rows().count());
+  }
+  return Rows::along(*operand, 0, ACL_DOUBLE);
+}
+
+// Returns how many axes `shape` has.
+int check_last_axes(const Operand& x, const char* name, std::span<const int64_t> shape) {
+  if (shape.empty() || std::ssize(shape) > x.rank ||
+      !std::ranges::equal(shape, x.shape().last(shape.size()))) {
+    refuse("{} is {}, but must be the last axes of {}, {}", name, list_text(shape), x.name,
+           list_text(x.shape()));
+  }
+  return static_cast<int>(shape.size());
+}
+
+// One that is made keeps the last axes with length 1, and is FLOAT for a 16-bit input too.
+const Operand* statistic_of_last_axes(Output output, const Operand& x, int axes,
+                                      aclDataType dtype) {
+  if (!output) return nullptr;
+  auto dims = x.dims;
+  std::fill_n(dims.begin() + x.rank - axes, axes, 1);
+  return &output.given_or(std::span(dims).first(x.rank), computing_type(dtype));
+}
+
+std::optional<Rows> one_row(const Operand* operand, std::span<const int64_t> shape,
+                            aclDataType type) {
+  if (operand == nullptr) return std::nullopt;
+  require_shape(*operand, shape, "which is normalizedShape");
+  return Rows::along(*operand, Axes::kAll, type);
+}
+
+// `addend` and `sum` are both given, or neither is.
+Work plan_root_mean_square(const Operand& x, const Operand* addend, const Operand& gamma,
+                           double eps, Output result, Output rstd_out, Output sum) {
+  const int axes = check_last_axes(x, "the shape of gamma", gamma.shape());
+  check_eps(eps);
+  const aclDataType dtype = addend != nullptr ? common_type(x.dtype, addend->dtype) : x.dtype;
+  const Operand* x_sum = sum ? &sum.like(x, dtype) : nullptr;
+  const Operand& y = result.like(x, dtype);
+  const Operand* rstd = statistic_of_last_axes(rstd_out, x, axes, dtype);
+  const aclDataType type = float_or_double({&x, addend, &gamma, &y, rstd, x_sum});
+  const auto rows_of = [&](const Operand& operand) {
+    return Rows::along_last_axes(operand, axes, type);
+  };
+  Normalisation job{type, rows_of(x), rows_of(y), false, eps};
+  job.weight = rows_of(gamma);
+  job.rstd = statistic(rstd, job.x);
+  if (addend != nullptr) job.addend = rows_of(*addend);
+  if (x_sum != nullptr) job.x_sum = rows_of(*x_sum);
+  return normalise_rows(job);
+}
+
+// A row is one group of one sample's channels.
+Rows channel_groups(const Operand& operand, int64_t groups, aclDataType type) {
+  const int64_t channels = operand.dims[1] / groups;
+  const int64_t channel_stride = stride_of(operand, 1);
+  Axes columns = Axes().add(channels, channel_stride);
+  for (int axis = 2; axis < operand.rank; ++axis) columns.add(operand, axis);
+  return {operand, Axes().add(operand, 0).add(groups, channels * channel_stride), columns, type};
+}
+
+std::optional<Rows> one_for_each_channel(const Operand* operand, const Operand& self,
+                                         int64_t groups, aclDataType type) {
+  if (operand == nullptr) return std::nullopt;
+  require_shape(*operand, self.shape().subspan(1, 1), "an entry for each channel");
+  Operand spread = *operand;
+  spread.rank = self.rank;
+  spread.dims = self.dims;
+  spread.strides = {0, operand->strides[0]};
+  return channel_groups(spread, groups, type);
+}
+
+}  // namespace
+
+Work plan_layer_norm(const Operand& input, const IntArray& normalized_shape, const Operand* weight,
+                     const Operand* bias, double eps, Output result, Output mean_out,
+                     Output rstd_out) {
+  const int axes = check_last_axes(input, "normalizedShape", normalized_shape);
+  check_eps(eps);
+  const Operand& out = result.like(input);
+  const Operand* mean = statistic_of_last_axes(mean_out, input, axes, input.dtype);
+  const Operand* rstd = statistic_of_last_axes(rstd_out, input, axes, input.dtype);
+  const aclDataType type = float_or_double({&input, weight, bias, &out, mean, rstd});
+  Normalisation job{type, Rows::along_last_axes(input, axes, type),
+                    Rows::along_last_axes(out, axes, type), true, eps};
+  job.weight = one_row(weight, normalized_shape, type);
+  job.bias = one_row(bias, normalized_shape, type);
+  job.mean = statistic(mean, job.x);
+  job.rstd = statistic(rstd, job.x);
+  return normalise_rows(job);
+}
+
+Work plan_group_norm(const Operand& self, const Operand* gamma, const Operand* beta, int64_t n,
+                     int64_t c, int64_t hx_w, int64_t groups, double eps, Output result,
+                     Output mean_out, Output rstd_out) {
+  if (self.rank < 2 || self.dims[0] != n || self.dims[1] != c ||
+      Axes::of(self, Axes::kAll << 2).count() != hx_w) {
+    refuse(
+        "self has shape {}, but it must be [{}, {}, ...] with {} elements in each channel, as N, "
+        "C and HxW say",
+        list_text(self.shape()), n, c, hx_w);
+  }
+  if (groups < 1 || c % groups != 0) refuse("groups is {}, but must divide C, {}", groups, c);
+  check_eps(eps);
+  const Operand& out = result.like(self);
+  const std::array sets{n, groups};
+  const Operand& mean = mean_out.given_or(sets, self.dtype);
+  const Operand& rstd = rstd_out.given_or(sets, self.dtype);
+  const aclDataType type = float_or_double({&self, gamma, beta, &out, &mean, &rstd});
+  Normalisation job{type, channel_groups(self, groups, type), channel_groups(out, groups, type),
+                    true, eps};
+  job.weight = one_for_each_channel(gamma, self, groups, type);
+  job.bias = one_for_each_channel(beta, self, groups, type);
+  job.mean = statistic(&mean, job.x);
+  job.rstd = statistic(&rstd, job.x);
+  return normalise_rows(job);
+}
+
+Work plan_rms_norm(const Operand& x, const Operand& gamma, double eps, Output y, Output rstd) {
+  return plan_root_mean_square(x, nullptr, gamma, eps, y, rstd, {});
+}
+
+Work plan_add_rms_norm(const Operand& x1, const Operand& x2, const Operand& gamma, double eps,
+                       Output y, Output rstd, Output x_sum) {
+  require_same_shape(x2, x1);
+  return plan_root_mean_square(x1, &x2, gamma, eps, y, rstd, x_sum);
+}
+
+}  // namespace foothill
