@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 from pathlib import Path
@@ -9,11 +10,12 @@ pytest.register_assert_rewrite("support")
 from support.runner import ROOT, Device, Runner  # noqa: E402
 from support.sdk import Sdk  # noqa: E402
 
-THREAD_COUNTS = (1, 2, 7)
+THREAD_COUNTS = (7, 2, 1)
 
 
+@functools.cache
 def simd_targets():
-    """Those that the runner's build and processor both have."""
+    """Those that the runner's build and processor both have, with the best last."""
     runner = Runner()
     runner.close()
     ladder = ["scalar", "neon"] if runner.simd == "neon" else ["scalar", "avx2", "avx512"]
@@ -22,31 +24,53 @@ def simd_targets():
 
 def pytest_generate_tests(metafunc):
     if "device" in metafunc.fixturenames:
-        if not hasattr(metafunc.config, "simd_targets"):
-            metafunc.config.simd_targets = simd_targets()
-        metafunc.parametrize("device", metafunc.config.simd_targets, indirect=True, scope="session")
+        metafunc.parametrize("device", simd_targets(), indirect=True)
 
 
-@pytest.fixture(scope="session")
-def device(request):
-    """Once for each SIMD target. Every call is made with 1, 2 and 7 threads, and for the best
-    target in checking mode too."""
-    is_best = request.param == request.config.simd_targets[-1]
+def start_device(simd):
+    if simd is None:
+        return Device(Runner())
+    is_best = simd == simd_targets()[-1]
     made = Device(
-        *(Runner(simd=request.param, threads=count) for count in THREAD_COUNTS),
-        checker=Runner(simd=request.param, threads=1, check="all") if is_best else None,
+        *(Runner(simd=simd, threads=count) for count in THREAD_COUNTS),
+        checker=Runner(simd=simd, threads=1, check="all") if is_best else None,
     )
-    assert {runner.simd for runner in made.runners} == {request.param}
-    yield made
-    made.close()
+    assert {runner.simd for runner in made.runners} == {simd}
+    return made
 
 
 @pytest.fixture(scope="session")
-def planner():
+def shared_device():
+    """Starts a device when it is first needed, and again after a crash has failed a test."""
+    started = {}
+
+    def get(simd):
+        if simd not in started or started[simd].has_crashed():
+            started[simd] = start_device(simd)
+        return started[simd]
+
+    yield get
+    for made in started.values():
+        made.close()
+
+
+@pytest.fixture
+def device(request, shared_device):
+    """The test runs once for each SIMD target. A call that uses threads is made with 7, 2 and 1.
+    On the best target, every call is made in checking mode too."""
+    return shared_device(request.param)
+
+
+@pytest.fixture
+def devices(shared_device):
+    """Each of those, with the best last, for a test that computes its reference only once."""
+    return [shared_device(simd) for simd in simd_targets()]
+
+
+@pytest.fixture
+def planner(shared_device):
     """One process, for tests that reach no kernel."""
-    made = Device(Runner())
-    yield made
-    made.close()
+    return shared_device(None)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@
 
 #include "base/float_mode.h"
 #include "base/machine.h"
+#include "base/parallel_statistics.h"
 #include "base/settings.h"
 #include "base/thread_team.h"
 
@@ -21,6 +22,8 @@ constexpr double kLongestHurriedNanoseconds = 1e6;
 
 thread_local int single_thread_scopes = 0;
 thread_local int scoped_thread_count = 0;
+
+std::atomic<int64_t> shared_jobs = 0;
 
 }  // namespace
 
@@ -42,6 +45,8 @@ int thread_count() {
   return std::min(usual, quota.value_or(usual));
 }
 
+int64_t shared_job_count() { return shared_jobs.load(std::memory_order_relaxed); }
+
 void parallel_for(int64_t count, double nanoseconds, FunctionRef<void(int64_t, int64_t)> body) {
   const double useful =
       std::min(static_cast<double>(count), nanoseconds / kLeastNanosecondsPerThread);
@@ -59,6 +64,7 @@ void parallel_for(int64_t count, double nanoseconds, FunctionRef<void(int64_t, i
     const auto start_of = [&](int64_t part) {
       return count / members * part + std::min(part, count % members);
     };
+    if (member == 1) shared_jobs.fetch_add(1, std::memory_order_relaxed);
     try {
       body(start_of(member), start_of(member + 1));
     } catch (...) {

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from support.calls import cast
-from support.cast_reference import INTEGERS, NARROW_FLOATS, PARTS, magnitudes, reference_cast
+from support.cast_reference import NARROW_FLOATS, PARTS, magnitudes, reference_cast
 from support.runner import INVALID, TILING_ERROR
 from support.tensors import (
     DTYPES,
@@ -75,24 +75,14 @@ def test_every_pair(device, source):
         )
 
 
-TORCH_TYPES = (
-    TORCH_DTYPES
-    | {
-        name: getattr(torch, array_type(name).name)
-        for name in (*INTEGERS[1:], "BOOL", "DOUBLE", "COMPLEX64", "COMPLEX128")
-    }
-    | {"COMPLEX32": torch.complex32}
-)
-
-
 @pytest.mark.filterwarnings("ignore:Casting complex", "ignore:ComplexHalf")
-@pytest.mark.parametrize("source", TORCH_TYPES)
+@pytest.mark.parametrize("source", TORCH_DTYPES)
 def test_values_in_range_agree_with_pytorch(device, source):
     rng = np.random.default_rng(2)
     signed = torch.from_numpy(rng.uniform(-120, 120, 999).astype(np.float32))
-    for target, torch_target in TORCH_TYPES.items():
+    for target, torch_target in TORCH_DTYPES.items():
         unsigned = source.startswith("U") or target.startswith("U")
-        given = (signed.abs() if unsigned else signed).to(TORCH_TYPES[source])
+        given = (signed.abs() if unsigned else signed).to(TORCH_DTYPES[source])
         values = given.view(torch.uint8).numpy().view(array_type(source))
         expected = given.to(torch_target).view(torch.uint8).numpy().view(array_type(target))
         assert_identical(cast(device, values, source, target), expected)

@@ -6,10 +6,12 @@
 #include <deque>
 #include <functional>
 #include <iostream>
+#include <memory>
 #include <nlohmann/json.hpp>
 #include <vector>
 
 #include "acl/acl.h"
+#include "base/parallel_statistics.h"
 #include "foothill/foothill.h"
 #include "support/guarded_buffer.h"
 #include "support/operator_calls.h"
@@ -47,8 +49,12 @@ class Request {
   }
 
   void answer(aclrtStream stream) {
+    const int64_t shared_before = shared_job_count();
     const int status = call(stream);
-    std::cout << json{{"status", status}, {"message", aclGetRecentErrMsg()}} << '\n';
+    json reply{{"status", status}, {"message", aclGetRecentErrMsg()}};
+    reply["threaded"] = shared_job_count() > shared_before;
+    reply["shapes"] = status == 0 ? view_shapes() : json::object();
+    std::cout << reply << '\n';
     for (const std::span<char> buffer : buffers_) {
       std::vector<char> bytes(buffer.size());
       check(
@@ -82,6 +88,25 @@ class Request {
                            storage.empty() ? nullptr : storage.data(), storage.size(), data);
   }
 
+  static aclScalar* scalar_of(const json& argument) {
+    if (argument.is_null()) return nullptr;
+    std::vector<uint8_t> bytes = argument["bytes"];
+    return aclCreateScalar(bytes.data(), argument["dtype"]);
+  }
+
+  // Of the arguments that the request asks about, by their places.
+  json view_shapes() const {
+    json shapes = json::object();
+    for (const size_t place : request_["shapes_of"]) {
+      int64_t* dims = nullptr;
+      uint64_t rank = 0;
+      check(aclGetViewShape(values_.at(place).as<aclTensor*>(), &dims, &rank));
+      const std::unique_ptr<int64_t[]> owner(dims);
+      shapes[std::to_string(place)] = Ints(dims, dims + rank);
+    }
+    return shapes;
+  }
+
   Value value_of(const json& argument) {
     if (argument.is_null()) return {};
     if (argument.contains("dims")) return own(argument, tensor_of(argument), aclDestroyTensor);
@@ -94,9 +119,24 @@ class Request {
     if (argument.contains("text")) {
       return {.handle = const_cast<char*>(argument["text"].get_ref<const std::string&>().c_str())};
     }
-    if (argument.contains("bytes")) {
-      std::vector<uint8_t> bytes = argument["bytes"];
-      return own(argument, aclCreateScalar(bytes.data(), argument["dtype"]), aclDestroyScalar);
+    if (argument.contains("bytes")) return own(argument, scalar_of(argument), aclDestroyScalar);
+    if (argument.contains("scalars")) {
+      std::vector<const aclScalar*> members;
+      for (const json& member : argument["scalars"]) members.push_back(scalar_of(member));
+      return own(argument, aclCreateScalarList(members.data(), members.size()),
+                 aclDestroyScalarList);
+    }
+    if (argument.contains("bools")) {
+      const size_t size = argument["bools"].size();
+      const auto bools = std::make_unique<bool[]>(size);
+      for (size_t i = 0; i < size; ++i) bools[i] = argument["bools"][i];
+      return own(argument, aclCreateBoolArray(bools.get(), size), aclDestroyBoolArray);
+    }
+    if (argument.contains("float_bits")) {
+      std::vector<float> floats;
+      for (const uint32_t bits : argument["float_bits"])
+        floats.push_back(std::bit_cast<float>(bits));
+      return own(argument, aclCreateFloatArray(floats.data(), floats.size()), aclDestroyFloatArray);
     }
     if (argument.contains("ints")) {
       const Ints ints = argument["ints"];
@@ -108,14 +148,13 @@ class Request {
   }
 
   int call(aclrtStream stream) {
-    std::vector<Value> values;
-    for (const json& argument : request_["arguments"]) values.push_back(value_of(argument));
+    for (const json& argument : request_["arguments"]) values_.push_back(value_of(argument));
     check(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC,
                                  request_["deterministic"].get<bool>() ? 1 : 0));
     const OperatorCall& call = operator_call(request_["operator"]);
     uint64_t workspace_size = 1;
     aclOpExecutor* executor = nullptr;
-    if (const int status = call.plan(values.data(), &workspace_size, &executor)) return status;
+    if (const int status = call.plan(values_.data(), &workspace_size, &executor)) return status;
     if (request_["plan_only"]) return aclDestroyAclOpExecutor(executor);
     void* workspace = nullptr;
     if (is_checked && workspace_size > 0) {
@@ -127,6 +166,7 @@ class Request {
   }
 
   const json& request_;
+  std::vector<Value> values_;
   std::deque<GuardedBuffer> guarded_;
   std::vector<std::span<char>> buffers_;
   std::vector<std::function<int()>> cleanups_;

@@ -7,10 +7,17 @@ documented rule is applied to the exact value, held in a long double.
 import numpy as np
 import torch
 
-from support.tensors import TORCH_DTYPES, array, array_type, codes, every_value, from_torch
+from support.tensors import (
+    INTEGERS,
+    PARTS,
+    TORCH_DTYPES,
+    array,
+    array_type,
+    codes,
+    every_value,
+    from_torch,
+)
 
-PARTS = {"COMPLEX32": "FLOAT16", "COMPLEX64": "FLOAT", "COMPLEX128": "DOUBLE"}
-INTEGERS = ("INT4", "INT8", "UINT8", "INT16", "UINT16", "INT32", "UINT32", "INT64", "UINT64")
 WIDER_THAN_FLOAT = ("DOUBLE", "INT32", "UINT32", "INT64", "UINT64")
 NARROW_FLOATS = (
     "FLOAT16",
@@ -24,8 +31,6 @@ NARROW_FLOATS = (
 
 # The value that infinity stands in for when rounding.
 OVERFLOW = {"FLOAT16": 2.0**16, "BF16": 2.0**128, "FLOAT8_E5M2": 2.0**16, "HIFLOAT8": 49152.0}
-
-assert np.finfo(np.longdouble).nmant >= 63
 
 
 def magnitudes(dtype):

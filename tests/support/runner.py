@@ -10,13 +10,28 @@ import shlex
 import struct
 import subprocess
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from operator_specs import load_operators
-from support.tensors import DTYPES, FORMATS, Buffer, Ints, Scalar, Tensor, TensorList, Text, array
+from support.tensors import (
+    DTYPES,
+    FORMATS,
+    Bools,
+    Buffer,
+    Floats,
+    Ints,
+    Scalar,
+    ScalarList,
+    Tensor,
+    TensorList,
+    Text,
+    array,
+    codes,
+    tensors_in,
+)
 
 ROOT = Path(__file__).resolve().parents[2]
 OPERATORS = {operator.name: operator for operator in load_operators()}
@@ -37,6 +52,8 @@ class Reply:
     status: int
     message: str
     buffers: list
+    shapes: dict  # What aclGetViewShape gives afterwards for each output, by its place.
+    threaded: bool = field(compare=False)  # Whether a second thread did part of the work.
 
 
 def _describe(argument, buffers):
@@ -64,6 +81,14 @@ def _describe(argument, buffers):
     if isinstance(argument, Scalar):
         raw = list(array(argument.value, argument.dtype).tobytes())
         return {"bytes": raw, "dtype": DTYPES[argument.dtype][0], "stale": argument.stale}
+    if isinstance(argument, ScalarList):
+        scalars = [_describe(member, buffers) for member in argument.members]
+        return {"scalars": scalars, "stale": argument.stale}
+    if isinstance(argument, Bools):
+        return {"bools": [bool(value) for value in argument.values], "stale": argument.stale}
+    if isinstance(argument, Floats):
+        bits = codes(array(argument.values, "FLOAT")).tolist()
+        return {"float_bits": bits, "stale": argument.stale}
     if isinstance(argument, Ints):
         return {"ints": [int(value) for value in argument.values], "stale": argument.stale}
     number = DTYPES[argument][0] if isinstance(argument, str) else argument
@@ -72,8 +97,7 @@ def _describe(argument, buffers):
 
 
 def _buffers_of(arguments):
-    flat = [m for a in arguments for m in (a.members if isinstance(a, TensorList) else [a])]
-    found = {id(a.buffer): a.buffer for a in flat if isinstance(a, Tensor) and a.buffer}
+    found = {id(t.buffer): t.buffer for a in arguments for t in tensors_in(a) if t.buffer}
     return list(found.values())
 
 
@@ -106,15 +130,20 @@ class Runner:
         self._seen += len(printed)
         return printed.decode()
 
+    def has_ended(self):
+        return self._process.poll() is not None
+
     def has_loaded(self, library):
         return library in Path(f"/proc/{self._process.pid}/maps").read_text()
 
     def send(self, name, arguments, plan_only=False, deterministic=False):
         buffers = _buffers_of(arguments)
+        given = enumerate(zip(OPERATORS[name].parameters, arguments, strict=True))
         request = {
             "operator": f"aclnn{name}",
             "arguments": [_describe(argument, buffers) for argument in arguments],
             "buffers": [{"size": b.bytes.size, "place": b.place} for b in buffers],
+            "shapes_of": [i for i, (p, a) in given if p.is_result and isinstance(a, Tensor)],
             "plan_only": plan_only,
             "deterministic": deterministic,
         }
@@ -133,7 +162,8 @@ class Runner:
 
 
 class Device:
-    """Makes each call on every one of its runners, which must agree to the bit.
+    """Makes each call on its first runner, which has the most threads. If a second thread takes
+    part, the call is made on the other runners too, which must agree to the bit.
 
     `checker` is one more, in checking mode. It gets the calls that a correct program could make.
     """
@@ -141,17 +171,20 @@ class Device:
     def __init__(self, *runners, checker=None):
         self.runners = runners
         self.checker = checker
+        self.threaded = False  # Whether the latest call used a second thread.
 
     def _send(self, name, arguments, **options):
-        first, *others = (runner.send(name, arguments, **options) for runner in self.runners)
-        agreed = all(reply == first for reply in others)
+        first = self.runners[0].send(name, arguments, **options)
+        self.threaded = first.threaded
+        others = self.runners[1:] if first.threaded else ()
+        agreed = all(runner.send(name, arguments, **options) == first for runner in others)
         assert agreed, "the result depends on the thread count"
         return first
 
     def call(self, name, *arguments, warns=False, **options):
         """Updates the outputs, and checks that no other byte changed and nothing was printed.
 
-        With `warns`, returns what was printed.
+        An output takes the shape that the call gave it. With `warns`, returns what was printed.
         """
         reply = self._send(name, arguments, **options)
         assert (reply.status, reply.message) == (0, "")
@@ -165,8 +198,11 @@ class Device:
             for b, raw in zip(buffers, reply.buffers, strict=True)
         }
         for parameter, argument in zip(OPERATORS[name].parameters, arguments, strict=True):
-            if parameter.is_output and argument and argument.buffer:
-                argument.write(replace(argument, buffer=after[id(argument.buffer)]).read())
+            for output in tensors_in(argument) if parameter.is_output else ():
+                if output.buffer:
+                    output.write(replace(output, buffer=after[id(output.buffer)]).read())
+        for place, dims in reply.shapes.items():
+            arguments[int(place)].dims = tuple(dims)
         for buffer in buffers:
             assert np.array_equal(buffer.bytes, after[id(buffer)].bytes), (
                 "wrote outside the outputs"
@@ -183,6 +219,9 @@ class Device:
         for word in words:
             assert word in reply.message
         assert reply.buffers == [buffer.bytes.tobytes() for buffer in _buffers_of(arguments)]
+
+    def has_crashed(self):
+        return any(runner.has_ended() for runner in filter(None, [*self.runners, self.checker]))
 
     def close(self):
         for runner in filter(None, [*self.runners, self.checker]):

@@ -1,13 +1,35 @@
-"""Arguments by a short notation, and a small valid call of every operator."""
+"""Arguments by a short notation, and a valid call of every operator at any size."""
 
+import functools
+import math
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 import numpy as np
 
-from support.calls import NONE
-from support.runner import OPERATORS
-from support.tensors import Ints, Scalar, Tensor, TensorList, Text, empty, tensor
+from support.expected import member_count, results_of
+from support.references import SAME_DTYPE, Values, reference_of, sample_of
+from support.runner import INVALID, OPERATORS
+from support.tensors import (
+    Bools,
+    Floats,
+    Ints,
+    Scalar,
+    ScalarList,
+    Tensor,
+    TensorList,
+    Text,
+    array,
+    empty,
+    is_whole,
+    tensor,
+)
+
+# Sizes of samples. The second fills several vectors, and the third is worth several threads.
+SMALL, MEDIUM, LARGE = 1, 2**6, 2**12
+
+_DESCRIPTORS = (Tensor, TensorList, Scalar, ScalarList, Ints, Floats, Bools, Text)
+_WRAPPERS = {"IntArray": Ints, "FloatArray": Floats, "BoolArray": Bools, "String": Text}
+_SCALAR_DTYPES = {bool: "BOOL", int: "INT64", float: "DOUBLE", complex: "COMPLEX128"}
 
 
 @dataclass
@@ -16,23 +38,37 @@ class Out:
     dtype: str | None = None
 
 
+def _own_dtype(parameter, dtype):
+    return dtype if dtype in parameter.dtypes else next(iter(parameter.dtypes), None)
+
+
 def arguments_for(name, values, dtype="FLOAT", rng=None):
     """By parameter name. Arrays and `Out` become tensors of `dtype` where that is allowed, and
     numbers and tuples what their parameter takes. `values` leaves out what must be null."""
 
-    def convert(parameter, value):
-        own = dtype if dtype in parameter.dtypes else next(iter(parameter.dtypes), None)
-        if value is None or isinstance(value, Tensor | TensorList | Scalar | Ints | Text):
-            return value
+    def as_tensor(value, own):
         if isinstance(value, Out):
             return empty(value.dims, value.dtype or own, rng)
+        return value if isinstance(value, Tensor) else tensor(value, own, rng)
+
+    def as_scalar(value):
+        if isinstance(value, Scalar):
+            return value
+        if isinstance(value, complex):
+            return Scalar(value, "COMPLEX128")
+        return Scalar(value, "INT64" if isinstance(value, int) else "FLOAT")
+
+    def convert(parameter, value):
+        own = _own_dtype(parameter, dtype)
+        if value is None or isinstance(value, _DESCRIPTORS) or parameter.kind == "Value":
+            return value
         if parameter.kind == "TensorList":
-            return TensorList([v if isinstance(v, Tensor) else tensor(v, own, rng) for v in value])
+            return TensorList([as_tensor(member, own) for member in value])
+        if parameter.kind == "ScalarList":
+            return ScalarList([as_scalar(member) for member in value])
         if parameter.kind == "Tensor":
-            return tensor(value, own, rng)
-        if parameter.kind == "Scalar":
-            return Scalar(value, "INT64" if isinstance(value, int) else "FLOAT")
-        return {"IntArray": Ints, "String": Text}.get(parameter.kind, lambda same: same)(value)
+            return as_tensor(value, own)
+        return as_scalar(value) if parameter.kind == "Scalar" else _WRAPPERS[parameter.kind](value)
 
     parameters = OPERATORS[name].parameters
     given = zip(OPERATORS[name].planned.values(), values, strict=True)
@@ -47,115 +83,97 @@ def result_of(device, name, *values, dtype="FLOAT", rng=None):
     return outputs[0] if len(outputs) == 1 else outputs
 
 
-def ramp(*dims):
-    """Quarters, whose sums and products are exact in any order."""
-    count = int(np.prod(dims))
-    return (np.arange(count).reshape(dims) - count // 2) / 4
+def dtypes_of(name):
+    """Each type that one of the operator's inputs takes, or else its output."""
+    tensors = [p for p in OPERATORS[name].planned.values() if p.is_tensor]
+    inputs = [p for p in tensors if not p.is_result] or tensors
+    return list(dict.fromkeys(dtype for p in inputs for dtype in p.dtypes))
 
 
-def sample_call(name, dtype="FLOAT", rng=None):
-    names = [parameter.name for parameter in OPERATORS[name].parameters]
-    x, out = ramp(4, 6), Out((4, 6))
-    matrix, image, like_image = ramp(3, 4), ramp(1, 2, 3, 4), Out((1, 2, 3, 4))
-    labels = np.array([0, 5, 2, 3])
-
-    def resizing(*options):
-        sizes = [(3, 4), (1, 2, 2, 5)] if "inputSize" in names else [(2, 5)]
-        return [image, *sizes, *options, Out((1, 2, 2, 5))]
-
-    def loss(scores, target):
-        shared = [scores, tensor(target, "INT64", rng), np.arange(1, 7), NONE, -100]
-        if "gradInput" in names:
-            return [target + 1, *shared, [15], Out(scores.shape)]
-        return [*shared, Out(target.shape), Out((1,))]
-
-    def elementwise():
-        by_kind = {"Tensor": np.abs(x) + 1, "Scalar": 0.5, "Value": 1}
-        return [
-            out if p.is_output and not p.updated else by_kind[p.kind]
-            for p in OPERATORS[name].parameters
-        ]
-
-    def attention():
-        heads = [ramp(1, 3, 2, 4) / 4, [ramp(1, 5, 1, 4)], [ramp(1, 5, 1, 4)]]
-        limits = [ramp(1, 2, 3, 5), np.eye(3, 5), (3,), (4,)]
-        modes = [2, 0.5, 9, 9, "BSND", 1, 0, 0, 0, 0, True, 0, 0]
-        return [*heads, *limits, *modes, Out((1, 3, 2, 4)), Out((1, 2, 3, 1))]
-
-    # The first pattern that matches gives the arguments.
-    samples = {
-        "Cast": [x, dtype, out],
-        "InplaceCopy": [out, x],
-        "HardShrinkGrad": [x + 9, x, 0.5, out],
-        "*shrink": [x, 0.5, out],
-        "*shrinkBackward": [x + 9, x, 0.5, out],
-        "NLLLoss2d*": lambda: loss(x.reshape(1, 6, 2, 2), labels.reshape(1, 2, 2)),
-        "NLLLoss*": lambda: loss(x, labels),
-        "*Softmax": [x, 1, out],
-        "*SoftmaxBackward": [x + 9, x, 1, out],
-        "UpsampleNearest2d": resizing(),
-        "UpsampleNearest2d*": resizing(0.0, 0.0),
-        "Upsample*": resizing(False, 0.0, 0.0),
-        "SwiGlu": [image, -1, Out((1, 2, 3, 2))],
-        "GeGluV3": [image, 1, 1, True, Out((1, 1, 3, 4)), Out((1, 1, 3, 4))],
-        "Arange": [1.0, 4.0, 0.5, Out((6,))],
-        "Cat": [[image, image + 1], 0, Out((2, 2, 3, 4))],
-        "Permute": [image, (3, 0, 2, 1), Out((4, 1, 3, 2))],
-        "Slice": [image, -1, 1, 4, 2, Out((1, 2, 3, 2))],
-        "Repeat": [image, (2, 1, 1, 1), Out((2, 2, 3, 4))],
-        "RepeatInterleave*": [image, 2, 2, 6, Out((1, 2, 6, 4))],
-        "Roll": [image, (1, -1), (2, 3), like_image],
-        "ConstantPadNd": [image, (1, 2), 7.0, Out((1, 2, 3, 7))],
-        "ReflectionPad1d": [matrix, (1, 2), Out((3, 7))],
-        "Tri[lu]": [image, 1, like_image],
-        "InplaceTriu": [image, 1],
-        "GatherV2": [image, 2, [[2, 0]], Out((1, 2, 1, 2, 4))],
-        "IndexSelect": [image, 2, [2, 0], Out((1, 2, 2, 4))],
-        "InplaceIndexCopy": [image, 2, [2, 0], ramp(1, 2, 2, 4)],
-        "InplaceIndexFillTensor": [image, 2, (2, 0), 7.0],
-        "ReduceSum": [image, (2,), False, dtype, Out((1, 2, 4))],
-        "Mean": [image, (3,), True, dtype, Out((1, 2, 3, 1))],
-        "Norm": [image, 2.0, (2,), False, Out((1, 2, 4))],
-        "Cumsum": [image, 2, dtype, like_image],
-        "ArgMax": [image, 2, False, Out((1, 2, 4))],
-        "Argsort": [image, 2, True, like_image],
-        "LayerNorm": [image, (4,), ramp(4), ramp(4), 1e-5, like_image, Out((6,)), Out((6,))],
-        "GroupNorm": [image, ramp(2), ramp(2), 1, 2, 12, 2, 1e-5, like_image, Out((2,)), Out((2,))],
-        "RmsNorm": [image, ramp(4), 1e-5, like_image, Out((6,))],
-        "AddRmsNorm": [image, image, ramp(4), 1e-5, like_image, Out((6,)), like_image],
-        "SoftmaxCross*": [matrix, np.eye(3, 4), Out((3,)), Out((3, 4))],
-        "Rotary*": [image, matrix, -matrix, 1, like_image],
-        "Mm": [matrix, ramp(4, 2), Out((3, 2)), 0],
-        "BatchMatMul": [ramp(2, 3, 4), ramp(1, 4, 2), Out((2, 3, 2)), 0],
-        "Matmul": [image, ramp(2, 4, 2), Out((1, 2, 3, 2)), 0],
-        "Mv": [matrix, ramp(4), Out((3,)), 0],
-        "WeightQuant*": [matrix, ramp(4, 2) * 4, ramp(2, 2), ramp(2, 2), ramp(2), 2, Out((3, 2))],
-        "TransMatmulWeight": [matrix],
-        "TriangularSolve": [matrix, ramp(3, 3) + 9, True, False, False, Out((3, 4)), Out((3, 3))],
-        "Convolution": [
-            image,
-            ramp(2, 2, 2, 2),
-            ramp(2),
-            (1,),
-            (0,),
-            (1,),
-            False,
-            (0,),
-            1,
-            Out((1, 2, 2, 3)),
-            0,
-        ],
-        "AvgPool2d": [image, (2,), (1,), (0,), False, True, 0, 0, Out((1, 2, 2, 3))],
-        "MaxPool": [image, (2,), (1,), 0, (0,), (1,), 0, Out((1, 2, 2, 3))],
-        "Im2col": [image, (2,), (1,), (0,), (1,), Out((1, 8, 6))],
-        "FusedInfer*": attention,
-        "*": elementwise,
-    }
-    values = next(sample for pattern, sample in samples.items() if fnmatchcase(name, pattern))
-    return arguments_for(name, values() if callable(values) else values, dtype, rng)
+def _scalar_for(number, dtype):
+    """A scalar that does not promote tensors of `dtype`, in a type that PyTorch would send."""
+    if dtype == "BOOL":
+        number = bool(number)
+    elif is_whole(dtype):
+        number = int(number) if number == int(number) else math.ceil(number) + 1
+        number = abs(number) if dtype.startswith("U") else number
+    elif dtype in ("DOUBLE", "COMPLEX128") and number != int(number):
+        number *= 1 + 2.0**-30  # So that float32 cannot hold it.
+    return Scalar(number, _SCALAR_DTYPES[type(number)])
 
 
-def assert_refused(planner, name, words, status=161002, **changes):
+def sample_inputs(name, dtype, size, any_dtype=False):
+    """The sample's arguments but for the results, by parameter name. A variant's are its entry's,
+    with a number for a tensor that it takes as a scalar, and one sample for each place in a list.
+
+    With `any_dtype`, random tensors have `dtype` even if the operator does not take it.
+    """
+    operator, rng = OPERATORS[name], np.random.default_rng(size)
+    own = {p.name: p for p in operator.planned.values()}
+    tensors = [p for p in own.values() if p.is_tensor]
+    is_taken = any_dtype or any(dtype in p.dtypes for p in tensors)
+    scalar_dtype = dtype if is_taken else tensors[0].dtypes[0]
+
+    def drawn(parameter, value, member):
+        own_dtype = _own_dtype(parameter, dtype)
+        if value is SAME_DTYPE:
+            output = next(p for p in tensors if p.is_output)
+            return dtype if any_dtype else _own_dtype(output, dtype)
+        if value is None or not parameter.dtypes:
+            return value
+        if isinstance(value, list):
+            return [drawn(parameter, each, place) for place, each in enumerate(value)]
+        if parameter.is_tensor and not isinstance(value, Values):
+            return array(value, own_dtype)
+        if parameter.is_tensor:
+            values = value.draw(dtype if any_dtype else own_dtype, rng, in_eighths=size == SMALL)
+            return tensor(values, dtype) if any_dtype else values
+        number = value.typical if isinstance(value, Values) else value
+        return _scalar_for(number + member * (parameter.kind == "ScalarList"), scalar_dtype)
+
+    inputs = {}
+    for member, member_size in enumerate([size, SMALL, size][: member_count(operator)]):
+        for key, value in sample_of(operator, member_size).items():
+            if not isinstance(source := operator.sources.get(key, key), str):
+                continue
+            if "foreach" in operator.form and own[source].kind.endswith("List"):
+                inputs.setdefault(source, []).append(drawn(own[source], value, member))
+            elif member == 0:
+                inputs[source] = drawn(own[source], value, member)
+    return inputs
+
+
+def with_outputs(name, inputs, dtype="FLOAT"):
+    """In the notation of `arguments_for`, with outputs of the reference's shapes and types."""
+    operator = OPERATORS[name]
+    values = {p.name: inputs.get(p.name) for p in operator.planned.values()}
+    results = results_of(name, arguments_for(name, values.values(), dtype), dtype)
+    capacity = reference_of(operator).capacity
+
+    def out(result):
+        return Out(capacity(*inputs.values()) if capacity else result.values.shape, result.dtype)
+
+    for p in operator.parameters:
+        if p.is_result and results[p.name]:
+            outs = [out(result) for result in results[p.name]]
+            values[p.name] = outs if p.kind == "TensorList" else outs[0]
+    return list(values.values())
+
+
+@functools.lru_cache(maxsize=256)
+def _small_sample(name, dtype):
+    return with_outputs(name, sample_inputs(name, dtype, SMALL), dtype)
+
+
+def sample_call(name, dtype="FLOAT", rng=None, size=SMALL):
+    """The sample's arguments by name. `rng` chooses the layouts, and changes no value."""
+    if size == SMALL:
+        return arguments_for(name, _small_sample(name, dtype), dtype, rng)
+    values = with_outputs(name, sample_inputs(name, dtype, size), dtype)
+    return arguments_for(name, values, dtype, rng)
+
+
+def assert_refused(planner, name, words, status=INVALID, **changes):
     """Makes the sample call with some arguments changed, in the notation of `arguments_for`."""
     arguments = sample_call(name) | changes
     assert len(arguments) == len(OPERATORS[name].parameters)

@@ -39,13 +39,28 @@ FOUR_BIT = ("INT4", "FLOAT4_E2M1", "FLOAT4_E1M2")
 FLOATS = ("FLOAT", "FLOAT16", "BF16")
 FORMATS = {"NCHW": 0, "NHWC": 1, "ND": 2, "NC1HWC0": 3, "FRACTAL_Z": 4, "HWCN": 16, "NDHWC": 27,
            "FRACTAL_NZ": 29, "NCDHW": 30, "NC": 35, "NCL": 47}  # fmt: skip
+SMALL_FLOATS = ("HIFLOAT8", "FLOAT8_E5M2", "FLOAT8_E4M3FN", "FLOAT4_E2M1", "FLOAT4_E1M2")
+INTEGERS = ("INT4", "INT8", "UINT8", "INT16", "UINT16", "INT32", "UINT32", "INT64", "UINT64")
+# The type of each part of a complex number.
+PARTS = {"COMPLEX32": "FLOAT16", "COMPLEX64": "FLOAT", "COMPLEX128": "DOUBLE"}
 TORCH_DTYPES = {
     "FLOAT": torch.float32,
     "FLOAT16": torch.float16,
     "BF16": torch.bfloat16,
     "FLOAT8_E5M2": torch.float8_e5m2,
     "FLOAT8_E4M3FN": torch.float8_e4m3fn,
+    "DOUBLE": torch.float64,
+    "BOOL": torch.bool,
+    **{name: getattr(torch, name.lower()) for name in [*INTEGERS[1:], *PARTS]},
 }
+DTYPE_NAMES = {dtype: name for name, dtype in TORCH_DTYPES.items()}
+
+# Comparisons rely on a long double to hold every 64-bit integer.
+assert np.finfo(np.longdouble).nmant >= 63
+
+
+def is_whole(dtype):
+    return dtype in INTEGERS or dtype == "BOOL"
 
 
 def array_type(dtype):
@@ -53,8 +68,27 @@ def array_type(dtype):
 
 
 def array(values, dtype):
+    values = np.asarray(values)
     with np.errstate(all="ignore"):
-        return np.asarray(values).astype(array_type(dtype))
+        if dtype == "COMPLEX32" and values.dtype != COMPLEX32:
+            parts = np.stack([values.real, values.imag], axis=-1).astype(np.float16)
+            return parts.view(COMPLEX32).reshape(values.shape)
+        return values.astype(array_type(dtype))
+
+
+def widened(values):
+    """The same numbers as float64, complex128, int64 or uint64, whichever is of their kind."""
+    if isinstance(values, torch.Tensor):
+        if values.is_complex() or values.is_floating_point():
+            values = values.to(torch.complex128 if values.is_complex() else torch.float64)
+        values = values.numpy(force=True)
+    values = np.asarray(values)
+    if values.dtype == COMPLEX32:
+        parts = np.stack([values["real"], values["imag"]], axis=-1).astype(np.float64)
+        return parts.view(np.complex128).reshape(values.shape)
+    kinds = {"b": np.int64, "i": np.int64, "u": np.uint64, "c": np.complex128}
+    with np.errstate(invalid="ignore"):
+        return values.astype(kinds.get(values.dtype.kind, np.float64))
 
 
 def codes(values):
@@ -73,6 +107,14 @@ def to_torch(values, dtype=torch.float32):
         return torch.from_numpy(np.array(values, dtype=np.float64)).to(dtype)
 
 
+def as_torch(values, dtype):
+    """A copy of an array of `dtype`, as a tensor of that very type."""
+    if values.size == 0:
+        return torch.empty(values.shape, dtype=TORCH_DTYPES[dtype])
+    raw = torch.from_numpy(values.flatten().view(np.uint8))
+    return raw.view(TORCH_DTYPES[dtype]).reshape(values.shape)
+
+
 def from_torch(tensor, dtype):
     """Rounds as PyTorch does."""
     rounded = tensor.to(TORCH_DTYPES[dtype]).contiguous()
@@ -82,14 +124,23 @@ def from_torch(tensor, dtype):
 
 
 def equal(actual, expected):
-    """Asserts equal values, where NaN equals NaN and -0 equals 0."""
-    np.testing.assert_array_equal(np.asarray(actual).astype(np.float64), expected)
+    """Asserts exactly equal values, whatever their types. NaN equals NaN, and -0 equals 0."""
+    actual, expected = widened(actual), widened(expected)
+    if np.iscomplexobj(actual) or np.iscomplexobj(expected):
+        equal(actual.real, expected.real)
+        equal(actual.imag, expected.imag)
+        return
+    if actual.dtype != expected.dtype:
+        actual, expected = actual.astype(np.longdouble), expected.astype(np.longdouble)
+    np.testing.assert_array_equal(actual, expected)
 
 
 def assert_identical(actual, expected):
     """Bit for bit, except that all NaNs are alike."""
     assert actual.dtype == expected.dtype
     assert actual.shape == expected.shape
+    if actual.tobytes() == expected.tobytes():
+        return
     actual, expected = np.ravel(actual), np.ravel(expected)
     if actual.dtype == COMPLEX32 or actual.dtype in (np.complex64, np.complex128):
         part = f"f{actual.dtype.itemsize // 2}"
@@ -229,6 +280,24 @@ class Ints:
 
 
 @dataclass
+class Floats:
+    values: tuple
+    stale: bool = False
+
+
+@dataclass
+class Bools:
+    values: tuple
+    stale: bool = False
+
+
+@dataclass
+class ScalarList:
+    members: list
+    stale: bool = False
+
+
+@dataclass
 class TensorList:
     members: list
     stale: bool = False
@@ -237,3 +306,20 @@ class TensorList:
 @dataclass
 class Text:
     value: str
+
+
+def tensors_in(argument):
+    """The tensor itself, the members of a list, or nothing."""
+    members = argument.members if isinstance(argument, TensorList) else [argument]
+    return [member for member in members if isinstance(member, Tensor)]
+
+
+def with_each_tensor(arguments, change):
+    """The arguments by name, with `change` applied to each tensor, also within lists."""
+
+    def changed(argument):
+        if isinstance(argument, TensorList):
+            return TensorList([change(member) for member in argument.members])
+        return change(argument) if isinstance(argument, Tensor) else argument
+
+    return {name: changed(argument) for name, argument in arguments.items()}

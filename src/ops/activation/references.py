@@ -1,0 +1,50 @@
+"""A sample and a reference for each entry. docs/adding-an-operator.md describes this file."""
+
+import torch
+from torch.nn import functional
+
+from support.references import Reference, elementwise, image
+
+aten = torch.ops.aten
+POSITIVE = (0.1, 9)
+
+
+def gelu(x, approximate):
+    return functional.gelu(x, approximate="tanh" if approximate else "none")
+
+
+def swi_glu(x, dim):
+    gate, other = x.chunk(2, dim)
+    return functional.silu(gate) * other
+
+
+def ge_glu(x, dim, approximate, activate_left):
+    left, right = x.chunk(2, dim)
+    gate = gelu(left if activate_left else right, approximate)
+    return gate * (right if activate_left else left), gate
+
+
+REFERENCES = {
+    "Sqrt": elementwise(torch.sqrt, POSITIVE),
+    "Log": elementwise(torch.log, POSITIVE),
+    "Exp": elementwise(torch.exp),
+    "InplaceExp": elementwise(torch.exp),
+    "Sin": elementwise(torch.sin),
+    "InplaceSin": elementwise(torch.sin),
+    "Cos": elementwise(torch.cos),
+    "InplaceCos": elementwise(torch.cos),
+    "Tanh": elementwise(torch.tanh),
+    "Sigmoid": elementwise(torch.sigmoid),
+    "Silu": elementwise(functional.silu),
+    "Hardsigmoid": elementwise(functional.hardsigmoid),
+    "Hardswish": elementwise(lambda x: x * functional.hardsigmoid(x), twin=functional.hardswish),
+    "Gelu": elementwise(lambda x: gelu(x, True)),
+    "GeluV2": elementwise(gelu, approximate=0),
+    "LeakyRelu": elementwise(functional.leaky_relu),
+    "Elu": elementwise(aten.elu),
+    "Softplus": elementwise(functional.softplus),
+    "SwiGlu": Reference(swi_glu, lambda size: [image(size), -1], own_dtypes="ATen has no twin"),
+    "GeGluV3": Reference(
+        ge_glu, lambda size: [image(size), 1, 1, True], own_dtypes="ATen has no twin"
+    ),
+}
