@@ -25,7 +25,7 @@ constexpr int kColumnsAtOnce = 4;
 #define FOOTHILL_UNROLLED _Pragma("GCC unroll 16")
 
 template <int kRows>
-void multiply_rows(const PanelProduct& job, int64_t first) {
+void multiply_rows(const PanelProduct<float>& job, int64_t first) {
   const Floats d;
   const auto [a_pitch, c_pitch, depth] = std::tuple(job.a_pitch, job.c_pitch, job.depth);
   const float* a = job.a + first * a_pitch;
@@ -52,8 +52,8 @@ void multiply_rows(const PanelProduct& job, int64_t first) {
   }
 }
 
-void multiply_panel(const PanelProduct& job) {
-  constexpr void (*kByRows[kMostRows])(const PanelProduct&, int64_t) = {
+void multiply_panel(const PanelProduct<float>& job) {
+  constexpr void (*kByRows[kMostRows])(const PanelProduct<float>&, int64_t) = {
       multiply_rows<1>, multiply_rows<2>, multiply_rows<3>,
       multiply_rows<4>, multiply_rows<5>, multiply_rows<6>};
   for (int64_t row = 0; row < job.rows; row += kMostRows) {
@@ -133,7 +133,7 @@ void dots(const ColumnDots& given) {
   const int64_t blocks = job.depth / kWeightBlock;
   const int64_t blocks_in_group = job.group / kWeightBlock;
   const int64_t groups = Block::kIsScaled ? job.depth / job.group : 0;
-  // To the columns that come some steps later.
+  // Prefetches aim at the columns of a later step.
   const int64_t step = kColumnsAtOnce * job.pitch;
   const int64_t lead = step * (kLeastLead / std::max<int64_t>(std::abs(step), 1) + 1);
   for (int64_t first = 0; first < job.count; first += kColumnsAtOnce) {

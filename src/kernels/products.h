@@ -1,4 +1,4 @@
-// The inner loops of matrix products. They sum in float32, in an order that only the depth decides.
+// The inner loops of float32 matrix products. The order of a sum depends only on its length.
 #pragma once
 
 #include <cstddef>
@@ -12,13 +12,14 @@ namespace foothill {
 constexpr int64_t kWidestPanel = 64;
 
 // c = a * panel, or c += a * panel. The panel is dense, and `c` has room for its whole width.
+template <class T>
 struct PanelProduct {
-  const float* a;
+  const T* a;
   int64_t a_pitch;
   int64_t rows;
   int64_t depth;
-  const float* panel;
-  float* c;
+  const T* panel;
+  T* c;
   int64_t c_pitch;
   bool adds;
 };
@@ -26,7 +27,8 @@ struct PanelProduct {
 // Quantised weights are taken this many at a time.
 constexpr int64_t kWeightBlock = 32;
 
-// One row times columns whose elements are adjacent, read where they lie and in their own type.
+// One row times several columns. Each column's elements are adjacent, and are read in place and in
+// their own type.
 struct ColumnDots {
   const float* x;  // For INT4, each block has its even elements first and its odd ones after.
   int64_t depth;
@@ -43,7 +45,7 @@ using DotKernel = void (*)(const ColumnDots&);
 
 struct ProductKernels {
   int64_t panel_width;
-  void (*multiply_panel)(const PanelProduct&);
+  void (*multiply_panel)(const PanelProduct<float>&);
   // For FLOAT, FLOAT16, BF16, INT8 and INT4.
   DotKernel (*dots_for)(aclDataType dtype);
   // Each byte holds a column's 4-bit codes for two rows, the first in the low half.

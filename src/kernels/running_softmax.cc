@@ -1,6 +1,7 @@
 #include "kernels/running_softmax.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/dispatch.h"
 
@@ -14,7 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-constexpr float kMasked = -std::numeric_limits<float>::infinity();
 constexpr int64_t kWidth = kLanes;
 
 // Smaller weights count for nothing, and as subnormals they would slow the product that follows.
@@ -23,12 +23,13 @@ HWY_INLINE VFloat weight_of(VFloat difference) {
   return hn::IfThenZeroElse(is_tiny, exp_of_small(hn::IfThenZeroElse(is_tiny, difference)));
 }
 
-float take_part(float* scores, const float* bias, int64_t count, float scale, RunningSoftmax& row) {
+float take_part(float* scores, const float* bias, int64_t count, float scale,
+                RunningSoftmax<float>& row) {
   const Floats d;
   VFloat maxima = all(row.maximum);
   const auto add_bias = [&](int64_t at, VFloat added) HWY_ATTR {
     const VFloat biased = hn::MulAdd(hn::LoadU(d, scores + at), all(scale), added);
-    const VFloat score = hn::IfThenElse(added == all(kMasked), added, biased);
+    const VFloat score = hn::IfThenElse(added == all(kMasked<float>), added, biased);
     hn::StoreU(score, d, scores + at);
     maxima = hn::IfThenElse(score > maxima, score, maxima);
   };
@@ -38,12 +39,12 @@ float take_part(float* scores, const float* bias, int64_t count, float scale, Ru
   }
   if (done < count) {
     float tail[kLanes];
-    std::fill_n(tail, kLanes, kMasked);
+    std::fill_n(tail, kLanes, kMasked<float>);
     for (int64_t i = done; i < count; ++i) tail[i - done] = bias != nullptr ? bias[i] : 0;
     add_bias(done, hn::LoadU(d, tail));
   }
   const float maximum = hn::GetLane(hn::MaxOfLanes(d, maxima));
-  const VFloat reference = all(maximum == kMasked ? 0 : maximum);
+  const VFloat reference = all(maximum == kMasked<float> ? 0 : maximum);
   VFloat sums = hn::Zero(d);
   for (int64_t at = 0; at < count; at += kWidth) {
     const VFloat weight = weight_of(hn::LoadU(d, scores + at) - reference);
@@ -59,11 +60,11 @@ void find_live(const float* __restrict bias, int64_t rows, int64_t columns,
                int32_t* __restrict live) {
   std::fill_n(live, columns, 0);
   for (int64_t row = 0; row < rows; ++row, bias += columns) {
-    for (int64_t i = 0; i < columns; ++i) live[i] |= bias[i] != kMasked ? 1 : 0;
+    for (int64_t i = 0; i < columns; ++i) live[i] |= bias[i] != kMasked<float> ? 1 : 0;
   }
 }
 
-RunningSoftmaxKernels functions() { return {take_part, find_live}; }
+RunningSoftmaxKernels<float> functions() { return {take_part, find_live}; }
 
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE
@@ -71,8 +72,45 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace foothill {
+namespace {
 
-RunningSoftmaxKernels running_softmax_kernels() { return FOOTHILL_DISPATCH(functions)(); }
+double take_part_of_doubles(double* scores, const double* bias, int64_t count, double scale,
+                            RunningSoftmax<double>& row) {
+  double maximum = row.maximum;
+  for (int64_t i = 0; i < count; ++i) {
+    const double added = bias != nullptr ? bias[i] : 0;
+    scores[i] = added == kMasked<double> ? added : scores[i] * scale + added;
+    maximum = std::max(maximum, scores[i]);
+  }
+  const double reference = maximum == kMasked<double> ? 0 : maximum;
+  double sum = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    scores[i] = std::exp(scores[i] - reference);
+    sum += scores[i];
+  }
+  const double factor = std::exp(row.maximum - reference);
+  row = {maximum, row.sum * factor + sum};
+  return factor;
+}
+
+void find_live_doubles(const double* bias, int64_t rows, int64_t columns, int32_t* live) {
+  std::fill_n(live, columns, 0);
+  for (int64_t row = 0; row < rows; ++row, bias += columns) {
+    for (int64_t i = 0; i < columns; ++i) live[i] |= bias[i] != kMasked<double> ? 1 : 0;
+  }
+}
+
+}  // namespace
+
+template <>
+RunningSoftmaxKernels<float> running_softmax_kernels() {
+  return FOOTHILL_DISPATCH(functions)();
+}
+
+template <>
+RunningSoftmaxKernels<double> running_softmax_kernels() {
+  return {take_part_of_doubles, find_live_doubles};
+}
 
 }  // namespace foothill
 #endif

@@ -6,21 +6,31 @@
 
 namespace foothill {
 
+// The score or the bias of a key that is hidden.
+template <class T>
+constexpr T kMasked = -std::numeric_limits<T>::infinity();
+
+template <class T>
 struct RunningSoftmax {
-  float maximum = -std::numeric_limits<float>::infinity();
-  float sum = 0;  // Of the exponentials, relative to the maximum.
+  T maximum = kMasked<T>;
+  T sum = 0;  // Of the exponentials, relative to the maximum.
 };
 
+template <class T>
 struct RunningSoftmaxKernels {
   // Turns each score into exp(score * scale + bias - maximum), or 0 where the bias is -inf. Returns
-  // the factor for what was made of earlier parts. `bias` may be null, and `scores` has room up to
-  // a multiple of 16.
-  float (*take_part)(float* scores, const float* bias, int64_t count, float scale,
-                     RunningSoftmax& row);
+  // the factor that rescales earlier parts to the new maximum. `bias` may be null, and `scores` has
+  // room up to a multiple of 16.
+  T (*take_part)(T* scores, const T* bias, int64_t count, T scale, RunningSoftmax<T>& row);
   // Sets live[column] to whether some row's bias is not -inf.
-  void (*find_live)(const float* bias, int64_t rows, int64_t columns, int32_t* live);
+  void (*find_live)(const T* bias, int64_t rows, int64_t columns, int32_t* live);
 };
 
-RunningSoftmaxKernels running_softmax_kernels();
+template <class T>
+RunningSoftmaxKernels<T> running_softmax_kernels();
+template <>
+RunningSoftmaxKernels<float> running_softmax_kernels();
+template <>
+RunningSoftmaxKernels<double> running_softmax_kernels();
 
 }  // namespace foothill

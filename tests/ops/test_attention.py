@@ -6,7 +6,7 @@ from torch.nn import functional
 from support.bounds import UNIT, assert_within, exact
 from support.runner import NULL_POINTER
 from support.samples import Out, assert_refused, result_of
-from support.tensors import FLOATS, equal, tensor
+from support.tensors import FLOATS, array_type, equal, tensor
 
 NAME = "FusedInferAttentionScoreV2"
 FAR = 65535
@@ -61,7 +61,7 @@ def attend(
 @pytest.mark.parametrize("layout", ["BSND", "BNSD", "BSH", "BNSD_BSND"])
 def test_against_pytorch(device, sizes, layout):
     batch, heads, key_heads, queries, keys, size, value_size = sizes
-    for seed, dtype in enumerate([*FLOATS, "FLOAT16"]):
+    for seed, dtype in enumerate([*FLOATS, "FLOAT16", "DOUBLE"]):
         rng = np.random.default_rng(seed)
 
         def normal(*shape, rng=rng, dtype=dtype):
@@ -109,14 +109,38 @@ def test_against_pytorch(device, sizes, layout):
         )
         k = k.repeat_interleave(heads // key_heads, 1)
         # A score's error is its weight's relative one, in the numerator and in the denominator.
-        error = UNIT * ((size + 2) * scale * (q.abs() @ k.abs().mT).amax(3, True) + 40 + keys)
+        # In DOUBLE, the reference may be as far off as the result.
+        unit = 2 * 2.0**-53 if dtype == "DOUBLE" else UNIT
+        error = unit * ((size + 2) * scale * (q.abs() @ k.abs().mT).amax(3, True) + 40 + keys)
         order = layout.split("_")[-1]
         assert_within(out, in_layout(expected, order), in_layout(2 * error * spread, order))
         assert_within(lse, (q @ k.mT * scale + bias).logsumexp(3, True), error)
 
 
+@pytest.mark.parametrize("queries", [1, 200])
+@pytest.mark.parametrize("dtype", ["FLOAT", "DOUBLE"])
+def test_a_mean_of_huge_values_does_not_overflow(device, queries, dtype):
+    """Every column of the values is constant, so it is its own mean, whatever the weights are."""
+    info = np.finfo(array_type(dtype))
+    row = torch.tensor([info.max, -info.max / 3, info.tiny * 2.0**8, 1], dtype=torch.float64)
+    rng = np.random.default_rng(0)
+    q, k = (torch.from_numpy(rng.normal(size=(1, 1, length, 8))) for length in (queries, 300))
+    out, _ = attend(device, q, k, row.expand(1, 1, 300, 4), scale=0.1, dtype=dtype)
+    np.testing.assert_allclose(out.read(), row.expand(out.dims), rtol=300 * info.eps)
+
+
+@pytest.mark.parametrize(("dtype", "huge"), [("FLOAT", 2.0**127), ("DOUBLE", 2.0**1023)])
+def test_huge_values_may_cancel_but_an_infinite_one_stays(device, dtype, huge):
+    v = torch.full((1, 1, 256, 3), huge, dtype=torch.float64)
+    v[0, 0, 192:, 0], v[0, 0, 7, 1], v[0, 0, 255, 2] = -huge, np.nan, -np.inf
+    q, k = torch.zeros(1, 1, 1, 8), torch.zeros(1, 1, 256, 8)
+    out, _ = attend(device, q, k, v, scale=1.0, dtype=dtype)
+    equal(out.read(), [[[[huge / 2, np.nan, -np.inf]]]])
+
+
 @pytest.mark.parametrize("queries", [1, 9])
-def test_hidden_keys_may_hold_anything(device, queries):
+@pytest.mark.parametrize("dtype", ["FLOAT16", "DOUBLE"])
+def test_hidden_keys_may_hold_anything(device, queries, dtype):
     k, v = torch.ones(2, 1, 1, 300, 8)
     hidden = np.arange(300) % 7 != 3
     k[:, :, hidden], v[:, :, hidden] = np.inf, np.nan
@@ -128,15 +152,18 @@ def test_hidden_keys_may_hold_anything(device, queries):
         v,
         scale=1.0,
         limits=(shift, None, None, None),
-        dtype="FLOAT16",
+        dtype=dtype,
     )
     equal(out.read(), np.ones(out.dims))
 
 
-def test_nan_in_a_key_that_is_seen_spreads(device):
+@pytest.mark.parametrize("dtype", ["FLOAT", "DOUBLE"])
+def test_nan_in_a_key_that_is_seen_spreads(device, dtype):
     k, v = torch.ones(2, 1, 1, 300, 8)
     k[0, 0, 5, 0] = np.nan
-    assert np.isnan(attend(device, torch.ones(1, 1, 1, 8), k, v, scale=1.0)[0].read()).all()
+    assert np.isnan(
+        attend(device, torch.ones(1, 1, 1, 8), k, v, scale=1.0, dtype=dtype)[0].read()
+    ).all()
 
 
 @pytest.mark.parametrize(

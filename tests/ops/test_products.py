@@ -9,9 +9,11 @@ import torch
 
 from support.bounds import UNIT, assert_within, exact
 from support.samples import Out, assert_refused, result_of
-from support.tensors import FLOATS, equal, tensor
+from support.tensors import FLOATS, array, assert_identical, equal, tensor
 
 LAYOUTS = ["rows", "columns", "any"]
+# They cross the bounds of blocks in each direction, for the widest type too.
+SHAPES = [(1, 300, 37), (70, 530, 3), (131, 260, 270), (4, 0, 3)]
 
 
 def laid_out(values, dtype, layout, rng):
@@ -53,6 +55,65 @@ def test_float_products(device, name, left, right):
             device, name, a, b, Out(expected.shape, a.dtype), int(rng.integers(5)), rng=rng
         )
         assert_within(out, expected, UNIT * left[-1] * (exact(a).abs() @ exact(b).abs()))
+
+
+def product_in_any_layout(device, a, b, dtype, rng):
+    operands = [laid_out(each, dtype, rng.choice(LAYOUTS), rng) for each in (a, b)]
+    return result_of(device, "Mm", *operands, Out((len(a), b.shape[1]), dtype), 0, rng=rng).read()
+
+
+@pytest.mark.parametrize("dtype", ["INT8", "UINT8", "INT16", "INT32", "INT64"])
+def test_integer_products_wrap(device, dtype):
+    rng = np.random.default_rng(0)
+    for rows, depth, columns in SHAPES:
+        a, b = (
+            array(rng.integers(-(2**63), 2**63, shape), dtype)
+            for shape in [(rows, depth), (depth, columns)]
+        )
+        expected = torch.from_numpy(a) @ torch.from_numpy(b)
+        assert_identical(product_in_any_layout(device, a, b, dtype, rng), expected.numpy())
+
+
+@pytest.mark.parametrize(
+    ("dtype", "limit"), [("DOUBLE", 2**20), ("COMPLEX64", 2**6), ("COMPLEX128", 2**20)]
+)
+def test_double_and_complex_products(device, dtype, limit):
+    """Sums of whole numbers up to `limit` are exact in `dtype`, and in no narrower type."""
+    rng = np.random.default_rng(0)
+
+    def whole_numbers(*shape):
+        real, imaginary = rng.integers(-limit, limit, (2, *shape))
+        return array(real if dtype == "DOUBLE" else real + 1j * imaginary, dtype)
+
+    for rows, depth, columns in SHAPES:
+        a, b = whole_numbers(rows, depth), whole_numbers(depth, columns)
+        np.testing.assert_array_equal(product_in_any_layout(device, a, b, dtype, rng), a @ b)
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT8_E5M2", "FLOAT8_E4M3FN"])
+@pytest.mark.parametrize("rows", [1, 9])
+def test_float8_products_are_rounded_once(device, dtype, rows):
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(-2, 3, (rows, 300)), rng.integers(-2, 3, (300, 20))
+    operands = tensor(a, dtype), laid_out(b, dtype, "columns", rng)
+    out = result_of(device, "Mm", *operands, Out((rows, 20), dtype), 0)
+    assert_identical(out.read(), array((a @ b).astype(np.float32), dtype))
+
+
+@pytest.mark.parametrize(
+    ("dtypes", "a", "b", "expected"),
+    [
+        (("FLOAT16", "DOUBLE", "DOUBLE"), [1, 1], [1, 2.0**-40], 1 + 2.0**-40),
+        (("FLOAT", "FLOAT", "DOUBLE"), [1, 1], [1, 2.0**-40], 1 + 2.0**-40),
+        (("DOUBLE", "BF16", "FLOAT16"), [2.0**200, -(2.0**200), 3], [1, 1, 1], 3),
+        (("INT8", "UINT8", "INT32"), [-128, -128], [255, 255], -65280),
+        (("COMPLEX64", "COMPLEX128", "COMPLEX64"), [1j, -1j], [2**30 + 1, 2**30], 1j),
+    ],
+)
+def test_the_widest_tensor_decides_the_arithmetic(device, dtypes, a, b, expected):
+    left, right = tensor([a] * 300, dtypes[0]), tensor(np.tile(b, (300, 1)).T, dtypes[1])
+    out = result_of(device, "Mm", left, right, Out((300, 300), dtypes[2]), 0)
+    np.testing.assert_array_equal(out.read(), expected)
 
 
 @pytest.mark.parametrize("layouts", [("rows", "columns"), ("columns", "rows")])
@@ -184,12 +245,29 @@ def test_triangular_solve(device, upper, transpose, unit, dtype):
     equal(m.read(), exact(a).expand(2, 3, 50, 50))
 
 
+@pytest.mark.parametrize(("upper", "transpose"), list(itertools.product([False, True], repeat=2)))
+@pytest.mark.parametrize("dtype", ["COMPLEX64", "COMPLEX128"])
+def test_complex_triangular_solve_does_not_conjugate(device, upper, transpose, dtype):
+    """With whole numbers, and a diagonal of 2i, every step is exact."""
+    rng = np.random.default_rng(0)
+    a, x = (rng.integers(-3, 4, (*shape, 2)) @ [1, 1j] for shape in [(20, 20), (20, 70)])
+    np.fill_diagonal(a, 2j)
+    triangle = np.triu(a) if upper else np.tril(a)
+    b = (triangle.T if transpose else triangle) @ x
+    options = [upper, transpose, False, Out(x.shape), Out(a.shape)]
+    solution, copy = result_of(device, "TriangularSolve", b, a, *options, dtype=dtype, rng=rng)
+    np.testing.assert_array_equal(solution.read(), x)
+    np.testing.assert_array_equal(copy.read(), a)
+
+
 @pytest.mark.parametrize(
     ("name", "words", "changes"),
     [
         ("Mm", "it must have 4 rows", {"mat2": np.ones((3, 2))}),
         ("Mm", "it must be [M, K]", {"self": np.ones(4)}),
         ("Mm", "that of the product", {"out": Out((2, 3))}),
+        ("Mm", "mat2 has dtype INT32, but", {"mat2": tensor(np.ones((4, 2)), "INT32")}),
+        ("Mm", "out has dtype COMPLEX64, but it must be a real", {"out": Out((3, 2), "COMPLEX64")}),
         ("Mm", "cubeMathType is 5", {"cubeMathType": 5}),
         (
             "Mm",
@@ -207,6 +285,8 @@ def test_triangular_solve(device, upper, transpose, unit, dtype):
         ("TransMatmulWeight", "rank 2 or more", {"weight": np.ones(3)}),
         ("TriangularSolve", "[..., M, M]", {"A": np.ones((3, 4))}),
         ("TriangularSolve", "[..., 3, K]", {"b": np.ones((4, 4))}),
+        ("TriangularSolve", "A has dtype COMPLEX64", {"A": tensor(np.eye(3), "COMPLEX64")}),
+        ("TriangularSolve", "x has dtype COMPLEX64", {"x": Out((3, 4), "COMPLEX64")}),
         ("TriangularSolve", "m has shape [9]", {"m": Out((9,))}),
     ],
 )

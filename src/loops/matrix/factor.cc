@@ -1,8 +1,10 @@
 #include "loops/matrix/factor.h"
 
 #include <algorithm>
-#include <cstring>
 #include <stdexcept>
+
+#include "kernels/plain_products.h"
+#include "loops/complex.h"
 
 namespace foothill {
 namespace {
@@ -17,35 +19,53 @@ void put_evens_first(const float* x, int64_t count, float* area) {
   }
 }
 
-const float* widened(const float* panel, const Tile& tile, int64_t width, float* area) {
-  std::fill_n(area, tile.rows * width, 0);
+// Pads each row of a narrow panel with zeros.
+template <class T>
+const T* widened(const T* panel, const Tile& tile, int64_t width, T* area) {
+  std::fill_n(area, tile.rows * width, T{});
   for (int64_t row = 0; row < tile.rows; ++row) {
     std::copy_n(panel + row * tile.columns, tile.columns, area + row * width);
   }
   return area;
 }
 
+template <class T>
+struct PanelKernel {
+  int64_t width;
+  void (*multiply)(const PanelProduct<T>&);
+};
+
+template <class T>
+PanelKernel<T> panel_kernel() {
+  if constexpr (std::is_same_v<T, float>) {
+    const ProductKernels kernels = product_kernels();
+    return {kernels.panel_width, kernels.multiply_panel};
+  } else {
+    return {kPlainPanelWidth<T>, multiply_plain_panel<T>};
+  }
+}
+
 }  // namespace
 
 Factor::Dots Factor::dots(const TileScratch& /*scratch*/, int64_t /*batch*/,
                           const Tile& /*tile*/) const {
-  throw std::logic_error("this factor's columns cannot be read where they lie");
+  throw std::logic_error("this factor's columns cannot be read in place");
 }
 
 DenseFactor::DenseFactor(const Operand& operand, const Axes& batches, int depth_axis,
-                         int column_axis)
-    : rows_(operand, Axes(batches).add(operand, depth_axis), Axes().add(operand, column_axis),
-            ACL_FLOAT),
+                         int column_axis, aclDataType as)
+    : rows_(operand, Axes(batches).add(operand, depth_axis), Axes().add(operand, column_axis), as),
       batches_(batches),
       slot_(operand.slot),
       dtype_(operand.dtype),
       offset_(operand.offset),
       depth_(operand.dims[depth_axis]),
-      depth_stride_(stride_of(operand, depth_axis)),
-      column_stride_(stride_of(operand, column_axis)) {}
+      column_stride_(stride_of(operand, column_axis)),
+      has_dots_(as == ACL_FLOAT && DTypeSet{ACL_FLOAT, ACL_FLOAT16, ACL_BF16}.contains(dtype_) &&
+                stride_of(operand, depth_axis) == 1) {}
 
-const float* DenseFactor::read(const TileScratch& scratch, int64_t batch, const Tile& tile) const {
-  return rows_.read<float>(
+const void* DenseFactor::read(const TileScratch& scratch, int64_t batch, const Tile& tile) const {
+  return rows_.read<std::byte>(
       scratch, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns}, kPanelArea);
 }
 
@@ -60,8 +80,8 @@ Factor::Dots DenseFactor::dots(const TileScratch& scratch, int64_t batch, const 
   return {job, product_kernels().dots_for(dtype_), false};
 }
 
-void multiply_by_dots(const TileScratch& scratch, FloatRows<const float> a, int64_t rows,
-                      const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
+void multiply_by_dots(const TileScratch& scratch, DenseRows<const float> a, int64_t rows,
+                      const Factor& factor, int64_t batch, const Tile& tile, DenseRows<float> c,
                       bool adds) {
   // Columns that stay in the first cache while each row takes its turn.
   constexpr int64_t kColumnsInTurn = 16;
@@ -89,28 +109,34 @@ void multiply_by_dots(const TileScratch& scratch, FloatRows<const float> a, int6
   }
 }
 
-void multiply_by_panels(const TileScratch& scratch, FloatRows<const float> a, int64_t rows,
-                        const Factor& factor, int64_t batch, const Tile& tile, FloatRows<float> c,
+template <class T>
+void multiply_by_panels(const TileScratch& scratch, DenseRows<const T> a, int64_t rows,
+                        const Factor& factor, int64_t batch, const Tile& tile, DenseRows<T> c,
                         bool adds) {
-  const ProductKernels kernels = product_kernels();
+  const PanelKernel<T> kernel = panel_kernel<T>();
   for (int64_t k = 0; k < tile.rows; k += kMostPanelDepth) {
-    for (int64_t n = 0; n < tile.columns; n += kernels.panel_width) {
+    for (int64_t n = 0; n < tile.columns; n += kernel.width) {
       const Tile part{tile.row + k, std::min(kMostPanelDepth, tile.rows - k), tile.column + n,
-                      std::min(kernels.panel_width, tile.columns - n)};
-      const float* panel = factor.read(scratch, batch, part);
-      if (part.columns < kernels.panel_width) {
-        panel = widened(panel, part, kernels.panel_width, scratch.area<float>(kPaddedArea));
+                      std::min(kernel.width, tile.columns - n)};
+      const auto* panel = static_cast<const T*>(factor.read(scratch, batch, part));
+      if (part.columns < kernel.width) {
+        panel = widened(panel, part, kernel.width, scratch.area<T>(kPaddedArea));
       }
-      kernels.multiply_panel(
+      kernel.multiply(
           {a.data + k, a.pitch, rows, part.rows, panel, c.data + n, c.pitch, adds || k > 0});
     }
   }
 }
 
-void close_gaps(FloatRows<float> c, int64_t rows, int64_t columns) {
-  for (int64_t row = 1; row < rows && c.pitch != columns; ++row) {
-    std::memmove(c.data + row * columns, c.data + row * c.pitch, columns * sizeof(float));
-  }
-}
+template void multiply_by_panels(const TileScratch&, DenseRows<const float>, int64_t, const Factor&,
+                                 int64_t, const Tile&, DenseRows<float>, bool);
+template void multiply_by_panels(const TileScratch&, DenseRows<const double>, int64_t,
+                                 const Factor&, int64_t, const Tile&, DenseRows<double>, bool);
+template void multiply_by_panels(const TileScratch&, DenseRows<const int64_t>, int64_t,
+                                 const Factor&, int64_t, const Tile&, DenseRows<int64_t>, bool);
+template void multiply_by_panels(const TileScratch&, DenseRows<const Complex64>, int64_t,
+                                 const Factor&, int64_t, const Tile&, DenseRows<Complex64>, bool);
+template void multiply_by_panels(const TileScratch&, DenseRows<const Complex128>, int64_t,
+                                 const Factor&, int64_t, const Tile&, DenseRows<Complex128>, bool);
 
 }  // namespace foothill

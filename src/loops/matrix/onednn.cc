@@ -1,5 +1,5 @@
-// oneDNN's bits vary with its thread count. So it runs on one thread, on tiles that the shape
-// fixes.
+// oneDNN's results depend on its thread count. So each of our threads calls it with a count of one,
+// on tiles whose bounds follow from the shape alone.
 #include "loops/matrix/onednn.h"
 
 #include <dlfcn.h>
@@ -55,7 +55,7 @@ Library load() {
   return {};
 }
 
-// Only its x86 kernels have been measured, and FOOTHILL_SIMD has no hold on them.
+// Only its x86 kernels have been measured, and FOOTHILL_SIMD cannot restrict them.
 bool suits_the_processor() {
 #ifdef __x86_64__
   return settings().simd == best_simd() && best_simd() != Simd::kScalar;
@@ -64,7 +64,7 @@ bool suits_the_processor() {
 #endif
 }
 
-// A batch of matrices that lie as BLAS wants them.
+// A batch of matrices. `fits` says whether BLAS can take their type and strides.
 struct Matrices {
   explicit Matrices(const Operand& operand)
       : slot(operand.slot),

@@ -1,22 +1,24 @@
 #include "loops/matrix/product.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "loops/complex.h"
 
 namespace foothill {
 namespace {
 
 enum Area { kLeftArea = kFirstOwnArea, kSumArea, kAreas };
 
+// For float32. Wider types take fewer rows, so that a block has the same size in bytes.
 constexpr int64_t kMostBlockRows = 256;
 constexpr int64_t kMostBlockColumns = 256;
 static_assert(kMostBlockRows * std::max(kMostPanelDepth, kMostBlockColumns) <= kAreaFloats &&
               kFewRows * kMostDotDepth <= kAreaFloats && kMostBlockColumns <= kMostDotColumns);
-constexpr double kNanosecondsPerProduct = 0.02;
+constexpr double kNanosecondsPerFloatProduct = 0.02;
+constexpr double kNanosecondsPerPlainProduct = 0.3;
 constexpr double kNanosecondsPerWeight = 0.1;
 
 // The length of the fewest equal parts that are at most `most` long.
@@ -25,8 +27,17 @@ int64_t even_part(int64_t length, int64_t most, int64_t multiple) {
                      : std::min(round_up(ceil_div(length, ceil_div(length, most)), multiple), most);
 }
 
-// Threads share strips: a few columns of a block of rows. A sum's order does not depend on which
-// strips are taken together, so a thread joins its neighbouring ones and reads their rows once.
+template <class T>
+T plus_bias(T sum, T bias) {
+  return sum + bias;
+}
+
+int64_t plus_bias(int64_t sum, int64_t bias) {
+  return static_cast<int64_t>(static_cast<uint64_t>(sum) + static_cast<uint64_t>(bias));
+}
+
+// Threads share out strips, each of which is a few columns of a block of rows. A thread computes
+// neighbouring strips together, so that it reads their rows once. That changes no sum's order.
 class BlockedProduct {
  public:
   explicit BlockedProduct(Product product)
@@ -35,14 +46,18 @@ class BlockedProduct {
         columns_(product_.out.columns().count()),
         batches_(product_.out.rows().count() / product_.rows),
         by_dots_(product_.rows <= kFewRows && product_.right->has_dots()),
-        block_rows_(even_part(product_.rows, kMostBlockRows, 1)),
+        block_rows_(even_part(product_.rows,
+                              kMostBlockRows * bytes_of(ACL_FLOAT) / bytes_of(product_.computes_in),
+                              1)),
         block_depth_(by_dots_ ? product_.right->dot_depth()
                               : even_part(depth_, kMostPanelDepth, kWeightBlock)),
         strip_columns_(by_dots_ ? kWidestPanel / 4 : kWidestPanel) {}
 
   double nanoseconds() const {
+    const double per_product = product_.computes_in == ACL_FLOAT ? kNanosecondsPerFloatProduct
+                                                                 : kNanosecondsPerPlainProduct;
     return static_cast<double>(batches_ * columns_) * (static_cast<double>(depth_) + 1) *
-           (kNanosecondsPerWeight + static_cast<double>(product_.rows) * kNanosecondsPerProduct);
+           (kNanosecondsPerWeight + static_cast<double>(product_.rows) * per_product);
   }
 
   void operator()(const Task& task) const {
@@ -64,24 +79,38 @@ class BlockedProduct {
   }
 
  private:
-  void compute(const TileScratch& scratch, int64_t batch, Tile tile) const {
+  void compute(const TileScratch& scratch, int64_t batch, const Tile& tile) const {
+    switch (product_.computes_in) {
+      case ACL_FLOAT:
+        return compute_in<float>(scratch, batch, tile);
+      case ACL_DOUBLE:
+        return compute_in<double>(scratch, batch, tile);
+      case ACL_COMPLEX64:
+        return compute_in<Complex64>(scratch, batch, tile);
+      case ACL_COMPLEX128:
+        return compute_in<Complex128>(scratch, batch, tile);
+      default:
+        return compute_in<int64_t>(scratch, batch, tile);
+    }
+  }
+
+  template <class T>
+  void compute_in(const TileScratch& scratch, int64_t batch, Tile tile) const {
     tile.row += batch * product_.rows;
-    const FloatRows<float> sums{scratch.area<float>(kSumArea),
-                                round_up(tile.columns, kWidestPanel)};
-    const auto multiply = by_dots_ ? multiply_by_dots : multiply_by_panels;
-    if (depth_ == 0) std::fill_n(sums.data, tile.rows * sums.pitch, 0);
+    const DenseRows<T> sums{scratch.area<T>(kSumArea), round_up(tile.columns, kWidestPanel)};
+    const auto multiply = multiplier<T>(by_dots_);
+    if (depth_ == 0) std::fill_n(sums.data, tile.rows * sums.pitch, T{});
     for (int64_t k = 0; k < depth_; k += block_depth_) {
       const int64_t depth = std::min(block_depth_, depth_ - k);
-      const auto* left =
-          product_.left.read<float>(scratch, {tile.row, tile.rows, k, depth}, kLeftArea);
+      const auto* left = product_.left.read<T>(scratch, {tile.row, tile.rows, k, depth}, kLeftArea);
       multiply(scratch, {left, depth}, tile.rows, *product_.right, batch,
                {k, depth, tile.column, tile.columns}, sums, k > 0);
     }
     close_gaps(sums, tile.rows, tile.columns);
     if (product_.bias) {
       std::transform(sums.data, sums.data + tile.size(),
-                     product_.bias->read<float>(scratch, tile, kLeftArea), sums.data,
-                     std::plus<>());
+                     product_.bias->read<T>(scratch, tile, kLeftArea), sums.data,
+                     [](T sum, T bias) { return plus_bias(sum, bias); });
     }
     product_.out.write(scratch, tile, sums.data);
   }

@@ -8,9 +8,11 @@
 
 namespace foothill {
 
-// out = left * right + bias, for each of a batch. The Rows are of FLOAT, and number the rows of
-// one matrix after another.
+// out = left * right + bias, for each of a batch. The Rows number the rows of one matrix after
+// another.
 struct Product {
+  // The type of every tile, from computing_type_for. No operand has wider elements.
+  aclDataType computes_in;
   int64_t rows;  // Of one matrix.
   Rows left;
   std::shared_ptr<const Factor> right;
@@ -20,7 +22,7 @@ struct Product {
 
 Work work_of(Product product);
 
-// Every mode allows what Foothill does, which is to compute in float32.
+// The modes say how much precision a device may give up. Foothill gives up none, which all allow.
 void check_cube_math_type(int64_t cube_math_type);
 
 }  // namespace foothill

@@ -5,22 +5,33 @@
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
+#include "kernels/all_finite.h"
 #include "kernels/running_softmax.h"
 #include "loops/matrix/factor.h"
+#include "loops/matrix/shared_type.h"
+#include "opbase/values.h"
 
 namespace foothill {
 namespace {
 
 enum Axis { kBatch, kHead, kPosition, kLast };
-enum Area { kQueryArea = kFirstOwnArea, kScoreArea, kBiasArea, kMaskArea, kSumArea, kAreas };
+enum Area {
+  kQueryArea = kFirstOwnArea,
+  kScoreArea,
+  kBiasArea,
+  kMaskArea,
+  kSumArea,
+  kRetryArea,
+  kAreas
+};
 
 constexpr int64_t kMostQueries = 192;
 constexpr int64_t kKeysAtOnce = 128;
-constexpr float kMasked = -std::numeric_limits<float>::infinity();
-constexpr double kNanosecondsPerProduct = 0.03;
+template <class T>
+constexpr double kNanosecondsPerProduct = std::is_same_v<T, float> ? 0.03 : 0.3;
 constexpr double kNanosecondsPerKeyElement = 0.15;
 
-// Heads that share keys are neighbours, so that a block of rows shares them too.
+// Query heads that share a key head get neighbouring rows, so that a block reads those keys once.
 Rows rows_by_key_head(const Operand& operand, int64_t key_heads, aclDataType as) {
   const int64_t group = operand.dims[kHead] / key_heads;
   const int64_t stride = stride_of(operand, kHead);
@@ -34,15 +45,16 @@ Rows rows_by_key_head(const Operand& operand, int64_t key_heads, aclDataType as)
 }
 
 // A key that no query sees may hold anything, and NaN times a weight of 0 would spread.
+template <class T>
 class LiveValues final : public Factor {
  public:
   // `live` has an entry for each key from `first` on.
   LiveValues(const Factor& values, const int32_t* live, int64_t first)
       : values_(values), live_(live), first_(first) {}
 
-  const float* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const override {
-    const float* all = values_.read(scratch, batch, tile);
-    auto* kept = scratch.area<float>(kCodeArea);
+  const void* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const override {
+    const auto* all = static_cast<const T*>(values_.read(scratch, batch, tile));
+    auto* kept = scratch.area<T>(kCodeArea);
     for (int64_t row = 0, at = 0; row < tile.rows; ++row, at += tile.columns) {
       const bool is_live = live_[tile.row + row - first_] != 0;
       for (int64_t i = at; i < at + tile.columns; ++i) kept[i] = is_live ? all[i] : 0;
@@ -56,6 +68,7 @@ class LiveValues final : public Factor {
   int64_t first_;
 };
 
+template <class T>
 class TiledAttention {
  public:
   explicit TiledAttention(const Attention& given)
@@ -66,21 +79,22 @@ class TiledAttention {
         head_size_(given.query.dims[kLast]),
         value_size_(given.value.dims[kLast]),
         sum_pitch_(round_up(value_size_, kWidestPanel)),
-        block_rows_(std::min(kMostQueries, kAreaFloats / std::max(head_size_, sum_pitch_))),
-        queries_(rows_by_key_head(given.query, key_heads_, ACL_FLOAT)),
-        keys_(given.key, Axes::of(given.key, 3), kLast, kPosition),
-        values_(given.value, Axes::of(given.value, 3), kPosition, kLast),
-        out_(rows_by_key_head(given.out, key_heads_, ACL_FLOAT)) {
-    if (given.bias) bias_ = rows_by_key_head(*given.bias, key_heads_, ACL_FLOAT);
+        block_rows_(std::min(
+            kMostQueries, kAreaBytes / bytes_of(kDTypeOf<T>) / std::max(head_size_, sum_pitch_))),
+        queries_(rows_by_key_head(given.query, key_heads_, kDTypeOf<T>)),
+        keys_(given.key, Axes::of(given.key, 3), kLast, kPosition, kDTypeOf<T>),
+        values_(given.value, Axes::of(given.value, 3), kPosition, kLast, kDTypeOf<T>),
+        out_(rows_by_key_head(given.out, key_heads_, kDTypeOf<T>)) {
+    if (given.bias) bias_ = rows_by_key_head(*given.bias, key_heads_, kDTypeOf<T>);
     if (given.mask) mask_ = rows_by_key_head(*given.mask, key_heads_, given.mask->dtype);
-    if (given.log_sum) log_sum_ = rows_by_key_head(*given.log_sum, key_heads_, ACL_FLOAT);
+    if (given.log_sum) log_sum_ = rows_by_key_head(*given.log_sum, key_heads_, kDTypeOf<T>);
   }
 
   double nanoseconds() const {
     return static_cast<double>(heads()) * (static_cast<double>(given_.key.dims[kPosition]) + 1) *
            static_cast<double>(head_size_ + value_size_) *
            (kNanosecondsPerKeyElement +
-            static_cast<double>(rows_of_head_) * kNanosecondsPerProduct);
+            static_cast<double>(rows_of_head_) * kNanosecondsPerProduct<T>);
   }
 
   void operator()(const Task& task) const {
@@ -102,7 +116,12 @@ class TiledAttention {
     int64_t first;
     int64_t rows;
   };
-  using Softmaxes = std::array<RunningSoftmax, kMostQueries>;
+  // What a block's queries have gathered from the keys so far.
+  struct Totals {
+    DenseRows<T> sums;  // Of the values, weighted by the exponentials and by `headroom`.
+    T headroom = 1;
+    std::array<RunningSoftmax<T>, kMostQueries> softmaxes = {};
+  };
 
   int64_t heads() const { return given_.query.dims[kBatch] * key_heads_; }
 
@@ -116,44 +135,93 @@ class TiledAttention {
                            : lengths[block.head / key_heads_ % lengths.size()];
   }
 
-  void attend(const TileScratch& scratch, const Block& whole) const {
+  void attend(const TileScratch& scratch, const Block& block) const {
+    Totals totals{{scratch.area<T>(kSumArea), sum_pitch_}};
+    average_values(scratch, block, totals);
+    if (may_have_overflowed(block, totals)) replace_overflows(scratch, block, totals.sums);
+    close_gaps(totals.sums, block.rows, value_size_);
+    out_.write(scratch, tile_of(block, 0, value_size_), totals.sums.data);
+    if (!log_sum_) return;
+    auto* logarithms = scratch.area<T>(kScoreArea);
+    for (int64_t row = 0; row < block.rows; ++row) {
+      logarithms[row] = totals.softmaxes[row].maximum + std::log(totals.softmaxes[row].sum);
+    }
+    log_sum_->write(scratch, tile_of(block, 0, 1), logarithms);
+  }
+
+  // Leaves each query's result, times the headroom, in `totals.sums`. A query that sees no key gets
+  // zeros.
+  void average_values(const TileScratch& scratch, const Block& whole, Totals& totals) const {
     Block block = whole;
     block.rows = std::clamp<int64_t>(
         length_of(block, given_.query_lengths, given_.query) * group_ - block.first, 0, block.rows);
-    const FloatRows<float> sums{scratch.area<float>(kSumArea), sum_pitch_};
-    std::fill_n(sums.data, whole.rows * sums.pitch, 0);
-    Softmaxes softmaxes;
-    const auto* queries = queries_.read<float>(scratch, tile_of(block, 0, head_size_), kQueryArea);
+    std::fill_n(totals.sums.data, whole.rows * sum_pitch_, 0);
+    const auto* queries = queries_.read<T>(scratch, tile_of(block, 0, head_size_), kQueryArea);
     const int64_t keys = block.rows > 0 ? length_of(block, given_.key_lengths, given_.key) : 0;
     for (int64_t first = 0; first < keys; first += kKeysAtOnce) {
-      take_keys(scratch, block, queries, first, std::min(kKeysAtOnce, keys - first), softmaxes);
+      take_keys(scratch, block, queries, first, std::min(kKeysAtOnce, keys - first), totals);
     }
-    write_results(scratch, whole, sums, softmaxes);
+    for (int64_t row = 0; row < block.rows; ++row) {
+      T* sum = totals.sums.data + row * sum_pitch_;
+      const T share = 1 / totals.softmaxes[row].sum;
+      for (int64_t i = 0; i < value_size_; ++i) sum[i] *= share;
+      if (totals.softmaxes[row].sum == 0) std::fill_n(sum, value_size_, 0);
+    }
+  }
+
+  // A result is a mean of values, so it fits. The sum that is divided to give it may not.
+  bool may_have_overflowed(const Block& block, const Totals& totals) const {
+    for (int64_t row = 0; row < block.rows; ++row) {
+      if (std::isfinite(totals.softmaxes[row].sum) &&
+          !all_finite(totals.sums.data + row * sum_pitch_, value_size_)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // Computes the block again, with weights that a power of 2 makes so small that they add up to at
+  // most a half. Results that were finite are kept, since tiny values would lose bits this way.
+  void replace_overflows(const TileScratch& scratch, const Block& block,
+                         DenseRows<T> results) const {
+    constexpr T kLargest = std::numeric_limits<T>::max();
+    const int exponent = std::ilogb(static_cast<T>(given_.key.dims[kPosition])) + 2;
+    Totals retry{{scratch.area<T>(kRetryArea), sum_pitch_}, std::ldexp(T{1}, -exponent)};
+    average_values(scratch, block, retry);
+    for (int64_t row = 0; row < block.rows; ++row) {
+      for (int64_t i = row * sum_pitch_; i < row * sum_pitch_ + value_size_; ++i) {
+        if (std::isfinite(results.data[i])) continue;
+        const T mean = retry.sums.data[i];
+        // Only rounding can take a mean of finite values past the largest one.
+        results.data[i] =
+            std::isfinite(mean) ? std::clamp(mean / retry.headroom, -kLargest, kLargest) : mean;
+      }
+    }
   }
 
   // The bias, with -inf where a mask says. Null if there is neither.
-  const float* read_bias(const TileScratch& scratch, const Block& block, int64_t first,
-                         int64_t count) const {
+  const T* read_bias(const TileScratch& scratch, const Block& block, int64_t first,
+                     int64_t count) const {
     const Tile tile = tile_of(block, first, count);
-    const float* bias = bias_ ? bias_->read<float>(scratch, tile, kBiasArea) : nullptr;
+    const T* bias = bias_ ? bias_->read<T>(scratch, tile, kBiasArea) : nullptr;
     if (!mask_) return bias;
     const auto* mask = mask_->read<uint8_t>(scratch, tile, kMaskArea);
-    auto* both = scratch.area<float>(kBiasArea);
+    auto* both = scratch.area<T>(kBiasArea);
     for (int64_t row = 0, at = 0; row < tile.rows; ++row) {
       const int64_t ahead = first - (block.first + row) / group_;
       for (int64_t i = 0; i < count; ++i, ++at) {
         const bool is_seen =
             mask[at] == 0 && ahead + i <= given_.most_after && -ahead - i <= given_.most_before;
-        both[at] = !is_seen ? kMasked : bias != nullptr ? bias[at] : 0;
+        both[at] = !is_seen ? kMasked<T> : bias != nullptr ? bias[at] : 0;
       }
     }
     return both;
   }
 
-  void take_keys(const TileScratch& scratch, const Block& block, const float* queries,
-                 int64_t first, int64_t count, Softmaxes& softmaxes) const {
-    const RunningSoftmaxKernels kernels = running_softmax_kernels();
-    const float* bias = read_bias(scratch, block, first, count);
+  void take_keys(const TileScratch& scratch, const Block& block, const T* queries, int64_t first,
+                 int64_t count, Totals& totals) const {
+    const RunningSoftmaxKernels<T> kernels = running_softmax_kernels<T>();
+    const T* bias = read_bias(scratch, block, first, count);
     int32_t live[kKeysAtOnce];
     int64_t begin = 0;
     int64_t end = count;
@@ -163,41 +231,26 @@ class TiledAttention {
       while (begin < end && live[begin] == 0) ++begin;
       if (begin == end) return;
     }
-    const FloatRows<float> scores{scratch.area<float>(kScoreArea), kKeysAtOnce};
-    const FloatRows<float> sums{scratch.area<float>(kSumArea), sum_pitch_};
-    const auto multiply =
-        block.rows <= kFewRows && keys_.has_dots() ? multiply_by_dots : multiply_by_panels;
+    const DenseRows<T> scores{scratch.area<T>(kScoreArea), kKeysAtOnce};
+    const DenseRows<T> sums = totals.sums;
+    const auto multiply = multiplier<T>(block.rows <= kFewRows && keys_.has_dots());
     multiply(scratch, {queries, head_size_}, block.rows, keys_, block.head,
              {0, head_size_, first + begin, end - begin}, scores, false);
     for (int64_t row = 0; row < block.rows; ++row) {
-      const float factor = kernels.take_part(scores.data + row * scores.pitch,
-                                             bias != nullptr ? bias + row * count + begin : nullptr,
-                                             end - begin, given_.scale, softmaxes[row]);
-      float* sum = sums.data + row * sums.pitch;
+      T* weights = scores.data + row * scores.pitch;
+      const T factor =
+          kernels.take_part(weights, bias != nullptr ? bias + row * count + begin : nullptr,
+                            end - begin, static_cast<T>(given_.scale), totals.softmaxes[row]);
+      for (int64_t i = 0; totals.headroom != 1 && i < end - begin; ++i)
+        weights[i] *= totals.headroom;
+      T* sum = sums.data + row * sums.pitch;
       for (int64_t i = 0; factor != 1 && i < value_size_; ++i) sum[i] *= factor;
     }
-    const LiveValues live_values(values_, live, first);
+    const LiveValues<T> live_values(values_, live, first);
     const bool has_gaps = bias != nullptr && std::find(live + begin, live + end, 0) != live + end;
-    multiply_by_panels(scratch, {scores.data, scores.pitch}, block.rows,
-                       has_gaps ? static_cast<const Factor&>(live_values) : values_, block.head,
-                       {first + begin, end - begin, 0, value_size_}, sums, true);
-  }
-
-  // A query that sees no key gets zeros.
-  void write_results(const TileScratch& scratch, const Block& block, FloatRows<float> sums,
-                     const Softmaxes& softmaxes) const {
-    auto* logarithms = scratch.area<float>(kScoreArea);
-    for (int64_t row = 0; row < block.rows; ++row) {
-      const RunningSoftmax& softmax = softmaxes[row];
-      float* sum = sums.data + row * sums.pitch;
-      const float share = 1 / softmax.sum;
-      for (int64_t i = 0; i < value_size_; ++i) sum[i] *= share;
-      if (softmax.sum == 0) std::fill_n(sum, value_size_, 0);
-      if (log_sum_) logarithms[row] = softmax.maximum + std::log(softmax.sum);
-    }
-    close_gaps(sums, block.rows, value_size_);
-    out_.write(scratch, tile_of(block, 0, value_size_), sums.data);
-    if (log_sum_) log_sum_->write(scratch, tile_of(block, 0, 1), logarithms);
+    multiply_by_panels<T>(scratch, {scores.data, scores.pitch}, block.rows,
+                          has_gaps ? static_cast<const Factor&>(live_values) : values_, block.head,
+                          {first + begin, end - begin, 0, value_size_}, sums, true);
   }
 
   Attention given_;
@@ -217,13 +270,21 @@ class TiledAttention {
   std::optional<Rows> log_sum_;
 };
 
+template <class T>
+Work work_in(const Attention& attention) {
+  TiledAttention<T> tiled(attention);
+  const double nanoseconds = tiled.nanoseconds();
+  return {.nanoseconds = nanoseconds, .run = std::move(tiled)};
+}
+
 }  // namespace
 
 Work work_of(const Attention& attention) {
   if (attention.out.count() == 0) return {.run = [](const Task& /*task*/) {}};
-  TiledAttention tiled(attention);
-  const double nanoseconds = tiled.nanoseconds();
-  return {.nanoseconds = nanoseconds, .run = std::move(tiled)};
+  const aclDataType computes_in =
+      computing_type_for({&attention.query, &attention.key, &attention.value, &attention.out,
+                          attention.bias ? &*attention.bias : nullptr});
+  return computes_in == ACL_DOUBLE ? work_in<double>(attention) : work_in<float>(attention);
 }
 
 }  // namespace foothill

@@ -1,5 +1,5 @@
-// Attention in tiles: a block of queries meets the keys a few at a time, so no more is held than
-// one tile of scores.
+// Attention in tiles. A block of queries is multiplied by a few keys at a time, so only one tile of
+// scores is ever held.
 #pragma once
 
 #include <optional>
@@ -17,7 +17,7 @@ struct Attention {
   Operand key;  // It and the value have a head for each group of the query's.
   Operand value;
   Operand out;
-  float scale;
+  double scale;
   std::optional<Operand> bias = {};  // These two have a column for each key.
   std::optional<Operand> mask = {};
   std::optional<Operand> log_sum = {};

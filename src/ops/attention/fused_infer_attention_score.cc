@@ -3,6 +3,8 @@
 
 #include "loops/axes.h"
 #include "loops/elementwise/broadcast.h"
+#include "loops/matrix/shared_type.h"
+#include "loops/promotion.h"
 #include "ops/attention/attention.h"
 #include "ops/attention/plans.h"
 
@@ -130,9 +132,9 @@ Work plan_fused_infer_attention_score_v2(
   const Operand queries = as_bnsd(query, layout, num_heads);
   const Operand keys = as_bnsd(only_member("key", key), layout, key_heads);
   const Operand values = as_bnsd(only_member("value", value), layout, key_heads);
-  const Operand& result = out.given_or(result_shape(queries, values, out_layout), query.dtype);
-  Attention attention{queries, keys, values, as_bnsd(result, out_layout, num_heads),
-                      static_cast<float>(scale)};
+  const aclDataType dtype = shared_type({&queries, &keys, &values});
+  const Operand& result = out.given_or(result_shape(queries, values, out_layout), dtype);
+  Attention attention{queries, keys, values, as_bnsd(result, out_layout, num_heads), scale};
   for (const Operand* operand : {&attention.key, &attention.value, &attention.out}) {
     require_like(*operand, attention.query, 0, "batch");
   }
@@ -161,7 +163,7 @@ Work plan_fused_infer_attention_score_v2(
     View expected = attention.query;
     expected.dims[3] = 1;
     attention.log_sum =
-        softmax_lse.with_shape(expected.shape(), ACL_FLOAT, "which is [B, N, S, 1]");
+        softmax_lse.with_shape(expected.shape(), computing_type(dtype), "which is [B, N, S, 1]");
   }
   return work_of(attention);
 }

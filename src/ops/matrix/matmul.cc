@@ -1,4 +1,4 @@
-// Products of float matrices, and what prepares weights for them on a device.
+// Matrix products, and the calls that prepare weights for them on a device.
 #include <algorithm>
 
 #include "aclnnop/aclnn_trans_matmul_weight.h"
@@ -7,7 +7,7 @@
 #include "loops/matrix/batches.h"
 #include "loops/matrix/onednn.h"
 #include "loops/matrix/product.h"
-#include "loops/promotion.h"
+#include "loops/matrix/shared_type.h"
 #include "opbase/descriptors.h"
 #include "ops/matrix/plans.h"
 
@@ -16,6 +16,7 @@ namespace {
 
 // The three have the same batch axes.
 Work multiply_batches(Operand left, Operand right, Operand out) {
+  const aclDataType as = computing_type_for({&left, &right, &out});
   const int rows = out.rank - 2;
   const int columns = out.rank - 1;
   if (out.dims[columns] <= kFewRows && out.dims[columns] < out.dims[rows]) {
@@ -28,9 +29,9 @@ Work multiply_batches(Operand left, Operand right, Operand out) {
   while (outer > 0 && stride_of(right, outer - 1) == 0 && out.count() > 0)
     height *= out.dims[--outer];
   const Axes batches = Axes::of(right, (1U << outer) - 1);
-  Work own = work_of({height, Rows::along_last_axes(left, 1, ACL_FLOAT),
-                      std::make_shared<DenseFactor>(right, batches, rows, columns),
-                      Rows::along_last_axes(out, 1, ACL_FLOAT)});
+  Work own = work_of({as, height, Rows::along_last_axes(left, 1, as),
+                      std::make_shared<DenseFactor>(right, batches, rows, columns, as),
+                      Rows::along_last_axes(out, 1, as)});
   return preferring_onednn(std::move(own), left, right, out);
 }
 
@@ -51,8 +52,7 @@ Work plan_matmul(const Operand& self, const Operand& mat2, Output out, int8_t cu
   std::vector<int64_t> shape(left.dims.begin(), left.dims.begin() + left.rank - 2);
   if (self.rank > 1) shape.push_back(left.dims[left.rank - 2]);
   if (mat2.rank > 1) shape.push_back(right.dims[right.rank - 1]);
-  Operand result =
-      out.with_shape(shape, common_type(self.dtype, mat2.dtype), "that of the product");
+  Operand result = out.with_shape(shape, shared_type({&self, &mat2}), "that of the product");
   if (self.rank == 1) result = with_new_axis(result, left.rank - 2);
   if (mat2.rank == 1) result = with_new_axis(result, left.rank - 1);
   return multiply_batches(left, right, result);

@@ -1,10 +1,13 @@
-// Substitution, in doubles. Threads share the matrices, and strips of their right-hand sides.
+// Solves by substitution, in double precision. Threads share out the matrices, and strips of the
+// columns of their right-hand sides.
 #include <algorithm>
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
+#include "loops/complex.h"
 #include "loops/elementwise/copy.h"
 #include "loops/matrix/batches.h"
+#include "loops/matrix/shared_type.h"
 #include "loops/promotion.h"
 #include "opbase/steps.h"
 #include "ops/matrix/plans.h"
@@ -22,18 +25,20 @@ struct Substitution {
   int64_t size;
   bool upper;
   bool unit_diagonal;
+  bool is_complex;
 
+  template <class T>
   void solve(const TileScratch& scratch, const Tile& strip) const {
-    auto* solution = scratch.area<double>(0);
-    const auto* given = b.read<double>(scratch, strip, 0);
+    auto* solution = scratch.area<T>(0);
+    const auto* given = b.read<T>(scratch, strip, 0);
     if (given != solution) std::copy_n(given, strip.size(), solution);
     for (int64_t step = 0; step < size; ++step) {
       const int64_t row = upper ? size - 1 - step : step;
-      const auto* factors = a.read<double>(scratch, {strip.row + row, 1, 0, size}, 1);
-      double* unknowns = solution + row * strip.columns;
+      const auto* factors = a.read<T>(scratch, {strip.row + row, 1, 0, size}, 1);
+      T* unknowns = solution + row * strip.columns;
       for (int64_t known = upper ? row + 1 : 0; known < (upper ? size : row); ++known) {
-        const double factor = factors[known];
-        const double* knowns = solution + known * strip.columns;
+        const T factor = factors[known];
+        const T* knowns = solution + known * strip.columns;
         for (int64_t i = 0; i < strip.columns; ++i) unknowns[i] -= factor * knowns[i];
       }
       for (int64_t i = 0; !unit_diagonal && i < strip.columns; ++i) unknowns[i] /= factors[row];
@@ -53,8 +58,9 @@ struct Substitution {
       const TileScratch scratch(task, 2, size * std::min(columns, kStripColumns));
       for (int64_t i = begin; i < end; ++i) {
         const int64_t column = i % strips * kStripColumns;
-        solve(scratch,
-              {i / strips * size, size, column, std::min(kStripColumns, columns - column)});
+        const Tile strip{i / strips * size, size, column,
+                         std::min(kStripColumns, columns - column)};
+        is_complex ? solve<Complex128>(scratch, strip) : solve<double>(scratch, strip);
       }
     });
   }
@@ -76,19 +82,21 @@ Work plan_triangular_solve(const Operand& b, const Operand& a, bool upper, bool 
   Operand matrices = a;
   broadcast_batches(sides, matrices);
   const Operand& x =
-      solution.with_shape(sides.shape(), common_type(b.dtype, a.dtype), "that of b, broadcast");
+      solution.with_shape(sides.shape(), shared_type({&b, &a}), "that of b, broadcast");
   const Operand& m = copy_of_a.with_shape(matrices.shape(), a.dtype, "that of A, broadcast");
+  const bool is_complex = category_of(shared_type({&b, &x, &m})) == Category::kComplex;
   std::vector<Work> steps{plan_copy(matrices, m)};
   if (x.count() > 0) {
-    const auto rows_of = [](const Operand& operand) {
-      return Rows::along_last_axes(operand, 1, ACL_DOUBLE);
+    const auto rows_of = [=](const Operand& operand) {
+      return Rows::along_last_axes(operand, 1, is_complex ? ACL_COMPLEX128 : ACL_DOUBLE);
     };
     const Substitution substitution{rows_of(transpose ? transposed(matrices) : matrices),
                                     rows_of(sides),
                                     rows_of(x),
                                     size,
                                     upper != transpose,
-                                    unitriangular};
+                                    unitriangular,
+                                    is_complex};
     steps.push_back({.nanoseconds = substitution.nanoseconds(), .run = substitution});
   }
   return in_turn(std::move(steps));

@@ -45,8 +45,7 @@ class QuantisedFactor final : public Factor {
     if (offset) offsets_ = Rows::along_last_axes(*offset, 1, ACL_FLOAT);
   }
 
-  const float* read(const TileScratch& scratch, int64_t /*batch*/,
-                    const Tile& tile) const override {
+  const void* read(const TileScratch& scratch, int64_t /*batch*/, const Tile& tile) const override {
     const int8_t* codes = read_codes(scratch, tile);
     const int64_t end = tile.row + tile.rows;
     const Tile groups{tile.row / group_, (end - 1) / group_ - tile.row / group_ + 1, tile.column,
@@ -158,7 +157,7 @@ Work plan_weight_quant_batch_matmul_v2(const Operand& x, const Operand& weight,
   if (antiquant_offset != nullptr) offset = for_each_group(*antiquant_offset, weight, groups);
 
   const Rows out = Rows::along_last_axes(y, 1, ACL_FLOAT);
-  Product product{out.rows().count(), Rows::along_last_axes(x, 1, ACL_FLOAT),
+  Product product{ACL_FLOAT, out.rows().count(), Rows::along_last_axes(x, 1, ACL_FLOAT),
                   std::make_shared<QuantisedFactor>(weight, group, scale, offset), out};
   if (bias != nullptr) {
     const std::array<int64_t, 2> row{1, weight.dims[1]};

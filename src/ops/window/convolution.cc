@@ -1,41 +1,11 @@
-// For each sample and group, the weights times the windows of that group's channels.
+// Checks a convolution's arguments, and derives the shape of its result.
 #include "loops/matrix/product.h"
-#include "loops/promotion.h"
+#include "loops/matrix/shared_type.h"
+#include "ops/window/convolution_product.h"
 #include "ops/window/plans.h"
-#include "ops/window/windows.h"
 
 namespace foothill {
 namespace {
-
-class WindowFactor final : public Factor {
- public:
-  WindowFactor(const Windows& windows, int64_t depth) : windows_(windows), depth_(depth) {}
-
-  const float* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const override {
-    return windows_.read(scratch, {batch * depth_ + tile.row, tile.rows, tile.column, tile.columns},
-                         kPanelArea);
-  }
-
- private:
-  Windows windows_;
-  int64_t depth_;
-};
-
-// A row for each sample and output channel.
-Rows weight_rows(const Operand& weight, bool transposed, int64_t samples, int64_t groups) {
-  Axes rows = Axes().add(samples, 0);
-  Axes columns;
-  if (transposed) {
-    const int64_t inputs = weight.dims[0] / groups;
-    rows.add(groups, groups > 1 ? inputs * stride_of(weight, 0) : 0).add(weight, 1);
-    columns.add(inputs, stride_of(weight, 0));
-  } else {
-    rows.add(weight, 0);
-    columns.add(weight, 1);
-  }
-  for (int axis = 2; axis < weight.rank; ++axis) columns.add(weight, axis);
-  return {weight, rows, columns, ACL_FLOAT};
-}
 
 void set_outputs(std::span<WindowAxis> window_axes, const Operand& input, bool transposed,
                  const IntArray& output_padding) {
@@ -93,21 +63,20 @@ Work plan_convolution(const Operand& input, const Operand& weight, const Operand
   set_outputs(window_axes, input, transposed, output_padding);
   const int64_t filters = transposed ? weight.dims[1] : weight.dims[0] / groups;
   const std::array<int64_t, 2> leading{input.dims[0], filters * groups};
-  aclDataType dtype = common_type(input.dtype, weight.dtype);
-  if (bias != nullptr) dtype = common_type(dtype, bias->dtype);
   const Operand& out =
-      result.with_shape(shape_after(leading, window_axes), dtype, "that of the convolution");
-
-  const Rows left = weight_rows(weight, transposed, input.dims[0], groups);
-  const Windows windows(input, axes, all, transposed);
-  Product product{filters, left, std::make_shared<WindowFactor>(windows, left.columns().count()),
-                  Rows::along_last_axes(out, axes, ACL_FLOAT)};
+      result.with_shape(shape_after(leading, window_axes), shared_type({&input, &weight, bias}),
+                        "that of the convolution");
   if (bias != nullptr) {
     require_shape(*bias, std::span(leading).last(1), "an entry for each channel of out");
-    product.bias = Rows(*bias, Axes().add(leading[0], 0).add(*bias, 0),
-                        Axes().add(product.out.columns().count(), 0), ACL_FLOAT);
   }
-  return work_of(std::move(product));
+  return work_of(Convolution{.input = input,
+                             .weight = weight,
+                             .bias = bias != nullptr ? std::optional(*bias) : std::nullopt,
+                             .out = out,
+                             .window_axes = all,
+                             .groups = groups,
+                             .is_transposed = transposed,
+                             .computes_in = computing_type_for({&input, &weight, bias, &out})});
 }
 
 }  // namespace foothill

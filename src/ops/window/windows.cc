@@ -36,6 +36,14 @@ std::span<WindowAxis> window_axes_of(const Operand& image, int axes, WindowAxes&
   return window_axes;
 }
 
+std::span<WindowAxis> height_and_width_of(const Operand& image, const IntArray& kernel_size,
+                                          WindowAxes& all) {
+  if (image.rank != 3) require_rank(image, 4, "[C, H, W] or [N, C, H, W]");
+  const std::span<WindowAxis> window_axes = window_axes_of(image, 2, all);
+  set_each(window_axes, &WindowAxis::kernel, "kernelSize", kernel_size, 1);
+  return window_axes;
+}
+
 void set_each(std::span<WindowAxis> window_axes, int64_t WindowAxis::*member, const char* name,
               const IntArray& values, int64_t least) {
   if ((values.size() != 1 && values.size() != window_axes.size()) ||
@@ -53,20 +61,18 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const WindowAxi
   return shape;
 }
 
-Windows::Windows(const Operand& image, int axes, const WindowAxes& window_axes, bool is_transposed)
+Windows::Windows(const Operand& image, int axes, const WindowAxes& window_axes, aclDataType as)
     : image_(image),
       planes_(Axes::of(image, (1U << (image.rank - axes)) - 1)),
       window_axes_(window_axes),
-      is_transposed_(is_transposed) {
+      as_(as) {
   for (int back = 1; back <= axes; ++back) strides_[3 - back] = stride_of(image, image.rank - back);
 }
 
 std::optional<int64_t> Windows::source_of(int axis, int64_t position, int64_t tap) const {
   const WindowAxis& window_axis = window_axes_[axis];
-  const int64_t shift = tap * window_axis.dilation - window_axis.padding;
-  if (is_transposed_ && (position - shift) % window_axis.stride != 0) return std::nullopt;
-  const int64_t source = is_transposed_ ? (position - shift) / window_axis.stride
-                                        : position * window_axis.stride + shift;
+  const int64_t source =
+      position * window_axis.stride + tap * window_axis.dilation - window_axis.padding;
   return source >= 0 && source < window_axis.input ? std::optional(source) : std::nullopt;
 }
 
@@ -78,26 +84,15 @@ void Windows::gather_line(const std::byte* line, int64_t tap, int64_t first, int
   const int64_t step = strides_[2] * static_cast<int64_t>(sizeof(Code));
   const int64_t shift = tap * width.dilation - width.padding;
   if (width.stride == 1 && strides_[2] == 1) {
-    const int64_t ahead = is_transposed_ ? -shift : shift;
-    const int64_t begin = std::max(first, -ahead);
-    const int64_t end = std::min(first + count, width.input - ahead);
+    const int64_t begin = std::max(first, -shift);
+    const int64_t end = std::min(first + count, width.input - shift);
     if (begin < end)
-      std::memcpy(codes + begin - first, line + (begin + ahead) * step, (end - begin) * step);
+      std::memcpy(codes + begin - first, line + (begin + shift) * step, (end - begin) * step);
     return;
   }
-  int64_t position = 0;
-  int64_t source = 0;
-  if (is_transposed_) {
-    source = ceil_div(std::max<int64_t>(first - shift, 0), width.stride);
-    position = source * width.stride + shift;
-  } else {
-    position = std::max(first, ceil_div(std::max<int64_t>(-shift, 0), width.stride));
-    source = position * width.stride + shift;
-  }
-  const int64_t position_step = is_transposed_ ? width.stride : 1;
-  const int64_t source_step = is_transposed_ ? 1 : width.stride;
-  for (; position < first + count && source < width.input;
-       position += position_step, source += source_step) {
+  int64_t position = std::max(first, ceil_div(std::max<int64_t>(-shift, 0), width.stride));
+  for (int64_t source = position * width.stride + shift;
+       position < first + count && source < width.input; ++position, source += width.stride) {
     codes[position - first] = load_unaligned<Code>(line + source * step);
   }
 }
@@ -107,7 +102,7 @@ void Windows::gather(const Task& task, const Tile& tile, Code* codes) const {
   constexpr int64_t kBytes = sizeof(Code);
   const WindowAxis& height = window_axes_[1];
   const WindowAxis& width = window_axes_[2];
-  std::fill_n(codes, tile.size(), Code{0});
+  std::fill_n(codes, tile.size(), Code{});
   for (int64_t done = 0, count = 0; done < tile.columns; done += count) {
     const int64_t line = (tile.column + done) / width.output;
     const int64_t first = (tile.column + done) % width.output;
@@ -132,17 +127,31 @@ void Windows::gather(const Task& task, const Tile& tile, Code* codes) const {
   }
 }
 
-float* Windows::read(const TileScratch& scratch, const Tile& tile, int area) const {
-  if (image_.dtype == ACL_FLOAT) {
-    gather(scratch.task(), tile, scratch.area<float>(area));
-  } else {
-    gather(scratch.task(), tile, reinterpret_cast<uint16_t*>(scratch.spare()));
-    conversion_pipeline(image_.dtype, ACL_FLOAT)
-        .run({.in = {scratch.spare()},
-              .out = scratch.area<std::byte>(area),
-              .count = static_cast<size_t>(tile.size())});
+const void* Windows::read(const TileScratch& scratch, const Tile& tile, int area) const {
+  auto* result = scratch.area<std::byte>(area);
+  void* codes = image_.dtype == as_ ? result : scratch.spare();
+  switch (bytes_of(image_.dtype)) {
+    case 1:
+      gather(scratch.task(), tile, static_cast<uint8_t*>(codes));
+      break;
+    case 2:
+      gather(scratch.task(), tile, static_cast<uint16_t*>(codes));
+      break;
+    case 4:
+      gather(scratch.task(), tile, static_cast<uint32_t*>(codes));
+      break;
+    case 8:
+      gather(scratch.task(), tile, static_cast<uint64_t*>(codes));
+      break;
+    default:
+      gather(scratch.task(), tile, static_cast<std::array<uint64_t, 2>*>(codes));
+      break;
   }
-  return scratch.area<float>(area);
+  if (image_.dtype != as_) {
+    conversion_pipeline(image_.dtype, as_)
+        .run({.in = {scratch.spare()}, .out = result, .count = static_cast<size_t>(tile.size())});
+  }
+  return result;
 }
 
 }  // namespace foothill

@@ -9,7 +9,8 @@
 
 namespace foothill {
 
-// How the window moves along one axis.
+// How the window moves along one axis. At position p, its tap t reads the place
+// p * stride + t * dilation - padding.
 struct WindowAxis {
   int64_t input = 1;
   int64_t kernel = 1;
@@ -26,8 +27,12 @@ struct WindowAxis {
 // Depth, height and width. An image with fewer axes has the last ones.
 using WindowAxes = std::array<WindowAxis, 3>;
 
-// Those that `image` has, with their `input` set.
+// The last `axes` of `all`, with their `input` taken from the last axes of `image`.
 std::span<WindowAxis> window_axes_of(const Operand& image, int axes, WindowAxes& all);
+
+// The same for an image of shape [C, H, W] or [N, C, H, W], with their `kernel` set too.
+std::span<WindowAxis> height_and_width_of(const Operand& image, const IntArray& kernel_size,
+                                          WindowAxes& all);
 
 // Sets one member of each from `values`, which has an entry for each or one for all.
 void set_each(std::span<WindowAxis> window_axes, int64_t WindowAxis::*member, const char* name,
@@ -38,20 +43,15 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const WindowAxi
 
 class Windows {
  public:
-  // What lies outside the image counts as 0. In a transposed convolution, the stride is
-  // between the inputs and not between the windows.
-  Windows(const Operand& image, int axes, const WindowAxes& window_axes,
-          bool is_transposed = false);
+  // Tiles have elements of `as`. What lies outside the image counts as 0.
+  Windows(const Operand& image, int axes, const WindowAxes& window_axes, aclDataType as);
 
   int64_t taps() const {
     return window_axes_[0].kernel * window_axes_[1].kernel * window_axes_[2].kernel;
   }
-  int64_t positions() const {
-    return window_axes_[0].output * window_axes_[1].output * window_axes_[2].output;
-  }
 
   // Rows count through all planes of the image, and each plane's taps.
-  float* read(const TileScratch& scratch, const Tile& tile, int area) const;
+  const void* read(const TileScratch& scratch, const Tile& tile, int area) const;
 
  private:
   template <class Code>
@@ -59,14 +59,14 @@ class Windows {
   template <class Code>
   void gather_line(const std::byte* line, int64_t tap, int64_t first, int64_t count,
                    Code* codes) const;
-  // Nothing if it is outside.
+  // The place in the image that a tap reads, or nothing if that is outside.
   std::optional<int64_t> source_of(int axis, int64_t position, int64_t tap) const;
 
   Operand image_;
   Axes planes_;
   WindowAxes window_axes_;
   std::array<int64_t, 3> strides_{};
-  bool is_transposed_;
+  aclDataType as_;
 };
 
 }  // namespace foothill
