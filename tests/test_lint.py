@@ -14,6 +14,7 @@ pytestmark = pytest.mark.skipif(
     shutil.which(run_clang_tidy.CLANG_TIDY) is None, reason="`bash build.sh lint` installs it"
 )
 
+# Laid out so that the tool does not foresee the clash of two such files.
 CLEAN = "namespace {\nint helper() { return 1; }\n}\nint NAME() { return helper(); }\n"
 ZERO_AS_POINTER = "inline int* pointer() { return 0; }\n"
 

@@ -14,10 +14,9 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 # This version passes over system headers, which makes it four times as fast as 14.
@@ -25,7 +24,9 @@ CLANG_TIDY = "clang-tidy-22"
 CLANG = "clang++-22"
 CONFIGURATION = Path(__file__).resolve().parents[1] / ".clang-tidy"
 
-BATCH_SIZE = 12
+BATCH_SIZE = 16
+PRIVATE_PART = re.compile(rb"^namespace \{$(.*?)^\}  // namespace$", re.M | re.S)
+DECLARED_NAME = re.compile(rb"^(?!template)\w[^(={\n]*?\b(\w+)(?:[(\[{;]| [=:{])", re.M)
 FINDING = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?error: .*$", re.M)
 
 Flags = tuple[str, ...]
@@ -42,7 +43,12 @@ class Source:
         """It may change what the headers mean, or what the files after it do."""
         return re.search(rb"^\s*#\s*define\b", self.text, re.M) is not None
 
-    @property
+    @cached_property
+    def private_names(self) -> set[bytes]:
+        """A guess from the layout. A wrong one only costs time."""
+        return set(DECLARED_NAME.findall(b"".join(PRIVATE_PART.findall(self.text))))
+
+    @cached_property
     def can_be_joined(self) -> bool:
         return not self.defines_a_macro and re.search(rb"^int main\(", self.text, re.M) is None
 
@@ -73,16 +79,25 @@ def nearest_flags(path: Path, flags_of: dict[Path, Flags]) -> Flags:
     return flags_of[max(flags_of, key=lambda known: len(os.path.commonpath([known, path])))]
 
 
-def batches_of(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    groups = defaultdict(list)
+def go_together(one: Source, other: Source) -> bool:
+    return (
+        one.flags == other.flags
+        and one.can_be_joined
+        and other.can_be_joined
+        and one.private_names.isdisjoint(other.private_names)
+    )
+
+
+def batches_of(sources: list[Source]) -> list[list[Source]]:
+    batches: list[list[Source]] = []
     for source in sources:
-        if source.can_be_joined:
-            groups[source.flags].append(source)
+        for batch in batches:
+            if len(batch) < BATCH_SIZE and all(go_together(source, other) for other in batch):
+                batch.append(source)
+                break
         else:
-            yield [source]
-    for group in groups.values():
-        for start in range(0, len(group), BATCH_SIZE):
-            yield group[start : start + BATCH_SIZE]
+            batches.append([source])
+    return batches
 
 
 def language_flags(flags: Flags) -> Flags:
@@ -174,11 +189,15 @@ def main() -> int:
         type=Path,
         help="a list of files that no build compiles by themselves, so that it is done here",
     )
+    parser.add_argument("--extra-arg", action="append", default=[], help="a flag for the compiler")
     arguments, options = parser.parse_known_args()
 
     flags_of = read_database(arguments.database)
     paths = sorted({file.resolve() for file in arguments.files})
-    sources = [Source(path, nearest_flags(path, flags_of), path.read_bytes()) for path in paths]
+    sources = [
+        Source(path, (*nearest_flags(path, flags_of), *arguments.extra_arg), path.read_bytes())
+        for path in paths
+    ]
     batches = sorted(batches_of(sources), key=len, reverse=True)
     listed = arguments.compile_alone.read_text().splitlines() if arguments.compile_alone else []
     alone = {Path(line).resolve() for line in listed}
