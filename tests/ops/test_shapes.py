@@ -11,6 +11,8 @@ from support.samples import Out, assert_refused, result_of
 from support.tensors import Scalar, TensorList, equal, random_shape, tensor
 
 DTYPES = ["FLOAT", "FLOAT16", "BF16", "INT8", "INT64", "DOUBLE", "INT16"]
+IMAGINARY = Scalar(2j, "COMPLEX128")
+COMPLEX_IMAGE = tensor(np.ones((1, 2, 3, 4)), "COMPLEX64")
 
 
 def some_axis(rng, x):
@@ -130,6 +132,82 @@ def test_against_pytorch(device, name):
         equal(result_of(device, name, x, *middle, *out, dtype=dtype, rng=rng).read(), expected)
 
 
+@pytest.mark.parametrize("dtype", ["COMPLEX64", "COMPLEX128"])
+@pytest.mark.parametrize("name", CASES)
+def test_complex_elements_keep_both_parts(device, name, dtype):
+    draw, least_rank, _ = CASES[name]
+    rng = np.random.default_rng(least_rank)
+    real, imaginary = torch.from_numpy(rng.integers(-99, 99, (2, 5, 6, 70)).astype(float))
+    # The same draws move both parts alike. A value that is filled in has no imaginary part.
+    middle, expected = draw(np.random.default_rng(1), real)
+    other_middle, moved = draw(np.random.default_rng(1), imaginary)
+    _, filled = draw(np.random.default_rng(1), imaginary * 0)
+    if name == "InplaceIndexCopy":
+        middle[2] = middle[2] + 1j * other_middle[2]
+    x = tensor(torch.complex(real, imaginary).numpy(), dtype, rng)
+    out = [] if name.startswith("Inplace") else [Out(expected.shape)]
+    np.testing.assert_array_equal(
+        result_of(device, name, x, *middle, *out, dtype=dtype, rng=rng).read(),
+        torch.complex(expected, moved - filled).numpy(),
+    )
+
+
+@pytest.mark.parametrize("dtype", ["COMPLEX64", "COMPLEX128"])
+def test_complex_scalars(device, dtype):
+    value = Scalar(2 - 3j, "COMPLEX128")
+    for name, arguments, expected in [
+        ("InplaceFillScalar", [value], [2 - 3j, 2 - 3j]),
+        ("InplaceIndexFillTensor", [0, (-1,), value], [1, 2 - 3j]),
+        ("ConstantPadNd", [(1, 0), value, Out((3,))], [2 - 3j, 1, 1]),
+    ]:
+        out = result_of(device, name, np.ones(2), *arguments, dtype=dtype)
+        assert out.read().tolist() == expected
+
+
+def test_a_complex_scalar_that_a_real_type_can_hold(device):
+    for value, dtype, expected in [(2 + 0j, "FLOAT", 2), (3j, "BOOL", 1)]:
+        out = result_of(device, "InplaceFillScalar", Out((1,), dtype), Scalar(value, "COMPLEX128"))
+        equal(out.read(), [expected])
+
+
+@pytest.mark.parametrize("shape", [(9,), (9, 3), (9, 100), (100, 9), (40, 9, 3000)])
+def test_indexing_converts_between_types(device, shape):
+    rng = np.random.default_rng(0)
+    dim, index = shape.index(9), np.array([7, 0, 3])
+    values = rng.integers(-99, 99, shape)
+    picked = np.take(values, index, dim)
+    out = Out(picked.shape, "INT32")
+    equal(result_of(device, "IndexSelect", values, dim, index, out, dtype="FLOAT16").read(), picked)
+    source = tensor(-picked, "DOUBLE")
+    out = result_of(device, "InplaceIndexCopy", values, dim, index, source, dtype="BF16")
+    values[(slice(None),) * dim + (index,)] *= -1
+    equal(out.read(), values)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_nonzero(device, seed):
+    rng = np.random.default_rng(seed)
+    dtype = ["FLOAT", "BOOL", "INT64", "COMPLEX64", "BF16", "DOUBLE"][seed % 6]
+    shape = [(90_000,), (300, 7, 50)][seed] if seed < 2 else (3, *random_shape(rng, 9000)[:7])
+    choices = {"INT64": [0, 0, 2**32], "COMPLEX64": [0, 1j, 1], "DOUBLE": [0, -0.0, 1e-300]}
+    x = tensor(rng.choice(choices.get(dtype, [0, -0.0, np.nan, 0.5]), shape), dtype, rng)
+    room = tensor(np.full((np.prod(shape), len(shape)), -1), "INT64")
+    expected = np.argwhere(x.read() != 0)
+    equal(result_of(device, "Nonzero", x, room).read(), expected)
+    assert (room.buffer.bytes.view(np.int64)[expected.size :] == -1).all()
+
+
+@pytest.mark.parametrize(
+    ("words", "out"),
+    [
+        ("room for the position of every element", tensor(np.zeros((5, 2)), "INT64")),
+        ("must be contiguous", tensor(np.zeros((6, 2)), "INT64", strides=(1, 6))),
+    ],
+)
+def test_nonzero_needs_dense_room_for_every_element(planner, words, out):
+    planner.refuses(161002, [words], "Nonzero", tensor(np.ones((2, 3))), out)
+
+
 @pytest.mark.parametrize("seed", range(7))
 def test_cat(device, seed):
     rng = np.random.default_rng(seed)
@@ -182,6 +260,14 @@ def test_the_last_of_equal_indices_wins(device):
         ("Arange", "step is -0.5", {"step": -0.5}),
         ("Arange", "step is 0", {"step": Scalar(0)}),
         ("Arange", "it must have 6 elements", {"out": Out((7,))}),
+        ("Arange", "too many steps", {"step": Scalar(1e-300, "DOUBLE")}),
+        ("Arange", "step is -1", {"start": 2**60, "end": 2**60 + 1, "step": -1, "out": Out((1,))}),
+        ("InplaceFillScalar", "value has the imaginary part 2", {"value": IMAGINARY}),
+        ("InplaceIndexFillTensor", "value has the imaginary part 2", {"value": IMAGINARY}),
+        ("ConstantPadNd", "value has the imaginary part 2", {"value": IMAGINARY}),
+        ("Roll", "cannot hold the imaginary parts", {"self": COMPLEX_IMAGE}),
+        ("IndexSelect", "cannot hold the imaginary parts", {"self": COMPLEX_IMAGE}),
+        ("Cat", "cannot hold the imaginary parts", {"tensors": [COMPLEX_IMAGE] * 2}),
         ("Cat", "tensors is empty", {"tensors": []}),
         (
             "Cat",

@@ -36,6 +36,7 @@ _SCALAR_DTYPES = {bool: "BOOL", int: "INT64", float: "DOUBLE", complex: "COMPLEX
 class Out:
     dims: tuple
     dtype: str | None = None
+    contiguous: bool = False  # Whatever layouts the other tensors get.
 
 
 def _own_dtype(parameter, dtype):
@@ -48,7 +49,7 @@ def arguments_for(name, values, dtype="FLOAT", rng=None):
 
     def as_tensor(value, own):
         if isinstance(value, Out):
-            return empty(value.dims, value.dtype or own, rng)
+            return empty(value.dims, value.dtype or own, None if value.contiguous else rng)
         return value if isinstance(value, Tensor) else tensor(value, own, rng)
 
     def as_scalar(value):
@@ -151,7 +152,9 @@ def with_outputs(name, inputs, dtype="FLOAT"):
     capacity = reference_of(operator).capacity
 
     def out(result):
-        return Out(capacity(*inputs.values()) if capacity else result.values.shape, result.dtype)
+        if capacity:
+            return Out(capacity(*inputs.values()), result.dtype, contiguous=True)
+        return Out(result.values.shape, result.dtype)
 
     for p in operator.parameters:
         if p.is_result and results[p.name]:

@@ -43,4 +43,10 @@ REFERENCES = {
         lambda size: [image(size), 2, tuple(some_rows(image(size)).tolist()), 1.5],
         units=0,
     ),
+    "Nonzero": Reference(
+        torch.nonzero,
+        lambda size: [image(size)],
+        units=0,
+        capacity=lambda x: (x.size, x.ndim),
+    ),
 }

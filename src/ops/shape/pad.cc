@@ -1,6 +1,7 @@
 #include "loops/axes.h"
 #include "loops/elementwise/copy.h"
 #include "loops/elementwise/fill.h"
+#include "loops/imaginary_parts.h"
 #include "opbase/steps.h"
 #include "ops/shape/plans.h"
 
@@ -8,8 +9,8 @@ namespace foothill {
 namespace {
 
 // `pad` has a pair for each axis that it covers, the last axis first.
-void require_padded_shape(const Operand& self, const char* name, const IntArray& pad,
-                          const Operand& out) {
+const Operand& padded_output(const Operand& self, const char* name, const IntArray& pad,
+                             Output result) {
   View expected = self;
   for (size_t i = 0; i < pad.size(); ++i) {
     int64_t& length = expected.dims[self.rank - 1 - i / 2];
@@ -21,7 +22,9 @@ void require_padded_shape(const Operand& self, const char* name, const IntArray&
              list_text(self.shape()));
     }
   }
-  require_shape(out, expected.shape(), "that of self, padded");
+  const Operand& out = result.with_shape(expected.shape(), self.dtype, "that of self, padded");
+  require_room_for_imaginary_parts(self, out);
+  return out;
 }
 
 // Copies what negative padding leaves of `self` to its place.
@@ -39,12 +42,13 @@ Work copy_middle(const IntArray& pad, Operand self, Operand out) {
 }  // namespace
 
 Work plan_constant_pad_nd(const Operand& self, const IntArray& pad, const Scalar& value,
-                          const Operand& out) {
+                          Output result) {
   if (pad.size() % 2 != 0 || std::ssize(pad) / 2 > self.rank) {
     refuse("pad is {}, but must have pairs, for at most the {} axes of self", list_text(pad),
            self.rank);
   }
-  require_padded_shape(self, "pad", pad, out);
+  const Operand& out = padded_output(self, "pad", pad, result);
+  require_room_for_imaginary_part("value", value, out);
   std::vector<Work> steps;
   Operand unfilled = out;
   for (size_t i = 0; i < pad.size(); i += 2) {
@@ -61,7 +65,7 @@ Work plan_constant_pad_nd(const Operand& self, const IntArray& pad, const Scalar
   return in_turn(std::move(steps));
 }
 
-Work plan_reflection_pad1d(const Operand& self, const IntArray& padding, const Operand& out) {
+Work plan_reflection_pad1d(const Operand& self, const IntArray& padding, Output result) {
   if (self.rank != 2 && self.rank != 3) {
     refuse("self has shape {}, but it must be [C, W] or [N, C, W]", list_text(self.shape()));
   }
@@ -71,7 +75,7 @@ Work plan_reflection_pad1d(const Operand& self, const IntArray& padding, const O
     refuse("padding is {}, but must be 2 sizes below the width of self, {}", list_text(padding),
            width);
   }
-  require_padded_shape(self, "padding", padding, out);
+  const Operand& out = padded_output(self, "padding", padding, result);
   std::vector<Work> steps{copy_middle(padding, self, out)};
   if (const int64_t before = padding[0]; before > 0) {
     steps.push_back(

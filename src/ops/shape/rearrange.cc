@@ -3,6 +3,7 @@
 
 #include "loops/axes.h"
 #include "loops/elementwise/copy.h"
+#include "loops/imaginary_parts.h"
 #include "loops/rows/tiling.h"
 #include "opbase/steps.h"
 #include "ops/shape/plans.h"
@@ -102,9 +103,16 @@ Work roll_flattened(const Operand& self, int64_t shift, const Operand& out) {
   });
 }
 
+const Operand& output_for(const Operand& self, std::span<const int64_t> shape, const char* reason,
+                          Output result) {
+  const Operand& out = result.with_shape(shape, self.dtype, reason);
+  require_room_for_imaginary_parts(self, out);
+  return out;
+}
+
 }  // namespace
 
-Work plan_permute(const Operand& self, const IntArray& dims, const Operand& out) {
+Work plan_permute(const Operand& self, const IntArray& dims, Output result) {
   Operand turned = self;
   uint32_t seen = 0;
   for (size_t i = 0; std::ssize(dims) == self.rank && i < dims.size(); ++i) {
@@ -117,12 +125,13 @@ Work plan_permute(const Operand& self, const IntArray& dims, const Operand& out)
     refuse("dims is {}, but must name each axis of self, {}, once", list_text(dims),
            list_text(self.shape()));
   }
-  require_shape(out, turned.shape(), "that of self in the order of dims");
+  const Operand& out =
+      output_for(self, turned.shape(), "that of self in the order of dims", result);
   return copy_of_view(turned, out);
 }
 
 Work plan_slice(const Operand& self, int64_t dim, int64_t start, int64_t end, int64_t step,
-                const Operand& out) {
+                Output result) {
   if (self.rank == 0) refuse("self has rank 0, but it must have an axis to slice");
   if (step < 1) refuse("step is {}, but must be at least 1", step);
   const int axis = axis_of("dim", dim, self);
@@ -132,36 +141,11 @@ Work plan_slice(const Operand& self, int64_t dim, int64_t start, int64_t end, in
   };
   const int64_t count = ceil_div(std::max<int64_t>(within(end) - within(start), 0), step);
   const Operand part = narrowed(self, axis, within(start), count, step);
-  require_shape(out, part.shape(), "that of the slice");
+  const Operand& out = output_for(self, part.shape(), "that of the slice", result);
   return copy_of_view(part, out);
 }
 
-Work plan_cat(OperandList tensors, int64_t dim, const Operand& out) {
-  if (tensors.empty()) refuse("tensors is empty, but must hold a tensor");
-  if (out.rank == 0) refuse("out has rank 0, but it must have an axis to join along");
-  const int axis = axis_of("dim", dim, out);
-  std::vector<Work> copies;
-  int64_t filled = 0;
-  for (const Operand& part : tensors) {
-    if (part.rank == 1 && part.dims[0] == 0) continue;  // PyTorch lets this stand for any shape.
-    View expected = out;
-    expected.dims[axis] = part.dims[axis];
-    if (!std::ranges::equal(part.shape(), expected.shape()) ||
-        part.dims[axis] > out.dims[axis] - filled) {
-      refuse("tensors[{}] has shape {}, which does not fit into out, {}, at {} along axis {}",
-             &part - tensors.data(), list_text(part.shape()), list_text(out.shape()), filled, dim);
-    }
-    copies.push_back(plan_copy(part, narrowed(out, axis, filled, part.dims[axis])));
-    filled += part.dims[axis];
-  }
-  if (filled != out.dims[axis]) {
-    refuse("out has shape {}, but its axis {} must have length {}, the sum of the tensors'",
-           list_text(out.shape()), dim, filled);
-  }
-  return in_turn(std::move(copies));
-}
-
-Work plan_repeat(const Operand& self, const IntArray& repeats, const Operand& out) {
+Work plan_repeat(const Operand& self, const IntArray& repeats, Output result) {
   const int64_t added = std::ssize(repeats) - self.rank;
   if (added < 0) {
     refuse("repeats is {}, but must have an entry for each axis of self, {}", list_text(repeats),
@@ -171,7 +155,7 @@ Work plan_repeat(const Operand& self, const IntArray& repeats, const Operand& ou
   IntArray shape = repeats;
   for (int64_t i = 0; i < std::ssize(shape); ++i)
     shape[i] = times(length_of(i), repeats[i], "repeats");
-  require_shape(out, shape, "that of self times repeats");
+  const Operand& out = output_for(self, shape, "that of self times repeats", result);
   std::vector<PairedAxis> axes;
   for (int i = 0; i < out.rank; ++i) {
     const int64_t stride = stride_of(out, i);
@@ -182,7 +166,7 @@ Work plan_repeat(const Operand& self, const IntArray& repeats, const Operand& ou
 }
 
 Work plan_repeat_interleave_int_with_dim(const Operand& self, int64_t repeats, int64_t dim,
-                                         int64_t output_size, const Operand& out) {
+                                         int64_t output_size, Output result) {
   const int axis = axis_of("dim", dim, self);
   const Operand from = with_an_axis(self);
   View expected = from;
@@ -191,7 +175,8 @@ Work plan_repeat_interleave_int_with_dim(const Operand& self, int64_t repeats, i
     refuse("outputSize is {}, but must be {}, repeats times the length of axis dim", output_size,
            expected.dims[axis]);
   }
-  require_shape(out, expected.shape(), "that of self with outputSize along dim");
+  const Operand& out =
+      output_for(self, expected.shape(), "that of self with outputSize along dim", result);
   std::vector<PairedAxis> axes{{repeats, 0, stride_of(out, axis)}};
   for (int i = 0; i < out.rank; ++i) {
     axes.push_back(
@@ -200,9 +185,9 @@ Work plan_repeat_interleave_int_with_dim(const Operand& self, int64_t repeats, i
   return copy_along(std::move(axes), from, out);
 }
 
-Work plan_roll(const Operand& self, const IntArray& shifts, const IntArray& dims,
-               const Operand& out) {
-  require_same_shape(out, self);
+Work plan_roll(const Operand& self, const IntArray& shifts, const IntArray& dims, Output result) {
+  const Operand& out = result.like(self);
+  require_room_for_imaginary_parts(self, out);
   if (shifts.size() != std::max<size_t>(dims.size(), 1)) {
     refuse("shifts is {}, but must have an entry for each of dims, {}, or one if there are none",
            list_text(shifts), list_text(dims));

@@ -52,5 +52,4 @@ REFERENCES = {
     ),
     "Tril": moving(torch.tril, 1),
     "Triu": moving(torch.triu, 1),
-    "InplaceTriu": moving(torch.triu, 1),
 }

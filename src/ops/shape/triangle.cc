@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "loops/imaginary_parts.h"
 #include "loops/rows/tiling.h"
 #include "ops/shape/plans.h"
 
@@ -8,11 +9,12 @@ namespace {
 
 enum class Triangle { kLower, kUpper };
 
-Work keep_triangle(Triangle triangle, const Operand& self, int64_t diagonal, const Operand& out) {
+Work keep_triangle(Triangle triangle, const Operand& self, int64_t diagonal, Output result) {
   if (self.rank < 2) {
     refuse("{} has shape {}, but it must have rank 2 or more", self.name, list_text(self.shape()));
   }
-  require_same_shape(out, self);
+  const Operand& out = result.like(self);
+  require_room_for_imaginary_parts(self, out);
   const int64_t height = self.dims[self.rank - 2];
   const int64_t width = self.dims[self.rank - 1];
   // In row r, the upper triangle starts at this column plus r, and the lower one ends before it.
@@ -39,16 +41,12 @@ Work keep_triangle(Triangle triangle, const Operand& self, int64_t diagonal, con
 
 }  // namespace
 
-Work plan_tril(const Operand& self, int64_t diagonal, const Operand& out) {
-  return keep_triangle(Triangle::kLower, self, diagonal, out);
+Work plan_tril(const Operand& self, int64_t diagonal, Output result) {
+  return keep_triangle(Triangle::kLower, self, diagonal, result);
 }
 
-Work plan_triu(const Operand& self, int64_t diagonal, const Operand& out) {
-  return keep_triangle(Triangle::kUpper, self, diagonal, out);
-}
-
-Work plan_inplace_triu(const Operand& self_ref, int64_t diagonal) {
-  return keep_triangle(Triangle::kUpper, self_ref, diagonal, self_ref);
+Work plan_triu(const Operand& self, int64_t diagonal, Output result) {
+  return keep_triangle(Triangle::kUpper, self, diagonal, result);
 }
 
 }  // namespace foothill

@@ -1,0 +1,166 @@
+#include "loops/index/movers.h"
+
+#include <array>
+#include <cstring>
+
+#include "base/arithmetic.h"
+#include "base/dtype.h"
+#include "base/error.h"
+#include "base/number_formats.h"
+#include "kernels/convert.h"
+
+namespace foothill {
+namespace {
+
+// Calls visit(place in the table, place in the dense tensor) for the start of each line. `lines` is
+// a copy, so that a store cannot seem to change it.
+template <class Visit>
+void for_each_line(const Lines lines, const Visit& visit) {
+  for (int64_t i = 0; i < lines.picks; ++i) {
+    visit(lines.table + lines.offsets[i], lines.dense + i * lines.dense_step);
+  }
+}
+
+template <class Visit>
+void for_each_element(const Lines lines, const Visit& visit) {
+  if (lines.length == 1) return for_each_line(lines, visit);
+  for_each_line(lines, [=](std::byte* table, std::byte* dense) {
+    for (int64_t i = 0; i < lines.length; ++i) {
+      visit(table + i * lines.table_stride, dense + i * lines.dense_stride);
+    }
+  });
+}
+
+template <class Word, Direction kDirection>
+void copy_words(const Lines& lines) {
+  constexpr int64_t kBytes = sizeof(Word);
+  if (kDirection == Direction::kToTable && lines.dense_stride == 0 &&
+      lines.table_stride == kBytes) {
+    return for_each_line(lines, [length = lines.length](std::byte* table, std::byte* dense) {
+      const auto value = load_unaligned<Word>(dense);
+      for (int64_t i = 0; i < length; ++i) store_unaligned(value, table + i * kBytes);
+    });
+  }
+  for_each_element(lines, [](std::byte* table, std::byte* dense) {
+    kDirection == Direction::kToTable ? std::memcpy(table, dense, kBytes)
+                                      : std::memcpy(dense, table, kBytes);
+  });
+}
+
+template <Direction kDirection>
+void copy(Lines lines, int64_t bytes) {
+  if (lines.table_stride == bytes && lines.dense_stride == bytes) {
+    bytes *= lines.length;
+    lines.length = 1;
+  }
+  switch (bytes) {
+    case 1:
+      return copy_words<uint8_t, kDirection>(lines);
+    case 2:
+      return copy_words<uint16_t, kDirection>(lines);
+    case 4:
+      return copy_words<uint32_t, kDirection>(lines);
+    case 8:
+      return copy_words<uint64_t, kDirection>(lines);
+    case 16:
+      return copy_words<std::array<uint64_t, 2>, kDirection>(lines);
+    default:
+      for_each_line(lines, [bytes](std::byte* table, std::byte* dense) {
+        kDirection == Direction::kToTable ? std::memcpy(table, dense, bytes)
+                                          : std::memcpy(dense, table, bytes);
+      });
+  }
+}
+
+template <class T>
+T plus(T a, T b) {
+  return static_cast<T>(a + b);
+}
+
+uint8_t either(uint8_t a, uint8_t b) { return (a | b) != 0 ? 1 : 0; }
+
+uint16_t plus_float16(uint16_t a, uint16_t b) {
+  return float_to_half(half_to_float(a) + half_to_float(b));
+}
+
+uint16_t plus_bfloat16(uint16_t a, uint16_t b) {
+  return float_to_bfloat16(bfloat16_to_float(a) + bfloat16_to_float(b));
+}
+
+// An element has kParts numbers of type T.
+template <class T, int kParts = 1, T kAdd(T, T) = plus<T>>
+void add(const Lines& lines) {
+  constexpr int64_t kBytes = sizeof(T);
+  const auto add_adjacent = [](std::byte* table, const std::byte* dense, int64_t count) {
+    for (int64_t at = 0; at < count * kBytes; at += kBytes) {
+      store_unaligned(kAdd(load_unaligned<T>(table + at), load_unaligned<T>(dense + at)),
+                      table + at);
+    }
+  };
+  if (lines.length > 1 && lines.table_stride == kParts * kBytes &&
+      lines.dense_stride == kParts * kBytes) {
+    return for_each_line(lines,
+                         [&, count = lines.length * kParts](std::byte* table, std::byte* dense) {
+                           add_adjacent(table, dense, count);
+                         });
+  }
+  for_each_element(lines,
+                   [&](std::byte* table, std::byte* dense) { add_adjacent(table, dense, kParts); });
+}
+
+}  // namespace
+
+Mover copying_mover(Direction direction, aclDataType dtype) {
+  const auto function =
+      direction == Direction::kToTable ? copy<Direction::kToTable> : copy<Direction::kFromTable>;
+  return [function, bytes = bytes_of(dtype)](const Lines& lines) { function(lines, bytes); };
+}
+
+Mover converting_mover(Direction direction, aclDataType table, aclDataType dense) {
+  const bool to_table = direction == Direction::kToTable;
+  return [to_table, conversion = to_table ? conversion_pipeline(dense, table)
+                                          : conversion_pipeline(table, dense)](const Lines& lines) {
+    for_each_line(lines, [&](std::byte* in_table, std::byte* in_dense) {
+      conversion.run({.in = {to_table ? in_dense : in_table},
+                      .out = to_table ? in_table : in_dense,
+                      .count = static_cast<size_t>(lines.length)});
+    });
+  };
+}
+
+Mover adding_mover(aclDataType dtype) {
+  switch (dtype) {
+    case ACL_BOOL:
+      return add<uint8_t, 1, either>;
+    case ACL_INT8:
+    case ACL_UINT8:
+      return add<uint8_t>;
+    case ACL_INT16:
+    case ACL_UINT16:
+      return add<uint16_t>;
+    case ACL_INT32:
+    case ACL_UINT32:
+      return add<uint32_t>;
+    case ACL_INT64:
+    case ACL_UINT64:
+      return add<uint64_t>;
+    case ACL_FLOAT16:
+      return add<uint16_t, 1, plus_float16>;
+    case ACL_BF16:
+      return add<uint16_t, 1, plus_bfloat16>;
+    case ACL_FLOAT:
+      return add<float>;
+    case ACL_DOUBLE:
+      return add<double>;
+    case ACL_COMPLEX32:
+      return add<uint16_t, 2, plus_float16>;
+    case ACL_COMPLEX64:
+      return add<float, 2>;
+    case ACL_COMPLEX128:
+      return add<double, 2>;
+    default:
+      throw Error::of_dtype(text("elements of dtype {} cannot be added up", name_of(dtype)));
+  }
+}
+
+}  // namespace foothill

@@ -1,0 +1,38 @@
+// The inner loops of a gather or a scatter.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+#include "acl/acl_base.h"
+
+namespace foothill {
+
+// For each of some picks, a line of evenly spaced elements. Offsets, steps and strides count bytes,
+// and the elements may have any alignment.
+struct Lines {
+  int64_t picks;
+  std::byte* table;
+  const int64_t* offsets;  // Of each pick's line in the table.
+  std::byte* dense;
+  int64_t dense_step;  // From one pick's line to the next.
+  int64_t length;
+  int64_t table_stride;
+  int64_t dense_stride;
+};
+
+// It takes the picks in order.
+using Mover = std::function<void(const Lines&)>;
+
+enum class Direction { kFromTable, kToTable };
+
+Mover copying_mover(Direction direction, aclDataType dtype);
+
+// Only for lines of adjacent elements.
+Mover converting_mover(Direction direction, aclDataType table, aclDataType dense);
+
+// It adds to the table. Fails for a type that has no addition.
+Mover adding_mover(aclDataType dtype);
+
+}  // namespace foothill

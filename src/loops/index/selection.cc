@@ -1,0 +1,248 @@
+// The axes of the dense tensor are of two kinds. Along a picked axis the place in the table depends
+// on an index, so each pick has an offset. Along a free axis both tensors have a stride. One free
+// axis may become the line that is moved for each pick, and the others are looped over outside.
+#include "loops/index/selection.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "base/arithmetic.h"
+#include "base/parallel.h"
+#include "loops/elementwise/copy.h"
+#include "loops/index/movers.h"
+#include "loops/index/offsets.h"
+#include "loops/rows/rows.h"
+#include "opbase/steps.h"
+
+namespace foothill {
+namespace {
+
+constexpr double kNanosecondsPerLine = 1;
+constexpr double kNanosecondsPerByte = 0.05;
+constexpr int64_t kShortestStridedLine = 8;
+constexpr int64_t kShortestConvertedLine = 32;
+// Threads that share a line each get a multiple of this many elements.
+constexpr int64_t kLinePart = 256;
+
+struct FreeAxis {
+  int64_t length = 1;
+  int64_t table_stride = 1;
+  int64_t dense_stride = 1;
+
+  bool is_adjacent() const { return table_stride == 1 && dense_stride == 1; }
+};
+
+uint32_t picked_axes(const Selection& selection) {
+  uint32_t picked = 0;
+  for (int axis = 0; axis < std::ssize(selection.walks); ++axis) {
+    const auto varies = [&](const Index& index) { return stride_of(index.entries, axis) != 0; };
+    if (selection.walks[axis] == Selection::kIndexed ||
+        std::ranges::any_of(selection.indices, varies)) {
+      picked |= 1U << axis;
+    }
+  }
+  return picked;
+}
+
+// The least distance in the table between the places of two different entries.
+int64_t closest_indexed_stride(const Selection& selection) {
+  int64_t closest = std::numeric_limits<int64_t>::max();
+  for (const Index& index : selection.indices) {
+    closest = std::min(closest, std::abs(Axes::of(selection.table, index.table_axes).run_stride()));
+  }
+  return closest;
+}
+
+// The second step, once the offsets are known.
+class Transfer {
+ public:
+  Transfer(const Selection& selection, const Operand& dense, Direction direction)
+      : free_part_(selection.table),
+        dense_slot_(dense.slot),
+        dense_offset_(dense.offset),
+        dense_bytes_(bytes_of(dense.dtype)),
+        picked_(picked_axes(selection)),
+        dense_picks_(Axes::of(dense, picked_)) {
+    split_free_axes(selection, dense);
+    if (direction == Direction::kToTable) group_picks(selection, dense);
+  }
+
+  uint32_t picked() const { return picked_; }
+  int64_t picks() const { return dense_picks_.count(); }
+  bool suits_conversion() const {
+    return line_.is_adjacent() && line_.length >= kShortestConvertedLine;
+  }
+
+  double nanoseconds() const {
+    const auto line_bytes = static_cast<double>(line_.length * dense_bytes_);
+    return static_cast<double>(lines()) * (kNanosecondsPerLine + line_bytes * kNanosecondsPerByte);
+  }
+
+  void run(const Task& task, const int64_t* offsets, const Mover& mover) const {
+    const int64_t groups = lines() / picks_in_group_;
+    const int64_t parts = ceil_div(line_.length, kLinePart);
+    if (groups >= parts) {
+      return parallel_for(groups, nanoseconds(), [&](int64_t begin, int64_t end) {
+        move(task, offsets, mover, begin * picks_in_group_, end * picks_in_group_, 0, line_.length);
+      });
+    }
+    parallel_for(parts, nanoseconds(), [&](int64_t begin, int64_t end) {
+      move(task, offsets, mover, 0, lines(), begin * kLinePart,
+           std::min(end * kLinePart, line_.length));
+    });
+  }
+
+  void announce(const Task& task, const int64_t* offsets, Usage use) const {
+    free_part_.for_each_run([&](ByteRange run) {
+      for (const int64_t offset : std::span(offsets, picks())) {
+        task.announce(free_part_.slot, {run.begin + offset, run.end + offset}, use);
+      }
+    });
+  }
+
+ private:
+  int64_t lines() const { return dense_outer_.count() * picks(); }
+
+  void split_free_axes(const Selection& selection, const Operand& dense) {
+    std::vector<FreeAxis> axes;
+    for (int axis = 0; axis < dense.rank; ++axis) {
+      if ((picked_ >> axis & 1) != 0 || dense.dims[axis] == 1) continue;
+      axes.push_back({dense.dims[axis], stride_of(selection.table, selection.walks[axis]),
+                      stride_of(dense, axis)});
+    }
+    std::ranges::sort(axes, std::greater(),
+                      [](const FreeAxis& axis) { return std::abs(axis.table_stride); });
+    free_part_.rank = 0;
+    for (const FreeAxis& axis : axes) {
+      free_part_.dims[free_part_.rank] = axis.length;
+      free_part_.strides[free_part_.rank++] = axis.table_stride;
+    }
+    if (axes.empty()) return;
+
+    FreeAxis inner = axes.back();
+    axes.pop_back();
+    while (!axes.empty() && axes.back().table_stride == inner.table_stride * inner.length &&
+           axes.back().dense_stride == inner.dense_stride * inner.length) {
+      inner.length *= axes.back().length;
+      axes.pop_back();
+    }
+    const bool beats_picks = std::abs(inner.table_stride) < closest_indexed_stride(selection) ||
+                             dense_picks_.run_length() < kShortestStridedLine;
+    if (inner.is_adjacent() || (inner.length >= kShortestStridedLine && beats_picks)) {
+      line_ = inner;
+    } else {
+      axes.push_back(inner);
+    }
+    for (const FreeAxis& axis : axes) {
+      table_outer_.add(axis.length, axis.table_stride);
+      dense_outer_.add(axis.length, axis.dense_stride);
+    }
+  }
+
+  // Two picks can name one place only if they agree on every axis that walks the table. So leading
+  // axes of that kind divide the picks into groups that different threads may write.
+  void group_picks(const Selection& selection, const Operand& dense) {
+    bool may_collide = false;
+    for (int axis = 0; axis < dense.rank; ++axis) {
+      if ((picked_ >> axis & 1) == 0 || dense.dims[axis] == 1) continue;
+      may_collide = may_collide || selection.walks[axis] == Selection::kIndexed;
+      if (may_collide) picks_in_group_ *= dense.dims[axis];
+    }
+  }
+
+  // Moves the elements from `first` up to `last` of the lines from `begin` up to `end`.
+  void move(const Task& task, const int64_t* offsets, const Mover& mover, int64_t begin,
+            int64_t end, int64_t first, int64_t last) const {
+    const int64_t table_bytes = bytes_of(free_part_.dtype);
+    const int64_t run = dense_picks_.run_length();
+    for (int64_t line = begin; line < end;) {
+      const int64_t outer = line / picks();
+      const int64_t pick = line % picks();
+      const int64_t count = std::min(end - line, run - pick % run);
+      const int64_t in_table =
+          free_part_.offset + table_outer_.offset_of(outer) + first * line_.table_stride;
+      const int64_t in_dense = dense_offset_ + dense_outer_.offset_of(outer) +
+                               dense_picks_.offset_of(pick) + first * line_.dense_stride;
+      mover({.picks = count,
+             .table = task.data(free_part_.slot) + in_table * table_bytes,
+             .offsets = offsets + pick,
+             .dense = task.data(dense_slot_) + in_dense * dense_bytes_,
+             .dense_step = dense_picks_.run_stride() * dense_bytes_,
+             .length = last - first,
+             .table_stride = line_.table_stride * table_bytes,
+             .dense_stride = line_.dense_stride * dense_bytes_});
+      line += count;
+    }
+  }
+
+  Operand free_part_;  // The table's elements for a pick whose offset is 0.
+  int dense_slot_;
+  int64_t dense_offset_;
+  int64_t dense_bytes_;
+  uint32_t picked_;
+  Axes dense_picks_;
+  Axes table_outer_;
+  Axes dense_outer_;
+  FreeAxis line_;
+  int64_t picks_in_group_ = 1;
+};
+
+Work plan_transfer(const Selection& selection, const Operand& dense, Direction direction,
+                   Combine combine) {
+  const aclDataType dtype = selection.table.dtype;
+  const bool adds = combine == Combine::kAdd;
+  Mover mover = adds ? adding_mover(dtype) : copying_mover(direction, dtype);
+  if (dense.count() == 0) return in_turn({});
+
+  Steps steps;
+  const Transfer transfer(selection, dense, direction);
+  if (dense.dtype != dtype && (adds || !transfer.suits_conversion())) {
+    const Operand staged = steps.temporary(dense.shape(), dtype);
+    if (direction == Direction::kToTable) steps.add(plan_copy(dense, staged));
+    steps.add(plan_transfer(selection, staged, direction, combine));
+    if (direction == Direction::kFromTable) steps.add(plan_copy(staged, dense));
+    return steps.finish();
+  }
+  if (dense.dtype != dtype) mover = converting_mover(direction, dtype, dense.dtype);
+
+  const int slot = steps.temporary(std::array{transfer.picks()}, ACL_INT64).slot;
+  steps.add(find_offsets(selection, dense, transfer.picked(), slot));
+  steps.add({.nanoseconds = transfer.nanoseconds(),
+             .run = [=, mover = std::move(mover)](const Task& task) {
+               const auto* offsets = reinterpret_cast<const int64_t*>(task.data(slot));
+               transfer.run(task, offsets, mover);
+               if (!any_observer()) return;
+               const bool writes = direction == Direction::kToTable;
+               if (adds || !writes) transfer.announce(task, offsets, Usage::kRead);
+               if (writes) transfer.announce(task, offsets, Usage::kWrite);
+             }});
+  return steps.finish();
+}
+
+}  // namespace
+
+Selection slices_along(const Operand& table, int axis, const Operand& index) {
+  Selection selection{table, {}, {{index, 1U << axis}}};
+  Operand& entries = selection.indices.front().entries;
+  selection.walks.reserve(table.rank - 1 + index.rank);
+  for (int own = 0; own < table.rank; ++own) {
+    if (own == axis) {
+      selection.walks.insert(selection.walks.end(), index.rank, Selection::kIndexed);
+    } else {
+      entries = with_new_axis(entries, own < axis ? 0 : entries.rank);
+      selection.walks.push_back(own);
+    }
+  }
+  return selection;
+}
+
+Work gather(const Selection& selection, const Operand& out) {
+  return plan_transfer(selection, out, Direction::kFromTable, Combine::kReplace);
+}
+
+Work scatter(const Selection& selection, const Operand& source, Combine combine) {
+  return plan_transfer(selection, source, Direction::kToTable, combine);
+}
+
+}  // namespace foothill
