@@ -4,6 +4,7 @@
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "acl/acl.h"
@@ -30,7 +31,7 @@ class Call {
   Call& operator=(const Call&) = delete;
 
   void make(aclrtStream stream) {
-    const OperatorSpec& spec = *builtin_operators()[byte() % builtin_operators().size()];
+    const OperatorSpec& spec = chosen_operator();
     std::vector<Value> values;
     for (const Parameter& parameter : spec.parameters) values.push_back(value_for(parameter));
     const OperatorCall& call = operator_call(spec.name);
@@ -52,6 +53,19 @@ class Call {
     insist(status != ACLNN_ERR_INNER && status != ACL_ERROR_INTERNAL_ERROR,
            "no exception is unexpected");
     return status != 0;
+  }
+
+  // A first line that names an operator keeps its meaning when operators are added. Any other
+  // input chooses by its first two bytes.
+  const OperatorSpec& chosen_operator() {
+    const std::string_view line = input_.substr(0, input_.find('\n'));
+    if (const OperatorSpec* named = find_builtin_operator(line)) {
+      input_.remove_prefix(std::min(line.size() + 1, input_.size()));
+      return *named;
+    }
+    const size_t low = byte();
+    const size_t high = byte();
+    return *builtin_operators()[(high << 8 | low) % builtin_operators().size()];
   }
 
   uint8_t byte() {
@@ -140,8 +154,7 @@ class Call {
     return reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(first) - extent->begin);
   }
 
-  aclTensor* tensor_for(const Parameter& parameter) {
-    const Sizes dims = sizes();
+  aclTensor* tensor_for(const Parameter& parameter, const Sizes& dims) {
     View view{tag_from(parameter.dtypes, dtype_), tag_from(parameter.formats, format_)};
     Sizes strides(dims.size());
     const uint8_t layout = byte();
@@ -171,41 +184,98 @@ class Call {
     return {.handle = handle};
   }
 
-  Value value_for(const Parameter& parameter) {
-    if (parameter.kind == ParameterKind::kValue) {
-      if (std::strstr(parameter.c_type, "aclDataType") == nullptr)
-        return {nullptr, integer(), real()};
-      if (const uint8_t choice = byte(); choice >= 128)
-        dtype_ = static_cast<aclDataType>(choice % 64);
-      return {nullptr, dtype_};
-    }
-    if (parameter.must_be_null && !rarely()) return {};
-    if (parameter.optional && byte() % 2 == 1) return {};
-    if (parameter.kind == ParameterKind::kString) {
-      constexpr const char* kWords[] = {"BSND", "BNSD", "BSH", "BNSD_BSND", ""};
-      return {.handle = const_cast<char*>(kWords[byte() % std::size(kWords)])};
-    }
-    if (parameter.kind == ParameterKind::kTensorList) {
-      std::vector<const aclTensor*> members((byte() + 1) % 4);
-      for (const aclTensor*& member : members) member = tensor_for(parameter);
-      return own(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
-    }
-    if (parameter.kind == ParameterKind::kTensor)
-      return own(tensor_for(parameter), aclDestroyTensor);
-    if (parameter.kind == ParameterKind::kIntArray) {
-      Sizes values(byte() % 8);
-      for (int64_t& value : values) value = integer();
-      if (values.size() > 4) values = sizes();
-      return own(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
-    }
+  aclScalar* scalar_for(const Parameter& parameter) {
     uint8_t bits[16];
     for (uint8_t& part : bits) part = &part < bits + 8 ? byte() : 0;
     aclDataType dtype = ACL_FLOAT;
-    return own(aclCreateScalar(bits, tag_from(parameter.dtypes, dtype)), aclDestroyScalar);
+    return aclCreateScalar(bits, tag_from(parameter.dtypes, dtype));
+  }
+
+  // Mostly that of the list before, as a foreach operator needs.
+  size_t list_size() {
+    if (!list_size_ || rarely()) list_size_ = (byte() + 1) % 4;
+    return *list_size_;
+  }
+
+  // Each member mostly has the shape of the one at its place in the first list.
+  Value tensor_list_for(const Parameter& parameter) {
+    std::vector<const aclTensor*> members(list_size());
+    for (size_t i = 0; i < members.size(); ++i) {
+      const bool is_first = i == member_shapes_.size();
+      if (is_first) member_shapes_.push_back(sizes());
+      members[i] = tensor_for(parameter, !is_first && rarely() ? sizes() : member_shapes_[i]);
+    }
+    return own(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
+  }
+
+  Value scalar_list_for(const Parameter& parameter) {
+    std::vector<const aclScalar*> members(list_size());
+    for (const aclScalar*& member : members) member = scalar_for(parameter);
+    return own(aclCreateScalarList(members.data(), members.size()), aclDestroyScalarList);
+  }
+
+  Value int_array() {
+    Sizes values(byte() % 8);
+    for (int64_t& value : values) value = integer();
+    if (values.size() > 4) values = sizes();
+    return own(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
+  }
+
+  Value float_array() {
+    std::vector<float> values(byte() % 5);
+    for (float& value : values) value = static_cast<float>(real());
+    return own(aclCreateFloatArray(values.data(), values.size()), aclDestroyFloatArray);
+  }
+
+  Value bool_array() {
+    bool values[4];
+    for (bool& value : values) value = byte() % 2 == 0;
+    return own(aclCreateBoolArray(values, (byte() + 3) % 5), aclDestroyBoolArray);
+  }
+
+  Value text() {
+    constexpr const char* kWords[] = {"BSND", "BNSD", "BSH", "BNSD_BSND", ""};
+    return {.handle = const_cast<char*>(kWords[byte() % std::size(kWords)])};
+  }
+
+  Value number_for(const Parameter& parameter) {
+    if (std::strstr(parameter.c_type, "aclDataType") == nullptr)
+      return {nullptr, integer(), real()};
+    if (const uint8_t choice = byte(); choice >= 128)
+      dtype_ = static_cast<aclDataType>(choice % 64);
+    return {nullptr, dtype_};
+  }
+
+  Value value_for(const Parameter& parameter) {
+    if (parameter.must_be_null && !rarely()) return {};
+    if (parameter.optional && byte() % 2 == 1) return {};
+    switch (parameter.kind) {
+      case ParameterKind::kTensor:
+        return own(tensor_for(parameter, sizes()), aclDestroyTensor);
+      case ParameterKind::kTensorList:
+        return tensor_list_for(parameter);
+      case ParameterKind::kScalar:
+        return own(scalar_for(parameter), aclDestroyScalar);
+      case ParameterKind::kScalarList:
+        return scalar_list_for(parameter);
+      case ParameterKind::kIntArray:
+        return int_array();
+      case ParameterKind::kFloatArray:
+        return float_array();
+      case ParameterKind::kBoolArray:
+        return bool_array();
+      case ParameterKind::kString:
+        return text();
+      case ParameterKind::kValue:
+        return number_for(parameter);
+    }
+    return {};
   }
 
   std::string_view input_;
   std::vector<Sizes> shapes_;
+  std::vector<Sizes> member_shapes_;
+  std::optional<size_t> list_size_;
   aclDataType dtype_ = ACL_FLOAT;
   aclFormat format_ = ACL_FORMAT_NCHW;
   bool is_small_ = true;
