@@ -116,7 +116,7 @@ case $command in
   bench)
     prepare_tests
     build_sdk -DFOOTHILL_BUILD_TESTS=ON
-    PYTHONPATH=build/sdk/python:examples "$PYTHON" bench/run.py "$@"
+    PYTHONPATH=build/sdk/python:examples:tests:tools "$PYTHON" bench/run.py "$@"
     ;;
   clients)
     prepare_tests

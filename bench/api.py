@@ -46,18 +46,13 @@ class Foothill:
 
     def __init__(self) -> None:
         self._lib = lib = ctypes.CDLL(str(HELPER))
-        for name in (
-            "aclCreateTensor",
-            "aclCreateScalar",
-            "aclCreateIntArray",
-            "bench_find_operator",
-        ):
-            getattr(lib, name).restype = c_void_p
+        lib.bench_find_operator.restype = c_void_p
         lib.aclGetRecentErrMsg.restype = c_char_p
         lib.bench_copy.argtypes = (c_void_p, c_void_p, c_size_t, c_bool)
         lib.bench_read.argtypes = (c_void_p, c_size_t)
         self._stream = c_void_p()
         self._cleanups: list[Callable[[], int]] = []
+        self._texts: list[ctypes.Array[ctypes.c_char]] = []
         self._check(lib.aclInit(None))
         self._check(lib.aclrtSetDevice(0))
         self._check(lib.aclrtCreateStream(byref(self._stream)))
@@ -70,6 +65,18 @@ class Foothill:
         self._check(int(handle is None))
         self._cleanups.append(partial(getattr(self._lib, destroy), c_void_p(handle)))
         return Handle(handle)
+
+    def create(self, kind: str, *fields: object, owned: bool = True) -> Handle:
+        """Calls aclCreateTensor or its like. A descriptor that goes into a list is not `owned`."""
+        function = getattr(self._lib, f"aclCreate{kind}")
+        function.restype = c_void_p
+        made = function(*fields)
+        self._check(int(made is None))
+        return self._own(made, f"aclDestroy{kind}") if owned else Handle(made)
+
+    def text(self, value: str) -> Handle:
+        self._texts.append(ctypes.create_string_buffer(value.encode()))
+        return Handle(ctypes.addressof(self._texts[-1]))
 
     @property
     def simd(self) -> str:
@@ -101,19 +108,17 @@ class Foothill:
             (packed[0], [packed[1]]) if packed else (ACL_DTYPES[tensor.dtype], list(tensor.shape))
         )
         axes = c_int64 * len(dims)
-        made = self._lib.aclCreateTensor(
+        return self.create(
+            "Tensor",
             axes(*dims), c_size_t(len(dims)), dtype, axes(*tensor.stride()), c_int64(0), layout,
             None, c_size_t(0), c_void_p(tensor.data_ptr()),
         )  # fmt: skip
-        return self._own(made, "aclDestroyTensor")
 
     def scalar(self, value: float) -> Handle:
-        made = self._lib.aclCreateScalar(byref(ctypes.c_float(value)), ACL_DTYPES[torch.float32])
-        return self._own(made, "aclDestroyScalar")
+        return self.create("Scalar", byref(ctypes.c_float(value)), ACL_DTYPES[torch.float32])
 
     def ints(self, values: Sequence[int]) -> Handle:
-        made = self._lib.aclCreateIntArray((c_int64 * len(values))(*values), c_size_t(len(values)))
-        return self._own(made, "aclDestroyIntArray")
+        return self.create("IntArray", (c_int64 * len(values))(*values), c_size_t(len(values)))
 
     def operator(self, name: str, *arguments: torch.Tensor | Handle | float) -> Call:
         """A function that plans, launches and synchronises. It is called once, to check it."""
@@ -168,3 +173,4 @@ class Foothill:
     def release(self) -> None:
         while self._cleanups:
             self._check(self._cleanups.pop()())
+        self._texts.clear()

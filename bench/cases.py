@@ -7,6 +7,7 @@ from itertools import permutations, product
 
 import accelerated
 import contests
+import every_operator
 import onednn
 import partners
 import products
@@ -218,6 +219,11 @@ def inside_pytorch() -> Iterator[Case]:
         yield Case(group, name, make)
 
 
+def from_samples() -> Iterator[Case]:
+    for name in every_operator.names():
+        yield Case("Every operator", name, partial(every_operator.contest, name), plain=True)
+
+
 def all_cases() -> list[Case]:
     return [
         *shrinks(),
@@ -234,4 +240,5 @@ def all_cases() -> list[Case]:
         *overheads(),
         *scalings(),
         *simulated(),
+        *from_samples(),
     ]
