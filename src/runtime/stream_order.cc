@@ -25,10 +25,6 @@ void StreamOrder::announce(const Task& task, uint64_t position) const {
   notify(&Observer::on_submit, task, id());
 }
 
-void StreamOrder::note_record(uint64_t position) const {
-  notify(&Observer::on_record, StreamPoint{id(), position});
-}
-
 void StreamOrder::note_wait(const OrderPoint& record) {
   if (!any_observer()) return;
   waited_for_.add(record.waited_for);

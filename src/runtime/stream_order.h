@@ -34,7 +34,9 @@ class StreamOrder {
   void note_task(const Task& task, uint64_t position) const {
     if (task.submission() != nullptr) announce(task, position);
   }
-  void note_record(uint64_t position) const;
+  void note_record(uint64_t position) const {
+    notify(&Observer::on_record, StreamPoint{id(), position});
+  }
   // What the stream is given from now on comes after `record`.
   void note_wait(const OrderPoint& record);
   void note_end_of_wait(StreamId awaited, Clock::time_point asked_at) const;

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "base/fork.h"
 #include "runtime/all_streams.h"
 
 namespace foothill {
@@ -14,20 +13,8 @@ void reset_in_child() {
   reset_streams_in_forked_child();
 }
 
-struct Shared {
-  ForkSafe<std::mutex> mutex{LockRank::kScheduler, {.in_child = reset_in_child}};
-  std::condition_variable changed;
-};
-
-Shared& shared() {
-  static Shared& instance = *new Shared;
-  return instance;
-}
-
 }  // namespace
 
-StreamsLock lock_streams() { return StreamsLock(shared().mutex); }
-
-std::condition_variable& streams_changed() { return shared().changed; }
+StreamsSync::StreamsSync() : mutex(LockRank::kScheduler, {.in_child = reset_in_child}) {}
 
 }  // namespace foothill

@@ -5,13 +5,27 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "base/fork.h"
+
 namespace foothill {
 
 using StreamsLock = std::unique_lock<std::mutex>;
 
-StreamsLock lock_streams();
+struct StreamsSync {
+  StreamsSync();
+
+  ForkSafe<std::mutex> mutex;
+  std::condition_variable changed;
+};
+
+inline StreamsSync& streams_sync() {
+  static StreamsSync& instance = *new StreamsSync;
+  return instance;
+}
+
+inline StreamsLock lock_streams() { return StreamsLock(streams_sync().mutex); }
 
 // Notified whenever a queue moves on or a marker is reached.
-std::condition_variable& streams_changed();
+inline std::condition_variable& streams_changed() { return streams_sync().changed; }
 
 }  // namespace foothill
