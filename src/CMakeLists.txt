@@ -49,7 +49,7 @@ file(GLOB formulas ops/*/formulas.cc)
 set_source_files_properties(${formulas} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS "-fwrapv;-fno-math-errno;-fno-trapping-math")
 foothill_shared_library(opapi ${sources} ${entry_points})
-target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels ${CMAKE_DL_LIBS})
+target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels headers::highway ${CMAKE_DL_LIBS})
 
 foothill_sources(sources ascendc)
 foothill_shared_library(ascendc ${sources})

@@ -61,7 +61,10 @@ def formula_plans(family: list[Operator]) -> str:
         )
 
     functions = "".join(function(o) for o in family if o.formula and o.entry is None)
-    return f"namespace foothill {{\n{functions}}}\n"
+    return (
+        "#ifndef FOOTHILL_FORMULA\n#define FOOTHILL_FORMULA(name) formula_of<name>()\n#endif\n"
+        f"namespace foothill {{\n{functions}}}\n"
+    )
 
 
 def _bound(index: int, parameter: Parameter, fixed: bool = False) -> str:
@@ -170,17 +173,12 @@ def entry_points(family: list[Operator]) -> str:
         f"       reinterpret_cast<void*>(builtin{o.name})}},\n"
         for o in family
     )
-    written = "".join(
-        f'#include "ops/{name}/family.h"\nnamespace foothill {{ {_plan_signature(o, family)} {{ return {o.plan}; }} }}\n'
-        for o in family
-        if o.plan
-    )
     return f"""{includes(family)}#include "loops/variants.h"
 #include "opbase/overrides.h"
 #include "opbase/phases.h"
 #include "ops/families.h"
 #include "ops/{name}/plans.h"
-{written}
+
 using namespace foothill;
 {"".join(map(_definition, family))}
 namespace foothill {{

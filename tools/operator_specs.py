@@ -62,7 +62,6 @@ class Operator:
     formula: str = ""
     rules: bool = False
     includes: tuple[str, ...] = ()
-    plan: str = ""
     fixed_outputs: bool = False
     # The rest is for a variant. `sources` says what each planned parameter of the entry is given:
     # the name of one of the variant's own, a number, or None for null.
@@ -172,7 +171,6 @@ class _Reader:
         rules: bool = False,
         includes: str = "",
         variants: dict[str, str | dict[str, Any]] | None = None,
-        plan: str = "",
         fixed_outputs: bool = False,
         **signature: Any,
     ) -> list[Operator]:
@@ -189,7 +187,6 @@ class _Reader:
             formula,
             rules,
             tuple(includes.split()),
-            plan,
             fixed_outputs,
         )
         operators = [base]

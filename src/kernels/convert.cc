@@ -112,23 +112,4 @@ Pipeline conversion_pipeline(aclDataType from, aclDataType to) {
   return pipeline;
 }
 
-void convert_input(Pipeline& pipeline, int input, aclDataType from, aclDataType to) {
-  if (from != to) pipeline.decode_input(input, conversion_pipeline(from, to));
-}
-
-Pipeline fill_pipeline(int bits, uint64_t code) {
-  if (bits < 64) code &= (uint64_t{1} << bits) - 1;
-  for (int filled = bits; filled < 64; filled *= 2) code |= code << filled;
-  Pipeline pipeline(bits, 0);
-  pipeline.attributes().set(kPatternAttribute, code);
-  pipeline.add(repeat_pattern(bits), bits);
-  return pipeline;
-}
-
-void set_constant_input(Pipeline& pipeline, int bits, uint64_t code) {
-  Pipeline fill = fill_pipeline(bits, code);
-  pipeline.attributes().set(kPatternAttribute, fill.attributes().get<uint64_t>(kPatternAttribute));
-  pipeline.decode_input(1, fill);
-}
-
 }  // namespace foothill

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "kernels/convert.h"
 #include "kernels/convert_steps.h"
 #include "kernels/dispatch.h"
 
@@ -22,22 +23,21 @@ struct Unchanged {
 template <int kBits>
 void copy(const Row& row) {
   if constexpr (kBits >= 8) {
-    if (row.stream) return map_raw_row<uint32_t, 1, kBits / 8>(row, Unchanged());
+    if (row.stream) return map_raw_row<uint32_t, kBits / 8>(row, Unchanged());
   }
-  std::memmove(row.out, row.in[0], row.count * kBits / 8);
+  std::memmove(row.out, row.in, row.count * kBits / 8);
 }
 
-template <int kBits>
-void repeat(const Row& row) {
-  const auto [out, bytes, stream] = std::tuple(row.out, row.count * kBits / 8, row.stream);
-  const auto pattern =
-      hn::Set(hn::ScalableTag<uint64_t>(), row.attributes->get<uint64_t>(kPatternAttribute));
-  for (size_t i = 0; i < bytes; i += sizeof(pattern)) store(pattern, out + i, stream);
-}
-
-RowKernel repeat_kernel(int bits) {
-  constexpr RowKernel kBySize[] = {repeat<8>, repeat<16>, repeat<32>, repeat<64>};
-  return kBySize[std::countr_zero(bits / 8U)];
+void fill(const Blocks& blocks) {
+  constexpr size_t kVectors = kCacheLineBytes / sizeof(VBits);
+  VBits line[kVectors];
+  for (size_t i = 0; i < kVectors; ++i)
+    line[i] = load(Bits(), blocks.operands[1].data + i * sizeof(VBits));
+  const auto [out, bytes, stream] = std::tuple(
+      blocks.operands[0].data, blocks.operands[0].bytes_for(blocks.count), blocks.stream);
+  for (size_t at = 0; at < bytes; at += kCacheLineBytes) {
+    for (size_t i = 0; i < kVectors; ++i) store(line[i], out + at + i * sizeof(VBits), stream);
+  }
 }
 
 // Codes 0 to 7 and their negatives, as FLOAT8_E5M2.
@@ -48,7 +48,7 @@ alignas(16) constexpr uint8_t kE1M2[16] = {0x00, 0x34, 0x38, 0x3A, 0x3C, 0x3D, 0
 
 template <const uint8_t* kTable>
 void unpack(const Row& row) {
-  const auto [in, out, count] = std::tuple(row.in[0], row.out, row.count);
+  const auto [in, out, count] = std::tuple(row.in, row.out, row.count);
 #if HWY_TARGET == HWY_SCALAR
   for (size_t i = 0; i < count; ++i) {
     out[i] = std::byte{kTable[std::to_integer<int>(in[i / 2] >> (i % 2 * 4)) & 0xF]};
@@ -65,7 +65,7 @@ void unpack(const Row& row) {
 }
 
 void pack(const Row& row) {
-  const auto [in, out, count] = std::tuple(row.in[0], row.out, row.count);
+  const auto [in, out, count] = std::tuple(row.in, row.out, row.count);
   const hn::ScalableTag<uint16_t> pairs;
   for (size_t i = 0; i < count; i += 2 * hn::MaxLanes(pairs)) {
     const auto codes = load(pairs, in + i) & hn::Set(pairs, 0x0F0F);
@@ -76,7 +76,7 @@ void pack(const Row& row) {
 
 template <class Part>
 void real_part(const Row& row) {
-  const auto [in, out, count] = std::tuple(row.in[0], row.out, row.count);
+  const auto [in, out, count] = std::tuple(row.in, row.out, row.count);
   for (size_t i = 0; i < count * sizeof(Part); i += sizeof(Part)) {
     store_unaligned(load_unaligned<Part>(in + 2 * i), out + i);
   }
@@ -84,7 +84,7 @@ void real_part(const Row& row) {
 
 template <class Part>
 void with_zero_imaginary_part(const Row& row) {
-  const auto [in, out, count] = std::tuple(row.in[0], row.out, row.count);
+  const auto [in, out, count] = std::tuple(row.in, row.out, row.count);
   for (size_t i = 0; i < count * sizeof(Part); i += sizeof(Part)) {
     store_unaligned(load_unaligned<Part>(in + i), out + 2 * i);
     store_unaligned(Part{0}, out + 2 * i + sizeof(Part));
@@ -118,7 +118,7 @@ namespace foothill {
 
 RowKernel copy_elements(int bits) { return FOOTHILL_DISPATCH(copy_kernel)(bits); }
 
-RowKernel repeat_pattern(int bits) { return FOOTHILL_DISPATCH(repeat_kernel)(bits); }
+FormulaKernel fill_kernel() { return FOOTHILL_DISPATCH(fill); }
 
 RowKernel unpack_float4(aclDataType from) { return FOOTHILL_DISPATCH(unpack_kernel)(from); }
 

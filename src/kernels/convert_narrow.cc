@@ -49,8 +49,8 @@ void float_to_integer(const Row& given) {
   const Row row = given;
   constexpr size_t kStep = kLanes * From::kBytes;
   for (size_t i = 0; i < row.count; i += kQuad) {
-    const std::byte* in = row.in[0] + i * From::kBytes;
-    prefetch<4 * kStep>(in, row.lead[0]);
+    const std::byte* in = row.in + i * From::kBytes;
+    prefetch<4 * kStep>(in, row.lead);
     VInt quad[4];
     for (size_t j = 0; j < 4; ++j) quad[j] = quickly_as_int(From::load(in + j * kStep));
     const VInt least = hn::Min(hn::Min(quad[0], quad[1]), hn::Min(quad[2], quad[3]));
@@ -79,8 +79,8 @@ HWY_INLINE VBits nearest_bfloat16(VInt exact_as_float) {
 void int32_to_bfloat16(const Row& given) {
   const Row row = given;
   for (size_t i = 0; i < row.count; i += kQuad) {
-    const std::byte* in = row.in[0] + i * Int32::kBytes;
-    prefetch<4 * sizeof(VInt)>(in, row.lead[0]);
+    const std::byte* in = row.in + i * Int32::kBytes;
+    prefetch<4 * sizeof(VInt)>(in, row.lead);
     VInt quad[4];
     for (size_t j = 0; j < 4; ++j) quad[j] = Int32::load(in + j * sizeof(VInt));
     const VInt magnitudes =
@@ -113,7 +113,7 @@ struct HasAnyBit {
 template <class T, uint32_t kMask>
 void to_bool(const Row& row) {
   if constexpr (sizeof(T) == 1) {
-    map_raw_row<T, 1>(row, HasAnyBit<kMask>());
+    map_raw_row<T>(row, HasAnyBit<kMask>());
   } else {
     map_row<Integer<T>, Int8>(row, HasAnyBit<kMask>());
   }

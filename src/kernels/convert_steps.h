@@ -18,10 +18,6 @@ RowKernel to_float_for_rounding_again(aclDataType from);
 
 RowKernel copy_elements(int bits);
 
-// Repeats the 64 bits of one attribute, for elements of 8 to 64 bits. It reads no input.
-constexpr int kPatternAttribute = 2;
-RowKernel repeat_pattern(int bits);
-
 // Packed 4-bit floats to FLOAT8_E5M2, which holds them all.
 RowKernel unpack_float4(aclDataType from);
 // FLOAT to one 4-bit code in each byte.

@@ -20,7 +20,7 @@ namespace {
 
 template <class From, class To, To (*kConvert)(From)>
 void each(const Row& row) {
-  const std::byte* in = row.in[0];
+  const std::byte* in = row.in;
   std::byte* out = row.out;
   const size_t count = row.count;
   for (size_t i = 0; i < count; ++i) {

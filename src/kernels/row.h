@@ -1,7 +1,6 @@
 // Element-wise kernels work on rows: adjacent elements, at any alignment.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -9,45 +8,50 @@
 
 namespace foothill {
 
-constexpr int kMaxRowInputs = 2;
-
-// A RowKernel is only given whole blocks of this many elements. Pipeline does the rest of a row.
+// A kernel is only given whole blocks of this many elements. Its pipeline does the rest of a row.
 constexpr size_t kRowBlock = 64;
+
+constexpr size_t kWidestElementBytes = 16;
+
+// The most inputs and outputs that one formula has together. It only sizes arrays.
+constexpr int kMaxRowOperands = 16;
 
 constexpr ptrdiff_t kUsualLead = 1024;
 
-// The constants of a formula, each in whatever type its kernel reads.
-class Attributes {
- public:
-  template <class T>
-  T get(int index) const {
-    return load_unaligned<T>(slots_[index].data());
-  }
-
-  template <class T>
-  void set(int index, T value) {
-    static_assert(sizeof(T) <= sizeof(slots_[0]));
-    store_unaligned(value, slots_[index].data());
-  }
-
- private:
-  std::array<std::array<std::byte, sizeof(uint64_t)>, 3> slots_{};
-};
-
+// What a step of a conversion is given.
 struct Row {
-  std::array<const std::byte*, kMaxRowInputs> in{};
-  std::byte* out = nullptr;  // It may be exactly an input.
+  const std::byte* in = nullptr;
+  std::byte* out = nullptr;  // It may be exactly the input.
   size_t count = 0;
-  const Attributes* attributes = nullptr;
   // The data is too large for the cache: write past it. A kernel is
   // then given an `out` that starts a cache line. The caller ends with finish_streaming().
   bool stream = false;
-  // How many bytes on from each input to prefetch. For an input that has been packed into scratch,
+  // How many bytes ahead of the input to prefetch. For an input that has been packed into scratch,
   // this can lead to what will be packed next.
-  std::array<ptrdiff_t, kMaxRowInputs> lead{kUsualLead, kUsualLead};
+  ptrdiff_t lead = kUsualLead;
 };
 
 using RowKernel = void (*)(const Row&);
+
+// One operand's place in some rows.
+struct Cursor {
+  std::byte* data;
+  // Of an element. 0 stands for a scalar: `data` is then one block of copies, which never moves.
+  int bits;
+  ptrdiff_t pitch;  // Bytes from one row to the next.
+  ptrdiff_t lead;   // As in Row.
+
+  size_t bytes_for(size_t count) const { return (count * bits + 7) / 8; }
+};
+
+// What a formula's kernel is given. An output may be exactly an input.
+struct Blocks {
+  const Cursor* operands;  // The outputs, and then the inputs.
+  size_t count;
+  bool stream;  // As in Row. It only holds where there is one output.
+};
+
+using FormulaKernel = void (*)(const Blocks&);
 
 // Makes this thread's streamed stores visible to others.
 inline void finish_streaming() {

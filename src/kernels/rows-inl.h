@@ -19,8 +19,8 @@ HWY_INLINE void map_row(const Row row, const Formula formula) {
   // HiFloat8 is gathered from tables. Among streamed stores, that is five times slower on Ice Lake.
   constexpr bool kGathers = std::is_same_v<From, HiFloat8> || std::is_same_v<To, HiFloat8>;
   for (size_t i = 0; i < row.count; i += kQuad) {
-    const std::byte* in = row.in[0] + i * From::kBytes;
-    prefetch<4 * kStep>(in, row.lead[0]);
+    const std::byte* in = row.in + i * From::kBytes;
+    prefetch<4 * kStep>(in, row.lead);
     To::store(formula(From::load(in)), formula(From::load(in + kStep)),
               formula(From::load(in + 2 * kStep)), formula(From::load(in + 3 * kStep)),
               row.out + i * To::kBytes, row.stream && !kGathers);
@@ -30,22 +30,30 @@ HWY_INLINE void map_row(const Row row, const Formula formula) {
 // Applies `formula` to whole vectors of T, one from each input, without decoding them.
 // Elements are kElementBytes wide, which may be less than T.
 template <class T, int kInputs, size_t kElementBytes = sizeof(T), class Formula>
-HWY_INLINE void map_raw_row(const Row row, const Formula formula) {
+HWY_INLINE void map_raw_blocks(const Blocks blocks, const Formula formula) {
   const hn::ScalableTag<T> d;
-  for (size_t line = 0; line < row.count * kElementBytes; line += kCacheLineBytes) {
+  std::byte* const out = blocks.operands[0].data;
+  const Cursor in[] = {blocks.operands[1], blocks.operands[kInputs]};
+  for (size_t line = 0; line < blocks.count * kElementBytes; line += kCacheLineBytes) {
     // With two inputs in the cache, the extra instructions cost more than they save.
-    for (int input = 0; (kInputs == 1 || row.stream) && input < kInputs; ++input) {
-      prefetch<kCacheLineBytes>(row.in[input] + line, row.lead[input]);
+    for (int input = 0; (kInputs == 1 || blocks.stream) && input < kInputs; ++input) {
+      prefetch<kCacheLineBytes>(in[input].data + line, in[input].lead);
     }
     for (size_t i = 0; i < kCacheLineBytes; i += hn::MaxLanes(d) * sizeof(T)) {
-      const auto first = load(d, row.in[0] + line + i);
+      const auto first = load(d, in[0].data + line + i);
       if constexpr (kInputs == 1) {
-        store(formula(first), row.out + line + i, row.stream);
+        store(formula(first), out + line + i, blocks.stream);
       } else {
-        store(formula(first, load(d, row.in[1] + line + i)), row.out + line + i, row.stream);
+        store(formula(first, load(d, in[1].data + line + i)), out + line + i, blocks.stream);
       }
     }
   }
+}
+
+template <class T, size_t kElementBytes = sizeof(T), class Formula>
+HWY_INLINE void map_raw_row(const Row& row, const Formula formula) {
+  const Cursor operands[] = {{row.out, 0, 0, 0}, {const_cast<std::byte*>(row.in), 0, 0, row.lead}};
+  map_raw_blocks<T, 1, kElementBytes>({operands, row.count, row.stream}, formula);
 }
 
 // A formula on the two bfloat16 in each lane, which saves moving them between lanes. Arithmetic
@@ -62,22 +70,18 @@ struct OnBFloat16Pairs {
   }
 };
 
-// The kernel that computes Formula{attribute}(x) in float32 and rounds it to `dtype`, which is
-// FLOAT, FLOAT16 or BF16.
-template <class Formula>
-struct UnaryFloatKernels {
-  template <class Codec>
-  static void run(const Row& row) {
-    map_row<Codec, Codec>(row, Formula{hn::Set(Floats(), row.attributes->get<float>(0))});
+// Computes a formula of one input in float32, and rounds it to FLOAT, FLOAT16 or BF16.
+template <aclDataType kDType, class Formula>
+HWY_INLINE void map_float_blocks(const Blocks& blocks, const Formula formula) {
+  if constexpr (kDType == ACL_BF16) {
+    map_raw_blocks<uint32_t, 1, 2>(blocks, OnBFloat16Pairs<Formula>{formula});
+  } else {
+    using Codec = std::conditional_t<kDType == ACL_FLOAT, Float32, Float16>;
+    const Cursor& in = blocks.operands[1];
+    map_row<Codec, Codec>({in.data, blocks.operands[0].data, blocks.count, blocks.stream, in.lead},
+                          formula);
   }
-  static void run_bfloat16(const Row& row) {
-    map_raw_row<uint32_t, 1, 2>(
-        row, OnBFloat16Pairs<Formula>{{hn::Set(Floats(), row.attributes->get<float>(0))}});
-  }
-  static RowKernel of(aclDataType dtype) {
-    return dtype == ACL_FLOAT ? run<Float32> : dtype == ACL_FLOAT16 ? run<Float16> : run_bfloat16;
-  }
-};
+}
 
 }  // namespace foothill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

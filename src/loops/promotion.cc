@@ -64,18 +64,22 @@ aclDataType common_type(aclDataType left, aclDataType right) {
   return bits_of(left) > bits_of(right) ? left : right;
 }
 
+void Promotion::add(const Input& input) {
+  const Operand* tensor = input.tensor();
+  aclDataType& so_far = tensor == nullptr ? scalars_ : tensor->rank == 0 ? rankless_ : with_axes_;
+  const aclDataType dtype =
+      tensor != nullptr ? tensor->dtype : default_type(category_of(input.dtype()));
+  so_far = so_far == ACL_DT_UNDEFINED ? dtype : common_type(so_far, dtype);
+}
+
+aclDataType Promotion::result() const {
+  return combined(with_axes_, combined(rankless_, scalars_));
+}
+
 aclDataType promoted(std::span<const Input> inputs) {
-  aclDataType with_axes = ACL_DT_UNDEFINED;
-  aclDataType rankless = ACL_DT_UNDEFINED;
-  aclDataType scalars = ACL_DT_UNDEFINED;
-  for (const Input& input : inputs) {
-    const Operand* tensor = input.tensor();
-    aclDataType& so_far = tensor == nullptr ? scalars : tensor->rank == 0 ? rankless : with_axes;
-    const aclDataType dtype =
-        tensor != nullptr ? tensor->dtype : default_type(category_of(input.dtype()));
-    so_far = so_far == ACL_DT_UNDEFINED ? dtype : common_type(so_far, dtype);
-  }
-  return combined(with_axes, combined(rankless, scalars));
+  Promotion promotion;
+  for (const Input& input : inputs) promotion.add(input);
+  return promotion.result();
 }
 
 aclDataType computing_type(aclDataType dtype) {

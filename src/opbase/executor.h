@@ -30,8 +30,8 @@ struct Executor {
   int64_t workspace_bytes = 0;  // If positive, the workspace is a last operand with no source.
 
   // Only a custom operator's executor has these two.
-  std::shared_ptr<void> graph;  // It owns `spec`.
-  std::exception_ptr failure;   // Why it cannot be launched.
+  std::shared_ptr<void> step_list;  // It owns `spec`.
+  std::exception_ptr failure;       // Why it cannot be launched.
 
   SpinLock mutex;               // Guards the descriptors in `sources`.
   std::vector<Source> sources;  // One for each operand.

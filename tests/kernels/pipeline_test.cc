@@ -2,13 +2,14 @@
 // alignment and kind of store make no difference to them.
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <cstring>
 #include <random>
 #include <vector>
 
 #include "base/dtype.h"
 #include "kernels/convert.h"
-#include "kernels/shrink.h"
+#include "kernels/formula_pipeline.h"
 #include "support/guarded_buffer.h"
 #include "support/simd_target.h"
 
@@ -19,14 +20,18 @@ using Bytes = std::vector<std::byte>;
 
 constexpr size_t kLongest = 1400;
 
-void check_every_way(const Pipeline& pipeline, int input_bits, int output_bits) {
+// Every input is the same row, and there is one output.
+void check_every_way(const FormulaPipeline& pipeline, int input_bits, int output_bits) {
+  const auto run = [&](std::byte* in, std::byte* out, size_t count, bool stream) {
+    const Cursor input{in, input_bits, 0, kUsualLead};
+    pipeline.run(std::array{Cursor{out, output_bits, 0, 0}, input, input}, count, 1, stream);
+  };
   std::mt19937 random(input_bits);
   Bytes input(kLongest * input_bits / 8);
   for (std::byte& byte : input) byte = static_cast<std::byte>(random());
   Bytes expected(kLongest * output_bits / 8);
   for (size_t i = 0; i < kLongest; i += 2) {
-    const std::byte* pair = &input[i * input_bits / 8];
-    pipeline.run({.in = {pair, pair}, .out = &expected[i * output_bits / 8], .count = 2});
+    run(&input[i * input_bits / 8], &expected[i * output_bits / 8], 2, false);
   }
 
   for (const size_t count : {size_t{62}, size_t{128}, size_t{1030}, kLongest}) {
@@ -37,10 +42,7 @@ void check_every_way(const Pipeline& pipeline, int input_bits, int output_bits) 
         Bytes wanted(shift + count * output_bits / 8 + 64);
         std::memcpy(&wanted[shift], expected.data(), count * output_bits / 8);
         const GuardedBuffer out(wanted.size(), /*guard_start=*/true);
-        pipeline.run({.in = {in.data(), in.data()},
-                      .out = out.data() + shift,
-                      .count = count,
-                      .stream = stream});
+        run(in.data(), out.data() + shift, count, stream);
         finish_streaming();
         ASSERT_EQ(std::memcmp(out.data(), wanted.data(), wanted.size()), 0)
             << count << " elements, shifted " << shift << (stream ? ", streamed" : "");
@@ -60,16 +62,39 @@ TEST(Pipeline, EveryConversion) {
     for (const aclDataType to : kTypes.members()) {
       SCOPED_TRACE(name_of(from) + " to " + name_of(to));
       if (from != ACL_INT4)
-        check_every_way(conversion_pipeline(from, to), bits_of(from), bits_of(to));
+        check_every_way(FormulaPipeline(conversion_pipeline(from, to)), bits_of(from), bits_of(to));
     }
   }
 }
 
-TEST(Pipeline, Shrinks) {
-  for (const aclDataType dtype : {ACL_FLOAT, ACL_FLOAT16, ACL_BF16}) {
-    SCOPED_TRACE(name_of(dtype));
-    check_every_way(softshrink_pipeline(dtype, 0.3F), bits_of(dtype), bits_of(dtype));
-    check_every_way(pass_outside_band_pipeline(dtype, 0.3F), bits_of(dtype), bits_of(dtype));
+// x * scale - y, in INT64. It leaves streaming to its pipeline.
+void scaled_difference(const Blocks& blocks) {
+  const auto at = [&](int operand, size_t i) {
+    const Cursor& cursor = blocks.operands[operand];
+    return cursor.data + (cursor.bits == 0 ? i % kRowBlock : i) * sizeof(uint64_t);
+  };
+  ASSERT_FALSE(blocks.stream);
+  for (size_t i = 0; i < blocks.count; ++i) {
+    store_unaligned(load_unaligned<uint64_t>(at(1, i)) * load_unaligned<uint64_t>(at(2, i)) -
+                        load_unaligned<uint64_t>(at(3, i)),
+                    at(0, i));
+  }
+}
+
+TEST(Pipeline, AFormulaBetweenConversions) {
+  const auto conversion = [](aclDataType from, aclDataType to) {
+    return from == to ? Pipeline(bits_of(from)) : conversion_pipeline(from, to);
+  };
+  for (const aclDataType from : {ACL_INT64, ACL_INT8, ACL_COMPLEX128}) {
+    for (const aclDataType to : {ACL_INT64, ACL_INT16, ACL_COMPLEX128}) {
+      SCOPED_TRACE(name_of(from) + " to " + name_of(to));
+      FormulaPipeline pipeline(scaled_difference, false, 4);
+      pipeline.add_output(conversion(ACL_INT64, to));
+      pipeline.add_input(conversion(from, ACL_INT64));
+      pipeline.add_scalar(std::bit_cast<std::array<std::byte, 8>>(int64_t{7}));
+      pipeline.add_input(conversion(from, ACL_INT64));
+      check_every_way(pipeline, bits_of(from), bits_of(to));
+    }
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "ascendc/front_end/graph.h"
+#include "ascendc/front_end/step_list.h"
 #include "ascendc/host/call_scope.h"
 #include "opdev/common_types.h"
 

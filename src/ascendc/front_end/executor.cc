@@ -36,21 +36,21 @@ std::vector<std::string> names_in(std::string_view list) {
 
 template <class Handle, class T>
 Handle* allocate_array(aclOpExecutor* executor, const char* what, const T* values, uint64_t count) {
-  return make_in_graph(executor, what, [&](Graph& graph) {
+  return make_in_steps(executor, what, [&](StepList& steps) {
     if (count > 0) require_not_null(values, "values");
-    return graph.own<Handle>(std::make_shared<std::vector<T>>(values, values + count));
+    return steps.own<Handle>(std::make_shared<std::vector<T>>(values, values + count));
   });
 }
 
 }  // namespace
 
-aclnnStatus ascendc::extend_graph(const aclOpExecutor* executor, const std::string& what,
-                                  FunctionRef<void(Graph&)> body) noexcept {
+aclnnStatus ascendc::extend_steps(const aclOpExecutor* executor, const std::string& what,
+                                  FunctionRef<void(StepList&)> body) noexcept {
   std::shared_ptr<Executor> owner;
   try {
     try {
       owner = executor_handles().get(executor, "executor");
-      body(Graph::of(*owner));
+      body(StepList::of(*owner));
       return ACLNN_SUCCESS;
     } catch (const Error& error) {
       throw error.within(what);
@@ -63,8 +63,8 @@ aclnnStatus ascendc::extend_graph(const aclOpExecutor* executor, const std::stri
 
 aclTensor* aclOpExecutor::AllocTensor(const op::Shape& shape, op::DataType dtype,
                                       op::Format format) {
-  return make_in_graph(this, __func__, [&](Graph& graph) {
-    return graph.handle_for(graph.add_temporary(op::ToShapeVector(shape), op::ToAclDataType(dtype),
+  return make_in_steps(this, __func__, [&](StepList& steps) {
+    return steps.handle_for(steps.add_temporary(op::ToShapeVector(shape), op::ToAclDataType(dtype),
                                                 op::ToAclFormat(format)));
   });
 }
@@ -77,8 +77,8 @@ aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& s
 aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& shape,
                                      const op::Shape& storage_shape, const op::Strides& strides,
                                      int64_t offset) {
-  return make_in_graph(this, __func__, [&](Graph& graph) {
-    const Value whole = graph.value_of(tensor, "tensor");
+  return make_in_steps(this, __func__, [&](StepList& steps) {
+    const Value whole = steps.value_of(tensor, "tensor");
     View view = contiguous_view(op::ToShapeVector(shape), whole.view.dtype, whole.view.format);
     if (std::ssize(strides) != view.rank) {
       refuse("the strides are {}, but the shape is {}", list_text(strides),
@@ -86,7 +86,7 @@ aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& s
     }
     std::ranges::copy(strides, view.strides.begin());
     view.offset = offset;
-    aclTensor* handle = graph.handle_for(graph.view_of(whole.block, view));
+    aclTensor* handle = steps.handle_for(steps.view_of(whole.block, view));
     handle->SetStorageShape(storage_shape);
     return handle;
   });
@@ -109,7 +109,7 @@ aclTensorList* aclOpExecutor::AllocTensorList(const aclTensor* const* tensors, u
 }
 
 aclScalar* aclOpExecutor::AllocScalar(const void* value, op::DataType dtype) {
-  return make_in_graph(this, __func__, [&](Graph& graph) {
+  return make_in_steps(this, __func__, [&](StepList& steps) {
     require_not_null(value, "value");
     auto scalar = std::make_shared<Scalar>();
     scalar->dtype = op::ToAclDataType(dtype);
@@ -117,24 +117,24 @@ aclScalar* aclOpExecutor::AllocScalar(const void* value, op::DataType dtype) {
       refuse("dtype is {}, which is no number", name_of(scalar->dtype));
     }
     std::memcpy(scalar->bytes.data(), value, bytes_of(scalar->dtype));
-    return graph.own<aclScalar>(std::move(scalar));
+    return steps.own<aclScalar>(std::move(scalar));
   });
 }
 
 const aclTensor* aclOpExecutor::ConvertToTensor(detail::TensorArgument array_or_scalar,
                                                 op::DataType dtype) {
-  return make_in_graph(this, __func__, [&](Graph& graph) {
+  return make_in_steps(this, __func__, [&](StepList& steps) {
     require_not_null(array_or_scalar.handle, "the value");
-    return graph.handle_for(
-        graph.add_constant(array_or_scalar, "the value", op::ToAclDataType(dtype)));
+    return steps.handle_for(
+        steps.add_constant(array_or_scalar, "the value", op::ToAclDataType(dtype)));
   });
 }
 
 const aclTensor* aclOpExecutor::constant(const void* values, uint64_t count, op::DataType from,
                                          op::DataType to) {
-  return make_in_graph(this, "ConvertToTensor", [&](Graph& graph) {
-    return graph.handle_for(
-        graph.add_constant(values, count, op::ToAclDataType(from), op::ToAclDataType(to)));
+  return make_in_steps(this, "ConvertToTensor", [&](StepList& steps) {
+    return steps.handle_for(
+        steps.add_constant(values, count, op::ToAclDataType(from), op::ToAclDataType(to)));
   });
 }
 
@@ -142,7 +142,9 @@ uint64_t aclOpExecutor::GetWorkspaceSize() const {
   return detail::noting_errors(
       [&]() -> uint64_t {
         const std::shared_ptr<Executor> executor = executor_handles().get(this, "executor");
-        return executor->graph ? static_cast<Graph*>(executor->graph.get())->workspace_bytes() : 0;
+        return executor->step_list
+                   ? static_cast<StepList*>(executor->step_list.get())->workspace_bytes()
+                   : 0;
       },
       0);
 }
@@ -156,10 +158,11 @@ UniqueExecutor::UniqueExecutor(const detail::Module& module, const char* functio
     // A first phase that its author wrote is a call only from here.
     WatchedCall().begin(Api::kAclnn, scope_->call().c_str());
     if (name.ends_with(kFirstPhaseSuffix)) name.resize(name.size() - kFirstPhaseSuffix.size());
-    std::shared_ptr<Executor> executor = Graph::make_executor(Registry::of(module), name);
+    std::shared_ptr<Executor> executor = StepList::make_executor(Registry::of(module), name);
     if (is_declared) {
       for (const CallScope::Parameter& parameter : std::exchange(declaring->parameters, {})) {
-        Graph::of(*executor).add_parameter(parameter.name, parameter.argument, parameter.is_output);
+        StepList::of(*executor).add_parameter(parameter.name, parameter.argument,
+                                              parameter.is_output);
       }
     }
     executor_ = publish(std::move(executor));
@@ -174,10 +177,10 @@ UniqueExecutor::~UniqueExecutor() {
 }
 
 void UniqueExecutor::ReleaseTo(aclOpExecutor** executor) {
-  extend_graph(executor_, __func__, [&](Graph& graph) {
+  extend_steps(executor_, __func__, [&](StepList& steps) {
     output(executor, "executor") = executor_;
     released_ = true;
-    graph.finish();
+    steps.finish();
   });
 }
 
@@ -211,39 +214,42 @@ FirstPhase::~FirstPhase() { delete scope_; }
 
 aclnnStatus add_launch(aclOpExecutor* executor, const char* type, const KernelArguments& arguments,
                        Place place) {
-  return extend_graph(executor, text("{}: launching {}", text_of(place), type), [&](Graph& graph) {
-    KernelCall call(graph, type, arguments, false);
-    call.choose_column();
-    call.add_to_graph();
-  });
+  return extend_steps(executor, text("{}: launching {}", text_of(place), type),
+                      [&](StepList& steps) {
+                        KernelCall call(steps, type, arguments, false);
+                        call.choose_column();
+                        call.add_to_graph();
+                      });
 }
 
 aclnnStatus infer_outputs(aclOpExecutor* executor, const char* type,
                           const KernelArguments& arguments, Place place) {
-  return extend_graph(executor, text("{}: inferring {}", text_of(place), type), [&](Graph& graph) {
-    std::vector<const aclTensor*> tensors;
-    for (const TensorArgument& given : arguments.outputs) {
-      if (given.handle == nullptr) refuse("every output must be given");
-      if (given.kind == TensorArgument::Kind::kList) {
-        const auto list = look_up(static_cast<const aclTensorList*>(given.handle), "an output");
-        tensors.insert(tensors.end(), list->begin(), list->end());
-      } else {
-        tensors.push_back(static_cast<const aclTensor*>(given.handle));
-      }
-    }
-    const std::vector<Inferred> inferred = KernelCall(graph, type, arguments, false).infer();
-    for (size_t i = 0; i < tensors.size(); ++i) {
-      if (!inferred[i].shape) {
-        fail(ACLNN_ERR_INNER_INFERSHAPE_ERROR, "no InferShape function gives output {} a shape", i);
-      }
-      // Fails for a shape with open sizes.
-      contiguous_view(op::ToShapeVector(*inferred[i].shape), ACL_UINT8, ACL_FORMAT_ND);
-      auto* tensor = const_cast<aclTensor*>(tensors[i]);
-      if (tensor->GetViewShape() == *inferred[i].shape) continue;
-      tensor->SetViewShape(*inferred[i].shape);
-      tensor->SetStorageShape(*inferred[i].shape);
-    }
-  });
+  return extend_steps(
+      executor, text("{}: inferring {}", text_of(place), type), [&](StepList& steps) {
+        std::vector<const aclTensor*> tensors;
+        for (const TensorArgument& given : arguments.outputs) {
+          if (given.handle == nullptr) refuse("every output must be given");
+          if (given.kind == TensorArgument::Kind::kList) {
+            const auto list = look_up(static_cast<const aclTensorList*>(given.handle), "an output");
+            tensors.insert(tensors.end(), list->begin(), list->end());
+          } else {
+            tensors.push_back(static_cast<const aclTensor*>(given.handle));
+          }
+        }
+        const std::vector<Inferred> inferred = KernelCall(steps, type, arguments, false).infer();
+        for (size_t i = 0; i < tensors.size(); ++i) {
+          if (!inferred[i].shape) {
+            fail(ACLNN_ERR_INNER_INFERSHAPE_ERROR, "no InferShape function gives output {} a shape",
+                 i);
+          }
+          // Fails for a shape with open sizes.
+          contiguous_view(op::ToShapeVector(*inferred[i].shape), ACL_UINT8, ACL_FORMAT_ND);
+          auto* tensor = const_cast<aclTensor*>(tensors[i]);
+          if (tensor->GetViewShape() == *inferred[i].shape) continue;
+          tensor->SetViewShape(*inferred[i].shape);
+          tensor->SetStorageShape(*inferred[i].shape);
+        }
+      });
 }
 
 aclnnStatus plan_operator(const Module& module, const char* name, const char* type,
@@ -252,13 +258,13 @@ aclnnStatus plan_operator(const Module& module, const char* name, const char* ty
   return aclnn_call(first_phase_name(name).c_str(), [&] {
     require_not_null(workspace_size, "workspaceSize");
     require_not_null(executor, "executor");
-    std::shared_ptr<Executor> planned = Graph::make_executor(Registry::of(module), name);
-    Graph& graph = Graph::of(*planned);
-    KernelCall call(graph, type, arguments, true);
+    std::shared_ptr<Executor> planned = StepList::make_executor(Registry::of(module), name);
+    StepList& steps = StepList::of(*planned);
+    KernelCall call(steps, type, arguments, true);
     call.choose_column();
     call.check_outputs();
     call.add_to_graph();
-    graph.finish();
+    steps.finish();
     *workspace_size = planned->workspace_bytes;
     *executor = publish(std::move(planned));
   });

@@ -67,11 +67,11 @@ bool agrees(const gert::Shape& inferred, const gert::Shape& shape) {
 
 }  // namespace
 
-KernelCall::KernelCall(Graph& graph, const char* type, const detail::KernelArguments& arguments,
+KernelCall::KernelCall(StepList& steps, const char* type, const detail::KernelArguments& arguments,
                        bool are_callers_own)
-    : graph_(graph),
-      chip_(graph.registry().chip()),
-      definition_(definition_on(graph.registry(), type, chip_)),
+    : steps_(steps),
+      chip_(steps.registry().chip()),
+      definition_(definition_on(steps.registry(), type, chip_)),
       attributes_(arguments.attributes) {
   const auto nth = [&](const std::vector<detail::TensorArgument>& given,
                        const std::vector<TensorSpec>& specs, size_t position, const char* noun) {
@@ -92,7 +92,7 @@ KernelCall::KernelCall(Graph& graph, const char* type, const detail::KernelArgum
     arguments_.push_back(updated >= 0 && given.handle == nullptr
                              ? Argument{&spec, arguments_[updated].values}
                              : read(spec, given, true, are_callers_own));
-    for (const Value& value : arguments_.back().values) graph.require_writable(value, spec.name);
+    for (const Value& value : arguments_.back().values) steps.require_writable(value, spec.name);
   }
 }
 
@@ -101,14 +101,14 @@ KernelCall::Argument KernelCall::read(const TensorSpec& spec, detail::TensorArgu
   const bool is_list = given.kind == ArgumentKind::kList;
   const bool is_on_host = !is_list && given.kind != ArgumentKind::kTensor;
   std::vector<int> blocks;
-  if (is_parameter && !is_on_host) blocks = graph_.add_parameter(spec.name, given, is_output);
+  if (is_parameter && !is_on_host) blocks = steps_.add_parameter(spec.name, given, is_output);
   if (spec.option != ops::OPTIONAL) require_not_null(given.handle, spec.name.c_str());
   if (given.handle == nullptr) return {&spec};
   if (is_list != (spec.option == ops::DYNAMIC)) {
     refuse("{} is {}DYNAMIC, so it must {}be an aclTensorList", spec.name, is_list ? "not " : "",
            is_list ? "not " : "");
   }
-  if (is_on_host) return {&spec, {graph_.add_constant(given, spec.name, ACL_DT_UNDEFINED)}, true};
+  if (is_on_host) return {&spec, {steps_.add_constant(given, spec.name, ACL_DT_UNDEFINED)}, true};
 
   const std::vector<const aclTensor*> tensors =
       is_list ? *look_up(static_cast<const aclTensorList*>(given.handle), spec.name.c_str())
@@ -117,7 +117,7 @@ KernelCall::Argument KernelCall::read(const TensorSpec& spec, detail::TensorArgu
   Argument argument{&spec};
   for (size_t i = 0; i < tensors.size(); ++i) {
     const std::string name = is_list ? text("{}[{}]", spec.name, i) : spec.name;
-    argument.values.push_back(graph_.value_of(tensors[i], name, is_output, blocks[i]));
+    argument.values.push_back(steps_.value_of(tensors[i], name, is_output, blocks[i]));
   }
   return argument;
 }
@@ -165,7 +165,7 @@ void KernelCall::choose_column() {
   for (int column = 0; column < definition_.columns; ++column) {
     const int fit = fit_of(column);
     if (fit < std::max(best.first, 1)) continue;
-    const std::pair merit(fit, graph_.registry().kernel(definition_, column) != nullptr);
+    const std::pair merit(fit, steps_.registry().kernel(definition_, column) != nullptr);
     if (merit <= best) continue;
     best = merit;
     column_ = column;
@@ -174,7 +174,7 @@ void KernelCall::choose_column() {
   for (Argument& argument : arguments_) {
     if (!argument.adapts) continue;
     Value& value = argument.values[0];
-    value = graph_.add_constant(graph_.host_values(value), value.view.count(), value.view.dtype,
+    value = steps_.add_constant(steps_.host_values(value), value.view.count(), value.view.dtype,
                                 op::ToAclDataType(argument.spec->dtypes[column_]));
   }
 }
@@ -188,7 +188,7 @@ std::unique_ptr<detail::Node> KernelCall::make_node() const {
       gert::Shape shape;
       op::ToShape(value.view.dims.data(), value.view.rank, shape);
       tensors.emplace_back(shape, op::ToOpDataType(value.view.dtype),
-                           op::ToOpFormat(value.view.format), graph_.host_values(value));
+                           op::ToOpFormat(value.view.format), steps_.host_values(value));
     }
     const bool is_input = node->inputs.positions.size() < definition_.inputs.size();
     (is_input ? node->inputs : node->outputs).add_position(tensors);
@@ -252,7 +252,7 @@ std::vector<std::pair<Value, Value>> KernelCall::make_flat() {
                      "or use l0op::Contiguous and l0op::ViewCopy.",
                      text_of(spec.place))});
         }
-        copy = copies.emplace(copy, graph_.copy_of(value, value.view.dtype), value);
+        copy = copies.emplace(copy, steps_.copy_of(value, value.view.dtype), value);
       }
       if (position >= definition_.inputs.size()) of_outputs.push_back(*copy);
       value = copy->first;
@@ -266,11 +266,11 @@ void KernelCall::fill_outputs() {
     if (!output.spec->initial_value) continue;
     for (const Value& value : output.values) {
       Value repeated =
-          graph_.add_constant(&*output.spec->initial_value, 1, ACL_INT64, value.view.dtype);
+          steps_.add_constant(&*output.spec->initial_value, 1, ACL_INT64, value.view.dtype);
       repeated.view = value.view;
       repeated.view.strides = {};
       repeated.view.offset = 0;
-      graph_.add_copy(repeated, value);
+      steps_.add_copy(repeated, value);
     }
   }
 }
@@ -278,7 +278,7 @@ void KernelCall::fill_outputs() {
 void KernelCall::add_to_graph() {
   const std::unique_ptr<detail::Node> node = make_node();
   warn_of_failure([&] { node->run_tiling(); });
-  KernelStep step(graph_.registry(), definition_, column_, chip_, node->tiling);
+  KernelStep step(steps_.registry(), definition_, column_, chip_, node->tiling);
 
   const std::vector<std::pair<Value, Value>> copies_of_outputs = make_flat();
   fill_outputs();
@@ -286,8 +286,8 @@ void KernelCall::add_to_graph() {
     step.add_argument(*arguments_[position].spec, position >= definition_.inputs.size(),
                       arguments_[position].values);
   }
-  graph_.add_step(step, step.nanoseconds(), step.workspace_bytes());
-  for (const auto& [copy, output] : copies_of_outputs) graph_.add_copy(copy, output);
+  steps_.add_step(step, step.nanoseconds(), step.workspace_bytes());
+  for (const auto& [copy, output] : copies_of_outputs) steps_.add_copy(copy, output);
 }
 
 }  // namespace foothill::ascendc

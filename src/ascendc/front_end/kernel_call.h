@@ -1,9 +1,9 @@
-// One launch of a project's operator, from its arguments to a step of a graph.
+// One launch of a project's operator, from its arguments to a step of a step list.
 #pragma once
 
 #include <vector>
 
-#include "ascendc/front_end/graph.h"
+#include "ascendc/front_end/step_list.h"
 #include "ascendc/host/node.h"
 
 namespace foothill::ascendc {
@@ -11,8 +11,8 @@ namespace foothill::ascendc {
 class KernelCall {
  public:
   // Reads the arguments. If they are the caller's own, as for a generated function, they become the
-  // graph's parameters, and an output that updates an input is left null.
-  KernelCall(Graph& graph, const char* type, const detail::KernelArguments& arguments,
+  // step list's parameters, and an output that updates an input is left null.
+  KernelCall(StepList& steps, const char* type, const detail::KernelArguments& arguments,
              bool are_callers_own);
 
   // Finds the column, and converts arrays and scalars to it. Fails if there is none.
@@ -42,7 +42,7 @@ class KernelCall {
   std::vector<std::pair<Value, Value>> make_flat();
   void fill_outputs();
 
-  Graph& graph_;
+  StepList& steps_;
   const Chip& chip_;
   const Definition& definition_;
   std::vector<Argument> arguments_;  // The inputs and then the outputs.

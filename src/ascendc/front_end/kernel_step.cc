@@ -48,8 +48,8 @@ std::vector<uint64_t> describe_list(const std::vector<Value>& values,
 
 // Adds the value's memory to the launch, and returns the address of its first element.
 void* admit(KernelLaunch& launch, std::string name, const Value& value,
-            const Graph::Memory& memory) {
-  std::byte* base = memory.blocks[value.block];
+            const StepList::Memory& memory) {
+  std::byte* base = memory.block(value.block);
   const ByteRange extent = *value.view.extent();
   if (base == nullptr) return nullptr;
   launch.memory.push_back({std::move(name), base + extent.begin, extent.size()});
@@ -94,14 +94,14 @@ int64_t KernelStep::workspace_bytes() const {
                          tiling_->workspace_sizes + tiling_->workspace_count, size_t{0});
 }
 
-void KernelStep::operator()(const Graph::Memory& memory) const {
+void KernelStep::operator()(const StepList::Memory& memory) const {
   KernelLaunch launch;
   launch.name = entry_;
   launch.chip = chip_;
   launch.block_dim = *tiling_->block_dim;
   launch.tiling_key = tiling_->key;
   launch.workspace_bytes = workspace_bytes();
-  launch.workspace = launch.workspace_bytes > 0 ? memory.kernel_workspace : nullptr;
+  launch.workspace = launch.workspace_bytes > 0 ? memory.kernel_workspace() : nullptr;
   launch.zero_workspace = tiling_->zero_workspace;
   launch.unified_buffer_limit = tiling_->local_memory_bytes;
 

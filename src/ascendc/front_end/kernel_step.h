@@ -1,10 +1,10 @@
-// The step of a graph that runs a kernel on the simulated cores.
+// The step of a step list that runs a kernel on the simulated cores.
 #pragma once
 
 #include <memory>
 #include <vector>
 
-#include "ascendc/front_end/graph.h"
+#include "ascendc/front_end/step_list.h"
 #include "ascendc/host/node.h"
 #include "foothill/detail/kernel_table.h"
 
@@ -22,7 +22,7 @@ class KernelStep {
   double nanoseconds() const;
   int64_t workspace_bytes() const;
 
-  void operator()(const Graph::Memory& memory) const;
+  void operator()(const StepList::Memory& memory) const;
 
  private:
   struct Argument {

@@ -25,35 +25,35 @@ View reshaped(const View& view, std::vector<int64_t> shape) {
   return result;
 }
 
-Value reshape(Graph& graph, Value value, const std::vector<int64_t>& shape) {
+Value reshape(StepList& steps, Value value, const std::vector<int64_t>& shape) {
   View view = reshaped(value.view, shape);
-  if (!value.view.is_contiguous()) value = graph.copy_of(value, value.view.dtype);
+  if (!value.view.is_contiguous()) value = steps.copy_of(value, value.view.dtype);
   view.offset = value.view.offset;
-  return graph.view_of(value.block, view);
+  return steps.view_of(value.block, view);
 }
 
 }  // namespace
 
 const aclTensor* Contiguous(const aclTensor* x, aclOpExecutor* executor) {
-  return make_in_graph(executor, "l0op::Contiguous", [&](Graph& graph) {
-    const Value value = graph.value_of(x, "x");
-    return is_flat(value.view) ? x : graph.handle_for(graph.copy_of(value, value.view.dtype));
+  return make_in_steps(executor, "l0op::Contiguous", [&](StepList& steps) {
+    const Value value = steps.value_of(x, "x");
+    return is_flat(value.view) ? x : steps.handle_for(steps.copy_of(value, value.view.dtype));
   });
 }
 
 const aclTensor* Cast(const aclTensor* x, op::DataType dtype, aclOpExecutor* executor) {
-  return make_in_graph(executor, "l0op::Cast", [&](Graph& graph) {
-    const Value value = graph.value_of(x, "x");
+  return make_in_steps(executor, "l0op::Cast", [&](StepList& steps) {
+    const Value value = steps.value_of(x, "x");
     const aclDataType wanted = op::ToAclDataType(dtype);
-    return value.view.dtype == wanted ? x : graph.handle_for(graph.copy_of(value, wanted));
+    return value.view.dtype == wanted ? x : steps.handle_for(steps.copy_of(value, wanted));
   });
 }
 
 const aclTensor* ViewCopy(const aclTensor* x, const aclTensor* y, aclOpExecutor* executor) {
-  return make_in_graph(executor, "l0op::ViewCopy", [&](Graph& graph) {
-    Value from = graph.value_of(x, "x");
-    const Value to = graph.value_of(y, "y", true);
-    graph.require_writable(to, "y");
+  return make_in_steps(executor, "l0op::ViewCopy", [&](StepList& steps) {
+    Value from = steps.value_of(x, "x");
+    const Value to = steps.value_of(y, "y", true);
+    steps.require_writable(to, "y");
     if (from.view.dtype != to.view.dtype) {
       refuse("x has dtype {} and y has {}, but they must be equal: use l0op::Cast first",
              name_of(from.view.dtype), name_of(to.view.dtype));
@@ -62,17 +62,17 @@ const aclTensor* ViewCopy(const aclTensor* x, const aclTensor* y, aclOpExecutor*
       if (from.view.count() != to.view.count() || !to.view.is_contiguous()) {
         refuse("x has shape {}, but y is {}", list_text(from.view.shape()), to.view.describe());
       }
-      from = reshape(graph, from, {to.view.shape().begin(), to.view.shape().end()});
+      from = reshape(steps, from, {to.view.shape().begin(), to.view.shape().end()});
     }
-    graph.add_copy(from, to);
+    steps.add_copy(from, to);
     return y;
   });
 }
 
 const aclTensor* Transpose(const aclTensor* x, const aclIntArray* permutation,
                            aclOpExecutor* executor) {
-  return make_in_graph(executor, "l0op::Transpose", [&](Graph& graph) {
-    const Value value = graph.value_of(x, "x");
+  return make_in_steps(executor, "l0op::Transpose", [&](StepList& steps) {
+    const Value value = steps.value_of(x, "x");
     const IntArray axes = *look_up(permutation, "permutation");
     const int rank = value.view.rank;
     Value permuted = value;
@@ -88,41 +88,41 @@ const aclTensor* Transpose(const aclTensor* x, const aclIntArray* permutation,
     if (!is_valid) {
       refuse("permutation is {}, but must name each of the {} axes once", list_text(axes), rank);
     }
-    return graph.handle_for(graph.copy_of(permuted, value.view.dtype));
+    return steps.handle_for(steps.copy_of(permuted, value.view.dtype));
   });
 }
 
 const aclTensor* Reshape(const aclTensor* x, const op::Shape& shape, aclOpExecutor* executor) {
-  return make_in_graph(executor, "l0op::Reshape", [&](Graph& graph) {
-    return graph.handle_for(reshape(graph, graph.value_of(x, "x"), op::ToShapeVector(shape)));
+  return make_in_steps(executor, "l0op::Reshape", [&](StepList& steps) {
+    return steps.handle_for(reshape(steps, steps.value_of(x, "x"), op::ToShapeVector(shape)));
   });
 }
 
 const aclTensor* Reshape(const aclTensor* x, const aclIntArray* shape, aclOpExecutor* executor) {
-  return make_in_graph(executor, "l0op::Reshape", [&](Graph& graph) {
-    return graph.handle_for(reshape(graph, graph.value_of(x, "x"), *look_up(shape, "shape")));
+  return make_in_steps(executor, "l0op::Reshape", [&](StepList& steps) {
+    return steps.handle_for(reshape(steps, steps.value_of(x, "x"), *look_up(shape, "shape")));
   });
 }
 
 const aclTensor* ReFormat(const aclTensor* x, const op::Format& format, aclOpExecutor* executor) {
-  return make_in_graph(executor, "l0op::ReFormat", [&](Graph& graph) {
-    Value value = graph.value_of(x, "x");
+  return make_in_steps(executor, "l0op::ReFormat", [&](StepList& steps) {
+    Value value = steps.value_of(x, "x");
     const op::Format old = op::ToOpFormat(value.view.format);
     if (old != format && (op::IsPrivateFormat(old) || op::IsPrivateFormat(format))) {
       refuse("x has format {}, which cannot become {} without moving data",
              name_of(value.view.format), name_of(op::ToAclFormat(format)));
     }
     value.view.format = op::ToAclFormat(format);
-    return graph.handle_for(value);
+    return steps.handle_for(value);
   });
 }
 
 const aclTensor* Fill(const aclTensor* dims, const aclTensor* value, const aclIntArray* shape,
                       aclOpExecutor* executor) {
-  return make_in_graph(executor, "l0op::Fill", [&](Graph& graph) {
+  return make_in_steps(executor, "l0op::Fill", [&](StepList& steps) {
     const IntArray sizes = *look_up(shape, "shape");
-    const Value listed = graph.value_of(dims, "dims");
-    const void* listed_values = graph.host_values(listed);
+    const Value listed = steps.value_of(dims, "dims");
+    const void* listed_values = steps.host_values(listed);
     if (listed_values == nullptr) refuse("dims must come from ConvertToTensor");
     IntArray listed_sizes(listed.view.count());
     convert_values(listed_values, listed.view.count(), listed.view.dtype, listed_sizes.data(),
@@ -131,14 +131,14 @@ const aclTensor* Fill(const aclTensor* dims, const aclTensor* value, const aclIn
       refuse("dims is {}, but shape is {}", list_text(listed_sizes), list_text(sizes));
     }
 
-    const Value element = graph.value_of(value, "value");
+    const Value element = steps.value_of(value, "value");
     if (element.view.count() != 1) {
       refuse("value has shape {}, but must have one element", list_text(element.view.shape()));
     }
     View repeated = contiguous_view(sizes, element.view.dtype, ACL_FORMAT_ND);
     repeated.strides = {};
     repeated.offset = element.view.offset;
-    return graph.handle_for(graph.copy_of({element.block, repeated}, repeated.dtype));
+    return steps.handle_for(steps.copy_of({element.block, repeated}, repeated.dtype));
   });
 }
 

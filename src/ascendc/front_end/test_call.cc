@@ -2,7 +2,7 @@
 #include <cmath>
 #include <random>
 
-#include "ascendc/front_end/graph.h"
+#include "ascendc/front_end/step_list.h"
 #include "foothill/foothill.h"
 #include "op_api_ut_common/op_api_ut.h"
 #include "ops/builtin.h"

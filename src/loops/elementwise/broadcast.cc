@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "opbase/checks.h"
+#include "base/error.h"
 
 namespace foothill {
 namespace {
@@ -47,10 +47,6 @@ View broadcast_shape(std::span<const Operand* const> inputs) {
     shape[rank - back] = length_from_end(*decider, back);
   }
   return {.rank = rank, .dims = shape};
-}
-
-void require_broadcast_shape(const Operand& output, std::initializer_list<const Operand*> inputs) {
-  require_shape(output, broadcast_shape(inputs).shape(), "that of the inputs, broadcast");
 }
 
 }  // namespace foothill

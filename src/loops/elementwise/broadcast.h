@@ -1,7 +1,7 @@
 // PyTorch's broadcasting. Each function fails for shapes that do not fit.
 #pragma once
 
-#include <initializer_list>
+#include <span>
 
 #include "runtime/plan.h"
 
@@ -12,8 +12,5 @@ Operand broadcast_to(const Operand& input, const Operand& output);
 
 // A view that has only the shape that the inputs broadcast to.
 View broadcast_shape(std::span<const Operand* const> inputs);
-
-// The shape of `output` must be what the inputs broadcast to.
-void require_broadcast_shape(const Operand& output, std::initializer_list<const Operand*> inputs);
 
 }  // namespace foothill

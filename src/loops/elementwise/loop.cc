@@ -19,45 +19,47 @@ bool is_one_row(const Operand* operand) {
 // The usual case. For a small tensor, planning a loop nest would take longer than the work.
 class OneRow {
  public:
-  OneRow(const Pipeline& pipeline, std::span<const Operand* const> operands)
-      : pipeline_(pipeline), operands_(operands), count_(operands[kOutput]->count()) {
-    for (int view = 0; view < operands_.size; ++view) offsets_[view] = operands[view]->offset;
+  OneRow(FormulaPipeline pipeline, std::span<const Operand* const> tensors, double nanoseconds)
+      : operands_(tensors, pipeline.outputs(), nanoseconds),
+        pipeline_(std::move(pipeline)),
+        count_(tensors[0]->count()) {
+    for (int view = 0; view < operands_.size; ++view) offsets_[view] = tensors[view]->offset;
   }
 
   double nanoseconds() const { return operands_.nanoseconds; }
 
   void operator()(const Task& task) const {
-    const OperandSet::Addresses bases = operands_.bases(task);
+    OperandSet::Addresses bases;
+    operands_.find_bases(task, bases);
     const bool stream = operands_.should_stream(bases);
     parallel_for(ceil_div(count_, kShareGranule), nanoseconds(), [&](int64_t begin, int64_t end) {
       const int64_t first = begin * kShareGranule;
-      OperandSet::Addresses starts{};
+      OperandSet::Cursors starts;
       for (int view = 0; view < operands_.size; ++view) {
-        starts[view] = operands_.element(bases[view], view, offsets_[view] + first);
+        starts[view] = operands_.cursor(bases[view], view, offsets_[view] + first);
       }
-      pipeline_.run(row_at(starts, std::min(count_, end * kShareGranule) - first, stream));
+      pipeline_.run(starts, std::min(count_, end * kShareGranule) - first, 1, stream);
       if (stream) finish_streaming();
     });
   }
 
  private:
-  Pipeline pipeline_;
   OperandSet operands_;
+  FormulaPipeline pipeline_;
   int64_t count_;
-  std::array<int64_t, kMaxViews> offsets_{};
+  std::array<int64_t, kMaxRowOperands> offsets_{};
 };
 
 }  // namespace
 
-Work map_elements(const Pipeline& pipeline, std::initializer_list<const Operand*> inputs,
-                  const Operand& output) {
-  if (output.count() == 0) return {.in_place = true, .run = [](const Task& /*task*/) {}};
-  std::array<const Operand*, kMaxViews> all{&output};
-  std::copy(inputs.begin(), inputs.end(), all.begin() + 1);
-  const std::span operands(all.data(), 1 + inputs.size());
-  if (!std::ranges::all_of(operands, is_one_row)) return map_strided_elements(pipeline, operands);
-  const OneRow loop(pipeline, operands);
-  return {loop.nanoseconds(), true, loop};
+Work map_elements(FormulaPipeline pipeline, std::span<const Operand* const> tensors,
+                  double nanoseconds) {
+  if (tensors[0]->count() == 0) return {.in_place = true, .run = [](const Task& /*task*/) {}};
+  if (!std::ranges::all_of(tensors, is_one_row)) {
+    return map_strided_elements(std::move(pipeline), tensors, nanoseconds);
+  }
+  OneRow loop(std::move(pipeline), tensors, nanoseconds);
+  return {loop.nanoseconds(), true, std::move(loop)};
 }
 
 }  // namespace foothill

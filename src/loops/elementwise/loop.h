@@ -1,15 +1,16 @@
 // The loop of every element-wise operator: strides, merging of axes, tiles and threads.
 #pragma once
 
-#include <initializer_list>
+#include <span>
 
-#include "kernels/pipeline.h"
+#include "kernels/formula_pipeline.h"
 #include "runtime/plan.h"
 
 namespace foothill {
 
-// Applies `pipeline` to inputs that have the output's shape, in one pass. It works in place.
-Work map_elements(const Pipeline& pipeline, std::initializer_list<const Operand*> inputs,
-                  const Operand& output);
+// Applies `pipeline` to its tensors in one pass, and works in place. The outputs come first, and
+// all have one shape. `nanoseconds` is for one element, if that is more than moving it takes.
+Work map_elements(FormulaPipeline pipeline, std::span<const Operand* const> tensors,
+                  double nanoseconds = 0);
 
 }  // namespace foothill

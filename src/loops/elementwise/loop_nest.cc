@@ -1,10 +1,13 @@
 #include "loops/elementwise/loop_nest.h"
 
+#include "kernels/row.h"
+
 namespace foothill {
 namespace {
 
-bool continues(const LoopNest::Axis& inner, const LoopNest::Axis& outer) {
-  for (int view = 0; view < kMaxViews; ++view) {
+template <class Axis>
+bool continues(const Axis& inner, const Axis& outer) {
+  for (size_t view = 0; view < inner.strides.size(); ++view) {
     if (outer.strides[view] != inner.strides[view] * inner.length) return false;
   }
   return true;
@@ -18,17 +21,28 @@ std::array<View, kMaxViews> views_of(std::span<const Operand* const> operands) {
   return views;
 }
 
-LoopNest::LoopNest(std::span<const View> views) {
-  const View& output = views[0];
-  for (size_t view = 0; view < views.size(); ++view) offsets[view] = views[view].offset;
+template <int kViews>
+LoopNestOf<kViews>::LoopNestOf(std::span<const View> views) {
+  build(views.size(), [&](size_t view) -> const View& { return views[view]; });
+}
+
+template <int kViews>
+LoopNestOf<kViews>::LoopNestOf(std::span<const Operand* const> operands) {
+  build(operands.size(), [&](size_t view) -> const View& { return *operands[view]; });
+}
+
+template <int kViews>
+void LoopNestOf<kViews>::build(size_t count, FunctionRef<const View&(size_t)> view_at) {
+  const View& output = view_at(kOutput);
+  for (size_t view = 0; view < count; ++view) offsets[view] = view_at(view).offset;
 
   int moving = 0;
   for (int i = output.rank - 1; i >= 0; --i) {
     if (output.dims[i] == 1) continue;
     Axis axis{output.dims[i]};
     const bool reversed = output.strides[i] < 0;
-    for (size_t view = 0; view < views.size(); ++view) {
-      const int64_t stride = views[view].strides[i];
+    for (size_t view = 0; view < count; ++view) {
+      const int64_t stride = view_at(view).strides[i];
       axis.strides[view] = reversed ? -stride : stride;
       if (reversed) offsets[view] += stride * (axis.length - 1);
     }
@@ -52,21 +66,26 @@ LoopNest::LoopNest(std::span<const View> views) {
   }
 }
 
-LoopNest::PerView LoopNest::offsets_at(int first_axis, int64_t index) const {
+template <int kViews>
+auto LoopNestOf<kViews>::offsets_at(int first_axis, int64_t index) const -> PerView {
   PerView found = offsets;
   for (int i = first_axis; i < rank; ++i) {
     const bool outermost = i + 1 == rank;
     const int64_t position = outermost ? index : index % axes[i].length;
     if (!outermost) index /= axes[i].length;
-    for (int view = 0; view < kMaxViews; ++view) found[view] += position * axes[i].strides[view];
+    for (int view = 0; view < kViews; ++view) found[view] += position * axes[i].strides[view];
   }
   return found;
 }
 
-int64_t LoopNest::points_from(int first_axis) const {
+template <int kViews>
+int64_t LoopNestOf<kViews>::points_from(int first_axis) const {
   int64_t points = 1;
   for (int i = first_axis; i < rank; ++i) points *= axes[i].length;
   return points;
 }
+
+template struct LoopNestOf<kMaxViews>;
+template struct LoopNestOf<kMaxRowOperands>;
 
 }  // namespace foothill

@@ -25,8 +25,10 @@ constexpr double kPackingSlowdown = 3;
 
 class StridedLoop {
  public:
-  StridedLoop(const Pipeline& pipeline, std::span<const Operand* const> operands)
-      : pipeline_(pipeline), nest_(views_of(operands)), operands_(operands) {
+  StridedLoop(FormulaPipeline pipeline, std::span<const Operand* const> tensors, double nanoseconds)
+      : operands_(tensors, pipeline.outputs(), nanoseconds),
+        pipeline_(std::move(pipeline)),
+        nest_(tensors) {
     for (int view = 0; view < operands_.size; ++view) {
       packed_[view] = !has_rows(view);
       tiled_ = tiled_ || packed_[view];
@@ -38,7 +40,8 @@ class StridedLoop {
   double nanoseconds() const { return operands_.nanoseconds * (tiled_ ? kPackingSlowdown : 1); }
 
   void operator()(const Task& task) const {
-    const Bases bases = operands_.bases(task);
+    Bases bases;
+    operands_.find_bases(task, bases);
     const bool stream = operands_.should_stream(bases) && !packed_[kOutput];
     const int64_t parts = tiled_ ? tiles_across() * tiles_down() * nest_.points_from(2)
                                  : ceil_div(columns(), kShareGranule) * nest_.points_from(1);
@@ -56,13 +59,14 @@ class StridedLoop {
 
  private:
   using Bases = OperandSet::Addresses;
+  using Nest = LoopNestOf<kMaxRowOperands>;
 
   int64_t columns() const { return nest_.axes[0].length; }
   int64_t rows() const { return nest_.axes[1].length; }
   int64_t tiles_across() const { return ceil_div(columns(), tile_columns_); }
   int64_t tiles_down() const { return ceil_div(rows(), tile_rows_); }
 
-  int widest_bits() const { return std::max(8, std::ranges::max(operands_.bits)); }
+  int widest_bits() const { return std::max<int>(8, std::ranges::max(operands_.bits)); }
 
   // The gaps between close elements go through the cache too.
   double bytes_fetched() const {
@@ -125,11 +129,6 @@ class StridedLoop {
         joined_ ? tile_columns_ : round_up<int64_t>(tile_columns_, kRowBlock) + kRowBlock;
   }
 
-  Pipeline::Pitches pitches_of(const LoopNest::PerView& strides) const {
-    const auto bytes = [&](int view) { return strides[view] * operands_.bits[view] / 8; };
-    return {{bytes(1), bytes(2)}, bytes(kOutput)};
-  }
-
   // A part is a granule of a row. Whole rows along axis 1 go to the pipeline together.
   void run_rows(const Bases& bases, bool stream, int64_t begin, int64_t end) const {
     const int64_t granules = ceil_div(columns(), kShareGranule);
@@ -139,13 +138,14 @@ class StridedLoop {
       const int64_t last = std::min(granules, first + end - begin);
       const int64_t height =
           last - first < granules ? 1 : std::min(rows() - row % rows(), (end - begin) / granules);
-      const LoopNest::PerView offsets = nest_.offsets_at(1, row);
-      Bases starts{};
+      const Nest::PerView offsets = nest_.offsets_at(1, row);
+      OperandSet::Cursors starts;
       for (int view = 0; view < operands_.size; ++view) {
-        starts[view] = operands_.element(bases[view], view, offsets[view] + first * kShareGranule);
+        starts[view] = operands_.cursor(bases[view], view, offsets[view] + first * kShareGranule,
+                                        nest_.axes[1].strides[view]);
       }
       const int64_t width = std::min(columns(), last * kShareGranule) - first * kShareGranule;
-      pipeline_.run(row_at(starts, width, stream), height, pitches_of(nest_.axes[1].strides));
+      pipeline_.run(starts, width, height, stream);
       begin += height * (last - first);
     }
   }
@@ -154,7 +154,7 @@ class StridedLoop {
     const auto room =
         round_up<size_t>(tile_rows_ * scratch_pitch_ * widest_bits() / 8, kCacheLineBytes);
     std::byte* scratch = thread_scratch(operands_.size * room);
-    std::array<CopyPlane, kMaxViews> copy{};
+    std::array<CopyPlane, kMaxRowOperands> copy{};
     for (int view = 0; view < operands_.size; ++view)
       copy[view] = copy_plane_kernel(operands_.bits[view]);
 
@@ -163,42 +163,41 @@ class StridedLoop {
       const int64_t row = tile / tiles_across() % tiles_down() * tile_rows_;
       const int64_t width = std::min(tile_columns_, columns() - column);
       const int64_t height = std::min(tile_rows_, rows() - row);
-      const LoopNest::PerView offsets = nest_.offsets_at(2, tile / tiles_across() / tiles_down());
+      const Nest::PerView offsets = nest_.offsets_at(2, tile / tiles_across() / tiles_down());
 
-      std::array<Plane, kMaxViews> homes{};
-      std::array<Plane, kMaxViews> used{};
-      for (int view = 0; view < operands_.size; ++view) {
+      const auto home = [&](int view) {
         const int64_t across = nest_.axes[0].strides[view];
         const int64_t down = nest_.axes[1].strides[view];
-        homes[view] = {bases[view], offsets[view] + row * down + column * across, down, across};
-        used[view] =
-            packed_[view] ? Plane{scratch + view * room, 0, scratch_pitch_, 1} : homes[view];
-        if (packed_[view] && view != kOutput) copy[view](used[view], homes[view], height, width);
-      }
-      Bases starts{};
-      LoopNest::PerView strides{};
+        return Plane{bases[view], offsets[view] + row * down + column * across, down, across};
+      };
+      const auto packed = [&](int view) {
+        return Plane{scratch + view * room, 0, scratch_pitch_, 1};
+      };
+
+      OperandSet::Cursors starts;
       for (int view = 0; view < operands_.size; ++view) {
-        starts[view] = operands_.element(used[view].data, view, used[view].offset);
-        strides[view] = used[view].row_stride;
-      }
-      Row part = row_at(starts, joined_ ? height * width : width, stream);
-      for (int view = 1; height == 1 && view < operands_.size; ++view) {
-        if (!packed_[view]) continue;
+        const Plane from = home(view);
+        const Plane used = packed_[view] ? packed(view) : from;
+        starts[view] = operands_.cursor(used.data, view, used.offset, used.row_stride);
+        if (!packed_[view] || view < operands_.outputs) continue;
+        copy[view](used, from, height, width);
+        if (height > 1) continue;
         // Memory would be idle while the kernel reads scratch, so it fetches the next tile.
-        const int64_t next = homes[view].offset + width * homes[view].column_stride;
-        part.lead[view - 1] = reinterpret_cast<intptr_t>(bases[view]) +
-                              next * operands_.bits[view] / 8 -
-                              reinterpret_cast<intptr_t>(starts[view]);
+        const int64_t next = from.offset + width * from.column_stride;
+        starts[view].lead = reinterpret_cast<intptr_t>(from.data) +
+                            next * operands_.bits[view] / 8 - reinterpret_cast<intptr_t>(used.data);
       }
-      pipeline_.run(part, joined_ ? 1 : height, pitches_of(strides));
-      if (packed_[kOutput]) copy[kOutput](homes[kOutput], used[kOutput], height, width);
+      pipeline_.run(starts, joined_ ? height * width : width, joined_ ? 1 : height, stream);
+      for (int view = 0; view < operands_.outputs; ++view) {
+        if (packed_[view]) copy[view](home(view), packed(view), height, width);
+      }
     }
   }
 
-  Pipeline pipeline_;
-  LoopNest nest_;
   OperandSet operands_;
-  std::array<bool, kMaxViews> packed_{};
+  FormulaPipeline pipeline_;
+  Nest nest_;
+  std::array<bool, kMaxRowOperands> packed_{};
   bool tiled_ = false;
   bool joined_ = false;
   bool output_has_rows_ = true;
@@ -209,9 +208,10 @@ class StridedLoop {
 
 }  // namespace
 
-Work map_strided_elements(const Pipeline& pipeline, std::span<const Operand* const> operands) {
-  const StridedLoop loop(pipeline, operands);
-  return {loop.nanoseconds(), true, loop};
+Work map_strided_elements(FormulaPipeline pipeline, std::span<const Operand* const> tensors,
+                          double nanoseconds) {
+  StridedLoop loop(std::move(pipeline), tensors, nanoseconds);
+  return {loop.nanoseconds(), true, std::move(loop)};
 }
 
 }  // namespace foothill

@@ -2,12 +2,13 @@
 
 #include <span>
 
-#include "kernels/pipeline.h"
+#include "kernels/formula_pipeline.h"
 #include "runtime/plan.h"
 
 namespace foothill {
 
-// map_elements for any layout. The output comes first, and is not empty.
-Work map_strided_elements(const Pipeline& pipeline, std::span<const Operand* const> operands);
+// map_elements for any layout. The tensors are not empty.
+Work map_strided_elements(FormulaPipeline pipeline, std::span<const Operand* const> tensors,
+                          double nanoseconds);
 
 }  // namespace foothill

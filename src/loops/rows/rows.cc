@@ -10,8 +10,6 @@
 namespace foothill {
 namespace {
 
-constexpr int64_t kWidestElementBytes = 16;
-
 void convert(const Pipeline& conversion, const std::byte* in, std::byte* out, int64_t count) {
   conversion.run({.in = {in}, .out = out, .count = static_cast<size_t>(count)});
 }

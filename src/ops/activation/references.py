@@ -6,7 +6,6 @@ from torch.nn import functional
 from support.references import Reference, elementwise, image
 
 aten = torch.ops.aten
-POSITIVE = (0.1, 9)
 
 
 def gelu(x, approximate):
@@ -25,20 +24,12 @@ def ge_glu(x, dim, approximate, activate_left):
 
 
 REFERENCES = {
-    "Sqrt": elementwise(torch.sqrt, POSITIVE),
-    "Log": elementwise(torch.log, POSITIVE),
-    "Exp": elementwise(torch.exp),
-    "InplaceExp": elementwise(torch.exp),
-    "Sin": elementwise(torch.sin),
-    "InplaceSin": elementwise(torch.sin),
-    "Cos": elementwise(torch.cos),
-    "InplaceCos": elementwise(torch.cos),
-    "Tanh": elementwise(torch.tanh),
+    "Relu": elementwise(torch.relu),
+    "Threshold": elementwise(torch.threshold),
     "Sigmoid": elementwise(torch.sigmoid),
     "Silu": elementwise(functional.silu),
     "Hardsigmoid": elementwise(functional.hardsigmoid),
     "Hardswish": elementwise(lambda x: x * functional.hardsigmoid(x), twin=functional.hardswish),
-    "Gelu": elementwise(lambda x: gelu(x, True)),
     "GeluV2": elementwise(gelu, approximate=0),
     "LeakyRelu": elementwise(functional.leaky_relu),
     "Elu": elementwise(aten.elu),

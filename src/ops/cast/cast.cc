@@ -1,7 +1,5 @@
-#include "kernels/convert.h"
 #include "loops/elementwise/broadcast.h"
 #include "loops/elementwise/copy.h"
-#include "loops/elementwise/loop.h"
 #include "ops/cast/cast_hazards.h"
 #include "ops/cast/plans.h"
 
@@ -30,21 +28,6 @@ void check_layouts(const Rules& rules, const Operand& self, const Operand& out) 
 
 }  // namespace
 
-Work plan_copy(const Operand& from, const Operand& to) {
-  const auto is_number = [](aclDataType dtype) {
-    return bits_of(dtype) >= 4 && bits_of(dtype) != 6 && dtype != ACL_FLOAT8_E8M0;
-  };
-  const bool possible = from.dtype == to.dtype ? bits_of(to.dtype) >= 4 && bits_of(to.dtype) != 6
-                                               : is_number(from.dtype) && is_number(to.dtype) &&
-                                                     from.dtype != ACL_INT4;
-  if (!possible) {
-    refuse("{} has dtype {}, which cannot be copied to {}", from.name, name_of(from.dtype),
-           name_of(to.dtype));
-  }
-  require_same_shape(to, from);
-  return map_elements(conversion_pipeline(from.dtype, to.dtype), {&from}, to);
-}
-
 Work plan_inplace_copy(const Operand& self_ref, const Operand& src) {
   return plan_copy(broadcast_to(src, self_ref), self_ref);
 }
@@ -57,8 +40,7 @@ Work plan_cast(const Rules& rules, const Operand& self, aclDataType dtype, Outpu
   require_same_format(out, self);
   require_same_shape(out, self);
   check_layouts(rules, self, out);
-  return watching_for_hazards(
-      map_elements(conversion_pipeline(self.dtype, out.dtype), {&self}, out), rules, self, dtype);
+  return watching_for_hazards(plan_copy(self, out), rules, self, dtype);
 }
 
 }  // namespace foothill

@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 #include "kernels/convert.h"
 #include "kernels/one_hot.h"
-#include "loops/elementwise/loop.h"
+#include "loops/elementwise/fill.h"
 #include "ops/loss/nll_samples.h"
 #include "ops/loss/plans.h"
 
@@ -125,7 +125,7 @@ Work plan_gradient(const Rules& rules, const NllArguments& arguments, Output res
   const Operand& grad_input = result.like(arguments.self);
   require_same_dtype(grad_input, arguments.self);
   const NllSamples samples(rules, arguments, grad_input);
-  const Work clear_all = map_elements(fill_pipeline(bits_of(grad_input.dtype), 0), {}, grad_input);
+  const Work clear_all = fill_with(grad_input, Scalar{grad_input.dtype});
   return {.nanoseconds =
               clear_all.nanoseconds + static_cast<double>(samples.count()) * kNanosecondsPerSample,
           .run = [=, slot = arguments.total_weight.slot](const Task& task) {

@@ -10,6 +10,7 @@
 #include "kernels/nll_loss.h"
 #include "loops/elementwise/loop_nest.h"
 #include "opbase/checks.h"
+#include "runtime/task.h"
 
 namespace foothill {
 

@@ -17,30 +17,33 @@
 
 namespace foothill::ascendc {
 
-// A view of one of a graph's blocks of memory.
+// A view of one of a step list's blocks of memory.
 struct Value {
   int block = 0;
   View view;
 };
 
-class Graph {
+class StepList {
  public:
   // Where things are in one launch.
   struct Memory {
-    std::vector<std::byte*> blocks;
-    std::byte* kernel_workspace = nullptr;
+    const StepList& steps;
+    const Task& task;
+
+    std::byte* block(int number) const;
+    std::byte* kernel_workspace() const { return task.data(steps.kernel_workspace_slot_); }
   };
   using Step = std::function<void(const Memory&)>;
 
-  // Makes an executor that owns a new graph, and cannot be launched before finish().
+  // Makes an executor that owns a new step list, and cannot be launched before finish().
   static std::shared_ptr<Executor> make_executor(const Registry& registry, std::string name);
-  // Fails unless the executor's graph is still being built.
-  static Graph& of(Executor& executor);
+  // Fails unless the executor's step list is still being built.
+  static StepList& of(Executor& executor);
 
-  Graph(Executor& executor, const Registry& registry, std::string name);
-  ~Graph();
-  Graph(const Graph&) = delete;
-  Graph& operator=(const Graph&) = delete;
+  StepList(Executor& executor, const Registry& registry, std::string name);
+  ~StepList();
+  StepList(const StepList&) = delete;
+  StepList& operator=(const StepList&) = delete;
 
   const Registry& registry() const { return registry_; }
 
@@ -53,9 +56,9 @@ class Graph {
   // that were given the same tensor.
   Value value_of(const aclTensor* tensor, const std::string& name, bool is_output = false,
                  int block = -1);
-  // A descriptor that lasts as long as the graph.
+  // A descriptor that lasts as long as the step list.
   aclTensor* handle_for(const Value& value);
-  // Ends the handle with the graph.
+  // Ends the handle with the step list.
   template <class Handle, class T>
   Handle* own(std::shared_ptr<T> object) {
     auto& table = table_of(static_cast<const Handle*>(nullptr));
@@ -92,8 +95,8 @@ class Graph {
     enum class Kind { kCallers, kTemporary, kConstant };
 
     Kind kind = Kind::kTemporary;
-    int slot = 0;       // For the caller's: its operand.
-    int64_t bytes = 0;  // For the others.
+    int slot = 0;       // For all but a constant.
+    int64_t bytes = 0;  // For all but the caller's.
     std::vector<std::byte> values = {};
   };
 
@@ -101,8 +104,7 @@ class Graph {
   int add_callers_tensor(const aclTensor* tensor, const std::string& name,
                          std::optional<size_t> in_list);
   void cover(const Value& value, const std::string& name, bool may_grow);
-  int64_t temporary_bytes() const;
-  void run(const Task& task) const;
+  void prepare(const Task& task) const;
 
   Executor& executor_;
   const Registry& registry_;
@@ -116,9 +118,10 @@ class Graph {
   std::vector<std::pair<int, int>> same_tensor_;  // Slots that the steps do not tell apart.
   std::vector<std::function<void()>> releases_;
 
-  std::vector<Step> steps_;
-  double nanoseconds_ = 0;
+  Steps steps_;
+  // The kernels run one after another, so they share one workspace, which follows the temporaries.
   int64_t kernel_workspace_bytes_ = 0;
+  int kernel_workspace_slot_ = 0;
 };
 
 // Whether a kernel can take it as a pointer and a count.

@@ -1,4 +1,4 @@
-#include "ascendc/front_end/graph.h"
+#include "ascendc/front_end/step_list.h"
 
 #include <algorithm>
 #include <cstring>
@@ -57,37 +57,38 @@ void convert_values(const void* values, int64_t count, aclDataType from, void* r
                  [&](int slot) { return data[slot]; });
 }
 
-std::shared_ptr<Executor> Graph::make_executor(const Registry& registry, std::string name) {
+std::shared_ptr<Executor> StepList::make_executor(const Registry& registry, std::string name) {
   auto executor = std::make_shared<Executor>();
-  executor->graph = std::make_shared<Graph>(*executor, registry, std::move(name));
+  executor->step_list = std::make_shared<StepList>(*executor, registry, std::move(name));
   return executor;
 }
 
-Graph& Graph::of(Executor& executor) {
-  auto* graph = static_cast<Graph*>(executor.graph.get());
-  if (graph == nullptr || graph->finished_) {
+StepList& StepList::of(Executor& executor) {
+  auto* steps = static_cast<StepList*>(executor.step_list.get());
+  if (steps == nullptr || steps->finished_) {
     refuse("the executor of {} is complete, so nothing can be added to it", executor.spec->name);
   }
-  return *graph;
+  return *steps;
 }
 
-Graph::Graph(Executor& executor, const Registry& registry, std::string name)
+StepList::StepList(Executor& executor, const Registry& registry, std::string name)
     : executor_(executor), registry_(registry) {
   executor.plan.name = spec_.name = names_.emplace_back(std::move(name)).c_str();
   executor.spec = &spec_;
+  steps_.add({.run = [this](const Task& task) { prepare(task); }});
 }
 
-Graph::~Graph() {
+StepList::~StepList() {
   for (const std::function<void()>& release : releases_) release();
 }
 
-int Graph::add_block(Block block) {
+int StepList::add_block(Block block) {
   blocks_.push_back(std::move(block));
   return static_cast<int>(blocks_.size()) - 1;
 }
 
-int Graph::add_callers_tensor(const aclTensor* tensor, const std::string& name,
-                              std::optional<size_t> in_list) {
+int StepList::add_callers_tensor(const aclTensor* tensor, const std::string& name,
+                                 std::optional<size_t> in_list) {
   std::shared_ptr<TensorDescriptor> descriptor = table_of(tensor).find(tensor);
   if (!descriptor) return -1;
   std::vector<Operand>& operands = executor_.plan.operands;
@@ -102,8 +103,8 @@ int Graph::add_callers_tensor(const aclTensor* tensor, const std::string& name,
   return block;
 }
 
-std::vector<int> Graph::add_parameter(const std::string& name, detail::TensorArgument argument,
-                                      bool is_output) {
+std::vector<int> StepList::add_parameter(const std::string& name, detail::TensorArgument argument,
+                                         bool is_output) {
   parameters_.push_back({names_.emplace_back(name).c_str(), "", ParameterKind::kTensor,
                          is_output ? Access::kWrite : Access::kRead});
   spec_.parameters = parameters_;
@@ -121,7 +122,8 @@ std::vector<int> Graph::add_parameter(const std::string& name, detail::TensorArg
   return blocks;
 }
 
-Value Graph::value_of(const aclTensor* tensor, const std::string& name, bool is_output, int block) {
+Value StepList::value_of(const aclTensor* tensor, const std::string& name, bool is_output,
+                         int block) {
   const std::shared_ptr<TensorDescriptor> descriptor = look_up(tensor, name.c_str());
   if (descriptor->dims.size() > kMaxRank) {
     refuse("{} has rank {}, but it must be at most {}", name, descriptor->dims.size(), kMaxRank);
@@ -138,7 +140,7 @@ Value Graph::value_of(const aclTensor* tensor, const std::string& name, bool is_
 }
 
 // Makes the block hold the view. The bounds of the caller's memory are checked at each launch.
-void Graph::cover(const Value& value, const std::string& name, bool may_grow) {
+void StepList::cover(const Value& value, const std::string& name, bool may_grow) {
   const ByteRange extent = extent_of(value.view, name);
   if (extent.size() == 0) return;
   Block& block = blocks_[value.block];
@@ -155,6 +157,7 @@ void Graph::cover(const Value& value, const std::string& name, bool may_grow) {
   }
   if (may_grow && block.kind == Block::Kind::kTemporary) {
     block.bytes = std::max(block.bytes, extent.end);
+    steps_.grow(block.slot, padded(block.bytes));
   }
   if (extent.begin < 0 || extent.end > block.bytes) {
     refuse("{} is {}, which leaves the {} bytes of its tensor", name, value.view.describe(),
@@ -162,13 +165,13 @@ void Graph::cover(const Value& value, const std::string& name, bool may_grow) {
   }
 }
 
-Value Graph::view_of(int block, const View& view) {
+Value StepList::view_of(int block, const View& view) {
   const Value value{block, view};
   cover(value, "the view", false);
   return value;
 }
 
-aclTensor* Graph::handle_for(const Value& value) {
+aclTensor* StepList::handle_for(const Value& value) {
   auto descriptor = std::make_shared<TensorDescriptor>();
   const View& view = descriptor->view = value.view;
   descriptor->dims.assign(view.shape().begin(), view.shape().end());
@@ -180,12 +183,13 @@ aclTensor* Graph::handle_for(const Value& value) {
   return handle;
 }
 
-Value Graph::add_temporary(std::span<const int64_t> shape, aclDataType dtype, aclFormat format) {
+Value StepList::add_temporary(std::span<const int64_t> shape, aclDataType dtype, aclFormat format) {
   const View view = contiguous_view(shape, dtype, format);
-  return {add_block({.bytes = view.extent()->end}), view};
+  const int64_t bytes = view.extent()->end;
+  return {add_block({.slot = steps_.temporary_bytes(padded(bytes)), .bytes = bytes}), view};
 }
 
-Value Graph::add_constant(const void* values, int64_t count, aclDataType from, aclDataType to) {
+Value StepList::add_constant(const void* values, int64_t count, aclDataType from, aclDataType to) {
   const View view = contiguous_view({&count, 1}, to, ACL_FORMAT_ND);
   if (count > 0) require_not_null(values, "values");
   Block block{.kind = Block::Kind::kConstant, .bytes = view.extent()->end};
@@ -194,8 +198,8 @@ Value Graph::add_constant(const void* values, int64_t count, aclDataType from, a
   return {add_block(std::move(block)), view};
 }
 
-Value Graph::add_constant(detail::TensorArgument argument, const std::string& name,
-                          aclDataType dtype) {
+Value StepList::add_constant(detail::TensorArgument argument, const std::string& name,
+                             aclDataType dtype) {
   const auto add = [&](const void* values, size_t count, aclDataType from) {
     return add_constant(values, count, from, dtype != ACL_DT_UNDEFINED ? dtype : from);
   };
@@ -220,88 +224,77 @@ Value Graph::add_constant(detail::TensorArgument argument, const std::string& na
   return add(bytes.data(), bytes.size(), ACL_BOOL);
 }
 
-const void* Graph::host_values(const Value& value) const {
+const void* StepList::host_values(const Value& value) const {
   const Block& block = blocks_[value.block];
   if (block.kind != Block::Kind::kConstant || !is_flat(value.view)) return nullptr;
   return block.values.data() + value.view.extent()->begin;
 }
 
-void Graph::require_writable(const Value& value, const std::string& name) const {
+void StepList::require_writable(const Value& value, const std::string& name) const {
   if (blocks_[value.block].kind == Block::Kind::kConstant) {
     refuse("{} is a constant, so it cannot be written", name);
   }
   check_strides_of_output({value.view, name.c_str(), Access::kWrite, 0, *value.view.extent()});
 }
 
-void Graph::add_copy(const Value& from, const Value& to) {
+void StepList::add_copy(const Value& from, const Value& to) {
   const std::shared_ptr<const Plan> plan = copy_plan(from.view, to.view);
   const std::array<int, 2> blocks = {from.block, to.block};
   add_step(
       [plan, blocks](const Memory& memory) {
-        announce_view(memory.blocks[blocks[0]], plan->operands[0], Usage::kRead);
-        announce_view(memory.blocks[blocks[1]], plan->operands[1], Usage::kWrite);
-        Task::run_step(plan, [&](int slot) { return memory.blocks[blocks[slot]]; });
+        announce_view(memory.block(blocks[0]), plan->operands[0], Usage::kRead);
+        announce_view(memory.block(blocks[1]), plan->operands[1], Usage::kWrite);
+        Task::run_step(plan, [&](int slot) { return memory.block(blocks[slot]); });
       },
       plan->work.nanoseconds);
 }
 
-Value Graph::copy_of(const Value& value, aclDataType dtype) {
+Value StepList::copy_of(const Value& value, aclDataType dtype) {
   const Value copy = add_temporary(value.view.shape(), dtype, value.view.format);
   add_copy(value, copy);
   return copy;
 }
 
-void Graph::add_step(Step step, double nanoseconds, int64_t workspace_bytes) {
-  steps_.push_back(std::move(step));
-  nanoseconds_ += nanoseconds;
+void StepList::add_step(Step step, double nanoseconds, int64_t workspace_bytes) {
+  steps_.add({.nanoseconds = nanoseconds, .run = [this, step = std::move(step)](const Task& task) {
+                step({*this, task});
+              }});
   kernel_workspace_bytes_ = std::max(kernel_workspace_bytes_, workspace_bytes);
 }
 
-int64_t Graph::temporary_bytes() const {
-  int64_t bytes = 0;
-  for (const Block& block : blocks_) {
-    if (block.kind == Block::Kind::kTemporary &&
-        __builtin_add_overflow(bytes, padded(block.bytes), &bytes)) {
-      refuse("the size of the temporaries overflows");
-    }
-  }
-  return bytes;
+int64_t StepList::workspace_bytes() const {
+  return finished_ ? executor_.workspace_bytes : steps_.bytes() + kernel_workspace_bytes_;
 }
 
-// The kernels run one after another, so they share one workspace, which follows the temporaries.
-int64_t Graph::workspace_bytes() const { return temporary_bytes() + kernel_workspace_bytes_; }
-
-void Graph::finish() {
+void StepList::finish() {
   std::vector<Operand>& operands = executor_.plan.operands;
-  const int64_t bytes = executor_.workspace_bytes = workspace_bytes();
+  const auto workspace_slot = static_cast<int>(operands.size());
+  kernel_workspace_slot_ = steps_.temporary_bytes(kernel_workspace_bytes_);
+  const int64_t bytes = executor_.workspace_bytes = steps_.bytes();
   if (bytes > 0) {
-    operands.push_back(operand_of_bytes("workspace", Access::kScratch, operands.size(), bytes));
+    operands.push_back(operand_of_bytes("workspace", Access::kScratch, workspace_slot, bytes));
   }
-  executor_.plan.work = {nanoseconds_, true, [this](const Task& task) { run(task); }};
+  executor_.plan.work = steps_.finish_in(workspace_slot);
   finished_ = true;
 }
 
-void Graph::run(const Task& task) const {
+std::byte* StepList::Memory::block(int number) const {
+  const Block& block = steps.blocks_[number];
+  return block.kind == Block::Kind::kConstant ? const_cast<std::byte*>(block.values.data())
+                                              : task.data(block.slot);
+}
+
+void StepList::prepare(const Task& task) const {
   const std::vector<Operand>& operands = task.plan().operands;
   for (const auto& [first, second] : same_tensor_) {
     if (task.address(first) == task.address(second)) continue;
     refuse("{} and {} were planned as one tensor, but now have different addresses",
            operands[first].name, operands[second].name);
   }
-  Memory memory;
-  std::byte* next = executor_.workspace_bytes > 0 ? task.data(operands.back().slot) : nullptr;
-  if (next != nullptr) std::memset(next, kUnwrittenByte, temporary_bytes());
   for (const Block& block : blocks_) {
-    if (block.kind == Block::Kind::kTemporary) {
-      memory.blocks.push_back(std::exchange(next, next + padded(block.bytes)));
-    } else {
-      memory.blocks.push_back(block.kind == Block::Kind::kCallers
-                                  ? task.data(block.slot)
-                                  : const_cast<std::byte*>(block.values.data()));
-    }
+    if (block.kind != Block::Kind::kTemporary || block.bytes == 0) continue;
+    std::memset(task.data(block.slot), kUnwrittenByte, padded(block.bytes));
   }
-  memory.kernel_workspace = next;
-  for (const Step& step : steps_) step(memory);
 }
 
 }  // namespace foothill::ascendc

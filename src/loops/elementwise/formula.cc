@@ -1,0 +1,162 @@
+#include "loops/elementwise/formula.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/settings.h"
+#include "kernels/convert.h"
+#include "loops/elementwise/broadcast.h"
+#include "loops/elementwise/loop.h"
+#include "loops/promotion.h"
+#include "loops/scalars.h"
+
+namespace foothill {
+namespace {
+
+static_assert(std::size(kSimdNames) <= kMostTargets);
+
+// The next type that holds every value of `dtype`, or of UINT64 every bit.
+aclDataType wider(aclDataType dtype) {
+  if (dtype == ACL_BOOL) return ACL_UINT8;
+  if (category_of(dtype) == Category::kInteger) {
+    return bits_of(dtype) < 32 ? ACL_INT32 : dtype != ACL_INT64 ? ACL_INT64 : ACL_DT_UNDEFINED;
+  }
+  if (dtype == ACL_FLOAT) return ACL_DOUBLE;
+  if (dtype == ACL_COMPLEX64) return ACL_COMPLEX128;
+  return computing_type(dtype) != dtype ? computing_type(dtype) : ACL_DT_UNDEFINED;
+}
+
+// Null if it has none of that category.
+const TypedKernel* narrowest_kernel(const Formula& formula, aclDataType dtype) {
+  for (; dtype != ACL_DT_UNDEFINED; dtype = wider(dtype)) {
+    const auto found = std::ranges::find(formula.kernels, dtype, &TypedKernel::type);
+    if (found != formula.kernels.end()) return &*found;
+  }
+  return nullptr;
+}
+
+bool is_beyond(aclDataType integer_type, const Input& input) {
+  return input.tensor() == nullptr && value_of<int64_t>(converted(input.scalar(), integer_type)) !=
+                                          value_of<int64_t>(input.scalar());
+}
+
+// Which kernel serves some inputs, and how their values reach it and come back.
+class Choice {
+ public:
+  Choice(const Formula& formula, std::span<const Input> inputs) : formula_(formula) {
+    Promotion promotion;
+    for (size_t i = 0; i + formula.attributes < inputs.size(); ++i) {
+      if (formula.kernels[0].inputs[i] != ACL_BOOL) promotion.add(inputs[i]);
+    }
+    common_ = promotion.result();
+    kernel_ = narrowest_kernel(formula, common_);
+    if (category_of(common_) >= Category::kFloat) {
+      if (kernel_ == nullptr) throw Error::of_dtype(text("it takes no {}", name_of(common_)));
+    } else if (kernel_ == nullptr) {
+      kernel_ = narrowest_kernel(formula, common_ = ACL_FLOAT);
+    } else if (!formula.compares && std::ranges::any_of(inputs, [&](const Input& input) {
+                 return is_beyond(kernel_->type, input);
+               })) {
+      // A bound of -1 must not become 255.
+      kernel_ = narrowest_kernel(formula, ACL_INT64);
+    }
+  }
+
+  const TypedKernel& kernel() const { return *kernel_; }
+
+  aclDataType result_type(size_t output) const {
+    const aclDataType own = kernel_->outputs[output];
+    if (own == kernel_->type) return common_;
+    return own == real_type(kernel_->type) ? real_type(common_) : own;
+  }
+
+  Pipeline to_output(size_t output, const Operand& operand) const {
+    const aclDataType result = result_type(output);
+    if (category_of(operand.dtype) < category_of(result)) {
+      throw Error::of_dtype(text("{} has dtype {}, which cannot hold the result, a {}",
+                                 operand.name, name_of(operand.dtype), name_of(result)));
+    }
+    // Integers first wrap as their own type does.
+    const aclDataType own = kernel_->outputs[output];
+    return conversion(own, category_of(result) < Category::kFloat ? result : own, operand.dtype);
+  }
+
+  Pipeline from_tensor(size_t input, aclDataType dtype) const {
+    const bool rounds = formula_.compares || category_of(common_) < Category::kFloat;
+    return conversion(dtype, rounds && is_promoted(input) ? common_ : dtype,
+                      kernel_->inputs[input]);
+  }
+
+  Scalar from_scalar(size_t input, const Scalar& scalar) const {
+    const aclDataType own = kernel_->inputs[input];
+    if (category_of(own) != Category::kComplex) require_real("a scalar", scalar);
+    return converted(formula_.compares && is_promoted(input) ? converted(scalar, common_) : scalar,
+                     own);
+  }
+
+ private:
+  static Pipeline conversion(aclDataType from, aclDataType by_way_of, aclDataType to) {
+    Pipeline pipeline(bits_of(from));
+    if (from != by_way_of) append_conversion(pipeline, from, by_way_of);
+    if (by_way_of != to) append_conversion(pipeline, by_way_of, to);
+    return pipeline;
+  }
+
+  bool is_promoted(size_t input) const {
+    return input + formula_.attributes < kernel_->inputs.size() &&
+           kernel_->inputs[input] != ACL_BOOL;
+  }
+
+  const Formula& formula_;
+  aclDataType common_;
+  const TypedKernel* kernel_;
+};
+
+}  // namespace
+
+Work map(const Formula& formula, std::initializer_list<Input> inputs,
+         std::initializer_list<Output> outputs) {
+  if (inputs.size() != formula.kernels[0].inputs.size() ||
+      outputs.size() != formula.kernels[0].outputs.size()) {
+    fail(ACLNN_ERR_INNER, "its formula takes another number of inputs or outputs");
+  }
+  std::array<const Operand*, kMaxRowOperands> tensors;  // The outputs come first.
+  size_t count = outputs.size();
+  for (const Input& input : inputs) {
+    if (input.tensor() != nullptr) tensors[count++] = input.tensor();
+  }
+  const std::span sources = std::span(tensors).first(count).subspan(outputs.size());
+  const View shape = broadcast_shape(sources);
+
+  const Choice choice(formula, inputs);
+  const TypedKernel& kernel = choice.kernel();
+  FormulaPipeline pipeline(kernel.by_target[static_cast<int>(settings().simd)], kernel.streams,
+                           inputs.size() + outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Output& output = outputs.begin()[i];
+    const aclDataType dtype = choice.result_type(i);
+    tensors[i] = sources.size() == 1
+                     ? &output.like(*sources[0], dtype)
+                     : &output.with_shape(shape.shape(), dtype, "that of the inputs, broadcast");
+    pipeline.add_output(choice.to_output(i, *tensors[i]));
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Input& input = inputs.begin()[i];
+    if (input.tensor() != nullptr) {
+      pipeline.add_input(choice.from_tensor(i, input.dtype()));
+    } else {
+      const Scalar value = choice.from_scalar(i, input.scalar());
+      pipeline.add_scalar(std::span(value.bytes).first(bytes_of(value.dtype)));
+    }
+  }
+
+  std::vector<Operand> widened;
+  for (const Operand*& source : sources) {
+    if (std::ranges::equal(source->shape(), shape.shape())) continue;
+    widened.reserve(sources.size());
+    source = &widened.emplace_back(broadcast_to(*source, *tensors[0]));
+  }
+  return map_elements(std::move(pipeline), std::span(tensors).first(count), kernel.nanoseconds);
+}
+
+}  // namespace foothill

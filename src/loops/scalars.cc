@@ -1,0 +1,42 @@
+#include "loops/scalars.h"
+
+#include "base/error.h"
+#include "kernels/convert.h"
+#include "loops/promotion.h"
+
+namespace foothill {
+namespace {
+
+template <class T>
+Scalar as_float_type(const Scalar& scalar, aclDataType to) {
+  const auto value = load_unaligned<T>(scalar.bytes.data());
+  return to == ACL_FLOAT ? scalar_of(static_cast<float>(value))
+                         : scalar_of(static_cast<double>(value));
+}
+
+}  // namespace
+
+Scalar converted(const Scalar& scalar, aclDataType to) {
+  if (scalar.dtype == to) return scalar;
+  // A pipeline would convert a whole block, which shows in the time of a small call.
+  if (to == ACL_FLOAT || to == ACL_DOUBLE) {
+    if (scalar.dtype == ACL_FLOAT) return as_float_type<float>(scalar, to);
+    if (scalar.dtype == ACL_DOUBLE) return as_float_type<double>(scalar, to);
+    if (scalar.dtype == ACL_INT64) return as_float_type<int64_t>(scalar, to);
+  }
+  Scalar result{to};
+  conversion_pipeline(scalar.dtype, to)
+      .run({.in = scalar.bytes.data(), .out = result.bytes.data(), .count = 1});
+  return result;
+}
+
+void require_real(const char* name, const Scalar& scalar) {
+  if (category_of(scalar.dtype) != Category::kComplex) return;
+  const Scalar wide = converted(scalar, ACL_COMPLEX128);
+  const auto imaginary = load_unaligned<double>(&wide.bytes[sizeof(double)]);
+  if (imaginary != 0) {
+    refuse("{} has the imaginary part {}, but must be real for a real result", name, imaginary);
+  }
+}
+
+}  // namespace foothill

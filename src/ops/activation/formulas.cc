@@ -1,0 +1,148 @@
+// Activation functions and their gradients.
+#include "loops/elementwise/vector_formula.h"
+#include "ops/activation/gates.h"
+#include "ops/activation/plans.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/activation/formulas.cc"
+#include <hwy/foreach_target.h>
+
+#include "loops/elementwise/vector_formula-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+namespace {
+
+struct Relu : OnReals {
+  template <class T>
+  T operator()(T x) const {
+    return x <= 0 ? T{0} : x;
+  }
+};
+
+struct Threshold : OnReals {
+  static constexpr int kAttributes = 2;
+  template <class T>
+  T operator()(T x, T threshold, T value) const {
+    return x <= threshold ? value : x;
+  }
+};
+
+struct LeakyRelu : OnFloats {
+  static constexpr int kAttributes = 1;
+  template <class T>
+  T operator()(T x, T slope) const {
+    return select(x > 0, x, x * slope);
+  }
+};
+
+struct Elu : OnFloats {
+  static constexpr int kAttributes = 3;
+  template <class T>
+  T operator()(T x, T alpha, T scale, T input_scale) const {
+    return select(x > 0, x * scale, expm1(x * input_scale) * (alpha * scale));
+  }
+};
+
+struct Softplus : OnFloats {
+  static constexpr int kAttributes = 2;
+  template <class T>
+  T operator()(T x, T beta, T threshold) const {
+    return select(x * beta > threshold, x, softplus(x * beta) / beta);
+  }
+};
+
+struct Sigmoid : OnFloatsAndComplex {
+  template <class T>
+  T operator()(T x) const {
+    return sigmoid(x);
+  }
+};
+
+struct Silu : OnFloatsAndComplex {
+  template <class T>
+  T operator()(T x) const {
+    return x * sigmoid(x);
+  }
+};
+
+struct Hardsigmoid : OnFloats {
+  template <class T>
+  T operator()(T x) const {
+    return -at_least(-6, -at_least(0, x + 3)) / 6;
+  }
+};
+
+struct Hardswish : OnFloats {
+  template <class T>
+  T operator()(T x) const {
+    return x * Hardsigmoid()(x);
+  }
+};
+
+// (1 + tanh(u)) / 2 is sigmoid(2 u), which does not cancel.
+struct GeluByTanh : OnFloats {
+  template <class T>
+  T operator()(T x) const {
+    constexpr double kFactor = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+    return x * sigmoid(x * mul_add(x * x, kFactor * 0.044715, kFactor));
+  }
+};
+
+struct GeluByErf : OnFloats {
+  template <class T>
+  T operator()(T x) const {
+    return x * normal_distribution(x);
+  }
+};
+
+struct SiluGate : OnFloats {
+  template <class T>
+  T operator()(T x, T other) const {
+    return Silu()(x) * other;
+  }
+};
+
+template <class Gelu>
+struct GeluGate : OnFloats {
+  template <class T>
+  std::array<T, 2> operator()(T x, T other) const {
+    const T gelu = Gelu()(x);
+    return {gelu * other, gelu};
+  }
+};
+using GateByTanh = GeluGate<GeluByTanh>;
+using GateByErf = GeluGate<GeluByErf>;
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include "ops/activation/formula_plans.h"
+
+namespace foothill {
+namespace {
+
+bool is_by_tanh(int64_t approximate) {
+  if (approximate != 0 && approximate != 1) {
+    refuse("approximate is {}, but must be 0 (erf) or 1 (tanh)", approximate);
+  }
+  return approximate == 1;
+}
+
+}  // namespace
+
+Work plan_gelu_v2(const Operand& self, int64_t approximate, Output out) {
+  return map(is_by_tanh(approximate) ? FOOTHILL_FORMULA(GeluByTanh) : FOOTHILL_FORMULA(GeluByErf),
+             {self}, {out});
+}
+
+const Formula& silu_gate() { return FOOTHILL_FORMULA(SiluGate); }
+
+const Formula& gelu_gate(int64_t approximate) {
+  return is_by_tanh(approximate) ? FOOTHILL_FORMULA(GateByTanh) : FOOTHILL_FORMULA(GateByErf);
+}
+
+}  // namespace foothill
+#endif

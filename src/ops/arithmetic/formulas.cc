@@ -1,0 +1,153 @@
+// Arithmetic on every kind of number. Integers wrap.
+#include <cmath>
+
+#include "loops/elementwise/formula_kernels.h"
+#include "loops/promotion.h"
+#include "loops/scalars.h"
+#include "ops/arithmetic/plans.h"
+
+namespace foothill {
+namespace {
+
+struct Abs : OnNumbers {
+  template <class T>
+  auto operator()(T x) const {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(x <= 0 ? -x : x);
+    } else {
+      return std::abs(x);
+    }
+  }
+};
+
+struct Neg : OnNumbers {
+  template <class T>
+  T operator()(T x) const {
+    return -x;
+  }
+};
+
+struct Sign : OnReals {
+  template <class T>
+  T operator()(T x) const {
+    return (x > T{0} ? T{1} : T{0}) - (T{0} > x ? T{1} : T{0});
+  }
+};
+
+// A NaN in the bound or in x gives NaN.
+struct ClampMin : OnReals {
+  template <class T>
+  T operator()(T x, T min) const {
+    return x > min || std::isnan(x) ? x : min;
+  }
+};
+
+struct ClampMax : OnReals {
+  template <class T>
+  T operator()(T x, T max) const {
+    return x < max || std::isnan(x) ? x : max;
+  }
+};
+
+struct Clamp : OnReals {
+  template <class T>
+  T operator()(T x, T min, T max) const {
+    return ClampMax()(ClampMin()(x, min), max);
+  }
+};
+
+// A real alpha must not mix the parts of a complex number, as 0 times infinity would.
+template <class T>
+T times_alpha(T alpha, T x) {
+  if constexpr (kIsComplex<T>) {
+    if (alpha.imag() == 0) return alpha.real() * x;
+  }
+  return alpha * x;
+}
+
+struct Add : OnNumbers {
+  static constexpr int kAttributes = 1;
+  template <class T>
+  T operator()(T x, T y, T alpha) const {
+    return x + times_alpha(alpha, y);
+  }
+};
+
+struct Sub : OnNumbers {
+  static constexpr int kAttributes = 1;
+  template <class T>
+  T operator()(T x, T y, T alpha) const {
+    return x - times_alpha(alpha, y);
+  }
+};
+
+struct Mul : OnNumbers {
+  template <class T>
+  T operator()(T x, T y) const {
+    return x * y;
+  }
+};
+
+struct Div : ComputesIn<float, double, Complex64, Complex128> {
+  template <class T>
+  T operator()(T x, T y) const {
+    return x / y;
+  }
+};
+
+int64_t power(int64_t base, int64_t exponent) {
+  if (exponent < 0) return base == 1 || base == -1 ? (exponent % 2 != 0 ? base : 1) : 0;
+  int64_t result = 1;
+  for (; exponent > 0; exponent /= 2, base *= base) {
+    if (exponent % 2 != 0) result *= base;
+  }
+  return result;
+}
+
+template <class T>
+T power(T base, T exponent) {
+  return exponent == T{0} ? T{1} : std::pow(base, exponent);
+}
+
+// COMPLEX64 is computed in COMPLEX128, since the rounding of a logarithm grows with the exponent.
+struct Pow : ComputesIn<int64_t, float, double, Complex128> {
+  static constexpr double kNanoseconds = 10;
+  template <class T>
+  T operator()(T base, T exponent) const {
+    return power(base, exponent);
+  }
+};
+
+Scalar checked_alpha(const Scalar& alpha, const Operand& self, const Input& other) {
+  const aclDataType common = promoted(std::array<Input, 2>{self, other});
+  if (category_of(common) != Category::kComplex) require_real("alpha", alpha);
+  if (category_of(common) >= Category::kFloat) return alpha;
+  // Clients pass 1 as a FLOAT whatever the tensors are.
+  const auto real = value_of<double>(alpha);
+  if (category_of(alpha.dtype) >= Category::kFloat &&
+      static_cast<double>(value_of<int64_t>(alpha)) != real) {
+    refuse("alpha is {}, but must be a whole number for {} operands", real, name_of(common));
+  }
+  return common == ACL_BOOL ? converted(alpha, ACL_BOOL) : alpha;
+}
+
+}  // namespace
+
+Work plan_add(const Operand& self, const Input& other, const Scalar& alpha, Output out) {
+  return map<Add>({self, other, checked_alpha(alpha, self, other)}, {out});
+}
+
+Work plan_sub(const Operand& self, const Input& other, const Scalar& alpha, Output out) {
+  return map<Sub>({self, other, checked_alpha(alpha, self, other)}, {out});
+}
+
+Work plan_clamp(const Operand& self, const Scalar* min, const Scalar* max, Output out) {
+  if (min == nullptr && max == nullptr) refuse("min and max are both null, but one must be given");
+  if (max == nullptr) return map<ClampMin>({self, *min}, {out});
+  if (min == nullptr) return map<ClampMax>({self, *max}, {out});
+  return map<Clamp>({self, *min, *max}, {out});
+}
+
+}  // namespace foothill
+
+#include "ops/arithmetic/formula_plans.h"
