@@ -96,6 +96,21 @@ struct GeluByErf : OnFloats {
   }
 };
 
+struct Mish : OnFloats {
+  template <class T>
+  T operator()(T x) const {
+    return x * tanh(softplus(x));
+  }
+};
+
+struct MishBackward : OnFloats {
+  template <class T>
+  T operator()(T gradient, T x) const {
+    const T t = tanh(softplus(x));
+    return gradient * (t + x * sigmoid(x) * (1 - t * t));
+  }
+};
+
 struct SiluGate : OnFloats {
   template <class T>
   T operator()(T x, T other) const {

@@ -34,6 +34,8 @@ REFERENCES = {
     "LeakyRelu": elementwise(functional.leaky_relu),
     "Elu": elementwise(aten.elu),
     "Softplus": elementwise(functional.softplus),
+    "Mish": elementwise(functional.mish),
+    "MishBackward": elementwise(aten.mish_backward),
     "SwiGlu": Reference(swi_glu, lambda size: [image(size), -1], own_dtypes="ATen has no twin"),
     "GeGluV3": Reference(
         ge_glu, lambda size: [image(size), 1, 1, True], own_dtypes="ATen has no twin"
