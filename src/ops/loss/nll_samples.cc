@@ -43,9 +43,7 @@ void check_nll_arguments(const NllArguments& arguments) {
   for (const Operand* operand : {arguments.weight, &losses, &total_weight}) {
     if (operand != nullptr) require_same_dtype(*operand, self);
   }
-  if (arguments.reduction < 0 || arguments.reduction > 2) {
-    refuse("reduction is {}, but must be 0 (none), 1 (mean) or 2 (sum)", arguments.reduction);
-  }
+  reduction_from(arguments.reduction);
   if (arguments.of_images ? self.rank != 4 : self.rank != 1 && self.rank != 2) {
     refuse("self has shape {}, but it must be {}", list_text(self.shape()),
            arguments.of_images ? "[N, C, H, W]" : "[C] or [N, C]");

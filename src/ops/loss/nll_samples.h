@@ -10,11 +10,10 @@
 #include "kernels/nll_loss.h"
 #include "loops/elementwise/loop_nest.h"
 #include "opbase/checks.h"
+#include "ops/loss/reduction.h"
 #include "runtime/task.h"
 
 namespace foothill {
-
-enum class Reduction { kNone, kMean, kSum };
 
 struct NllArguments {
   bool of_images;
