@@ -41,6 +41,7 @@ ACTIVATIONS = {
     "LeakyRelu": ((0.375,), lambda x: functional.leaky_relu(x, 0.375), lambda x: 1),
     "Elu": ((1.5, 0.75, 2.0), lambda x: torch.ops.aten.elu(x, 1.5, 0.75, 2.0), lambda x: 10),
     "Softplus": ((2.0, 9.0), lambda x: functional.softplus(x, 2.0, 9.0), lambda x: 10),
+    "Mish": ((), functional.mish, lambda x: 20),
 }
 SPECIAL = [0.0, -0.0, np.inf, -np.inf, np.nan, 1e-45, 1e-38, 3e38, -3e38, 39_000.5, 131_071.0, 1e9]
 

@@ -1,0 +1,34 @@
+#include "loops/elementwise/broadcast.h"
+#include "loops/elementwise/formula_kernels.h"
+#include "loops/promotion.h"
+#include "loops/reduce/reduced_shape.h"
+#include "loops/reduce/sums.h"
+#include "opbase/steps.h"
+#include "ops/loss/plans.h"
+#include "ops/loss/reduction.h"
+
+namespace foothill {
+
+// The square is a double, since a mean may fit in a float where one square does not.
+struct SquaredError : ComputesIn<float, double> {
+  template <class T>
+  double operator()(T x, T y) const {
+    return (double{x} - y) * (double{x} - y);
+  }
+};
+
+Work plan_mse_loss(const Operand& self, const Operand& target, int64_t reduction, Output out) {
+  const aclDataType dtype = promoted(std::array<Input, 2>{self, target});
+  Steps steps;
+  const Operand errors =
+      steps.temporary(broadcast_shape(std::array{&self, &target}).shape(), ACL_DOUBLE);
+  if (reduction_from(reduction) == Reduction::kNone) {
+    return map<SquaredError>({self, target}, {out.given_or(errors.shape(), dtype)});
+  }
+  const auto reduce = reduction_from(reduction) == Reduction::kMean ? mean_along : sum_along;
+  steps.add(map<SquaredError>({self, target}, {errors}));
+  steps.add(reduce(errors, Axes::kAll, reduced_output(out, errors, Axes::kAll, false, dtype)));
+  return steps.finish();
+}
+
+}  // namespace foothill

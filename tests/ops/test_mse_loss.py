@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from support.bounds import UNIT, assert_within, exact
+from support.samples import Out, assert_refused, result_of
+from support.tensors import FLOATS, equal, tensor
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_each_reduction_of_tensors_that_broadcast(device, dtype):
+    rng = np.random.default_rng(0)
+    x, y = (tensor(rng.normal(size=shape), dtype, rng) for shape in [(30, 1, 70), (9, 70)])
+    for code, reduction in enumerate(["none", "mean", "sum"]):
+        expected = functional.mse_loss(
+            *torch.broadcast_tensors(exact(x), exact(y)), reduction=reduction
+        )
+        out = result_of(device, "MseLoss", x, y, code, Out(expected.shape, dtype), rng=rng)
+        assert_within(out, expected, UNIT * expected)
+
+
+def test_a_mean_that_fits_does_not_overflow(planner):
+    out = result_of(planner, "MseLoss", [2.0**64, 0, 0, 0], [0], 1, Out(()))
+    equal(out.read(), 2.0**126)
+
+
+def test_no_elements(planner):
+    equal(result_of(planner, "MseLoss", np.ones(0), [1], 1, Out(())).read(), np.nan)
+    equal(result_of(planner, "MseLoss", np.ones(0), [1], 2, Out((1,))).read(), [0])
+
+
+def test_refusals(planner):
+    assert_refused(planner, "MseLoss", "reduction is 3", reduction=3)
+    assert_refused(planner, "MseLoss", "target has shape [5]", target=np.ones(5))
+    assert_refused(planner, "MseLoss", "out has shape [2]", out=Out((2,)))
