@@ -25,24 +25,20 @@ std::complex<T> plus_product(std::complex<T> sum, std::complex<T> a, std::comple
           sum.imag() + (a.real() * b.imag() + a.imag() * b.real())};
 }
 
-// One row's sums take half of the sixteen 128-bit registers that every target has.
+// The panel has `width` columns, which may be any number up to kWidestPanel.
 template <class T>
-constexpr int64_t kPlainPanelWidth = 128 / sizeof(T);
-
-template <class T>
-void multiply_plain_panel(const PanelProduct<T>& job) {
-  constexpr int64_t kWidth = kPlainPanelWidth<T>;
-  static_assert(kWidestPanel % kWidth == 0);
+void multiply_plain_panel(const PanelProduct<T>& job, int64_t width) {
   for (int64_t row = 0; row < job.rows; ++row) {
-    const T* a = job.a + row * job.a_pitch;
     T* c = job.c + row * job.c_pitch;
-    T sums[kWidth]{};
-    if (job.adds) std::copy_n(c, kWidth, sums);
+    // The compiler can see that a local array overlaps no operand.
+    T sums[kWidestPanel]{};
+    if (job.adds) std::copy_n(c, width, sums);
     for (int64_t k = 0; k < job.depth; ++k) {
-      const T* across = job.panel + k * kWidth;
-      for (int64_t i = 0; i < kWidth; ++i) sums[i] = plus_product(sums[i], a[k], across[i]);
+      const T factor = job.a[row * job.a_pitch + k];
+      const T* across = job.panel + k * width;
+      for (int64_t i = 0; i < width; ++i) sums[i] = plus_product(sums[i], factor, across[i]);
     }
-    std::copy_n(sums, kWidth, c);
+    std::copy_n(sums, width, c);
   }
 }
 

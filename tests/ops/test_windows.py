@@ -62,7 +62,7 @@ def test_convolution(device, axes, transposed):
         ((30, 40), (9, 8), (7, 6), (3, 0), (1, 1), (6, 2)),
         ((9, 70), (1, 2), (2, 5), (0, 1), (1, 1), (1, 4)),  # No tap reaches some outputs.
         ((9, 11), (5, 7), (4, 6), (2, 9), (2, 4), (3, 0)),  # Stride and dilation share a factor.
-        ((1, 1), (5, 4), (5, 4), (2, 1), (1, 1), (0, 0)),  # Some phases have no output.
+        ((1, 50), (5, 4), (5, 4), (2, 1), (1, 1), (0, 0)),  # Some phases have no output.
         ((2,), (1,), (100_000,), (0,), (1,), (0,)),
     ],
 )
@@ -78,9 +78,9 @@ def test_transposed_convolution_with_long_strides(
 
 
 def test_a_transposed_convolution_multiplies_no_zeros_between_its_inputs(device):
-    options = [(2,), (0,), (1,), True, (0,), 1, Out((1, 1, 6)), 0]
-    out = result_of(device, "Convolution", [[[1, 2, 3]]], [[[np.inf, 1]]], None, *options)
-    equal(out.read(), [[[np.inf, 1, np.inf, 2, np.inf, 3]]])
+    options = [(2,), (0,), (1,), True, (0,), 1, Out((1, 1, 600)), 0]
+    out = result_of(device, "Convolution", [[[1, 2, 3] * 100]], [[[np.inf, 1]]], None, *options)
+    equal(out.read(), [[[np.inf, 1, np.inf, 2, np.inf, 3] * 100]])
 
 
 @pytest.mark.parametrize("transposed", [False, True])

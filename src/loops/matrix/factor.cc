@@ -20,29 +20,12 @@ void put_evens_first(const float* x, int64_t count, float* area) {
 }
 
 // Pads each row of a narrow panel with zeros.
-template <class T>
-const T* widened(const T* panel, const Tile& tile, int64_t width, T* area) {
-  std::fill_n(area, tile.rows * width, T{});
+const float* widened(const float* panel, const Tile& tile, int64_t width, float* area) {
+  std::fill_n(area, tile.rows * width, 0);
   for (int64_t row = 0; row < tile.rows; ++row) {
     std::copy_n(panel + row * tile.columns, tile.columns, area + row * width);
   }
   return area;
-}
-
-template <class T>
-struct PanelKernel {
-  int64_t width;
-  void (*multiply)(const PanelProduct<T>&);
-};
-
-template <class T>
-PanelKernel<T> panel_kernel() {
-  if constexpr (std::is_same_v<T, float>) {
-    const ProductKernels kernels = product_kernels();
-    return {kernels.panel_width, kernels.multiply_panel};
-  } else {
-    return {kPlainPanelWidth<T>, multiply_plain_panel<T>};
-  }
 }
 
 }  // namespace
@@ -113,17 +96,23 @@ template <class T>
 void multiply_by_panels(const TileScratch& scratch, DenseRows<const T> a, int64_t rows,
                         const Factor& factor, int64_t batch, const Tile& tile, DenseRows<T> c,
                         bool adds) {
-  const PanelKernel<T> kernel = panel_kernel<T>();
+  constexpr bool kIsFloat = std::is_same_v<T, float>;
+  const ProductKernels kernels = product_kernels();
+  const int64_t width = kIsFloat ? kernels.panel_width : kWidestPanel;
   for (int64_t k = 0; k < tile.rows; k += kMostPanelDepth) {
-    for (int64_t n = 0; n < tile.columns; n += kernel.width) {
+    for (int64_t n = 0; n < tile.columns; n += width) {
       const Tile part{tile.row + k, std::min(kMostPanelDepth, tile.rows - k), tile.column + n,
-                      std::min(kernel.width, tile.columns - n)};
+                      std::min(width, tile.columns - n)};
       const auto* panel = static_cast<const T*>(factor.read(scratch, batch, part));
-      if (part.columns < kernel.width) {
-        panel = widened(panel, part, kernel.width, scratch.area<T>(kPaddedArea));
+      PanelProduct<T> job{a.data + k, a.pitch,    rows,    part.rows,
+                          panel,      c.data + n, c.pitch, adds || k > 0};
+      if constexpr (kIsFloat) {
+        if (part.columns < width)
+          job.panel = widened(panel, part, width, scratch.area<float>(kPaddedArea));
+        kernels.multiply_panel(job);
+      } else {
+        multiply_plain_panel(job, part.columns);
       }
-      kernel.multiply(
-          {a.data + k, a.pitch, rows, part.rows, panel, c.data + n, c.pitch, adds || k > 0});
     }
   }
 }

@@ -11,6 +11,7 @@ namespace foothill {
 
 // The areas of a TileScratch that a factor may use. Its caller has those from kFirstOwnArea on.
 enum FactorArea { kPanelArea, kPaddedArea, kCodeArea, kScaleArea, kOffsetArea, kFirstOwnArea };
+// Enough for a whole panel of the widest type, COMPLEX128.
 constexpr int64_t kAreaBytes = 256 << 10;
 constexpr int64_t kAreaFloats = kAreaBytes / sizeof(float);
 

@@ -11,6 +11,9 @@
 namespace foothill {
 namespace {
 
+// Gathering a phase's taps from the weight is slower than reading all taps. With this many outputs
+// in a channel or fewer, that costs more than the phases save.
+constexpr int64_t kFewOutputs = 128;
 // With this many phases or more, threads share the phases and not each phase's product.
 constexpr int64_t kManyPhases = 32;
 
@@ -46,13 +49,13 @@ Rows weight_rows(const Convolution& convolution) {
   return {weight, rows, columns, convolution.computes_in};
 }
 
-// Here `is_transposed` only says how the weight's axes are ordered.
 Work multiply_windows(const Convolution& convolution) {
   const Operand& out = convolution.out;
   const aclDataType as = convolution.computes_in;
   const int axes = out.rank - 2;
   const Rows left = weight_rows(convolution);
-  const Windows windows(convolution.input, axes, convolution.window_axes, as);
+  const Windows windows(convolution.input, axes, convolution.window_axes, as,
+                        convolution.is_transposed);
   Product product{as, out.dims[1] / convolution.groups, left,
                   std::make_shared<WindowFactor>(windows, left.columns().count()),
                   Rows::along_last_axes(out, axes, as)};
@@ -71,8 +74,8 @@ int64_t tap_period(const WindowAxis& along) {
 
 int64_t phases_along(const WindowAxis& along) { return std::min(along.kernel, tap_period(along)); }
 
-// A phase is a convolution with stride 1, whose taps walk backwards over the input. So it never
-// multiplies the zeros that the stride puts between the inputs.
+// A phase is a transposed convolution with stride 1. So it never multiplies the zeros that a longer
+// stride puts between the inputs. Its padding may be negative.
 Convolution phase_of(Convolution convolution, int64_t phase) {
   for (int axis = convolution.out.rank - 1, back = 1; axis >= 2; --axis, ++back) {
     WindowAxis& along = convolution.window_axes.end()[-back];
@@ -89,8 +92,8 @@ Convolution phase_of(Convolution convolution, int64_t phase) {
     along = {.input = along.input,
              .kernel = taps,
              .stride = 1,
-             .padding = (shift - first_output) / along.stride,
-             .dilation = -(period * along.dilation / along.stride),
+             .padding = (first_output - shift) / along.stride,
+             .dilation = period * along.dilation / along.stride,
              .output = outputs};
   }
   return convolution;
@@ -130,7 +133,10 @@ Work multiply_phases(const Convolution& convolution) {
 }  // namespace
 
 Work work_of(const Convolution& convolution) {
-  return convolution.is_transposed ? multiply_phases(convolution) : multiply_windows(convolution);
+  const Operand& out = convolution.out;
+  const bool splits = convolution.is_transposed && out.count() > 0 &&
+                      out.count() / out.dims[0] / out.dims[1] > kFewOutputs;
+  return splits ? multiply_phases(convolution) : multiply_windows(convolution);
 }
 
 }  // namespace foothill

@@ -61,18 +61,22 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const WindowAxi
   return shape;
 }
 
-Windows::Windows(const Operand& image, int axes, const WindowAxes& window_axes, aclDataType as)
+Windows::Windows(const Operand& image, int axes, const WindowAxes& window_axes, aclDataType as,
+                 bool is_transposed)
     : image_(image),
       planes_(Axes::of(image, (1U << (image.rank - axes)) - 1)),
       window_axes_(window_axes),
-      as_(as) {
+      as_(as),
+      is_transposed_(is_transposed) {
   for (int back = 1; back <= axes; ++back) strides_[3 - back] = stride_of(image, image.rank - back);
 }
 
 std::optional<int64_t> Windows::source_of(int axis, int64_t position, int64_t tap) const {
   const WindowAxis& window_axis = window_axes_[axis];
-  const int64_t source =
-      position * window_axis.stride + tap * window_axis.dilation - window_axis.padding;
+  const int64_t shift = tap * window_axis.dilation - window_axis.padding;
+  if (is_transposed_ && (position - shift) % window_axis.stride != 0) return std::nullopt;
+  const int64_t source = is_transposed_ ? (position - shift) / window_axis.stride
+                                        : position * window_axis.stride + shift;
   return source >= 0 && source < window_axis.input ? std::optional(source) : std::nullopt;
 }
 
@@ -84,15 +88,26 @@ void Windows::gather_line(const std::byte* line, int64_t tap, int64_t first, int
   const int64_t step = strides_[2] * static_cast<int64_t>(sizeof(Code));
   const int64_t shift = tap * width.dilation - width.padding;
   if (width.stride == 1 && strides_[2] == 1) {
-    const int64_t begin = std::max(first, -shift);
-    const int64_t end = std::min(first + count, width.input - shift);
+    const int64_t ahead = is_transposed_ ? -shift : shift;
+    const int64_t begin = std::max(first, -ahead);
+    const int64_t end = std::min(first + count, width.input - ahead);
     if (begin < end)
-      std::memcpy(codes + begin - first, line + (begin + shift) * step, (end - begin) * step);
+      std::memcpy(codes + begin - first, line + (begin + ahead) * step, (end - begin) * step);
     return;
   }
-  int64_t position = std::max(first, ceil_div(std::max<int64_t>(-shift, 0), width.stride));
-  for (int64_t source = position * width.stride + shift;
-       position < first + count && source < width.input; ++position, source += width.stride) {
+  int64_t position = 0;
+  int64_t source = 0;
+  if (is_transposed_) {
+    source = ceil_div(std::max<int64_t>(first - shift, 0), width.stride);
+    position = source * width.stride + shift;
+  } else {
+    position = std::max(first, ceil_div(std::max<int64_t>(-shift, 0), width.stride));
+    source = position * width.stride + shift;
+  }
+  const int64_t position_step = is_transposed_ ? width.stride : 1;
+  const int64_t source_step = is_transposed_ ? 1 : width.stride;
+  for (; position < first + count && source < width.input;
+       position += position_step, source += source_step) {
     codes[position - first] = load_unaligned<Code>(line + source * step);
   }
 }

@@ -43,8 +43,10 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const WindowAxi
 
 class Windows {
  public:
-  // Tiles have elements of `as`. What lies outside the image counts as 0.
-  Windows(const Operand& image, int axes, const WindowAxes& window_axes, aclDataType as);
+  // Tiles have elements of `as`. What lies outside the image counts as 0. In a transposed
+  // convolution the stride is between the inputs and not between the windows.
+  Windows(const Operand& image, int axes, const WindowAxes& window_axes, aclDataType as,
+          bool is_transposed = false);
 
   int64_t taps() const {
     return window_axes_[0].kernel * window_axes_[1].kernel * window_axes_[2].kernel;
@@ -67,6 +69,7 @@ class Windows {
   WindowAxes window_axes_;
   std::array<int64_t, 3> strides_{};
   aclDataType as_;
+  bool is_transposed_;
 };
 
 }  // namespace foothill
