@@ -66,13 +66,18 @@ bool pick(const NllInputs& in, int64_t first_row, int64_t count, NllPicks& picks
               picks.weights + place * sizeof(Code));
 }
 
-template <class Codec>
-NllSums multiply(NllPicks& picks, int64_t count, float* losses) {
+// Fills the last vector with zeros, and returns the count with them.
+HWY_INLINE int64_t pad(NllPicks& picks, int64_t count, int64_t bytes) {
   const auto padded = round_up<int64_t>(count, kLanes);
   for (std::byte* entries : {picks.scores, picks.weights}) {
-    std::fill(entries + count * Codec::kBytes, entries + padded * Codec::kBytes, std::byte{0});
+    std::fill(entries + count * bytes, entries + padded * bytes, std::byte{0});
   }
+  return padded;
+}
 
+template <class Codec>
+NllSums<float> multiply(NllPicks& picks, int64_t count, float* losses) {
+  const int64_t padded = pad(picks, count, Codec::kBytes);
   const hn::ScalableTag<double> doubles;
   const hn::Rebind<float, decltype(doubles)> floats;
   auto loss_sum = hn::Zero(doubles);
@@ -89,27 +94,89 @@ NllSums multiply(NllPicks& picks, int64_t count, float* losses) {
           hn::GetLane(hn::SumOfLanes(doubles, weight_sum))};
 }
 
-template <class Target>
-NllKernels kernel_for_targets(aclDataType scores) {
-  if (scores == ACL_FLOAT) return {pick<uint32_t, 0x3F80'0000, Target>, multiply<Float32>};
-  if (scores == ACL_FLOAT16) return {pick<uint16_t, 0x3C00, Target>, multiply<Float16>};
-  return {pick<uint16_t, 0x3F80, Target>, multiply<BFloat16>};
+template <class Codec>
+void multiply_and_scale(NllPicks& picks, int64_t count, double factor, float* losses) {
+  const int64_t padded = pad(picks, count, Codec::kBytes);
+  const hn::ScalableTag<double> doubles;
+  const hn::Rebind<float, decltype(doubles)> floats;
+  for (int64_t i = 0; i < padded; i += hn::MaxLanes(doubles)) {
+    const auto score = Codec::load(picks.scores + i * Codec::kBytes, floats);
+    const auto weight = Codec::load(picks.weights + i * Codec::kBytes, floats);
+    const auto loss =
+        hn::PromoteTo(doubles, score) * hn::PromoteTo(doubles, weight) * hn::Set(doubles, -factor);
+#if HWY_TARGET == HWY_SCALAR
+    losses[i] = static_cast<float>(hn::GetLane(loss));  // Highway's would saturate.
+#else
+    hn::StoreU(hn::DemoteTo(floats, loss), floats, losses + i);
+#endif
+  }
 }
 
-NllKernels kernel_for(aclDataType scores, aclDataType targets) {
-  return targets == ACL_INT32 ? kernel_for_targets<int32_t>(scores)
-                              : kernel_for_targets<int64_t>(scores);
+template <class Codec, class Code, Code kOne, class Target>
+constexpr NllKernels<float> kKernels{pick<Code, kOne, Target>, multiply<Codec>,
+                                     multiply_and_scale<Codec>};
+
+template <class Target>
+NllKernels<float> kernels_for_targets(aclDataType scores) {
+  if (scores == ACL_FLOAT) return kKernels<Float32, uint32_t, 0x3F80'0000, Target>;
+  if (scores == ACL_FLOAT16) return kKernels<Float16, uint16_t, 0x3C00, Target>;
+  return kKernels<BFloat16, uint16_t, 0x3F80, Target>;
+}
+
+NllKernels<float> kernels_for(aclDataType scores, aclDataType targets) {
+  return targets == ACL_INT32 ? kernels_for_targets<int32_t>(scores)
+                              : kernels_for_targets<int64_t>(scores);
 }
 
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+// DOUBLE scores and UINT8 targets are rare, so their loops are built for one SIMD target only.
 #if HWY_ONCE
 namespace foothill {
+namespace {
 
-NllKernels nll_kernels(aclDataType scores, aclDataType targets) {
-  return FOOTHILL_DISPATCH(kernel_for)(scores, targets);
+WideRange<double> entry(const std::byte* entries, int64_t index) {
+  return load_unaligned<double>(entries + index * sizeof(double));
+}
+
+NllSums<double> multiply_doubles(NllPicks& picks, int64_t count, double* losses) {
+  NllSums<double> sums;
+  for (int64_t i = 0; i < count; ++i) {
+    const auto score = entry(picks.scores, i);
+    const auto weight = entry(picks.weights, i);
+    losses[i] = -(static_cast<double>(score) * static_cast<double>(weight));
+    sums.loss -= score * weight;
+    sums.weight += weight;
+  }
+  return sums;
+}
+
+void multiply_and_scale_doubles(NllPicks& picks, int64_t count, WideRange<double> factor,
+                                double* losses) {
+  for (int64_t i = 0; i < count; ++i) {
+    losses[i] = static_cast<double>(entry(picks.scores, i) * entry(picks.weights, i) * -factor);
+  }
+}
+
+template <class Target>
+constexpr auto kPickDoubles = N_SCALAR::pick<uint64_t, 0x3FF0'0000'0000'0000, Target>;
+
+}  // namespace
+
+template <>
+NllKernels<float> nll_kernels(aclDataType scores, aclDataType targets) {
+  if (targets == ACL_UINT8) return N_SCALAR::kernels_for_targets<uint8_t>(scores);
+  return FOOTHILL_DISPATCH(kernels_for)(scores, targets);
+}
+
+template <>
+NllKernels<double> nll_kernels(aclDataType /*scores*/, aclDataType targets) {
+  const auto pick = targets == ACL_UINT8   ? kPickDoubles<uint8_t>
+                    : targets == ACL_INT32 ? kPickDoubles<int32_t>
+                                           : kPickDoubles<int64_t>;
+  return {pick, multiply_doubles, multiply_and_scale_doubles};
 }
 
 }  // namespace foothill

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "acl/acl_base.h"
+#include "base/wide_range.h"
 
 namespace foothill {
 
@@ -31,9 +32,11 @@ struct NllInputs {
   int64_t clamp(int64_t target) const { return std::clamp<int64_t>(target, 0, classes - 1); }
 };
 
+// T, here and below, is double for DOUBLE scores and float for the others.
+template <class T>
 struct NllSums {
-  double loss = 0;
-  double weight = 0;
+  WideRange<T> loss = 0;
+  WideRange<T> weight = 0;
   bool clamped = false;  // Whether a target was out of range.
 
   void add(const NllSums& other) {
@@ -45,20 +48,27 @@ struct NllSums {
 
 // The score and the weight of each row of a block, in their own type.
 struct NllPicks {
-  std::byte scores[kNllBlockRows * sizeof(float)];
-  std::byte weights[kNllBlockRows * sizeof(float)];
+  std::byte scores[kNllBlockRows * sizeof(double)];
+  std::byte weights[kNllBlockRows * sizeof(double)];
 };
 
+template <class T>
 struct NllKernels {
   // Fills `count` entries of `picks`, from entry `place` on. Returns whether a target was clamped.
   bool (*pick)(const NllInputs& inputs, int64_t first_row, int64_t count, NllPicks& picks,
                int64_t place);
   // Writes the loss of each of `count` entries to `losses`, which has room for a whole block.
-  // Products are summed exactly as doubles.
-  NllSums (*multiply)(NllPicks& picks, int64_t count, float* losses);
+  NllSums<T> (*multiply)(NllPicks& picks, int64_t count, T* losses);
+  // The same with no sums, and with each loss multiplied by `factor` before it is rounded.
+  void (*multiply_and_scale)(NllPicks& picks, int64_t count, WideRange<T> factor, T* losses);
 };
 
-// For FLOAT, FLOAT16 or BF16 scores and weights, and INT32 or INT64 targets.
-NllKernels nll_kernels(aclDataType scores, aclDataType targets);
+// The weights have the scores' type. Targets are INT32, INT64 or UINT8.
+template <class T>
+NllKernels<T> nll_kernels(aclDataType scores, aclDataType targets);
+template <>
+NllKernels<float> nll_kernels(aclDataType scores, aclDataType targets);
+template <>
+NllKernels<double> nll_kernels(aclDataType scores, aclDataType targets);
 
 }  // namespace foothill

@@ -77,7 +77,7 @@ void write(const OneHot& given) {
   const OneHot all = given;
   constexpr int64_t kSize = sizeof(Code);
   if (!all.already_zero && all.sample_stride == kSize &&
-      all.classes < std::numeric_limits<Code>::max()) {
+      static_cast<uint64_t>(all.classes) < std::numeric_limits<Code>::max()) {
     return write_class_by_class<Code>(all);
   }
   const int64_t stretch =
@@ -108,7 +108,11 @@ HWY_AFTER_NAMESPACE();
 namespace foothill {
 
 OneHotKernels one_hot_kernels(int bits, aclDataType targets) {
-  return FOOTHILL_DISPATCH(kernels_for)(bits, targets);
+  OneHotKernels kernels = FOOTHILL_DISPATCH(kernels_for)(bits, targets);
+  // These two are rare, so they are built for one SIMD target only.
+  if (targets == ACL_UINT8) kernels.classes_of = N_SCALAR::classes_of<uint8_t>;
+  if (bits == 64) kernels.write = N_SCALAR::write<uint64_t>;
+  return kernels;
 }
 
 }  // namespace foothill

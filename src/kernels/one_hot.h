@@ -27,7 +27,7 @@ struct OneHotKernels {
   void (*write)(const OneHot& samples);
 };
 
-// For elements of 16 or 32 bits, and INT32 or INT64 targets.
+// For elements of 16, 32 or 64 bits, and INT32, INT64 or UINT8 targets.
 OneHotKernels one_hot_kernels(int bits, aclDataType targets);
 
 }  // namespace foothill

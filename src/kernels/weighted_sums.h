@@ -10,11 +10,14 @@
 namespace foothill {
 
 // Which lines make up one result: `count` of them from `first` on, with these weights.
-struct Taps {
+template <class Real>
+struct TapsOf {
   int64_t first;
   int64_t count;
-  const float* weights;
+  const Real* weights;
 };
+
+using Taps = TapsOf<float>;
 
 struct Lines {
   const std::byte* data;

@@ -148,6 +148,66 @@ def test_refusals_of_partners(planner, name, change, words):
     planner.refuses(INVALID, words, name, *(sample_call(name) | change).values())
 
 
+@pytest.mark.parametrize("reduction", [NONE, MEAN, SUM])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("dims", [(2, 5, 7, 9), (3, 4, 100, 90), (300, 5), (3, 1100)])
+def test_doubles_are_computed_in_double(planner, dims, weighted, reduction):
+    rng, aten = np.random.default_rng(0), torch.ops.aten
+    x, weight = -rng.random(dims), rng.uniform(0.1, 2, dims[1]) if weighted else None
+    labels = rng.integers(dims[1], size=(dims[0], *dims[2:]))
+    grad, ignore = rng.normal(size=labels.shape if reduction == NONE else ()), 2
+    target = tensor(labels, "INT32" if weighted else "INT64", rng)
+    scores, weights = tensor(x, "DOUBLE", rng), tensor(weight, "DOUBLE", rng) if weighted else None
+    if len(dims) == 4:
+        found = nll_loss(planner, scores, target, reduction, weights, ignore, rng=rng)
+        for ours, expected in zip(found, reference(x, labels, weight, reduction, 2), strict=True):
+            np.testing.assert_allclose(ours, expected, rtol=2 * labels.size * 2.0**-53)
+
+    gradient, total = tensor(grad, "DOUBLE"), tensor(3, "DOUBLE")
+    actual = nll_loss_backward(
+        planner, gradient, scores, target, weights, reduction, ignore, total, rng
+    )
+    backward = aten.nll_loss2d_backward if len(dims) == 4 else aten.nll_loss_backward
+    given = [each if each is None else torch.tensor(each) for each in (grad, x, labels, weight)]
+    expected = backward(*given, reduction, ignore, torch.tensor(3.0).double())
+    np.testing.assert_allclose(actual, expected, rtol=4 * 2.0**-53)
+
+
+@pytest.mark.parametrize("dtype", [*FLOATS, "DOUBLE"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_gradient_takes_bytes_as_targets(device, dtype, weighted):
+    labels, weight = [200, 0, 255, 7], np.arange(201) % 8 + 1 if weighted else np.ones(201)
+    grad, x, total = tensor([1, 2, 3, 4], dtype), empty((4, 201), dtype), tensor(1, dtype)
+    weights = tensor(weight, dtype) if weighted else None
+    actual = nll_loss_backward(device, grad, x, tensor(labels, "UINT8"), weights, NONE, 255, total)
+    expected = np.zeros((4, 201))
+    expected[[0, 1, 3], [200, 0, 7]] = -weight[[200, 0, 7]] * [1, 2, 4]
+    np.testing.assert_array_equal(np.float64(actual), expected)
+
+
+# Products of two of these, or sums of a thousand large ones, are outside the type's range.
+EXTREMES = [
+    *[(dtype, 2.0**power) for dtype in ("FLOAT", "BF16") for power in (120, -120)],
+    *[("FLOAT16", 2.0**power) for power in (14, -14)],
+    *[("DOUBLE", 2.0**power) for power in (1020, -1020)],
+]
+
+
+@pytest.mark.parametrize(("dtype", "size"), EXTREMES)
+def test_the_mean_of_huge_or_tiny_losses(device, dtype, size):
+    x = np.resize([-size, -3 * size], (1, 1, 40, 50))
+    loss, _ = nll_loss(device, x, np.zeros((1, 40, 50)), MEAN, [size], dtype=dtype)
+    assert float(loss) == 2 * size
+
+
+@pytest.mark.parametrize(("dtype", "size"), EXTREMES)
+def test_the_gradient_of_a_mean_with_huge_or_tiny_weights(device, dtype, size):
+    grad, weight, total = (tensor(each, dtype) for each in (size, [size, 3 * size], 2 * size))
+    x, target = empty((2, 2), dtype), tensor([0, 1], "INT64")
+    actual = nll_loss_backward(device, grad, x, target, weight, MEAN, -100, total)
+    np.testing.assert_array_equal(np.float64(actual), np.diag([-0.5 * size, -1.5 * size]))
+
+
 def test_an_ignored_row_has_no_effect_whatever_it_holds(device):
     x = [[np.nan, np.inf], [-1, -2]]
     assert nll_loss(device, x, [0, 1], SUM, weight=[np.nan, 3], ignore=0) == (6, 3)

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from support.bounds import UNIT, assert_within, exact
 from support.samples import Out, assert_refused, result_of
-from support.tensors import FLOATS, tensor
+from support.tensors import FLOATS, assert_identical, tensor
 
 EPS = 1e-5
 floats = pytest.mark.parametrize("dtype", FLOATS)
@@ -128,6 +128,119 @@ def test_rotary_position_embedding(device, dtype, mode, size):
             device, "RotaryPositionEmbedding", x, cos, sin, mode, out, dtype=dtype, rng=rng
         )
         assert_within(result, sum(terms), 2 * UNIT * sum(term.abs() for term in terms))
+
+
+NORMS = ["LayerNorm", "GroupNorm", "RmsNorm", "AddRmsNorm"]
+DOUBLE_UNIT = 2.0**-53
+
+
+def norm_of_rows(device, name, x, eps, dtype, weight=None, in_place=False):
+    """The result and rstd. AddRmsNorm adds x to itself, and GroupNorm has one group of channels."""
+    rows, length = x.shape
+    x = tensor(x, dtype)
+    weight = np.ones(length) if weight is None else weight
+    out = x if in_place else Out(x.dims)
+    statistic = Out((rows,), "DOUBLE" if dtype == "DOUBLE" else "FLOAT")
+    arguments = {
+        "LayerNorm": [(length,), weight, None, eps, out, statistic, statistic],
+        "GroupNorm": [weight, None, rows, length, 1, 1, eps, out, statistic, statistic],
+        "RmsNorm": [weight, eps, out, statistic],
+        "AddRmsNorm": [x, weight, eps, out, statistic, Out(x.dims)],
+    }[name]
+    results = result_of(device, name, x, *arguments, dtype=dtype)
+    return results[0], results[1 if "Rms" in name else 2]
+
+
+def pytorchs_norm_of_rows(name, x, eps):
+    x = torch.from_numpy(np.float64(x)) * (2 if name == "AddRmsNorm" else 1)
+    if "Rms" in name:
+        return functional.rms_norm(x, x.shape[1:], eps=eps), (x.square().mean(1) + eps).rsqrt()
+    y, _, rstd = torch.native_layer_norm(x, x.shape[1:], None, None, eps)
+    return y, rstd[:, 0]
+
+
+@pytest.mark.parametrize("name", NORMS)
+@pytest.mark.parametrize("shape", [(700, 7), (2, 20_000)])
+def test_doubles_are_computed_in_double(planner, name, shape):
+    rng = np.random.default_rng(0)
+    x, weight = rng.normal(1, 1, shape), rng.normal(size=shape[1])
+    y, rstd = norm_of_rows(planner, name, x, EPS, "DOUBLE", weight)
+    expected, expected_rstd = (each.numpy() for each in pytorchs_norm_of_rows(name, x, EPS))
+    error = 2 * (shape[1] + 5) * DOUBLE_UNIT  # Each side has sums of a row, and five more steps.
+    np.testing.assert_allclose(rstd.read(), expected_rstd, rtol=error)
+    shift = np.abs(x).max(1, keepdims=True) * expected_rstd[:, None]
+    bound = error * (np.abs(expected) + shift) * np.abs(weight)
+    assert np.all(np.abs(y.read() - expected * weight) <= bound)
+
+
+def test_one_double_tensor_makes_the_arithmetic_double(planner):
+    x = tensor([[1, 2, 4]])
+    y, _ = result_of(planner, "RmsNorm", x, np.ones(3), 0.0, Out((1, 3), "DOUBLE"), Out((1,)))
+    np.testing.assert_allclose(y.read(), np.array([[1, 2, 4]]) / 7**0.5, rtol=5 * DOUBLE_UNIT)
+
+
+@pytest.mark.parametrize("mode", [0, 1])
+def test_rotary_position_embedding_of_doubles(planner, mode):
+    x, cos, sin = np.random.default_rng(mode).normal(size=(3, 5, 6))
+    partners, signs = ([3, 4, 5, 0, 1, 2], [-1, -1, -1, 1, 1, 1])
+    if mode == 1:
+        partners, signs = ([1, 0, 3, 2, 5, 4], [-1, 1] * 3)
+    name = "RotaryPositionEmbedding"
+    out = result_of(planner, name, x, cos, sin, mode, Out(x.shape), dtype="DOUBLE")
+    assert_identical(out.read(), x * cos + x[:, partners] * signs * sin)
+
+
+# Integers up to 15 are exact at each of these powers of two, which reach both ends of each type.
+EXPONENTS = {
+    "FLOAT": [124, 70, -70, -130, -149],
+    "FLOAT16": [12, -24],
+    "BF16": [124, 70, -70, -133],
+    "DOUBLE": [1020, 600, -530, -600, -1074],
+}
+
+
+@pytest.mark.parametrize("name", NORMS)
+@pytest.mark.parametrize("dtype", EXPONENTS)
+@pytest.mark.parametrize(("length", "in_place"), [(7, False), (7, True), (20_000, True)])
+def test_huge_and_tiny_rows(device, name, dtype, length, in_place):
+    """With no eps, a norm's result does not depend on the scale of its input."""
+    pattern = np.resize([15.0, 15, 14, -15, 13, 0, 9], (1, length))
+    exponents = np.array([0, *EXPONENTS[dtype]])
+    x = np.ldexp(pattern, exponents[:, None])
+    y, rstd = norm_of_rows(device, name, x, 0.0, dtype, in_place=in_place)
+    expected, expected_rstd = pytorchs_norm_of_rows(name, pattern, 0.0)
+    error = 2 * (length + 5) * DOUBLE_UNIT + (0 if dtype == "DOUBLE" else 5 * UNIT)
+    assert_within(y, expected.expand(x.shape), error * (expected.abs() + 1))
+    with np.errstate(over="ignore"):
+        scaled = torch.from_numpy(np.ldexp(expected_rstd.numpy(), -exponents))
+    assert_within(rstd, scaled, error * scaled)
+
+
+@pytest.mark.parametrize("name", NORMS)
+def test_a_row_does_not_depend_on_its_neighbours(device, name):
+    x = np.random.default_rng(0).normal(size=(9, 33))
+    alone, _ = norm_of_rows(device, name, x, EPS, "FLOAT")
+    x[3], x[5, 0] = x[3] * 1e37, np.nan
+    mixed, _ = norm_of_rows(device, name, x, EPS, "FLOAT")
+    others = [0, 1, 2, 4, 6, 7, 8]
+    assert_identical(mixed.read()[others], alone.read()[others])
+    assert np.isnan(mixed.read()[5]).all()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value"), [("FLOAT", 3e38), ("DOUBLE", 1e100), ("DOUBLE", 1e308)]
+)
+def test_a_huge_constant_row_has_no_spread(planner, dtype, value):
+    y, rstd = norm_of_rows(planner, "LayerNorm", np.full((1, 5001), value), 0.25, dtype)
+    assert not y.read().any()
+    assert rstd.read() == 2
+
+
+def test_a_sum_that_overflows_is_stored_as_infinity(planner):
+    x = [[3e38, 1]]
+    outputs = Out((1, 2)), Out((1,)), Out((1, 2))
+    *_, total = result_of(planner, "AddRmsNorm", x, x, np.ones(2), EPS, *outputs)
+    assert total.read().tolist() == [[np.inf, 2]]
 
 
 @pytest.mark.parametrize(

@@ -247,6 +247,75 @@ def test_shapes_that_take_their_own_path(device, resize, input_size, sides, layo
         check(device, np.random.default_rng(0), resize, input_size, sides, dtype, layout)
 
 
+def random_images(rng, filter_name, backward, make_values, dtypes):
+    """A resize, with its source, its target, and the axes that put either in PyTorch's order."""
+    planes = (int(rng.integers(1, 3)), int(rng.choice([1, 3, 40])))
+    sources, targets = rng.choice([2, 3, 7, 8, 17, 31, 65], (2, 2)).tolist()
+    resize = Resize(filter_name, backward, rng.random() < 0.3)
+    resize.scales = [
+        random_scale(rng, resize, *pair) for pair in zip(sources, targets, strict=True)
+    ]
+    layout = str(rng.choice(["NCHW", "NHWC"]))
+    to_layout, back = ((0, 2, 3, 1), (0, 3, 1, 2)) if layout == "NHWC" else ((0, 1, 2, 3),) * 2
+    strides = rng if rng.random() < 0.5 else None
+    values = make_values((*planes, *sources)).transpose(to_layout)
+    size = np.take([*planes, *targets], to_layout)
+    source = tensor(values, dtypes[0], strides, format=layout)
+    return resize, source, empty(size, dtypes[1], strides, format=layout), back
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    ("filter_name", "backward"),
+    [(name, way) for name in FILTERS for way in (False, True) if (name, way) != ("bicubic", True)],
+)
+def test_doubles_are_computed_in_double(planner, filter_name, backward, seed):
+    rng = np.random.default_rng(seed)
+    dtypes = [("DOUBLE", "DOUBLE"), ("BF16", "DOUBLE"), ("DOUBLE", "FLOAT")][max(seed - 9, 0)]
+    resize, source, target, back = random_images(rng, filter_name, backward, rng.random, dtypes)
+    actual = resize.ours(planner, source, target).transpose(back)
+    values = to_torch(source.read().transpose(back), torch.float64)
+    if (
+        filter_name == "nearest"
+    ):  # Its kernel for this layout picks the pixels that it does in float.
+        values = values.contiguous(memory_format=torch.channels_last)
+    expected = resize.pytorch(values, actual.shape[2:]).numpy()
+    # A position below 128 is within two units on each side and axis, and a filter's slope is below
+    # 2. Values are below 1, so each tap adds that error at most.
+    taps = np.prod(np.add(values.shape[2:], 4)) if backward or filter_name == "antialiased" else 16
+    rounding = UNIT if target.dtype == "FLOAT" else 0
+    np.testing.assert_allclose(actual, expected, rtol=rounding, atol=taps * 2048 * 2.0**-53)
+
+
+@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("filter_name", FILTERS)
+def test_bytes_are_pytorchs(planner, filter_name, seed):
+    rng = np.random.default_rng(seed)
+    resize, source, target, back = random_images(
+        rng, filter_name, False, lambda size: rng.integers(256, size=size), ("UINT8", "UINT8")
+    )
+    actual = resize.ours(planner, source, target).transpose(back)
+    values = torch.from_numpy(source.read().transpose(back))
+    np.testing.assert_array_equal(actual, resize.pytorch(values, actual.shape[2:]))
+
+
+@pytest.mark.parametrize("dtype", ["DOUBLE", "UINT8"])
+def test_plain_passes_that_threads_share(device, dtype):
+    values = array(np.random.default_rng(0).integers(256, size=(2, 3, 100, 128)), dtype)
+    resize = Resize("bicubic", False)
+    actual = resize.ours(device, tensor(values, dtype), empty((2, 3, 200, 64), dtype))
+    # At these scales every weight and sum is exact.
+    np.testing.assert_array_equal(actual, resize.pytorch(torch.from_numpy(values), (200, 64)))
+
+
+@pytest.mark.parametrize("name", FORWARD)
+@pytest.mark.parametrize(
+    "change", [{"self": empty((1, 2, 3, 4), "UINT8")}, {"out": empty((1, 2, 2, 5), "UINT8")}]
+)
+def test_bytes_do_not_mix_with_floats(planner, name, change):
+    planner.refuses(INVALID, ["UINT8", "FLOAT"], name, *(sample_call(name) | change).values())
+
+
 def test_dyadic_scales_agree_with_float64(device):
     grad = array(np.random.default_rng(0).normal(size=(2, 3, 64, 16)), "FLOAT")
     expected = Resize("bicubic", True).pytorch(to_torch(grad, torch.float64), (32, 64)).numpy()

@@ -191,6 +191,102 @@ def test_cross_entropy_with_soft_labels(device, dtype, shape):
     )
 
 
+DOUBLE_UNIT = 2.0**-53
+
+
+@both
+@pytest.mark.parametrize(("dims", "dim"), [((), 0), ((300, 15), 1), ((3, 700, 5), 1)])
+@pytest.mark.parametrize("input_dtype", ["DOUBLE", "FLOAT16"])
+def test_doubles_are_computed_in_double(planner, name, dims, dim, input_dtype):
+    rng = np.random.default_rng(0)
+    x, grad = (tensor(rng.normal(size=dims), input_dtype, rng) for _ in range(2))
+    y, gradient = empty(dims, "DOUBLE", rng), empty(dims, "DOUBLE", rng)
+    planner.call(name, x, dim, y)
+    planner.call(f"{name}Backward", grad, y, dim, gradient)
+    # Each side has a sum of a line, and the exponential of a rounded distance below 10.
+    error = 2 * ((dims[dim] if dims else 1) + 15) * DOUBLE_UNIT
+    expected = FORWARD[name](exact(x), dim)
+    assert (
+        (exact(y) - expected).abs() <= error * expected.abs().clamp(min=name != "Softmax")
+    ).all()
+    expected = BACKWARD[name](exact(grad), exact(y), dim, torch.float64)
+    size = exact(grad).abs().sum(dim, keepdim=True) * torch.softmax(exact(x), dim)
+    assert ((exact(gradient) - expected).abs() <= error * (size + expected.abs())).all()
+
+
+@both
+def test_infinities_and_nan_among_doubles(planner, name):
+    inf, nan = np.inf, np.nan
+    x = np.array([[0, -inf], [-inf, -inf], [nan, 0], [0, nan], [inf, 0], [1e308, -1e308]])
+    out = result_of(planner, name, x, 1, Out(x.shape), dtype="DOUBLE")
+    np.testing.assert_array_equal(out.read(), FORWARD[name](torch.from_numpy(x), 1))
+
+
+@both
+@pytest.mark.parametrize(("dtype", "exponent"), [("FLOAT", 124), ("BF16", 124), ("DOUBLE", 1020)])
+@pytest.mark.parametrize(("length", "dim"), [(8, 1), (67, 1), (67, 0), (170_003, 1)])
+def test_a_gradient_whose_sum_overflows(device, name, dtype, exponent, length, dim):
+    """The result is linear in the gradient, so a huge one has the result of a small one, scaled.
+
+    The sum of the second line overflows for LogSoftmax, and its distance from the sum for Softmax.
+    The third line is huge only at its end, and the others are not at all.
+    """
+    lines = 3 if length > 1000 else 20
+    small = np.resize([15.0, 14, 15, 13], (lines, length))
+    if name == "Softmax":
+        small[:, 1] = -15
+    small[2, :-3] = 0
+    exponents = np.where(np.isin(np.arange(lines), [1, 2]), exponent, 0)[:, None]
+    forward = FORWARD[name](torch.zeros(lines, length, dtype=torch.float64), 1).numpy()
+
+    def turned(values):
+        return np.ascontiguousarray(values if dim == 1 else values.T)
+
+    grad, y = tensor(turned(np.ldexp(small, exponents)), dtype), tensor(turned(forward), dtype)
+    device.call(f"{name}Backward", grad, y, dim, grad)
+
+    g, values = torch.from_numpy(turned(small)), exact(y)
+    terms, factor = (g * values, values) if name == "Softmax" else (g, values.exp())
+    units = (length if dtype == "DOUBLE" else summing_units(g, dim)) + 5
+    error = units * terms.abs().sum(dim, keepdim=True) * factor + 2 * terms.abs()
+    scale = torch.from_numpy(turned(np.ldexp(1.0, exponents)))
+    expected = BACKWARD[name](g, values, dim, torch.float64) * scale
+    assert np.isfinite(np.float64(grad.read())).all()
+    assert_within(grad, expected, error * (2 * DOUBLE_UNIT if dtype == "DOUBLE" else UNIT) * scale)
+
+
+@both
+def test_a_huge_line_leaves_its_neighbours_alone(device, name):
+    grad, x = np.random.default_rng(0).normal(size=(2, 9, 33))
+    y = FORWARD[name](torch.from_numpy(x), 1).numpy()
+    alone = result_of(device, f"{name}Backward", grad, y, 1, Out(x.shape))
+    grad[0] = 3e38
+    mixed = result_of(device, f"{name}Backward", grad, y, 1, Out(x.shape))
+    assert_identical(mixed.read()[1:], alone.read()[1:])
+
+
+def cross_entropy(device, logits, labels, dtype):
+    outputs = Out(logits.shape[:1]), Out(logits.shape)
+    name = "SoftmaxCrossEntropyWithLogits"
+    return (each.read() for each in result_of(device, name, logits, labels, *outputs, dtype=dtype))
+
+
+def test_cross_entropy_of_doubles(planner):
+    logits, labels = np.random.default_rng(0).random((2, 30, 10))
+    loss, backprop = cross_entropy(planner, logits, labels, "DOUBLE")
+    x, wanted = torch.from_numpy(logits), torch.from_numpy(labels)
+    error = 2 * (10 + 5) * DOUBLE_UNIT  # Each side has sums of 10 terms, and a few more steps.
+    expected = torch.nn.functional.cross_entropy(x, wanted, reduction="none")
+    np.testing.assert_allclose(loss, expected, rtol=error)
+    np.testing.assert_allclose(backprop, x.softmax(1) - wanted, rtol=0, atol=error)
+
+
+@pytest.mark.parametrize(("dtype", "huge"), [("FLOAT", 2.0**127), ("DOUBLE", 2.0**1023)])
+def test_cross_entropy_of_logits_whose_distance_overflows(device, dtype, huge):
+    loss, backprop = cross_entropy(device, np.array([[huge, -huge]]), [[0.75, 0.25]], dtype)
+    assert (loss.tolist(), backprop.tolist()) == ([huge / 2], [[0.25, -0.25]])
+
+
 def test_cross_entropy_refuses_other_shapes(planner):
     name = "SoftmaxCrossEntropyWithLogits"
     assert_refused(planner, name, "logits has shape [4], but it must be [N, C]", logits=np.ones(4))

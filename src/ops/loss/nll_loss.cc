@@ -17,56 +17,60 @@ using Run = NllSamples::Run;
 constexpr int64_t kMostChunks = 512;
 constexpr double kNanosecondsPerSample = 4;
 
+double nanoseconds_for(const NllSamples& samples) {
+  return static_cast<double>(samples.count()) * kNanosecondsPerSample;
+}
+
+// T is double for DOUBLE scores, and float for the others.
+template <class T>
 class NllLoss {
  public:
   NllLoss(const NllSamples& samples, const Task& task) : samples_(samples), task_(task) {}
 
-  void run(int total_weight_slot, bool hides_total_weight) const {
+  void run(FirstElement out, FirstElement total_weight, bool hides_total_weight) const {
     const bool empty = samples_.count() == 0 || samples_.classes() == 0;
     const Reduction reduction = samples_.reduction();
     if (empty || reduction == Reduction::kNone) samples_.check_targets_first(task_);
-    const NllSums sums = empty ? NllSums() : sum_samples();
-    const int out_slot = samples_.slot(kLosses);
+    const NllSums<T> sums = empty ? NllSums<T>() : sum_samples();
     if (reduction == Reduction::kNone) {
       if (empty) clear_losses();
     } else if (reduction == Reduction::kSum) {
-      write_value(out_slot, sums.loss);
+      write_value(out, sums.loss);
     } else if (empty) {
-      write_value(out_slot, std::numeric_limits<double>::quiet_NaN());
+      write_value(out, std::numeric_limits<double>::quiet_NaN());
     } else {
       const bool divides = sums.weight != 0 || samples_.follows_pytorch();
-      write_value(out_slot, divides ? sums.loss / sums.weight : 0);
+      write_value(out, divides ? sums.loss / sums.weight : 0);
     }
-    write_value(total_weight_slot, hides_total_weight ? 0 : sums.weight);
+    write_value(total_weight, hides_total_weight ? 0 : sums.weight);
   }
 
  private:
-  NllSums sum_samples() const {
+  NllSums<T> sum_samples() const {
     const int64_t count = samples_.count();
     const int64_t chunk = round_up(ceil_div(count, kMostChunks), kNllBlockRows);
-    NllSums total;
+    NllSums<T> total;
     if (count <= chunk) {
       total = sum_chunk(0, count);
     } else {
-      std::vector<NllSums> chunks(ceil_div(count, chunk));
-      parallel_for(std::ssize(chunks), task_.plan().work.nanoseconds,
-                   [&](int64_t begin, int64_t end) {
-                     for (int64_t i = begin; i < end; ++i) {
-                       chunks[i] = sum_chunk(i * chunk, std::min(count, (i + 1) * chunk));
-                     }
-                   });
-      for (const NllSums& part : chunks) total.add(part);
+      std::vector<NllSums<T>> chunks(ceil_div(count, chunk));
+      parallel_for(std::ssize(chunks), nanoseconds_for(samples_), [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) {
+          chunks[i] = sum_chunk(i * chunk, std::min(count, (i + 1) * chunk));
+        }
+      });
+      for (const NllSums<T>& part : chunks) total.add(part);
     }
     if (total.clamped) samples_.report_bad_target(task_);
-    if (task_.submission() != nullptr) announce_scores();
+    if (task_.submission() != nullptr && samples_.slot(kScores) >= 0) announce_scores();
     return total;
   }
 
-  NllSums sum_chunk(int64_t begin, int64_t end) const {
-    const NllKernels kernels = samples_.kernels();
-    NllSums sums;
+  NllSums<T> sum_chunk(int64_t begin, int64_t end) const {
+    const NllKernels<T> kernels = nll_kernels<T>(samples_.dtype(), samples_.target_dtype());
+    NllSums<T> sums;
     NllPicks picks;
-    float losses[kNllBlockRows];
+    T losses[kNllBlockRows];
     for (int64_t first = begin; first < end; first += kNllBlockRows) {
       const int64_t count = std::min(kNllBlockRows, end - first);
       samples_.for_each_run(first, count, [&](const Run& run) {
@@ -79,9 +83,9 @@ class NllLoss {
     return sums;
   }
 
-  void write_losses(const float* losses, int64_t first, int64_t count) const {
-    std::byte rounded[kNllBlockRows * sizeof(float)];
-    conversion_pipeline(ACL_FLOAT, samples_.dtype())
+  void write_losses(const T* losses, int64_t first, int64_t count) const {
+    std::byte rounded[kNllBlockRows * sizeof(T)];
+    conversion_pipeline(kDTypeOf<T>, samples_.dtype())
         .run({.in = {reinterpret_cast<const std::byte*>(losses)},
               .out = rounded,
               .count = static_cast<size_t>(count)});
@@ -89,7 +93,7 @@ class NllLoss {
   }
 
   void clear_losses() const {
-    std::byte zero[sizeof(float)]{};
+    std::byte zero[sizeof(T)]{};
     copy_to_losses(zero, 0, 0, samples_.count());
   }
 
@@ -102,10 +106,11 @@ class NllLoss {
     });
   }
 
-  void write_value(int slot, double value) const {
+  void write_value(FirstElement place, WideRange<T> wide) const {
+    const auto value = static_cast<double>(wide);
     conversion_pipeline(ACL_DOUBLE, samples_.dtype())
         .run({.in = {reinterpret_cast<const std::byte*>(&value)},
-              .out = first_element(task_, slot),
+              .out = place.in(task_),
               .count = 1});
   }
 
@@ -152,9 +157,14 @@ Work plan_loss(const Rules& rules, bool of_images, const Operand& self, const Op
   const NllSamples samples(rules, arguments, arguments.self);
   const bool hides_total_weight =
       rules.follows_pytorch() && arguments.self.rank > 1 && samples.reduction() == Reduction::kNone;
-  return {.nanoseconds = static_cast<double>(samples.count()) * kNanosecondsPerSample,
-          .run = [=, slot = arguments.total_weight.slot](const Task& task) {
-            NllLoss(samples, task).run(slot, hides_total_weight);
+  return {.nanoseconds = nanoseconds_for(samples),
+          .run = [=, loss = FirstElement(arguments.losses),
+                  total = FirstElement(arguments.total_weight)](const Task& task) {
+            if (samples.dtype() == ACL_DOUBLE) {
+              NllLoss<double>(samples, task).run(loss, total, hides_total_weight);
+            } else {
+              NllLoss<float>(samples, task).run(loss, total, hides_total_weight);
+            }
           }};
 }
 

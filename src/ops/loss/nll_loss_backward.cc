@@ -22,24 +22,38 @@ using Run = NllSamples::Run;
 // a large gradient is best written past the cache.
 constexpr int64_t kWideSampleBytes = 8 << 10;
 constexpr double kNanosecondsPerSample = 2;
+constexpr double kNanosecondsPerZero = 0.08;
 
+struct GradientJob {
+  NllSamples samples;
+  FirstElement grad_output;
+  FirstElement total_weight;
+  double nanoseconds;   // Without `clear_all`.
+  Work clear_all = {};  // Only for wide samples.
+};
+
+// T is double for DOUBLE scores, and float for the others.
+template <class T>
 class NllGradient {
  public:
-  NllGradient(const NllSamples& samples, const Task& task, int total_weight_slot)
-      : samples_(samples), task_(task), element_bytes_(bytes_of(samples.dtype())) {
-    if (samples.reduction() != Reduction::kMean) return;
-    divisor_ = value_of(total_weight_slot);
+  NllGradient(const GradientJob& job, const Task& task)
+      : job_(job), samples_(job.samples), task_(task), element_bytes_(bytes_of(samples_.dtype())) {
+    if (samples_.reduction() != Reduction::kMean) return;
+    const FirstElement& total = job.total_weight;
+    const WideRange<T> divisor = value_of(total);
+    factor_ = 1 / divisor;
+    // A mean with no weight is 0 whatever the scores are, unless it is PyTorch's.
+    all_zero_ = divisor == 0 && !samples_.follows_pytorch();
     if (any_observer()) {
-      task.announce(total_weight_slot, task.plan().operands[total_weight_slot].bytes);
+      task.announce(total.slot, {total.byte_offset, total.byte_offset + element_bytes_});
     }
   }
 
-  void run(const Work& clear_all) const {
-    const bool wide = samples_.classes() * element_bytes_ >= kWideSampleBytes;
-    if (wide) clear_all.run(task_);
-    const double nanoseconds = task_.plan().work.nanoseconds - (wide ? clear_all.nanoseconds : 0);
+  void run() const {
+    const bool wide = static_cast<bool>(job_.clear_all.run);
+    if (wide) job_.clear_all.run(task_);
     std::atomic<bool> clamped = false;
-    parallel_for(samples_.count(), nanoseconds, [&](int64_t begin, int64_t end) {
+    parallel_for(samples_.count(), job_.nanoseconds, [&](int64_t begin, int64_t end) {
       if (write_samples(begin, end, wide)) clamped = true;
     });
     if (clamped) samples_.report_bad_target(task_);
@@ -50,10 +64,11 @@ class NllGradient {
   bool write_samples(int64_t begin, int64_t end, bool already_zero) const {
     const OneHotKernels kernels =
         one_hot_kernels(bits_of(samples_.dtype()), samples_.target_dtype());
-    const bool all_alike = samples_.reduction() != Reduction::kNone && !samples_.is_weighted();
+    const bool all_alike =
+        all_zero_ || (samples_.reduction() != Reduction::kNone && !samples_.is_weighted());
     bool clamped = false;
     int64_t hot[kOneHotSamples];
-    std::byte values[kOneHotSamples * sizeof(float)];
+    std::byte values[kOneHotSamples * sizeof(T)];
     if (all_alike) repeat_value(std::min(kOneHotSamples, end - begin), values);
     for (int64_t first = begin; first < end; first += kOneHotSamples) {
       const int64_t count = std::min(kOneHotSamples, end - first);
@@ -78,59 +93,63 @@ class NllGradient {
   }
 
   void find_values(int64_t first, int64_t count, std::byte* values) const {
-    const NllKernels kernels = samples_.kernels();
+    const NllKernels<T> kernels = nll_kernels<T>(samples_.dtype(), samples_.target_dtype());
     NllPicks picks;
     samples_.for_each_run(first, count, [&](const Run& run) {
       kernels.pick(samples_.inputs_of(task_, run, kLosses), run.first, run.count, picks, run.place);
     });
-    float losses[kNllBlockRows];
-    kernels.multiply(picks, count, losses);
-    for (int64_t i = 0; i < count; ++i) losses[i] = divided(losses[i]);
+    T losses[kNllBlockRows];
+    kernels.multiply_and_scale(picks, count, factor_, losses);
     round(losses, count, values);
   }
 
   void repeat_value(int64_t count, std::byte* values) const {
-    float losses[kOneHotSamples];
-    std::fill_n(losses, count, divided(-value_of(samples_.slot(kLosses))));
+    T losses[kOneHotSamples];
+    std::fill_n(losses, count,
+                all_zero_ ? 0 : static_cast<T>(-value_of(job_.grad_output) * factor_));
     round(losses, count, values);
   }
 
-  // A mean with no weight is 0 whatever the scores are, unless it is PyTorch's.
-  float divided(float loss) const {
-    return divisor_ == 0 && !samples_.follows_pytorch() ? 0 : loss / divisor_;
-  }
-
-  float value_of(int slot) const {
-    const std::byte* place = first_element(task_, slot);
-    if (samples_.dtype() == ACL_FLOAT) return load_unaligned<float>(place);
+  T value_of(const FirstElement& element) const {
+    const std::byte* place = element.in(task_);
+    if (samples_.dtype() == kDTypeOf<T>) return load_unaligned<T>(place);
     const auto code = load_unaligned<uint16_t>(place);
     return samples_.dtype() == ACL_FLOAT16 ? half_to_float(code) : bfloat16_to_float(code);
   }
 
-  void round(const float* losses, int64_t count, std::byte* values) const {
-    conversion_pipeline(ACL_FLOAT, samples_.dtype())
+  void round(const T* losses, int64_t count, std::byte* values) const {
+    conversion_pipeline(kDTypeOf<T>, samples_.dtype())
         .run({.in = {reinterpret_cast<const std::byte*>(losses)},
               .out = values,
               .count = static_cast<size_t>(count)});
   }
 
+  const GradientJob& job_;
   const NllSamples& samples_;
   const Task& task_;
   int64_t element_bytes_;
-  float divisor_ = 1;
+  WideRange<T> factor_ = 1;
+  bool all_zero_ = false;
 };
 
 Work plan_gradient(const Rules& rules, const NllArguments& arguments, Output result) {
   check_nll_arguments(arguments);
   const Operand& grad_input = result.like(arguments.self);
   require_same_dtype(grad_input, arguments.self);
-  const NllSamples samples(rules, arguments, grad_input);
-  const Work clear_all = fill_with(grad_input, Scalar{grad_input.dtype});
-  return {.nanoseconds =
-              clear_all.nanoseconds + static_cast<double>(samples.count()) * kNanosecondsPerSample,
-          .run = [=, slot = arguments.total_weight.slot](const Task& task) {
-            samples.check_targets_first(task);
-            if (samples.classes() > 0) NllGradient(samples, task, slot).run(clear_all);
+  GradientJob job{NllSamples(rules, arguments, grad_input), FirstElement(arguments.losses),
+                  FirstElement(arguments.total_weight),
+                  static_cast<double>(arguments.target.count()) * kNanosecondsPerSample};
+  if (job.samples.classes() >= kWideSampleBytes / bytes_of(grad_input.dtype)) {
+    job.clear_all = fill_with(grad_input, Scalar{grad_input.dtype});
+  } else {
+    job.nanoseconds += static_cast<double>(grad_input.count()) * kNanosecondsPerZero;
+  }
+  return {.nanoseconds = job.nanoseconds + job.clear_all.nanoseconds,
+          .run = [job](const Task& task) {
+            job.samples.check_targets_first(task);
+            if (job.samples.classes() == 0) return;
+            job.samples.dtype() == ACL_DOUBLE ? NllGradient<double>(job, task).run()
+                                              : NllGradient<float>(job, task).run();
           }};
 }
 

@@ -26,7 +26,8 @@ bool has_a_loss_for_each_sample(const NllArguments& arguments) {
 }
 
 LoopNest nest_of(const NllArguments& arguments, const Operand& scores) {
-  std::array<View, kMaxViews> views{arguments.target, without_classes(scores), arguments.losses};
+  std::array<View, NllSamples::kViews> views{arguments.target, without_classes(scores),
+                                             arguments.losses};
   if (!has_a_loss_for_each_sample(arguments)) views[NllSamples::kLosses].strides = {};
   // The strides of an empty view may be anything.
   if (scores.count() == 0) views[NllSamples::kScores] = {};
@@ -70,8 +71,8 @@ void check_nll_arguments(const NllArguments& arguments) {
 NllSamples::NllSamples(const Rules& rules, const NllArguments& arguments, const Operand& scores)
     : nest_(nest_of(arguments, scores)),
       slots_{arguments.target.slot, scores.slot, arguments.losses.slot},
+      targets_(arguments.target),
       dtype_(scores.dtype),
-      target_dtype_(arguments.target.dtype),
       reduction_(static_cast<Reduction>(arguments.reduction)),
       follows_pytorch_(rules.follows_pytorch()),
       clamps_(rules.clamps_indices && !rules.follows_pytorch()),
@@ -79,7 +80,10 @@ NllSamples::NllSamples(const Rules& rules, const NllArguments& arguments, const 
       classes_(scores.dims[class_axis(scores)]),
       class_stride_(classes_ > 1 && count_ > 0 ? scores.strides[class_axis(scores)] : 0),
       ignore_index_(arguments.ignore_index) {
-  if (arguments.weight != nullptr) weight_slot_ = arguments.weight->slot;
+  if (arguments.weight != nullptr && classes_ > 0) {
+    weights_.emplace(*arguments.weight);
+    weight_stride_ = arguments.weight->byte_stride(0);
+  }
 }
 
 Plane NllSamples::plane_of(const Task& task, const Run& run, ViewIndex view) const {
@@ -90,24 +94,18 @@ Plane NllSamples::plane_of(const Task& task, const Run& run, ViewIndex view) con
 
 NllInputs NllSamples::inputs_of(const Task& task, const Run& run, ViewIndex view) const {
   const int64_t bytes = bytes_of(dtype_);
-  const int64_t target_bytes = bytes_of(target_dtype_);
+  const int64_t target_bytes = bytes_of(targets_.dtype);
   const LoopNest::Axis& line = nest_.axes[0];
-  NllInputs inputs{
-      .scores = task.data(slots_[view]) + run.line_offsets[view] * bytes,
-      .row_stride = line.strides[view] * bytes,
-      .class_stride = view == kScores ? class_stride_ * bytes : 0,
-      .targets = task.data(slots_[kTargets]) + run.line_offsets[kTargets] * target_bytes,
-      .target_stride = line.strides[kTargets] * target_bytes,
-      .weights = nullptr,
-      .weight_stride = 0,
-      .rows = line.length,
-      .classes = classes_,
-      .ignore_index = ignore_index_};
-  if (weight_slot_ && classes_ > 0) {
-    inputs.weights = first_element(task, *weight_slot_);
-    inputs.weight_stride = task.plan().operands[*weight_slot_].byte_stride(0);
-  }
-  return inputs;
+  return {.scores = task.data(slots_[view]) + run.line_offsets[view] * bytes,
+          .row_stride = line.strides[view] * bytes,
+          .class_stride = view == kScores ? class_stride_ * bytes : 0,
+          .targets = task.data(slots_[kTargets]) + run.line_offsets[kTargets] * target_bytes,
+          .target_stride = line.strides[kTargets] * target_bytes,
+          .weights = weights_ ? weights_->in(task) : nullptr,
+          .weight_stride = weight_stride_,
+          .rows = line.length,
+          .classes = classes_,
+          .ignore_index = ignore_index_};
 }
 
 void NllSamples::check_targets_first(const Task& task) const {
@@ -128,18 +126,17 @@ void NllSamples::check_targets_first(const Task& task) const {
 }
 
 void NllSamples::report_bad_target(const Task& task) const {
-  const Operand& targets = task.plan().operands[slots_[kTargets]];
   NllInputs inputs{};
   inputs.classes = classes_;
   inputs.ignore_index = ignore_index_;
-  std::vector<int64_t> index(targets.rank);
+  std::vector<int64_t> index(targets_.rank);
   for (int64_t sample = 0; sample < count_; ++sample) {
-    inputs.targets = first_element(task, targets.slot);
+    inputs.targets = task.data(slots_[kTargets]) + targets_.offset * bytes_of(targets_.dtype);
     int64_t rest = sample;
-    for (int axis = targets.rank - 1; axis >= 0; --axis) {
-      index[axis] = rest % targets.dims[axis];
-      rest /= targets.dims[axis];
-      inputs.targets += index[axis] * targets.byte_stride(axis);
+    for (int axis = targets_.rank - 1; axis >= 0; --axis) {
+      index[axis] = rest % targets_.dims[axis];
+      rest /= targets_.dims[axis];
+      inputs.targets += index[axis] * targets_.byte_stride(axis);
     }
     const int64_t target = target_of(inputs, 0);
     if (!inputs.is_out_of_range(target)) continue;

@@ -28,10 +28,22 @@ struct NllArguments {
 
 void check_nll_arguments(const NllArguments& arguments);
 
+// Where an operand's first element lies, in any task of the plan.
+struct FirstElement {
+  explicit FirstElement(const Operand& operand)
+      : slot(operand.slot),
+        byte_offset(operand.count() > 0 ? operand.offset * bytes_of(operand.dtype) : 0) {}
+
+  std::byte* in(const Task& task) const { return task.data(slot) + byte_offset; }
+
+  int slot;
+  int64_t byte_offset;
+};
+
 class NllSamples {
  public:
   // The views of the walk. kScores has the shape of `self`, and leads to each sample's class 0.
-  enum ViewIndex { kTargets, kScores, kLosses };
+  enum ViewIndex { kTargets, kScores, kLosses, kViews };
 
   // For checked arguments. `scores` is `self` or its gradient.
   NllSamples(const Rules& rules, const NllArguments& arguments, const Operand& scores);
@@ -64,8 +76,9 @@ class NllSamples {
 
   int64_t target_of(const NllInputs& inputs, int64_t row) const {
     const std::byte* place = inputs.targets + row * inputs.target_stride;
-    return target_dtype_ == ACL_INT32 ? load_unaligned<int32_t>(place)
-                                      : load_unaligned<int64_t>(place);
+    if (targets_.dtype == ACL_INT64) return load_unaligned<int64_t>(place);
+    return targets_.dtype == ACL_INT32 ? load_unaligned<int32_t>(place)
+                                       : load_unaligned<uint8_t>(place);
   }
 
   // Fails if a target is out of range, unless such targets are clamped.
@@ -75,10 +88,9 @@ class NllSamples {
   // failing.
   void report_bad_target(const Task& task) const;
 
-  NllKernels kernels() const { return nll_kernels(dtype_, target_dtype_); }
   aclDataType dtype() const { return dtype_; }
-  aclDataType target_dtype() const { return target_dtype_; }
-  bool is_weighted() const { return weight_slot_.has_value(); }
+  aclDataType target_dtype() const { return targets_.dtype; }
+  bool is_weighted() const { return weights_.has_value(); }
   Reduction reduction() const { return reduction_; }
   bool follows_pytorch() const { return follows_pytorch_; }
   int slot(ViewIndex view) const { return slots_[view]; }
@@ -87,10 +99,11 @@ class NllSamples {
 
  private:
   LoopNest nest_;
-  std::array<int, kMaxViews> slots_;
-  std::optional<int> weight_slot_;
+  std::array<int, kViews> slots_;
+  View targets_;
+  std::optional<FirstElement> weights_;
+  int64_t weight_stride_ = 0;  // In bytes.
   aclDataType dtype_;
-  aclDataType target_dtype_;
   Reduction reduction_;
   bool follows_pytorch_;
   bool clamps_;
@@ -99,10 +112,5 @@ class NllSamples {
   int64_t class_stride_;
   int64_t ignore_index_;
 };
-
-inline std::byte* first_element(const Task& task, int slot) {
-  const Operand& operand = task.plan().operands[slot];
-  return task.data(slot) + operand.offset * bytes_of(operand.dtype);
-}
 
 }  // namespace foothill

@@ -12,8 +12,9 @@ namespace {
 // place, just below a power of two.
 enum class Rounding { kOnce, kAfterEachStep };
 
-// Where outputs are sampled. Positions are float32, and worked out in PyTorch's order, so that a
+// Where outputs are sampled. Positions are worked out in PyTorch's type and order, so that a
 // gradient belongs to the forward pass that PyTorch ran.
+template <class Real>
 class Sampling {
  public:
   Sampling(const Resize& resize, Rounding rounding)
@@ -21,42 +22,43 @@ class Sampling {
 
   struct Point {
     int64_t below;  // The input position at or before it, from -1 to the last.
-    float fraction;
+    Real fraction;
   };
 
-  float step() const { return step_; }
+  Real step() const { return step_; }
 
   Point at(int64_t output) const {
-    const auto index = static_cast<float>(output);
+    constexpr Real kHalf = 0.5;
+    const auto index = static_cast<Real>(output);
     if (resize_.align_corners) return split(step_ * index);
-    if (rounding_ == Rounding::kAfterEachStep) return split(step_ * (index + 0.5F) - 0.5F);
-    return split(static_cast<float>(static_cast<double>(step_) * (index + 0.5F) - 0.5));
+    if (rounding_ == Rounding::kAfterEachStep) return split(step_ * (index + kHalf) - kHalf);
+    return split(static_cast<Real>(static_cast<double>(step_) * (index + kHalf) - 0.5));
   }
 
-  Point split(float position) const {
+  Point split(Real position) const {
     const int64_t last = resize_.input - 1;
     int64_t below = last;
-    if (position < static_cast<float>(last)) {
+    if (position < static_cast<Real>(last)) {
       below = position < 0 ? -1 : std::min(last, static_cast<int64_t>(position));
     }
-    return {below, std::clamp(position - static_cast<float>(below), 0.0F, 1.0F)};
+    return {below, std::clamp<Real>(position - static_cast<Real>(below), 0, 1)};
   }
 
  private:
-  static float step_of(const Resize& resize) {
+  static Real step_of(const Resize& resize) {
     // Any larger step has the same effect, but could make an infinite position.
     constexpr double kLargestStep = 0x1p60;
     if (resize.align_corners) {
       if (resize.output == 1) return 0;
-      return static_cast<float>(resize.input - 1) / static_cast<float>(resize.output - 1);
+      return static_cast<Real>(resize.input - 1) / static_cast<Real>(resize.output - 1);
     }
-    if (resize.scale > 0) return static_cast<float>(std::min(1 / resize.scale, kLargestStep));
-    return static_cast<float>(resize.input) / static_cast<float>(resize.output);
+    if (resize.scale > 0) return static_cast<Real>(std::min(1 / resize.scale, kLargestStep));
+    return static_cast<Real>(resize.input) / static_cast<Real>(resize.output);
   }
 
   Resize resize_;
   Rounding rounding_;
-  float step_;
+  Real step_;
 };
 
 // Keys' cubic, at a distance of at most 1 and of 1 to 2.
@@ -64,10 +66,14 @@ double cubic_near(double a, double d) { return ((a + 2) * d - (a + 3)) * d * d +
 double cubic_far(double a, double d) { return ((a * d - 5 * a) * d + 8 * a) * d - 4 * a; }
 
 // Each function appends the weights of one output, and returns its first input.
+template <class Real>
 class Filters {
  public:
-  Filters(const Resize& resize, Rounding rounding, std::vector<float>& weights)
-      : resize_(resize), sampling_(resize, rounding), weights_(weights) {}
+  Filters(const Resize& resize, Rounding rounding, std::vector<Real>& weights)
+      : resize_(resize),
+        sampling_(resize, rounding),
+        nearest_sampling_(resize, rounding),
+        weights_(weights) {}
 
   int64_t append(Filter filter, int64_t output) {
     if (filter == Filter::kBicubic) return bicubic(output);
@@ -80,19 +86,19 @@ class Filters {
     weights_.push_back(1);
     if (resize_.output == resize_.input) return output;
     if (resize_.output == 2 * resize_.input) return output / 2;
-    return sampling_.split(sampling_.step() * static_cast<float>(output)).below;
+    return nearest_sampling_.split(nearest_sampling_.step() * static_cast<float>(output)).below;
   }
 
   int64_t bilinear(int64_t output) {
     if (resize_.output == resize_.input) return nearest(output);
-    Sampling::Point point = sampling_.at(output);
+    auto point = sampling_.at(output);
     if (point.below < 0) point = {0, 0};
     return append_within_edges<2>(point.below, {1.0 - point.fraction, point.fraction});
   }
 
   int64_t bicubic(int64_t output) {
     constexpr double kA = -0.75;
-    const Sampling::Point point = sampling_.at(output);
+    const auto point = sampling_.at(output);
     const double t = point.fraction;
     return append_within_edges<4>(point.below - 1, {cubic_far(kA, 1 + t), cubic_near(kA, t),
                                                     cubic_near(kA, 1 - t), cubic_far(kA, 2 - t)});
@@ -101,9 +107,9 @@ class Filters {
   // The cubic is widened to the step, cut off at the edges, and scaled to a sum of 1.
   int64_t antialiased(int64_t output) {
     constexpr double kA = -0.5;
-    const float width = std::max(sampling_.step(), 1.0F);
-    const auto centre = static_cast<float>(sampling_.step() * (static_cast<double>(output) + 0.5));
-    const auto rounded = [&](float position) {
+    const Real width = std::max<Real>(sampling_.step(), 1);
+    const auto centre = static_cast<Real>(sampling_.step() * (static_cast<double>(output) + 0.5));
+    const auto rounded = [&](Real position) {
       return static_cast<int64_t>(
           std::clamp(position + 0.5, 0.0, static_cast<double>(resize_.input)));
     };
@@ -116,7 +122,7 @@ class Filters {
     }
     const double total = std::accumulate(exact_.begin(), exact_.end(), 0.0);
     for (const double weight : exact_) {
-      weights_.push_back(static_cast<float>(total != 0 ? weight / total : weight));
+      weights_.push_back(static_cast<Real>(total != 0 ? weight / total : weight));
     }
     return first;
   }
@@ -131,31 +137,34 @@ class Filters {
     for (int i = 0; i < kCount; ++i) {
       sum += weights[i];
       if (i + 1 < kCount && within(first + i + 1) == within(first + i)) continue;
-      weights_.push_back(static_cast<float>(sum));
+      weights_.push_back(static_cast<Real>(sum));
       sum = 0;
     }
     return within(first);
   }
 
   Resize resize_;
-  Sampling sampling_;
-  std::vector<float>& weights_;
+  Sampling<Real> sampling_;
+  Sampling<float> nearest_sampling_;  // PyTorch picks the same pixels for every type.
+  std::vector<Real>& weights_;
   std::vector<double> exact_;
 };
 
-void point_taps_at_weights(AxisWeights& axis) {
-  const float* next = axis.weights.data();
-  for (Taps& taps : axis.taps) {
+template <class Real>
+void point_taps_at_weights(AxisWeightsOf<Real>& axis) {
+  const Real* next = axis.weights.data();
+  for (TapsOf<Real>& taps : axis.taps) {
     taps.weights = next;
     next += taps.count;
   }
 }
 
-AxisWeights weights_of_outputs(Filter filter, const Resize& resize, Rounding rounding) {
-  AxisWeights axis;
+template <class Real>
+AxisWeightsOf<Real> weights_of_outputs(Filter filter, const Resize& resize, Rounding rounding) {
+  AxisWeightsOf<Real> axis;
   axis.taps.resize(resize.output);
   axis.weights.reserve(4 * resize.output);
-  Filters filters(resize, rounding, axis.weights);
+  Filters<Real> filters(resize, rounding, axis.weights);
   for (int64_t output = 0; output < resize.output; ++output) {
     const int64_t before = std::ssize(axis.weights);
     axis.taps[output].first = filters.append(filter, output);
@@ -165,16 +174,11 @@ AxisWeights weights_of_outputs(Filter filter, const Resize& resize, Rounding rou
   return axis;
 }
 
-}  // namespace
-
-AxisWeights forward_weights(Filter filter, const Resize& resize) {
-  return weights_of_outputs(filter, resize, Rounding::kOnce);
-}
-
-AxisWeights backward_weights(Filter filter, const Resize& resize) {
-  const AxisWeights forward = weights_of_outputs(
+template <class Real>
+AxisWeightsOf<Real> weights_of_inputs(Filter filter, const Resize& resize) {
+  const AxisWeightsOf<Real> forward = weights_of_outputs<Real>(
       filter, resize, filter == Filter::kBicubic ? Rounding::kAfterEachStep : Rounding::kOnce);
-  AxisWeights axis;
+  AxisWeightsOf<Real> axis;
   axis.taps.resize(resize.input);
   axis.weights.reserve(forward.weights.size());
   // Taps never move backward, so the outputs that use an input are adjacent.
@@ -191,5 +195,17 @@ AxisWeights backward_weights(Filter filter, const Resize& resize) {
   point_taps_at_weights(axis);
   return axis;
 }
+
+}  // namespace
+
+template <class Real>
+AxisWeightsOf<Real> weights_of(const AxisFilter& axis) {
+  return axis.direction == Direction::kForward
+             ? weights_of_outputs<Real>(axis.filter, axis.resize, Rounding::kOnce)
+             : weights_of_inputs<Real>(axis.filter, axis.resize);
+}
+
+template AxisWeightsOf<float> weights_of(const AxisFilter& axis);
+template AxisWeightsOf<double> weights_of(const AxisFilter& axis);
 
 }  // namespace foothill

@@ -8,14 +8,18 @@
 namespace foothill {
 
 // Resampling along one axis, as a gather: the taps of each position of the result. Neither the
-// first nor the last tap ever moves backward from one position to the next.
-struct AxisWeights {
-  AxisWeights() = default;
-  AxisWeights(AxisWeights&&) = default;  // Not copied, since `taps` point into `weights`.
+// first nor the last tap ever moves backward from one position to the next. Positions are
+// worked out in Real, which is float or double, as PyTorch does for that type.
+template <class Real>
+struct AxisWeightsOf {
+  AxisWeightsOf() = default;
+  AxisWeightsOf(AxisWeightsOf&&) = default;  // Not copied, since `taps` point into `weights`.
 
-  std::vector<Taps> taps;
-  std::vector<float> weights;
+  std::vector<TapsOf<Real>> taps;
+  std::vector<Real> weights;
 };
+
+using AxisWeights = AxisWeightsOf<float>;
 
 // One axis of a forward resize from `input` positions to `output`.
 struct Resize {
@@ -29,10 +33,25 @@ struct Resize {
 
 enum class Filter { kNearest, kBilinear, kBicubic, kBicubicAntialiased };
 
-// For each output position, the inputs that it is made of.
-AxisWeights forward_weights(Filter filter, const Resize& resize);
+enum class Direction {
+  kForward,   // For each output position, the inputs that it is made of.
+  kBackward,  // The transpose: for each input position, the outputs that it went into.
+};
 
-// The transpose: for each input position, the outputs that it went into.
-AxisWeights backward_weights(Filter filter, const Resize& resize);
+// All that decides the weights along one axis.
+struct AxisFilter {
+  Filter filter;
+  Direction direction;
+  Resize resize;
+
+  bool operator==(const AxisFilter&) const = default;
+  bool copies() const {
+    return resize.input == resize.output &&
+           (filter == Filter::kNearest || filter == Filter::kBilinear);
+  }
+};
+
+template <class Real>
+AxisWeightsOf<Real> weights_of(const AxisFilter& axis);
 
 }  // namespace foothill

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "loops/elementwise/copy.h"
+#include "loops/float_or_double.h"
 #include "ops/resample/pixel_copy.h"
 #include "ops/resample/plans.h"
 #include "ops/resample/separable.h"
+#include "ops/resample/two_passes.h"
 #include "runtime/task.h"
 
 namespace foothill {
@@ -39,44 +41,41 @@ std::array<int64_t, 4> resized(std::span<const int64_t> shape, int height, const
   return result;
 }
 
-struct Axis {
-  Filter filter;
-  Resize resize;
+using Filters = std::array<AxisFilter, 2>;  // Down, and across.
 
-  bool operator==(const Axis&) const = default;
-  bool copies() const {
-    return resize.input == resize.output && (filter == kNearest || filter == kBilinear);
-  }
-};
-
-using Weigh = AxisWeights (*)(Filter, const Resize&);
-
-Work resample_work(Weigh weigh, Axis down, Axis across, const Operand& from, const Operand& to) {
+// The weights are made by the task, so that planning takes no time or memory for any size.
+Work resample_work(const Filters& filters, const Operand& from, const Operand& to) {
+  const AxisFilter down = filters[0];
+  const AxisFilter across = filters[1];
   if (to.count() == 0) return {.run = [](const Task& /*task*/) {}};
   if (down.copies() && across.copies()) return plan_copy(from, to);
-  const View source = channels_first(from);
-  const View target = channels_first(to);
-  const bool copies_pixels = weigh == forward_weights && down.filter == kNearest &&
+  const Operand source = channels_first(from);
+  const Operand target = channels_first(to);
+  const bool copies_pixels = down.direction == Direction::kForward && down.filter == kNearest &&
                              across.filter == kNearest && can_copy_pixels(source, target);
-  // The weights are made by the task, so that planning takes no time or memory for any size.
-  const auto run = [=, source_slot = from.slot, target_slot = to.slot](const Task& task) {
-    const AxisWeights vertical = weigh(down.filter, down.resize);
-    const AxisWeights other = across == down ? AxisWeights() : weigh(across.filter, across.resize);
+  if (!copies_pixels && (to.dtype == ACL_UINT8 || float_or_double({&from, &to}) == ACL_DOUBLE)) {
+    return resample_in_two_passes(down, across, source, target);
+  }
+  const auto run = [=](const Task& task) {
+    const AxisWeights vertical = weights_of<float>(down);
+    const AxisWeights other = across == down ? AxisWeights() : weights_of<float>(across);
     const AxisWeights& horizontal = across == down ? vertical : other;
     if (copies_pixels) {
       const int64_t channels = source.dims[kChannel];
-      return copy_pixels({task.data(source_slot), source, channels},
-                         {task.data(target_slot), target, channels}, vertical, horizontal);
+      return copy_pixels({task.data(source.slot), source, channels},
+                         {task.data(target.slot), target, channels}, vertical, horizontal);
     }
-    resample(source, task.data(source_slot), target, task.data(target_slot), vertical, horizontal);
+    resample(source, task.data(source.slot), target, task.data(target.slot), vertical, horizontal);
   };
   return {.nanoseconds = resample_nanoseconds(source, target), .run = run};
 }
 
-std::array<Axis, 2> axes_of(const ResizeOptions& options, const View& input, const View& output) {
+Filters filters_of(const ResizeOptions& options, Direction direction, const View& input,
+                   const View& output) {
   const auto axis = [&](int index, double scale) {
-    return Axis{options.filter,
-                {input.dims[index], output.dims[index], options.align_corners, scale}};
+    return AxisFilter{options.filter,
+                      direction,
+                      {input.dims[index], output.dims[index], options.align_corners, scale}};
   };
   return {axis(height_axis(input), options.scale_h), axis(height_axis(input) + 1, options.scale_w)};
 }
@@ -92,13 +91,15 @@ Work plan_forward(const ResizeOptions& options, const Operand& self, const IntAr
   const Operand& out = result.given_or(shape, self.dtype);
   require_same_format(out, self);
   require_shape(out, shape, "with N and C from self and H and W from outputSize");
-  std::array<Axis, 2> axes = axes_of(options, self, out);
-  for (Axis& axis : axes) {
-    // As in PyTorch, which has no such rule for the gradient.
-    const bool unchanged = axis.resize.input == axis.resize.output;
-    if (axis.filter == kBicubicAntialiased && unchanged) axis.filter = kNearest;
+  if (self.dtype == ACL_UINT8 || out.dtype == ACL_UINT8) require_same_dtype(out, self);
+  Filters filters = filters_of(options, Direction::kForward, self, out);
+  // PyTorch skips an unchanged side in these cases, whatever its scale, but never in a gradient.
+  if (options.filter == kBicubicAntialiased || self.dtype == ACL_UINT8) {
+    for (AxisFilter& axis : filters) {
+      if (axis.resize.input == axis.resize.output) axis.filter = kNearest;
+    }
   }
-  return resample_work(forward_weights, axes[0], axes[1], self, out);
+  return resample_work(filters, self, out);
 }
 
 Work plan_backward(const ResizeOptions& options, const Operand& grad_out,
@@ -109,12 +110,12 @@ Work plan_backward(const ResizeOptions& options, const Operand& grad_out,
 
 }  // namespace
 
-View channels_first(View view) {
-  if (view.format == ACL_FORMAT_NHWC) {
-    std::rotate(&view.dims[1], &view.dims[3], &view.dims[4]);
-    std::rotate(&view.strides[1], &view.strides[3], &view.strides[4]);
+Operand channels_first(Operand images) {
+  if (images.format == ACL_FORMAT_NHWC) {
+    std::rotate(&images.dims[1], &images.dims[3], &images.dims[4]);
+    std::rotate(&images.strides[1], &images.strides[3], &images.strides[4]);
   }
-  return view;
+  return images;
 }
 
 const Operand& checked_gradient(const Operand& grad_out, const IntArray& output_size,
@@ -136,8 +137,8 @@ const Operand& checked_gradient(const Operand& grad_out, const IntArray& output_
 
 Work resize_backward(const ResizeOptions& options, const Operand& grad_out,
                      const Operand& grad_input) {
-  const std::array<Axis, 2> axes = axes_of(options, grad_input, grad_out);
-  return resample_work(backward_weights, axes[0], axes[1], grad_out, grad_input);
+  return resample_work(filters_of(options, Direction::kBackward, grad_input, grad_out), grad_out,
+                       grad_input);
 }
 
 Work plan_upsample_bicubic2d(const Operand& self, const IntArray& output_size, bool align_corners,

@@ -14,7 +14,7 @@ struct ResizeOptions {
 };
 
 // The same elements with their axes in the order N, C, H, W.
-View channels_first(View view);
+Operand channels_first(Operand images);
 
 // Checks the sizes, and returns the gradient of the input. H and W must be at least 1, and N and C
 // at least `least_planes`.

@@ -1,4 +1,4 @@
-// The resampling engine. Operators differ only in the weights that they give it.
+// The float32 resampling engine. Operators differ only in the weights that they give it.
 #pragma once
 
 #include <cstddef>

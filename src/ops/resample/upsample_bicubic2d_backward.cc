@@ -67,8 +67,8 @@ Work plan_upsample_bicubic2d_backward(const Rules& rules, const Operand& grad_ou
   const Operand& grad_input =
       checked_gradient(grad_out, output_size, input_size, result, rules.follows_pytorch() ? 0 : 1);
   require_same_dtype(grad_input, grad_out);
-  const View source = channels_first(grad_out);
-  const View target = channels_first(grad_input);
+  const Operand source = channels_first(grad_out);
+  const Operand target = channels_first(grad_input);
   if (rules.chip_is_in({kA2, kA3})) {
     check_size_limits(rules, source, target);
     if (rules.deterministic) warn_if_not_deterministic(rules, source, target);
