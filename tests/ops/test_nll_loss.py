@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from support.bounds import DOUBLE_UNIT
 from support.calls import MEAN, NONE, SUM, nll_loss, nll_loss_backward
 from support.runner import INVALID
 from support.samples import sample_call
@@ -161,7 +162,7 @@ def test_doubles_are_computed_in_double(planner, dims, weighted, reduction):
     if len(dims) == 4:
         found = nll_loss(planner, scores, target, reduction, weights, ignore, rng=rng)
         for ours, expected in zip(found, reference(x, labels, weight, reduction, 2), strict=True):
-            np.testing.assert_allclose(ours, expected, rtol=2 * labels.size * 2.0**-53)
+            np.testing.assert_allclose(ours, expected, rtol=2 * labels.size * DOUBLE_UNIT)
 
     gradient, total = tensor(grad, "DOUBLE"), tensor(3, "DOUBLE")
     actual = nll_loss_backward(
@@ -170,7 +171,7 @@ def test_doubles_are_computed_in_double(planner, dims, weighted, reduction):
     backward = aten.nll_loss2d_backward if len(dims) == 4 else aten.nll_loss_backward
     given = [each if each is None else torch.tensor(each) for each in (grad, x, labels, weight)]
     expected = backward(*given, reduction, ignore, torch.tensor(3.0).double())
-    np.testing.assert_allclose(actual, expected, rtol=4 * 2.0**-53)
+    np.testing.assert_allclose(actual, expected, rtol=4 * DOUBLE_UNIT)
 
 
 @pytest.mark.parametrize("dtype", [*FLOATS, "DOUBLE"])

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from support.bounds import UNIT, assert_within, exact
+from support.bounds import DOUBLE_UNIT, UNIT, assert_within, exact
 from support.samples import Out, assert_refused, result_of
 from support.tensors import FLOATS, assert_identical, tensor
 
@@ -131,7 +131,6 @@ def test_rotary_position_embedding(device, dtype, mode, size):
 
 
 NORMS = ["LayerNorm", "GroupNorm", "RmsNorm", "AddRmsNorm"]
-DOUBLE_UNIT = 2.0**-53
 
 
 def norm_of_rows(device, name, x, eps, dtype, weight=None, in_place=False):
@@ -212,8 +211,10 @@ def test_huge_and_tiny_rows(device, name, dtype, length, in_place):
     error = 2 * (length + 5) * DOUBLE_UNIT + (0 if dtype == "DOUBLE" else 5 * UNIT)
     assert_within(y, expected.expand(x.shape), error * (expected.abs() + 1))
     with np.errstate(over="ignore"):
-        scaled = torch.from_numpy(np.ldexp(expected_rstd.numpy(), -exponents))
-    assert_within(rstd, scaled, error * scaled)
+        scaled = np.ldexp(expected_rstd.numpy(), -exponents)
+        rounded = scaled.astype(rstd.read().dtype)
+    info = np.finfo(rounded.dtype)
+    np.testing.assert_allclose(rstd.read(), rounded, rtol=error, atol=info.smallest_subnormal)
 
 
 @pytest.mark.parametrize("name", NORMS)
@@ -236,6 +237,21 @@ def test_a_huge_constant_row_has_no_spread(planner, dtype, value):
     assert rstd.read() == 2
 
 
+@pytest.mark.parametrize("exponent", [0, 1000, -1000])
+def test_complex_rms_norm(planner, exponent):
+    rng = np.random.default_rng(0)
+    x, gamma = (
+        rng.normal(3, 1, (3, 2, 4)) + 1j * rng.normal(size=(3, 2, 4)),
+        rng.normal(size=(2, 4)),
+    )
+    arguments = [x * 2.0**exponent, tensor(gamma, "DOUBLE"), 0.0, Out(x.shape), Out((3,))]
+    y, rstd = result_of(planner, "RmsNorm", *arguments, dtype="COMPLEX128", rng=rng)
+    expected = functional.rms_norm(torch.from_numpy(x), gamma.shape, eps=0).numpy()
+    error = 2 * (8 + 10) * DOUBLE_UNIT  # Each side has a sum of 8 terms, and a few complex steps.
+    np.testing.assert_allclose(y.read(), expected * gamma, rtol=error)
+    np.testing.assert_allclose(rstd.read() * 2.0**exponent, (expected / x)[:, 0, 0], rtol=error)
+
+
 def test_a_sum_that_overflows_is_stored_as_infinity(planner):
     x = [[3e38, 1]]
     outputs = Out((1, 2)), Out((1,)), Out((1, 2))
@@ -254,6 +270,7 @@ def test_a_sum_that_overflows_is_stored_as_infinity(planner):
         ("GroupNorm", "gamma has shape [3]", {"gamma": np.ones(3)}),
         ("RmsNorm", "the shape of gamma is [3]", {"gamma": np.ones(3)}),
         ("RmsNorm", "must have 6 elements", {"rstd": Out((5,))}),
+        ("RmsNorm", "x has dtype FLOAT, but it must be complex", {"rstd": Out((6,), "COMPLEX64")}),
         ("AddRmsNorm", "x2 has shape [4]", {"x2": np.ones(4)}),
         ("RotaryPositionEmbedding", "mode is 2", {"mode": 2}),
         ("RotaryPositionEmbedding", "even length", {"x": np.ones((3, 3))}),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from support.bounds import DOUBLE_UNIT
 from support.calls import bicubic_backward, bicubic_backward_of_row
 from support.runner import INVALID, OPERATORS
 from support.samples import sample_call
@@ -284,7 +285,7 @@ def test_doubles_are_computed_in_double(planner, filter_name, backward, seed):
     # 2. Values are below 1, so each tap adds that error at most.
     taps = np.prod(np.add(values.shape[2:], 4)) if backward or filter_name == "antialiased" else 16
     rounding = UNIT if target.dtype == "FLOAT" else 0
-    np.testing.assert_allclose(actual, expected, rtol=rounding, atol=taps * 2048 * 2.0**-53)
+    np.testing.assert_allclose(actual, expected, rtol=rounding, atol=taps * 2048 * DOUBLE_UNIT)
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from support.bounds import UNIT, assert_within, exact
+from support.bounds import DOUBLE_UNIT, UNIT, assert_within, exact
 from support.runner import INVALID
 from support.samples import Out, assert_refused, result_of, sample_call
 from support.tensors import (
@@ -189,9 +189,6 @@ def test_cross_entropy_with_soft_labels(device, dtype, shape):
     assert_within(
         backprop, x.softmax(1) - wanted, UNIT * (2 * units.amax(1, True) * x.softmax(1) + wanted)
     )
-
-
-DOUBLE_UNIT = 2.0**-53
 
 
 @both

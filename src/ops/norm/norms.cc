@@ -5,6 +5,7 @@
 
 #include "loops/float_or_double.h"
 #include "loops/promotion.h"
+#include "ops/norm/complex_rms_norm.h"
 #include "ops/norm/normalisation.h"
 #include "ops/norm/plans.h"
 
@@ -16,13 +17,26 @@ void check_eps(double eps) {
 }
 
 // Clients keep or drop the axes that a statistic is taken over, so only its count is checked.
+void check_statistic(const Operand& operand, int64_t sets) {
+  if (operand.count() != sets) {
+    refuse("{} has shape {}, but it must have {} elements, one for each set that is normalised",
+           operand.name, list_text(operand.shape()), sets);
+  }
+}
+
 std::optional<Rows> statistic(const Operand* operand, const Rows& x) {
   if (operand == nullptr) return std::nullopt;
-  if (operand->count() != x.rows().count()) {
-    refuse("{} has shape {}, but it must have {} elements, one for each set that is normalised",
-           operand->name, list_text(operand->shape()), x.rows().count());
-  }
+  check_statistic(*operand, x.rows().count());
   return Rows::along(*operand, 0, ACL_DOUBLE);
+}
+
+bool is_complex(const Operand& operand) { return category_of(operand.dtype) == Category::kComplex; }
+
+void require_complex(const Operand& operand) {
+  if (!is_complex(operand)) {
+    throw Error::of_dtype(text("{} has dtype {}, but it must be complex, as another tensor is",
+                               operand.name, name_of(operand.dtype)));
+  }
 }
 
 // Returns how many axes `shape` has.
@@ -60,6 +74,11 @@ Work plan_root_mean_square(const Operand& x, const Operand* addend, const Operan
   const Operand* x_sum = sum ? &sum.like(x, dtype) : nullptr;
   const Operand& y = result.like(x, dtype);
   const Operand* rstd = statistic_of_last_axes(rstd_out, x, axes, dtype);
+  if (is_complex(x) || is_complex(gamma) || is_complex(y) || is_complex(*rstd)) {
+    for (const Operand* operand : {&x, &y, rstd}) require_complex(*operand);
+    check_statistic(*rstd, Axes::of(x, ~(Axes::kAll << (x.rank - axes))).count());
+    return complex_rms_norm(x, gamma, eps, y, *rstd);
+  }
   const aclDataType type = float_or_double({&x, addend, &gamma, &y, rstd, x_sum});
   const auto rows_of = [&](const Operand& operand) {
     return Rows::along_last_axes(operand, axes, type);
