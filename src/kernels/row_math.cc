@@ -72,9 +72,12 @@ HWY_INLINE void rotate_pairs(const T* x, const T* cos, const T* sin, int64_t gap
 }
 
 template <class T>
-void rotate(const T* x, const T* cos, const T* sin, bool adjacent_pairs, T* out, int64_t count) {
-  adjacent_pairs ? rotate_pairs<2>(x, cos, sin, 1, out, count / 2)
-                 : rotate_pairs<1>(x, cos, sin, count / 2, out, count / 2);
+void rotate(const T* x, const T* cos, const T* sin, bool adjacent_pairs, T* out, int64_t rows,
+            int64_t columns) {
+  if (adjacent_pairs) return rotate_pairs<2>(x, cos, sin, 1, out, rows * columns / 2);
+  for (int64_t i = 0; i < rows * columns; i += columns) {
+    rotate_pairs<1>(x + i, cos + i, sin + i, columns / 2, out + i, columns / 2);
+  }
 }
 
 template <class T>

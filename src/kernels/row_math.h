@@ -16,10 +16,10 @@ struct RowMathOf {
   void (*normalise)(const T* x, T centre, T scale, const T* weight, const T* bias, T* out,
                     int64_t count);
 
-  // out = x * cos + rotated(x) * sin, where pairs are adjacent or half a row apart. The count is
-  // even, and `out` is no input.
-  void (*rotate)(const T* x, const T* cos, const T* sin, bool adjacent_pairs, T* out,
-                 int64_t count);
+  // out = x * cos + rotated(x) * sin, where pairs are adjacent or half a row apart. The rows follow
+  // each other and have an even length, and `out` is no input.
+  void (*rotate)(const T* x, const T* cos, const T* sin, bool adjacent_pairs, T* out, int64_t rows,
+                 int64_t columns);
 };
 
 using RowMath = RowMathOf<float>;

@@ -108,6 +108,8 @@ class NllLoss {
 
   void write_value(FirstElement place, WideRange<T> wide) const {
     const auto value = static_cast<double>(wide);
+    if (samples_.dtype() == kDTypeOf<T>)
+      return store_unaligned(static_cast<T>(value), place.in(task_));
     conversion_pipeline(ACL_DOUBLE, samples_.dtype())
         .run({.in = {reinterpret_cast<const std::byte*>(&value)},
               .out = place.in(task_),

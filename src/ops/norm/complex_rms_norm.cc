@@ -2,11 +2,8 @@
 
 #include <complex>
 
-#include "base/parallel.h"
 #include "base/wide_range.h"
-#include "loops/elementwise/copy.h"
-#include "opbase/steps.h"
-#include "runtime/task.h"
+#include "loops/rows/tiling.h"
 
 namespace foothill {
 namespace {
@@ -16,12 +13,15 @@ using Wide = std::complex<WideRange<double>>;
 
 constexpr double kNanosecondsPerElement = 10;
 
-// Overwrites the row with its result, and returns its rstd.
-Complex normalise_row(Complex* row, const Complex* gamma, int64_t length, WideRange<double> eps) {
+enum Area { kX, kGamma, kY, kScales, kAreas };
+
+// Returns the row's rstd.
+Complex normalise_row(const Complex* x, const Complex* gamma, WideRange<double> eps, Complex* y,
+                      int64_t length) {
   Wide sum;
-  for (int64_t i = 0; i < length; ++i) sum += Wide(row[i]) * Wide(row[i]);
+  for (int64_t i = 0; i < length; ++i) sum += Wide(x[i]) * Wide(x[i]);
   const Wide rstd = Wide(1) / std::sqrt(sum / static_cast<Wide::value_type>(length) + eps);
-  for (int64_t i = 0; i < length; ++i) row[i] = Complex(Wide(row[i]) * rstd * Wide(gamma[i]));
+  for (int64_t i = 0; i < length; ++i) y[i] = Complex(Wide(x[i]) * rstd * Wide(gamma[i]));
   return Complex(rstd);
 }
 
@@ -29,29 +29,25 @@ Complex normalise_row(Complex* row, const Complex* gamma, int64_t length, WideRa
 
 Work complex_rms_norm(const Operand& x, const Operand& gamma, double eps, const Operand& y,
                       const Operand& rstd) {
-  Steps steps;
-  const Operand values = steps.temporary(x.shape(), ACL_COMPLEX128);
-  const Operand weights = steps.temporary(gamma.shape(), ACL_COMPLEX128);
-  const Operand scales = steps.temporary(rstd.shape(), ACL_COMPLEX128);
-  const double nanoseconds = static_cast<double>(x.count()) * kNanosecondsPerElement;
-  const auto normalise = [=](const Task& task) {
-    const auto data_of = [&](const Operand& temporary) {
-      return reinterpret_cast<Complex*>(task.data(temporary.slot));
-    };
-    const int64_t length = weights.count();
-    parallel_for(scales.count(), nanoseconds, [&](int64_t begin, int64_t end) {
-      for (int64_t row = begin; row < end; ++row) {
-        data_of(scales)[row] =
-            normalise_row(data_of(values) + row * length, data_of(weights), length, eps);
-      }
-    });
-  };
-  steps.add(plan_copy(x, values));
-  steps.add(plan_copy(gamma, weights));
-  steps.add({.nanoseconds = nanoseconds, .run = normalise});
-  steps.add(plan_copy(values, y));
-  steps.add(plan_copy(scales, rstd));
-  return steps.finish();
+  const Rows inputs = Rows::along_last_axes(x, gamma.rank, ACL_COMPLEX128);
+  const Rows weights = Rows::along(gamma, Axes::kAll, ACL_COMPLEX128);
+  const Rows results = Rows::along_last_axes(y, gamma.rank, ACL_COMPLEX128);
+  const Rows scales = Rows::along(rstd, 0, ACL_COMPLEX128);
+  const Tiling tiling = Tiling(inputs, Tiling::Cut::kWholeRows).costing(kNanosecondsPerElement);
+  Work work = tiling.map_groups(kAreas, [=](const TileScratch& scratch, int64_t group) {
+    const Tile tile = tiling.tile(group, 0);
+    const auto* values = inputs.read<Complex>(scratch, tile, kX);
+    const auto* weight = weights.read<Complex>(scratch, {0, 1, 0, tile.columns}, kGamma);
+    auto* normalised = scratch.area<Complex>(kY);
+    auto* each = scratch.area<Complex>(kScales);
+    for (int64_t row = 0, first = 0; row < tile.rows; ++row, first += tile.columns) {
+      each[row] = normalise_row(values + first, weight, eps, normalised + first, tile.columns);
+    }
+    results.write(scratch, tile, normalised);
+    scales.write(scratch, {tile.row, tile.rows, 0, 1}, each);
+  });
+  work.in_place = true;
+  return work;
 }
 
 }  // namespace foothill

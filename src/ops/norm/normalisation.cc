@@ -29,8 +29,9 @@ struct Batch {
   }
 
   void write_statistics(const double* means, const double* scales) const {
-    if (job.mean) job.mean->write(scratch, {first_row, rows, 0, 1}, means);
-    if (job.rstd) job.rstd->write(scratch, {first_row, rows, 0, 1}, scales);
+    auto* spare = scratch.area<float>(kY);
+    if (job.mean) job.mean->write(scratch, first_row, rows, means, spare);
+    if (job.rstd) job.rstd->write(scratch, first_row, rows, scales, spare);
   }
 };
 
@@ -77,10 +78,7 @@ class OrdinaryRows {
 
   // Returns false, and writes nothing, if a row is not ordinary.
   bool try_to_normalise() {
-    find_statistics();
-    for (int64_t i = 0; i < batch_.rows; ++i) {
-      if (!is_ordinary<T>(means_[i], scales_[i])) return false;
-    }
+    if (!find_statistics()) return false;
     for_each_segment([&](const Tile& tile, const T* x) { write_results(tile, x); });
     batch_.write_statistics(means_, scales_);
     return true;
@@ -106,7 +104,8 @@ class OrdinaryRows {
     return sums;
   }
 
-  void find_statistics() {
+  // Returns whether every row is ordinary.
+  bool find_statistics() {
     const int64_t rows = batch_.rows;
     const auto length = static_cast<double>(batch_.tiling.columns());
     std::fill_n(means_, rows, 0);
@@ -124,10 +123,14 @@ class OrdinaryRows {
         scales_[i] += math_.sum_of_squares(x + i * tile.columns, tile.columns, means_[i]);
       }
     });
-    for (int64_t i = 0; i < rows; ++i) scales_[i] = 1 / std::sqrt(scales_[i] / length + job_.eps);
+    for (int64_t i = 0; i < rows; ++i) {
+      scales_[i] = 1 / std::sqrt(scales_[i] / length + job_.eps);
+      if (!is_ordinary<T>(means_[i], scales_[i])) return false;
+    }
+    return true;
   }
 
-  void write_results(const Tile& tile, const T* x) const {
+  void write_results(const Tile tile, const T* x) const {
     const Weights<T> weight(job_.weight, scratch_, tile, kWeight);
     const Weights<T> bias(job_.bias, scratch_, tile, kBias);
     T* y = scratch_.area<T>(kY);
@@ -229,14 +232,23 @@ void normalise_batch(const Batch& batch) {
 
 }  // namespace
 
-Work normalise_rows(const Normalisation& job) {
-  const Tiling tiling(job.x);
+void Statistic::write(const TileScratch& scratch, int64_t first, int64_t count,
+                      const double* values, float* spare) const {
+  const Tile tile{first, count, 0, 1};
+  if (!is_float_) return rows_.write(scratch, tile, values);
+  for (int64_t i = 0; i < count; ++i) spare[i] = static_cast<float>(values[i]);
+  rows_.write(scratch, tile, spare);
+}
+
+Work normalise_rows(std::shared_ptr<const Normalisation> job) {
+  const Tiling tiling(job->x);
   const auto normalise =
-      job.compute_type == ACL_DOUBLE ? normalise_batch<double> : normalise_batch<float>;
-  Work work = tiling.map_groups(kAreas, [=](const TileScratch& scratch, int64_t group) {
-    const Tile first = tiling.tile(group, 0);
-    normalise({job, tiling, scratch, group, first.row, first.rows});
-  });
+      job->compute_type == ACL_DOUBLE ? normalise_batch<double> : normalise_batch<float>;
+  Work work = tiling.map_groups(
+      kAreas, [=, shared = std::move(job)](const TileScratch& scratch, int64_t group) {
+        const Tile first = tiling.tile(group, 0);
+        normalise({*shared, tiling, scratch, group, first.row, first.rows});
+      });
   work.in_place = true;
   return work;
 }

@@ -1,29 +1,56 @@
 // The loop of the layer, group and RMS norms: y = (x - mean) * rstd * weight + bias for each row.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <utility>
 
 #include "loops/rows/rows.h"
 
 namespace foothill {
 
-// The elements of a row share their mean and rstd, which are read and written as DOUBLE. Weights
-// have rows too, because a group norm's differ from row to row.
+// An output with one element for each row.
+class Statistic {
+ public:
+  explicit Statistic(const Operand& operand)
+      : is_float_(operand.dtype == ACL_FLOAT),
+        rows_(Rows::along(operand, 0, is_float_ ? ACL_FLOAT : ACL_DOUBLE)) {}
+
+  // `spare` has room for `count` floats.
+  void write(const TileScratch& scratch, int64_t first, int64_t count, const double* values,
+             float* spare) const;
+
+ private:
+  bool
+      is_float_;  // Then it is rounded here, which saves a small call the planning of a conversion.
+  Rows rows_;
+};
+
+// The elements of a row share their mean and rstd. Weights have rows too, because a group norm's
+// differ from row to row.
 struct Normalisation {
-  aclDataType compute_type;  // FLOAT or DOUBLE: the type of every other operand's tiles.
+  // As an aggregate it would be cleared first, which shows in the time of a small call.
+  Normalisation(aclDataType type, Rows input, Rows output, bool subtracts_mean, double epsilon)
+      : compute_type(type),
+        x(std::move(input)),
+        y(std::move(output)),
+        centres(subtracts_mean),
+        eps(epsilon) {}
+
+  aclDataType compute_type;  // FLOAT or DOUBLE: the type of the tiles of all Rows below.
   Rows x;
   Rows y;
   bool centres;  // If not, the mean counts as 0.
   double eps;
-  std::optional<Rows> addend = {};  // If given, it is added to x first.
-  std::optional<Rows> x_sum = {};   // Where that sum is stored.
-  std::optional<Rows> weight = {};
-  std::optional<Rows> bias = {};
-  std::optional<Rows> mean = {};
-  std::optional<Rows> rstd = {};
+  std::optional<Rows> addend;  // If given, it is added to x first.
+  std::optional<Rows> x_sum;   // Where that sum is stored.
+  std::optional<Rows> weight;
+  std::optional<Rows> bias;
+  std::optional<Statistic> mean;
+  std::optional<Statistic> rstd;
 };
 
 // It works in place. No step overflows or underflows for finite rows, however large or small.
-Work normalise_rows(const Normalisation& job);
+Work normalise_rows(std::shared_ptr<const Normalisation> job);
 
 }  // namespace foothill

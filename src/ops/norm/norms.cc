@@ -1,7 +1,9 @@
 // Layer, group and RMS norms. They differ in which elements share statistics and weights.
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <optional>
+#include <utility>
 
 #include "loops/float_or_double.h"
 #include "loops/promotion.h"
@@ -24,10 +26,10 @@ void check_statistic(const Operand& operand, int64_t sets) {
   }
 }
 
-std::optional<Rows> statistic(const Operand* operand, const Rows& x) {
+std::optional<Statistic> statistic(const Operand* operand, const Rows& x) {
   if (operand == nullptr) return std::nullopt;
   check_statistic(*operand, x.rows().count());
-  return Rows::along(*operand, 0, ACL_DOUBLE);
+  return Statistic(*operand);
 }
 
 bool is_complex(const Operand& operand) { return category_of(operand.dtype) == Category::kComplex; }
@@ -83,12 +85,12 @@ Work plan_root_mean_square(const Operand& x, const Operand* addend, const Operan
   const auto rows_of = [&](const Operand& operand) {
     return Rows::along_last_axes(operand, axes, type);
   };
-  Normalisation job{type, rows_of(x), rows_of(y), false, eps};
-  job.weight = rows_of(gamma);
-  job.rstd = statistic(rstd, job.x);
-  if (addend != nullptr) job.addend = rows_of(*addend);
-  if (x_sum != nullptr) job.x_sum = rows_of(*x_sum);
-  return normalise_rows(job);
+  auto job = std::make_shared<Normalisation>(type, rows_of(x), rows_of(y), false, eps);
+  job->weight = rows_of(gamma);
+  job->rstd = statistic(rstd, job->x);
+  if (addend != nullptr) job->addend = rows_of(*addend);
+  if (x_sum != nullptr) job->x_sum = rows_of(*x_sum);
+  return normalise_rows(std::move(job));
 }
 
 // A row is one group of one sample's channels.
@@ -122,13 +124,13 @@ Work plan_layer_norm(const Operand& input, const IntArray& normalized_shape, con
   const Operand* mean = statistic_of_last_axes(mean_out, input, axes, input.dtype);
   const Operand* rstd = statistic_of_last_axes(rstd_out, input, axes, input.dtype);
   const aclDataType type = float_or_double({&input, weight, bias, &out, mean, rstd});
-  Normalisation job{type, Rows::along_last_axes(input, axes, type),
-                    Rows::along_last_axes(out, axes, type), true, eps};
-  job.weight = one_row(weight, normalized_shape, type);
-  job.bias = one_row(bias, normalized_shape, type);
-  job.mean = statistic(mean, job.x);
-  job.rstd = statistic(rstd, job.x);
-  return normalise_rows(job);
+  auto job = std::make_shared<Normalisation>(type, Rows::along_last_axes(input, axes, type),
+                                             Rows::along_last_axes(out, axes, type), true, eps);
+  job->weight = one_row(weight, normalized_shape, type);
+  job->bias = one_row(bias, normalized_shape, type);
+  job->mean = statistic(mean, job->x);
+  job->rstd = statistic(rstd, job->x);
+  return normalise_rows(std::move(job));
 }
 
 Work plan_group_norm(const Operand& self, const Operand* gamma, const Operand* beta, int64_t n,
@@ -148,13 +150,13 @@ Work plan_group_norm(const Operand& self, const Operand* gamma, const Operand* b
   const Operand& mean = mean_out.given_or(sets, self.dtype);
   const Operand& rstd = rstd_out.given_or(sets, self.dtype);
   const aclDataType type = float_or_double({&self, gamma, beta, &out, &mean, &rstd});
-  Normalisation job{type, channel_groups(self, groups, type), channel_groups(out, groups, type),
-                    true, eps};
-  job.weight = one_for_each_channel(gamma, self, groups, type);
-  job.bias = one_for_each_channel(beta, self, groups, type);
-  job.mean = statistic(&mean, job.x);
-  job.rstd = statistic(&rstd, job.x);
-  return normalise_rows(job);
+  auto job = std::make_shared<Normalisation>(type, channel_groups(self, groups, type),
+                                             channel_groups(out, groups, type), true, eps);
+  job->weight = one_for_each_channel(gamma, self, groups, type);
+  job->bias = one_for_each_channel(beta, self, groups, type);
+  job->mean = statistic(&mean, job->x);
+  job->rstd = statistic(&rstd, job->x);
+  return normalise_rows(std::move(job));
 }
 
 Work plan_rms_norm(const Operand& x, const Operand& gamma, double eps, Output y, Output rstd) {

@@ -23,10 +23,7 @@ void rotate_tile(const Rotation& job, const TileScratch& scratch, const Tile& ti
   const T* cos = job.cos.read<T>(scratch, tile, kCos);
   const T* sin = job.sin.read<T>(scratch, tile, kSin);
   T* out = scratch.area<T>(kOut);
-  const RowMathOf<T> math = row_math<T>();
-  for (int64_t i = 0; i < tile.size(); i += tile.columns) {
-    math.rotate(x + i, cos + i, sin + i, job.adjacent_pairs, out + i, tile.columns);
-  }
+  row_math<T>().rotate(x, cos, sin, job.adjacent_pairs, out, tile.rows, tile.columns);
   job.out.write(scratch, tile, out);
 }
 

@@ -12,6 +12,8 @@
 namespace foothill {
 namespace {
 
+constexpr double kNanosecondsPerElement = 2.5;
+
 enum Area { kLogits, kLabels, kGradients, kLosses, kAreas };
 
 struct CrossEntropy {
@@ -66,7 +68,7 @@ Work plan_softmax_cross_entropy_with_logits(const Operand& logits, const Operand
       Rows::along_last_axes(backprop, 1, type), Rows::along(loss, 0, ACL_DOUBLE)};
   const auto compute =
       type == ACL_DOUBLE ? cross_entropy_of_tile<double> : cross_entropy_of_tile<float>;
-  const Tiling tiling(job.logits, Tiling::Cut::kWholeRows);
+  const Tiling tiling = Tiling(job.logits, Tiling::Cut::kWholeRows).costing(kNanosecondsPerElement);
   return tiling.map_groups(kAreas, [=](const TileScratch& scratch, int64_t group) {
     compute(job, scratch, tiling.tile(group, 0));
   });

@@ -14,6 +14,8 @@ namespace {
 
 using Wide = WideRange<double>;
 
+constexpr double kNanosecondsPerElement = 5;
+
 enum Area { kFirst, kSecond, kOut, kAreas };
 
 }  // namespace
@@ -62,7 +64,9 @@ Work map_double_lines(DoubleLine map, int axis, std::initializer_list<const Oper
     }
     results.write(scratch, tile, out);
   };
-  Work work = Tiling(first, Tiling::Cut::kWholeRows).map_tiles(kAreas, map_tile);
+  Work work = Tiling(first, Tiling::Cut::kWholeRows)
+                  .costing(kNanosecondsPerElement)
+                  .map_tiles(kAreas, map_tile);
   work.in_place = true;
   return work;
 }

@@ -7,7 +7,6 @@
 #include "kernels/line_tile.h"
 #include "loops/elementwise/loop_nest.h"
 #include "runtime/plan.h"
-#include "runtime/task.h"
 
 namespace foothill {
 
