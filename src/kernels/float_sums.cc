@@ -90,13 +90,29 @@ HWY_INLINE void add_rows(const float* x, int64_t pitch, int64_t columns, double*
 }
 
 template <SumTerm kTerm>
-void sum_columns(const float* x, int64_t pitch, int64_t rows, int64_t columns, double* totals) {
+void add_all_rows(const float* x, int64_t pitch, int64_t rows, int64_t columns, double* totals) {
   constexpr int64_t kRowsAtOnce = 4;
   int64_t row = 0;
   for (; row + kRowsAtOnce <= rows; row += kRowsAtOnce) {
     add_rows<kTerm, kRowsAtOnce>(x + row * pitch, pitch, columns, totals);
   }
   for (; row < rows; ++row) add_rows<kTerm, 1>(x + row * pitch, pitch, columns, totals);
+}
+
+// Short rows with no gaps between them are first summed as fewer, longer rows that fill vectors.
+template <SumTerm kTerm>
+void sum_columns(const float* x, int64_t pitch, int64_t rows, int64_t columns, double* totals) {
+  constexpr int64_t kJoined = 16;
+  if (pitch != columns || columns >= kJoined || rows < 4 * kJoined) {
+    return add_all_rows<kTerm>(x, pitch, rows, columns, totals);
+  }
+  const int64_t width = kJoined * columns;
+  double joined[kJoined * kJoined]{};
+  add_all_rows<kTerm>(x, width, rows / kJoined, width, joined);
+  add_all_rows<kTerm>(x + rows / kJoined * width, pitch, rows % kJoined, columns, totals);
+  for (int64_t first = 0; first < width; first += columns) {
+    for (int64_t i = 0; i < columns; ++i) totals[i] += joined[first + i];
+  }
 }
 
 template <SumTerm kTerm>

@@ -54,7 +54,7 @@ def test_norms_of_huge_and_tiny_values(device, dtype, scales, unit):
     out_dtype = {"COMPLEX64": "FLOAT", "COMPLEX128": "DOUBLE"}.get(dtype, dtype)
     for scale in scales:
         values = array(plain * scale, dtype)
-        for p in (1, 2, 3, 1.5, 0.5, -0.5, -1, -2, 1000, -1000, 1e6):
+        for p in (1, 2, 3, 1.5, 0.5, -0.5, -1, -2, 6, -6, 10, 1000, -1000, 1e6):
             results = reduced_both_ways(device, "Norm", values, dtype, out_dtype, [float(p)])
             expected = precise_norm(values, p)
             np.testing.assert_allclose(np.float64(results), expected, rtol=unit + 32 * DOUBLE_UNIT)

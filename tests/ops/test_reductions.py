@@ -118,6 +118,16 @@ def test_the_input_is_converted_to_dtype_first(device, values, source, dtype, as
         assert out.read().tolist() == reference.mean(0, True, dtype=as_torch).tolist()
 
 
+@pytest.mark.parametrize("shape", [(63, 3), (5003, 2), (5003, 15), (5003, 16), (7, 99, 5)])
+def test_sums_of_a_few_long_columns(device, shape):
+    x = np.random.default_rng(0).integers(-99, 99, shape)
+    expected = x.sum(-2)
+    equal(
+        result_of(device, "ReduceSum", x, (-2,), False, "FLOAT", Out(expected.shape)).read(),
+        expected,
+    )
+
+
 def test_order_at_the_ends_of_a_type(device):
     x = tensor(np.array([2**63 + 1, 1, 2**63], np.uint64), "UINT64")
     equal(result_of(device, "Argsort", x, 0, False, Out((3,))).read(), [1, 2, 0])

@@ -8,8 +8,6 @@
 namespace foothill {
 namespace {
 
-constexpr double kNanosecondsPerEntry = 1;
-
 // One index, as seen from the picks.
 class IndexReader {
  public:
@@ -88,8 +86,7 @@ void start_offsets(const Axes& walked, const Tile& tile, int64_t* offsets) {
 
 }  // namespace
 
-Work find_offsets(const Selection& selection, const View& dense, uint32_t picked,
-                  int offsets_slot) {
+OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32_t picked) {
   const Operand& table = selection.table;
   Axes walked;  // Its strides count bytes.
   for (int axis = 0; axis < dense.rank; ++axis) {
@@ -101,11 +98,9 @@ Work find_offsets(const Selection& selection, const View& dense, uint32_t picked
   std::vector<IndexReader> readers;
   readers.reserve(selection.indices.size());
   for (const Index& index : selection.indices) readers.emplace_back(index, table, dense, picked);
-  const Tiling tiling = Tiling(readers.front().entries())
-                            .costing(kNanosecondsPerEntry * static_cast<double>(readers.size()));
+  const Tiling tiling = Tiling(readers.front().entries()).costing(kNanosecondsPerOffset);
 
-  auto run = [=, readers = std::move(readers)](const Task& task) {
-    auto* offsets = reinterpret_cast<int64_t*>(task.data(offsets_slot));
+  return [=, readers = std::move(readers)](const Task& task, int64_t* offsets) {
     const int64_t none = tiling.columns();
     // The first bad pick is reported, whichever thread finds one first.
     std::mutex mutex;
@@ -124,7 +119,6 @@ Work find_offsets(const Selection& selection, const View& dense, uint32_t picked
     });
     if (bad_index != nullptr) bad_index->fail_at(task, bad_pick);
   };
-  return {.nanoseconds = tiling.nanoseconds(), .run = std::move(run)};
 }
 
 }  // namespace foothill

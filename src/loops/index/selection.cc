@@ -22,6 +22,7 @@ constexpr double kNanosecondsPerLine = 1;
 constexpr double kNanosecondsPerByte = 0.05;
 constexpr int64_t kShortestStridedLine = 8;
 constexpr int64_t kShortestConvertedLine = 32;
+constexpr int64_t kMostOffsetsOnStack = 512;
 // Threads that share a line each get a multiple of this many elements.
 constexpr int64_t kLinePart = 256;
 
@@ -206,16 +207,26 @@ Work plan_transfer(const Selection& selection, const Operand& dense, Direction d
   }
   if (dense.dtype != dtype) mover = converting_mover(direction, dtype, dense.dtype);
 
+  const double nanoseconds =
+      transfer.nanoseconds() + static_cast<double>(transfer.picks()) * kNanosecondsPerOffset;
+  auto run = [=, find_offsets = offset_finder(selection, dense, transfer.picked()),
+              mover = std::move(mover)](const Task& task, int64_t* offsets) {
+    find_offsets(task, offsets);
+    transfer.run(task, offsets, mover);
+    if (!any_observer()) return;
+    const bool writes = direction == Direction::kToTable;
+    if (adds || !writes) transfer.announce(task, offsets, Usage::kRead);
+    if (writes) transfer.announce(task, offsets, Usage::kWrite);
+  };
+  if (transfer.picks() <= kMostOffsetsOnStack) {
+    return {.nanoseconds = nanoseconds, .run = [run = std::move(run)](const Task& task) {
+              int64_t offsets[kMostOffsetsOnStack];
+              run(task, offsets);
+            }};
+  }
   const int slot = steps.temporary(std::array{transfer.picks()}, ACL_INT64).slot;
-  steps.add(find_offsets(selection, dense, transfer.picked(), slot));
-  steps.add({.nanoseconds = transfer.nanoseconds(),
-             .run = [=, mover = std::move(mover)](const Task& task) {
-               const auto* offsets = reinterpret_cast<const int64_t*>(task.data(slot));
-               transfer.run(task, offsets, mover);
-               if (!any_observer()) return;
-               const bool writes = direction == Direction::kToTable;
-               if (adds || !writes) transfer.announce(task, offsets, Usage::kRead);
-               if (writes) transfer.announce(task, offsets, Usage::kWrite);
+  steps.add({.nanoseconds = nanoseconds, .run = [slot, run = std::move(run)](const Task& task) {
+               run(task, reinterpret_cast<int64_t*>(task.data(slot)));
              }});
   return steps.finish();
 }

@@ -1,5 +1,6 @@
 // Vector norms. Each range of p has a reducer that neither overflows nor underflows on the way to a
 // result that fits.
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -17,10 +18,10 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kLargest = std::numeric_limits<double>::max();
 
-// Up to this |p|, the power of any double is far from both ends of the range.
-constexpr double kLargestSafePower = 0.9;
-
 constexpr double kNanosecondsPerPower = 15;
+
+// Up to this |p|, the power of any element is far from both ends of a double's range.
+double largest_safe_power(aclDataType dtype) { return real_type(dtype) == ACL_DOUBLE ? 0.9 : 6; }
 
 template <class T>
 struct NormOf {
@@ -55,7 +56,11 @@ struct Euclidean : NormOf<T> {
     if (std::abs(value) < 1 / kHuge) return {.tiny = square(value * kScale)};
     return {.middling = square(value)};
   }
-  State of(Complex128 value) const { return merge(of(value.real()), of(value.imag())); }
+  State of(Complex128 value) const {
+    // Such a number has an infinite magnitude even if its other part is NaN.
+    if (std::isinf(value.real()) || std::isinf(value.imag())) return of(kInfinity);
+    return merge(of(value.real()), of(value.imag()));
+  }
   State merge(State a, State b) const {
     return {a.tiny + b.tiny, a.middling + b.middling, a.huge + b.huge};
   }
@@ -66,7 +71,7 @@ struct Euclidean : NormOf<T> {
   }
 };
 
-// For p of 1, and for |p| up to kLargestSafePower.
+// For p of 1, and for |p| up to largest_safe_power.
 template <class T>
 struct PowerSum : NormOf<T> {
   using State = double;
@@ -88,20 +93,26 @@ struct PowerSum : NormOf<T> {
   }
 };
 
-// For infinite p: the greatest magnitude, or the least.
+// For infinite p: the greatest magnitude, or the least. Magnitudes are compared by their bits,
+// which needs no branch and puts NaN above infinity.
 template <class T>
 struct Extreme : NormOf<T> {
-  using State = double;
+  using State = uint64_t;
 
   double p;
 
-  State identity() const { return p > 0 ? 0 : kInfinity; }
-  State of(T value) const { return std::abs(value); }
-  State merge(State a, State b) const {
-    if (std::isnan(b)) return b;
-    return p > 0 ? std::max(a, b) : std::min(a, b);
+  // For the least, this reverses the order of the numbers, and leaves NaN above them all. It is its
+  // own inverse.
+  uint64_t ordered(uint64_t bits) const {
+    return p > 0 ? bits : std::bit_cast<uint64_t>(kInfinity) - bits;
   }
-  std::tuple<double> finish(State extreme, int64_t /*count*/) const { return extreme; }
+
+  State identity() const { return 0; }
+  State of(T value) const { return ordered(std::bit_cast<uint64_t>(std::abs(value))); }
+  State merge(State a, State b) const { return std::max(a, b); }
+  std::tuple<double> finish(State extreme, int64_t /*count*/) const {
+    return std::bit_cast<double>(ordered(extreme));
+  }
 };
 
 // For any other p. Magnitudes are divided by the one whose power is greatest, so that no term is
@@ -117,7 +128,8 @@ struct ScaledPowerSum : NormOf<T> {
   double p;
 
   State identity() const { return {p > 0 ? 0 : kInfinity, 0}; }
-  State of(T value) const {
+  // Taking the position makes the loop merge in order, where the scale seldom changes.
+  State of(int64_t /*position*/, T value) const {
     const double magnitude = std::abs(value);
     if (std::isinf(magnitude) && p < 0) {
       // Its parts may be finite, and it then still adds to the sum.
@@ -140,7 +152,7 @@ Work norm_in(double p, const Operand& self, uint32_t axes, const Operand& out) {
   if (p == 2) return reduce(Euclidean<T>(), {self}, axes, {out});
   if (std::isinf(p)) return reduce(Extreme<T>{{}, p}, {self}, axes, {out});
   if (p == 0 || p == 1) return reduce(PowerSum<T>{{}, p}, {self}, axes, {out});
-  return std::abs(p) <= kLargestSafePower
+  return std::abs(p) <= largest_safe_power(self.dtype)
              ? reduce(PowerSum<T>{{}, p}, {self}, axes, {out}, kNanosecondsPerPower)
              : reduce(ScaledPowerSum<T>{{}, p}, {self}, axes, {out}, kNanosecondsPerPower);
 }

@@ -39,22 +39,31 @@ Work with_terms_as(aclDataType dtype, const Operand& self,
   return steps.finish();
 }
 
-template <class T>
+// For terms of a narrower range than DOUBLE, whose sum cannot overflow a double.
+struct PlainTotal {
+  double value = 0;
+
+  static PlainTotal of(double term) { return {term}; }
+  PlainTotal operator+(PlainTotal other) const { return {value + other.value}; }
+  double sum() const { return value; }
+};
+
+template <class T, class Running = Total<T>>
 Work running_sums(const Operand& self, int axis, const Operand& out) {
   const Rows from = Rows::along(self, 1U << axis, kDTypeOf<T>);
   const Rows to = Rows::along(out, 1U << axis, kDTypeOf<T>);
   const Tiling tiling(from);
   Work work = tiling.map_groups(1, [=](const TileScratch& scratch, int64_t group) {
     // Only rows that are cut into segments have totals to carry over.
-    std::vector<Total<T>> carried(tiling.segments() > 1 ? tiling.tile(group, 0).rows : 0);
+    std::vector<Running> carried(tiling.segments() > 1 ? tiling.tile(group, 0).rows : 0);
     for (int64_t segment = 0; segment < tiling.segments(); ++segment) {
       const Tile tile = tiling.tile(group, segment);
       const T* values = from.read<T>(scratch, tile, 0);
       T* sums = scratch.area<T>(0);
       for (int64_t row = 0; row < tile.rows; ++row) {
-        Total<T> total = carried.empty() ? Total<T>() : carried[row];
+        Running total = carried.empty() ? Running() : carried[row];
         for (int64_t i = row * tile.columns; i < (row + 1) * tile.columns; ++i) {
-          total = total + Total<T>::of(values[i]);
+          total = total + Running::of(values[i]);
           sums[i] = total.sum();
         }
         if (!carried.empty()) carried[row] = total;
@@ -94,8 +103,10 @@ Work plan_cumsum(const Operand& self, int64_t dim, aclDataType dtype, Output res
   return with_terms_as(dtype, self, [&](const Operand& terms) {
     const Category category = category_of(dtype);
     if (category == Category::kComplex) return running_sums<Complex128>(terms, axis, out);
-    return category == Category::kFloat ? running_sums<double>(terms, axis, out)
-                                        : running_sums<int64_t>(terms, axis, out);
+    if (category != Category::kFloat) return running_sums<int64_t>(terms, axis, out);
+    return real_type(terms.dtype) == ACL_DOUBLE
+               ? running_sums<double>(terms, axis, out)
+               : running_sums<double, PlainTotal>(terms, axis, out);
   });
 }
 

@@ -57,16 +57,17 @@ const Operand& output_for(Output result, const Range<T>& range, Count count, Cou
   return out;
 }
 
+// number_at(first, i) gives element first + i. Only an int converts to a double in vectors.
 template <class Formula>
 Work count_up(const Operand& out, Formula number_at) {
-  using T = decltype(number_at(0));
+  using T = decltype(number_at(0, 0));
   const Rows numbers(out, {}, Axes::of(out), kDTypeOf<T>);
   return Tiling(numbers).map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
     const Formula formula = number_at;  // A copy, which no store can seem to change.
     T* values = scratch.area<T>(0);
-    for (int64_t i = 0, first = tile.column, count = tile.columns; i < count; ++i) {
-      values[i] = formula(first + i);
-    }
+    const int64_t first = tile.column;
+    for (int i = 0, count = static_cast<int>(tile.columns); i < count; ++i)
+      values[i] = formula(first, i);
     numbers.write(scratch, tile, values);
   });
 }
@@ -74,8 +75,8 @@ Work count_up(const Operand& out, Formula number_at) {
 Work whole_numbers(const Range<int64_t>& range, Output result) {
   range.require_direction();
   const uint64_t count = ceil_div(distance(range.start, range.end), distance(0, range.step));
-  return count_up(output_for(result, range, count, count, ACL_INT64), [range](int64_t i) {
-    return static_cast<int64_t>(range.start + range.step * static_cast<uint64_t>(i));
+  return count_up(output_for(result, range, count, count, ACL_INT64), [range](int64_t from, int i) {
+    return static_cast<int64_t>(range.start + range.step * static_cast<uint64_t>(from + i));
   });
 }
 
@@ -94,7 +95,9 @@ Work plan_arange(const Scalar& start, const Scalar& end, const Scalar& step, Out
   const Range<float> rough(start, end, step);
   const double rough_count = std::ceil((rough.end - rough.start) / rough.step);
   return count_up(output_for(result, range, count, rough_count, ACL_FLOAT),
-                  [=](int64_t i) { return (first + stride * static_cast<double>(i)) * scale; });
+                  [=](int64_t from, int i) {
+                    return (first + stride * (static_cast<double>(from) + i)) * scale;
+                  });
 }
 
 }  // namespace foothill
