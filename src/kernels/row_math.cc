@@ -15,12 +15,12 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-enum class Term { kValue, kMagnitude, kSquare };
+enum class Term { kValue, kSquare };
 
 template <Term kTerm>
 HWY_INLINE double term(double x, double centre) {
   if constexpr (kTerm == Term::kSquare) return (x - centre) * (x - centre);
-  return kTerm == Term::kValue ? x : std::abs(x);
+  return x;
 }
 
 template <Term kTerm, class T>
@@ -40,11 +40,6 @@ HWY_INLINE double sum_terms(const T* x, int64_t count, double centre) {
 template <class T>
 double sum(const T* x, int64_t count) {
   return sum_terms<Term::kValue>(x, count, 0);
-}
-
-template <class T>
-double sum_of_magnitudes(const T* x, int64_t count) {
-  return sum_terms<Term::kMagnitude>(x, count, 0);
 }
 
 template <class T>
@@ -82,7 +77,7 @@ void rotate(const T* x, const T* cos, const T* sin, bool adjacent_pairs, T* out,
 
 template <class T>
 RowMathOf<T> functions() {
-  return {sum<T>, sum_of_magnitudes<T>, sum_of_squares<T>, normalise<T>, rotate<T>};
+  return {sum<T>, sum_of_squares<T>, normalise<T>, rotate<T>};
 }
 
 RowMath float_functions() { return functions<float>(); }

@@ -9,7 +9,6 @@ template <class T>
 struct RowMathOf {
   // Each is summed in doubles.
   double (*sum)(const T* x, int64_t count);
-  double (*sum_of_magnitudes)(const T* x, int64_t count);
   double (*sum_of_squares)(const T* x, int64_t count, double centre);
 
   // out = (x - centre) * scale * weight + bias. The weight and the bias may be null.

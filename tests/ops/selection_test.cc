@@ -143,6 +143,28 @@ TEST(Selection, ReportsTheFirstBadEntryAndWritesNothing) {
   EXPECT_EQ(table, Floats(8));
 }
 
+TEST(Selection, AnnouncesThatAddingReadsAndWritesOnlyTheSelectedRows) {
+  Indices rows{3, 1};
+  Floats values(10);
+  Floats source(4);
+  DirectWork work;
+  const Operand table = work.tensor("table", values, {5, 2}, Access::kScatter);
+  const Selection selection = slices_along(table, 0, work.tensor("index", rows, {2}));
+  const std::vector<Touch> touches = work.announced(
+      scatter(selection, work.tensor("source", source, {2, 2}), Combine::kAdd), table);
+  ASSERT_EQ(touches.size(), 2);
+  EXPECT_EQ(touches[0].use, Usage::kRead);
+  EXPECT_EQ(touches[1].use, Usage::kWrite);
+  for (const Touch& touch : touches) {
+    Indices bounds;
+    touch.bytes.for_each_run([&](ByteRange run) {
+      bounds.insert(bounds.end(), {run.begin, run.end});
+      return true;
+    });
+    EXPECT_EQ(bounds, (Indices{24, 32, 8, 16}));
+  }
+}
+
 // Adds both elements of `source` to the one of `table`.
 template <class T, class Source = T>
 std::vector<T> sum_in(aclDataType dtype, std::vector<T> table, std::vector<Source> source) {

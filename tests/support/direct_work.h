@@ -9,6 +9,7 @@
 #include "opbase/steps.h"
 #include "opbase/values.h"
 #include "runtime/task.h"
+#include "runtime/transfers.h"
 
 namespace foothill::test {
 
@@ -28,6 +29,21 @@ class DirectWork {
     const ThreadCountScope scope(threads);
     Task::run_step(std::make_shared<Plan>(Plan{"test", operands_, std::move(work)}),
                    [&](int slot) { return data_[slot]; });
+  }
+
+  // Runs it as an observed task, and gives what it announced of one operand.
+  std::vector<Touch> announced(Work work, const Operand& operand) const {
+    struct Listener : Observer {
+      void on_finish(const Task& task, StreamId /*stream*/) override {
+        uses = task.submission()->operand_uses;
+      }
+      std::vector<OperandUse> uses;
+    } listener;
+    add_observer(&listener);
+    run_blocking(Task(std::make_shared<Plan>(Plan{"test", operands_, std::move(work)}),
+                      [&](int slot) -> void* { return data_[slot]; }));
+    remove_observer(&listener);
+    return listener.uses.at(operand.slot).announced;
   }
 
  private:

@@ -1,8 +1,6 @@
 #include "loops/elementwise/fill.h"
 #include "loops/imaginary_parts.h"
-#include "loops/scalars.h"
 #include "ops/shape/plans.h"
-#include "runtime/task.h"
 
 namespace foothill {
 
