@@ -5,13 +5,11 @@ include(CMakeDependentOption)
 cmake_dependent_option(FOOTHILL_UNITY_BUILD "Compile some folders as one file each" ON
                        "NOT CMAKE_DISABLE_PRECOMPILE_HEADERS" OFF)
 
-# ccache is used if it is installed and no other launcher is chosen. It takes paths relative to the
-# sources, so a copy of them in another folder, such as pip's, finds the same objects. It needs the
-# sloppiness to cache anything that uses a precompiled header.
+# ccache is used if it is installed and no other launcher is chosen.
 find_program(ccache ccache NO_CACHE)
 if(ccache AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${ccache})
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      sh ${CMAKE_CURRENT_LIST_DIR}/ccache.sh ${PROJECT_SOURCE_DIR} ${ccache})
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>
                       "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
