@@ -32,6 +32,10 @@ function(foothill_reuse_precompiled name)
     target_precompile_headers(${target} REUSE_FROM ${name})
     # A program would otherwise get -fPIE, which the header was not compiled with.
     target_compile_options(${target} PRIVATE -fPIC)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+      # A precompiled header loses the pragmas with which std::string silences these.
+      target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-stringop-overflow)
+    endif()
   endforeach()
 endfunction()
 
