@@ -164,7 +164,7 @@ const void* Windows::read(const TileScratch& scratch, const Tile& tile, int area
   }
   if (image_.dtype != as_) {
     conversion_pipeline(image_.dtype, as_)
-        .run({.in = {scratch.spare()}, .out = result, .count = static_cast<size_t>(tile.size())});
+        .run({.in = scratch.spare(), .out = result, .count = static_cast<size_t>(tile.size())});
   }
   return result;
 }
