@@ -23,12 +23,7 @@ inline void require_room_for_imaginary_parts(const Operand& from, const Operand&
 // A complex scalar whose imaginary part is 0 fits any type.
 inline void require_room_for_imaginary_part(const char* name, const Scalar& value,
                                             const Operand& to) {
-  if (!loses_imaginary_parts(value.dtype, to.dtype)) return;
-  const auto part = load_unaligned<double>(&converted(value, ACL_COMPLEX128).bytes[sizeof(double)]);
-  if (part != 0) {
-    refuse("{} has the imaginary part {}, but {} has dtype {}", name, part, to.name,
-           name_of(to.dtype));
-  }
+  if (loses_imaginary_parts(value.dtype, to.dtype)) require_real(name, value);
 }
 
 }  // namespace foothill
