@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace foothill {
 class FormulaPipeline {
  public:
   // A kernel that `streams` heeds Blocks::stream.
-  FormulaPipeline(FormulaKernel kernel, bool streams, size_t operands);
+  FormulaPipeline(FormulaKernel kernel, bool streams);
   // With no formula: one output, and one input that is converted to it.
   explicit FormulaPipeline(const Pipeline& conversion);
 
@@ -28,22 +29,22 @@ class FormulaPipeline {
   void run(std::span<const Cursor> tensors, size_t count, size_t rows, bool stream) const;
 
  private:
-  struct Port {
-    Pipeline conversion;
-    ptrdiff_t scalar_place = -1;  // In `scalars_`.
-  };
+  using Pattern = std::array<std::byte, kWidestElementBytes>;
 
+  void add_tensor(const Pipeline& conversion, int kernels_bits);
   void run_in_tiles(const Blocks& blocks) const;
 
   FormulaKernel kernel_ = nullptr;
   bool streams_ = true;
-  bool converts_ = false;
+  size_t operands_ = 0;
   size_t outputs_ = 0;
   int tile_bits_ = 0;  // For one element of every tensor, as the kernel has them.
   // All that runs if there is no formula. Otherwise it streams for a kernel that does not.
   Pipeline copy_{0};
-  std::vector<Port> ports_;
-  std::vector<std::byte> scalars_;
+  // The rest is by operand. Without conversions, which is usual, nothing is allocated.
+  std::vector<Pipeline> conversions_;
+  std::array<uint8_t, kMaxRowOperands> scalar_bytes_{};  // 0 for a tensor.
+  std::array<Pattern, kMaxRowOperands> scalars_{};       // Each repeated to fill its pattern.
 };
 
 }  // namespace foothill

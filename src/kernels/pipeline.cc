@@ -17,7 +17,7 @@ void Pipeline::run(const Row& first, size_t rows, const Pitches& pitches) const 
     const Cursor& in = blocks.operands[1];
     run_blocks({in.data, blocks.operands[0].data, blocks.count, blocks.stream, in.lead});
   };
-  RowCutter(operands, 1, convert).run(first.count, rows, first.stream);
+  RowCutter(std::span(operands), 1, convert).run(first.count, rows, first.stream);
 }
 
 void Pipeline::run_chain(Row row) const {

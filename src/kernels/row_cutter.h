@@ -10,35 +10,33 @@
 
 namespace foothill {
 
-template <class RunBlocks>
+// A fixed kOperands unrolls the work for each row, which shows when rows are short.
+template <class RunBlocks, size_t kOperands>
 class RowCutter {
  public:
   // The first `outputs` of the operands are written. It moves the cursors.
-  RowCutter(std::span<Cursor> operands, size_t outputs, const RunBlocks& run_blocks)
+  RowCutter(std::span<Cursor, kOperands> operands, size_t outputs, const RunBlocks& run_blocks)
       : operands_(operands), outputs_(outputs), run_blocks_(run_blocks) {}
 
   void run(size_t count, size_t rows, bool stream) const {
+    if (count == 0) return;
     const size_t tail = count % kRowBlock;
     const Cursor& out = operands_[0];
     const bool aligned = (reinterpret_cast<uintptr_t>(out.data) | out.pitch) % kCacheLineBytes == 0;
     stream =
         stream && outputs_ == 1 && ((aligned && tail == 0) || count >= kShortestUnalignedStream);
-    // The cheapest way to do a tail is as part of a last block that overlaps the one before.
-    const bool overlaps_tail =
-        !stream && tail > 0 && count > kRowBlock && fills_bytes(tail) && !is_in_place();
-    Cursor moved[kMaxRowOperands];
-    for (size_t row = 0; row < rows; ++row) {
-      for (size_t i = 0; row > 0 && i < operands_.size(); ++i) {
-        operands_[i].data += operands_[i].pitch;
-      }
-      if (overlaps_tail) {
-        run_blocks_({operands_.data(), count - tail, false});
-        run_blocks_({advanced(operands_.data(), count - kRowBlock, moved), kRowBlock, false});
-      } else if (stream) {
+    if (!stream && tail > 0 && count > kRowBlock && fills_bytes(tail) && !is_in_place()) {
+      return run_with_overlapping_tails(count, rows);
+    }
+    for (size_t left = rows; left > 0; --left) {
+      if (stream) {
         run_streaming(count);
+      } else if (tail == 0) {
+        run_blocks_({operands_.data(), count, false});
       } else {
         run_with_padded_tail(operands_.data(), count, false);
       }
+      if (left > 1) to_next_row(operands_.data());
     }
   }
 
@@ -59,12 +57,30 @@ class RowCutter {
     return false;
   }
 
+  void to_next_row(Cursor* cursors) const {
+    for (size_t i = 0; i < operands_.size(); ++i) cursors[i].data += cursors[i].pitch;
+  }
+
   const Cursor* advanced(const Cursor* from, size_t count, Cursor* to) const {
     for (size_t i = 0; i < operands_.size(); ++i) {
       to[i] = from[i];
       to[i].data += from[i].bytes_for(count);
     }
     return to;
+  }
+
+  // The cheapest way to do a tail is as part of a last block that overlaps the one before.
+  void run_with_overlapping_tails(size_t count, size_t rows) const {
+    Cursor last[kMaxRowOperands];
+    advanced(operands_.data(), count - kRowBlock, last);
+    for (size_t row = 0; row < rows; ++row) {
+      if (row > 0) {
+        to_next_row(operands_.data());
+        to_next_row(last);
+      }
+      run_blocks_({operands_.data(), count - count % kRowBlock, false});
+      run_blocks_({last, kRowBlock, false});
+    }
   }
 
   void run_streaming(size_t count) const {
@@ -102,7 +118,7 @@ class RowCutter {
     }
   }
 
-  std::span<Cursor> operands_;
+  std::span<Cursor, kOperands> operands_;
   size_t outputs_;
   const RunBlocks& run_blocks_;
 };

@@ -39,19 +39,6 @@ aclDataType default_type(Category category) {
 
 }  // namespace
 
-Category category_of(aclDataType dtype) {
-  constexpr DTypeSet kIntegers = {ACL_INT4,  ACL_INT8,   ACL_UINT8, ACL_INT16, ACL_UINT16,
-                                  ACL_INT32, ACL_UINT32, ACL_INT64, ACL_UINT64};
-  if (dtype == ACL_BOOL) return Category::kBool;
-  if (kIntegers.contains(dtype)) return Category::kInteger;
-  return real_type(dtype) == dtype ? Category::kFloat : Category::kComplex;
-}
-
-aclDataType real_type(aclDataType dtype) {
-  if (dtype == ACL_COMPLEX32) return ACL_FLOAT16;
-  return dtype == ACL_COMPLEX64 ? ACL_FLOAT : dtype == ACL_COMPLEX128 ? ACL_DOUBLE : dtype;
-}
-
 aclDataType common_type(aclDataType left, aclDataType right) {
   if (left == right) return left;
   const Category category = std::max(category_of(left), category_of(right));

@@ -30,12 +30,13 @@ Scalar converted(const Scalar& scalar, aclDataType to) {
   return result;
 }
 
-void require_real(const char* name, const Scalar& scalar) {
+void require_real(const char* name, const Scalar& scalar, aclDataType result) {
   if (category_of(scalar.dtype) != Category::kComplex) return;
   const Scalar wide = converted(scalar, ACL_COMPLEX128);
   const auto imaginary = load_unaligned<double>(&wide.bytes[sizeof(double)]);
   if (imaginary != 0) {
-    refuse("{} has the imaginary part {}, but must be real for a real result", name, imaginary);
+    refuse("{} has the imaginary part {}, but the result has dtype {}", name, imaginary,
+           name_of(result));
   }
 }
 

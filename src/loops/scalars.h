@@ -13,7 +13,7 @@ T value_of(const Scalar& scalar) {
   return load_unaligned<T>(converted(scalar, kDTypeOf<T>).bytes.data());
 }
 
-// Fails if it has an imaginary part, which converting it to a real type would drop.
-void require_real(const char* name, const Scalar& scalar);
+// Fails if it has an imaginary part, which a result of the real type `result` would drop.
+void require_real(const char* name, const Scalar& scalar, aclDataType result);
 
 }  // namespace foothill

@@ -88,7 +88,7 @@ TEST(Pipeline, AFormulaBetweenConversions) {
   for (const aclDataType from : {ACL_INT64, ACL_INT8, ACL_COMPLEX128}) {
     for (const aclDataType to : {ACL_INT64, ACL_INT16, ACL_COMPLEX128}) {
       SCOPED_TRACE(name_of(from) + " to " + name_of(to));
-      FormulaPipeline pipeline(scaled_difference, false, 4);
+      FormulaPipeline pipeline(scaled_difference, false);
       pipeline.add_output(conversion(ACL_INT64, to));
       pipeline.add_input(conversion(from, ACL_INT64));
       pipeline.add_scalar(std::bit_cast<std::array<std::byte, 8>>(int64_t{7}));

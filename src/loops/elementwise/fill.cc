@@ -7,7 +7,7 @@
 namespace foothill {
 
 Work fill_with(const Operand& out, const Scalar& value) {
-  FormulaPipeline pipeline(fill_kernel(), true, 2);
+  FormulaPipeline pipeline(fill_kernel(), true);
   pipeline.add_output(Pipeline(bits_of(out.dtype)));
   const Scalar element = converted(value, out.dtype);
   pipeline.add_scalar(std::span(element.bytes).first(bytes_of(out.dtype)));

@@ -1,7 +1,7 @@
 #include "loops/elementwise/formula.h"
 
 #include <algorithm>
-#include <cstring>
+#include <optional>
 
 #include "base/settings.h"
 #include "kernels/convert.h"
@@ -89,7 +89,7 @@ class Choice {
 
   Scalar from_scalar(size_t input, const Scalar& scalar) const {
     const aclDataType own = kernel_->inputs[input];
-    if (category_of(own) != Category::kComplex) require_real("a scalar", scalar);
+    if (category_of(own) != Category::kComplex) require_real("a scalar", scalar, common_);
     return converted(formula_.compares && is_promoted(input) ? converted(scalar, common_) : scalar,
                      own);
   }
@@ -126,18 +126,23 @@ Work map(const Formula& formula, std::initializer_list<Input> inputs,
     if (input.tensor() != nullptr) tensors[count++] = input.tensor();
   }
   const std::span sources = std::span(tensors).first(count).subspan(outputs.size());
-  const View shape = broadcast_shape(sources);
+  const auto is_like_first = [&](const Operand* source) {
+    return std::ranges::equal(source->shape(), sources[0]->shape());
+  };
+  const bool broadcasts =
+      sources.empty() || !std::ranges::all_of(sources.subspan(1), is_like_first);
+  const std::optional<View> shape =
+      broadcasts ? std::optional(broadcast_shape(sources)) : std::nullopt;
 
   const Choice choice(formula, inputs);
   const TypedKernel& kernel = choice.kernel();
-  FormulaPipeline pipeline(kernel.by_target[static_cast<int>(settings().simd)], kernel.streams,
-                           inputs.size() + outputs.size());
+  FormulaPipeline pipeline(kernel.by_target[static_cast<int>(settings().simd)], kernel.streams);
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Output& output = outputs.begin()[i];
     const aclDataType dtype = choice.result_type(i);
-    tensors[i] = sources.size() == 1
-                     ? &output.like(*sources[0], dtype)
-                     : &output.with_shape(shape.shape(), dtype, "that of the inputs, broadcast");
+    tensors[i] = broadcasts
+                     ? &output.with_shape(shape->shape(), dtype, "that of the inputs, broadcast")
+                     : &output.like(*sources[0], dtype);
     pipeline.add_output(choice.to_output(i, *tensors[i]));
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -151,10 +156,11 @@ Work map(const Formula& formula, std::initializer_list<Input> inputs,
   }
 
   std::vector<Operand> widened;
-  for (const Operand*& source : sources) {
-    if (std::ranges::equal(source->shape(), shape.shape())) continue;
+  if (broadcasts) {
     widened.reserve(sources.size());
-    source = &widened.emplace_back(broadcast_to(*source, *tensors[0]));
+    for (const Operand*& source : sources) {
+      source = &widened.emplace_back(broadcast_to(*source, *tensors[0]));
+    }
   }
   return map_elements(std::move(pipeline), std::span(tensors).first(count), kernel.nanoseconds);
 }

@@ -19,7 +19,7 @@ bool is_one_row(const Operand* operand) {
 // The usual case. For a small tensor, planning a loop nest would take longer than the work.
 class OneRow {
  public:
-  OneRow(FormulaPipeline pipeline, std::span<const Operand* const> tensors, double nanoseconds)
+  OneRow(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors, double nanoseconds)
       : operands_(tensors, pipeline.outputs(), nanoseconds),
         pipeline_(std::move(pipeline)),
         count_(tensors[0]->count()) {
@@ -52,7 +52,7 @@ class OneRow {
 
 }  // namespace
 
-Work map_elements(FormulaPipeline pipeline, std::span<const Operand* const> tensors,
+Work map_elements(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
                   double nanoseconds) {
   if (tensors[0]->count() == 0) return {.in_place = true, .run = [](const Task& /*task*/) {}};
   if (!std::ranges::all_of(tensors, is_one_row)) {

@@ -10,7 +10,7 @@ namespace foothill {
 
 // Applies `pipeline` to its tensors in one pass, and works in place. The outputs come first, and
 // all have one shape. `nanoseconds` is for one element, if that is more than moving it takes.
-Work map_elements(FormulaPipeline pipeline, std::span<const Operand* const> tensors,
+Work map_elements(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
                   double nanoseconds = 0);
 
 }  // namespace foothill

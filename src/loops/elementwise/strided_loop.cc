@@ -25,7 +25,8 @@ constexpr double kPackingSlowdown = 3;
 
 class StridedLoop {
  public:
-  StridedLoop(FormulaPipeline pipeline, std::span<const Operand* const> tensors, double nanoseconds)
+  StridedLoop(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
+              double nanoseconds)
       : operands_(tensors, pipeline.outputs(), nanoseconds),
         pipeline_(std::move(pipeline)),
         nest_(tensors) {
@@ -208,7 +209,7 @@ class StridedLoop {
 
 }  // namespace
 
-Work map_strided_elements(FormulaPipeline pipeline, std::span<const Operand* const> tensors,
+Work map_strided_elements(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
                           double nanoseconds) {
   StridedLoop loop(std::move(pipeline), tensors, nanoseconds);
   return {loop.nanoseconds(), true, std::move(loop)};

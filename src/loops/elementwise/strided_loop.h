@@ -8,7 +8,7 @@
 namespace foothill {
 
 // map_elements for any layout. The tensors are not empty.
-Work map_strided_elements(FormulaPipeline pipeline, std::span<const Operand* const> tensors,
+Work map_strided_elements(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
                           double nanoseconds);
 
 }  // namespace foothill

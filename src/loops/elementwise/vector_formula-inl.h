@@ -15,14 +15,16 @@ namespace foothill::HWY_NAMESPACE {
 template <class F, size_t... kIn, size_t... kOut>
 HWY_INLINE void map_vectors(const Blocks blocks, std::index_sequence<kIn...> /*inputs*/,
                             std::index_sequence<kOut...> /*outputs*/) {
-  const Cursor in[] = {blocks.operands[sizeof...(kOut) + kIn]...};
+  const Cursor* inputs = blocks.operands + sizeof...(kOut);
+  const std::byte* in[] = {inputs[kIn].data...};
+  const size_t steps[] = {inputs[kIn].bytes_for(kLanes)...};
+  const ptrdiff_t lead = inputs[0].lead;
   std::byte* const out[] = {blocks.operands[kOut].data...};
-  // A scalar is read from the start of its block each time.
-  const size_t masks[] = {(in[kIn].bits != 0 ? ~size_t{0} : 0)...};
   for (size_t at = 0; at < blocks.count * sizeof(float); at += sizeof(VFloat)) {
-    prefetch<1>(in[0].data + (at & masks[0]), in[0].lead);
-    const auto result = F()(Lanes(load(Floats(), in[kIn].data + (at & masks[kIn])))...);
+    prefetch<1>(in[0], lead);
+    const auto result = F()(Lanes(load(Floats(), in[kIn]))...);
     (store(formula_detail::result_at<kOut>(result).raw, out[kOut] + at, blocks.stream), ...);
+    ((in[kIn] += steps[kIn]), ...);
   }
 }
 

@@ -121,7 +121,7 @@ Mover converting_mover(Direction direction, aclDataType table, aclDataType dense
   return [to_table, conversion = to_table ? conversion_pipeline(dense, table)
                                           : conversion_pipeline(table, dense)](const Lines& lines) {
     for_each_line(lines, [&](std::byte* in_table, std::byte* in_dense) {
-      conversion.run({.in = {to_table ? in_dense : in_table},
+      conversion.run({.in = to_table ? in_dense : in_table,
                       .out = to_table ? in_table : in_dense,
                       .count = static_cast<size_t>(lines.length)});
     });

@@ -11,7 +11,7 @@ namespace foothill {
 namespace {
 
 void convert(const Pipeline& conversion, const std::byte* in, std::byte* out, int64_t count) {
-  conversion.run({.in = {in}, .out = out, .count = static_cast<size_t>(count)});
+  conversion.run({.in = in, .out = out, .count = static_cast<size_t>(count)});
 }
 
 bool is_in_one_run(const Axes& axes, int64_t first, int64_t count) {
@@ -130,11 +130,11 @@ void Rows::convert_runs(const Task& task, const Tile& tile, std::byte* dense, bo
     const int64_t other_pitch = tile.columns * bytes_of(as_);
     const auto count = static_cast<size_t>(part.columns);
     if (reads) {
-      conversion.run({.in = {own}, .out = other, .count = count, .lead = {4 * own_pitch}},
-                     part.rows, {{own_pitch}, other_pitch});
+      conversion.run({.in = own, .out = other, .count = count, .lead = 4 * own_pitch}, part.rows,
+                     {own_pitch, other_pitch});
     } else {
-      conversion.run({.in = {other}, .out = own, .count = count}, part.rows,
-                     {{other_pitch}, own_pitch});
+      conversion.run({.in = other, .out = own, .count = count}, part.rows,
+                     {other_pitch, own_pitch});
     }
   });
 }

@@ -120,7 +120,7 @@ struct Pow : ComputesIn<int64_t, float, double, Complex128> {
 
 Scalar checked_alpha(const Scalar& alpha, const Operand& self, const Input& other) {
   const aclDataType common = promoted(std::array<Input, 2>{self, other});
-  if (category_of(common) != Category::kComplex) require_real("alpha", alpha);
+  if (category_of(common) != Category::kComplex) require_real("alpha", alpha, common);
   if (category_of(common) >= Category::kFloat) return alpha;
   // Clients pass 1 as a FLOAT whatever the tensors are.
   const auto real = value_of<double>(alpha);

@@ -86,7 +86,7 @@ class NllLoss {
   void write_losses(const T* losses, int64_t first, int64_t count) const {
     std::byte rounded[kNllBlockRows * sizeof(T)];
     conversion_pipeline(kDTypeOf<T>, samples_.dtype())
-        .run({.in = {reinterpret_cast<const std::byte*>(losses)},
+        .run({.in = reinterpret_cast<const std::byte*>(losses),
               .out = rounded,
               .count = static_cast<size_t>(count)});
     copy_to_losses(rounded, 1, first, count);
@@ -111,9 +111,8 @@ class NllLoss {
     if (samples_.dtype() == kDTypeOf<T>)
       return store_unaligned(static_cast<T>(value), place.in(task_));
     conversion_pipeline(ACL_DOUBLE, samples_.dtype())
-        .run({.in = {reinterpret_cast<const std::byte*>(&value)},
-              .out = place.in(task_),
-              .count = 1});
+        .run(
+            {.in = reinterpret_cast<const std::byte*>(&value), .out = place.in(task_), .count = 1});
   }
 
   void announce_scores() const {

@@ -119,7 +119,7 @@ class NllGradient {
 
   void round(const T* losses, int64_t count, std::byte* values) const {
     conversion_pipeline(kDTypeOf<T>, samples_.dtype())
-        .run({.in = {reinterpret_cast<const std::byte*>(losses)},
+        .run({.in = reinterpret_cast<const std::byte*>(losses),
               .out = values,
               .count = static_cast<size_t>(count)});
   }

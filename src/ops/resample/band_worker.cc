@@ -175,7 +175,7 @@ void BandWorker::write_rows(float* values, int64_t pitch, int64_t plane, Range r
   int64_t offset = target.offset_of(plane, rows.begin, block.begin);
   for (int64_t i = 0; i < rows.size(); i += at_once, offset += target.stride(kHeight)) {
     round_.run(
-        {.in = {bytes(values + i * pitch)},
+        {.in = bytes(values + i * pitch),
          .out = dense ? target.data + offset * bytes_of(target.view.dtype) : bytes(spare_line_),
          .count = static_cast<size_t>(at_once * width),
          .stream = dense && job_.stream});

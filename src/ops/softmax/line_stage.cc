@@ -84,7 +84,7 @@ Plane LineStage::area_of(int area) const {
 void LineStage::convert(aclDataType from, const Plane& source, aclDataType to,
                         const Plane& target) const {
   conversion_pipeline(from, to).run(
-      {.in = {source.data}, .out = target.data, .count = static_cast<size_t>(rows() * pitch_)});
+      {.in = source.data, .out = target.data, .count = static_cast<size_t>(rows() * pitch_)});
 }
 
 void LineStage::read(int view) const {
