@@ -23,11 +23,7 @@ inline void require_room_for_imaginary_parts(const Operand& from, const Operand&
 // A complex scalar whose imaginary part is 0 fits any type.
 inline void require_room_for_imaginary_part(const char* name, const Scalar& value,
                                             const Operand& to) {
-<<<<<<< HEAD
-  if (loses_imaginary_parts(value.dtype, to.dtype)) require_real(name, value);
-=======
   if (loses_imaginary_parts(value.dtype, to.dtype)) require_real(name, value, to.dtype);
->>>>>>> 6a86f40 (Cut the cost of a small element-wise call and of short rows)
 }
 
 }  // namespace foothill
