@@ -75,3 +75,12 @@ def test_a_mistake_in_an_operators_entry_is_named(tmp_path, good, bad, message):
     entries.write_text(entries.read_text().replace(good, bad))
     with pytest.raises(ValueError, match=rf"loss/operators.toml: \[NLLLoss\]: .*{message}"):
         load_operators(tmp_path / "ops")
+
+
+def test_the_examples_of_adding_an_operator_are_the_real_code():
+    page = (ROOT / "docs/adding-an-operator.md").read_text(encoding="utf-8")
+    sources = "".join(path.read_text() for path in OPS_FOLDER.glob("*/*.*"))
+    blocks = re.findall(r"```(?:toml|cpp|python)\n(.*?)```", page, re.DOTALL)
+    assert len(blocks) >= 6
+    for block in blocks:
+        assert block in sources

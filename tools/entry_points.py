@@ -18,7 +18,7 @@ def _planned_type(parameter: Parameter, entry: Operator, family: list[Operator])
         return "std::string_view"
     if parameter.kind == "TensorList":
         return "const OutputList&" if parameter.is_result else "OperandList"
-    if parameter.is_result and not entry.fixed_outputs:
+    if parameter.is_result:
         return "Output"
     if parameter.kind != "Tensor":
         return f"const {parameter.type}{'*' if parameter.optional else '&'}"
@@ -67,7 +67,7 @@ def formula_plans(family: list[Operator]) -> str:
     )
 
 
-def _bound(index: int, parameter: Parameter, fixed: bool = False) -> str:
+def _bound(index: int, parameter: Parameter) -> str:
     """The argument, as the Binder `given` has it."""
     if parameter.kind == "Value":
         return f"given.number<{parameter.type}>({index})"
@@ -75,7 +75,7 @@ def _bound(index: int, parameter: Parameter, fixed: bool = False) -> str:
         return f"given.text({index})"
     if parameter.kind == "TensorList":
         return f"given.{'outputs' if parameter.is_result else 'list'}({index})"
-    if parameter.is_result and not fixed:
+    if parameter.is_result:
         return f"given.output({index})"
     held = "Operand" if parameter.kind == "Tensor" else parameter.type
     return f"{'' if parameter.optional else '*'}given.get<{held}>({index})"
@@ -84,7 +84,7 @@ def _bound(index: int, parameter: Parameter, fixed: bool = False) -> str:
 def _plan_call(operator: Operator) -> str:
     """The expression that gives the operator's Work. A variant calls its entry's function."""
     entry = operator.entry or operator
-    own = {p.name: _bound(i, p, entry.fixed_outputs) for i, p in operator.planned.items()}
+    own = {p.name: _bound(i, p) for i, p in operator.planned.items()}
     lists = {}
     if "foreach" in operator.form:
         lists = {p.name: f"({own[p.name]})" for p in operator.parameters if "List" in p.kind}

@@ -62,7 +62,6 @@ class Operator:
     formula: str = ""
     rules: bool = False
     includes: tuple[str, ...] = ()
-    fixed_outputs: bool = False
     # The rest is for a variant. `sources` says what each planned parameter of the entry is given:
     # the name of one of the variant's own, a number, or None for null.
     entry: "Operator | None" = None
@@ -171,7 +170,6 @@ class _Reader:
         rules: bool = False,
         includes: str = "",
         variants: dict[str, str | dict[str, Any]] | None = None,
-        fixed_outputs: bool = False,
         **signature: Any,
     ) -> list[Operator]:
         """The operator and its variants."""
@@ -183,11 +181,10 @@ class _Reader:
             tuple(headers.split() or [f"aclnn_{snake_case(name)}.h"]),
             self.parameters(**signature),
             self.chips(chips),
-            python and not fixed_outputs,
+            python,
             formula,
             rules,
             tuple(includes.split()),
-            fixed_outputs,
         )
         operators = [base]
         for variant, table in (variants or {}).items():

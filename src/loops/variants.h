@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <initializer_list>
 
+#include "base/export.h"
 #include "base/function_ref.h"
 #include "runtime/plan.h"
 
@@ -12,7 +13,7 @@ namespace foothill {
 
 // `plan` reads the operand that it is given, and writes `self`. If its work cannot run in place,
 // it is given a copy.
-Work in_place(const Operand& self, FunctionRef<Work(const Operand& source)> plan);
+FOOTHILL_API Work in_place(const Operand& self, FunctionRef<Work(const Operand& source)> plan);
 
 struct ListSize {
   const char* name;
