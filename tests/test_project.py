@@ -36,7 +36,8 @@ def test_includes_follow_the_layers():
             assert ".." not in header
             if (ROOT / "src" / header).exists():
                 assert header.split("/")[0] in [layer, *LAYERS[layer]], f"{path} includes {header}"
-            assert layer == "kernels" or not header.startswith("hwy/"), path
+            uses_vectors = layer == "kernels" or path.name == "formulas.cc"
+            assert uses_vectors or not header.startswith("hwy/"), path
             assert path.name == "thread_team_openmp.cc" or header != "omp.h", path
             if layer == "ops" and header.startswith("ops/") and header.count("/") > 1:
                 is_own = header.split("/")[1] == path.parent.name
@@ -51,10 +52,18 @@ def test_the_table_of_operators_is_current():
     assert generate_operators.TABLE_PAGE.read_text(encoding="utf-8") == current
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_in_the_docs_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
-        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), f"{page} links to {link}"
+        text = page.read_text(encoding="utf-8")
+        for link, anchor in re.findall(r"\]\((?!https?:)([^)# ]*)#?([^) ]*)\)", text):
+            target = page.parent / link if link else page
+            assert target.exists(), f"{page} links to {link}"
+            assert not anchor or anchor in anchors_of(target), f"{page} links to {link}#{anchor}"
 
 
 @pytest.mark.parametrize(
