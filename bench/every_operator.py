@@ -1,5 +1,6 @@
 """A contest for every operator, from the sample and the reference in its family's references.py."""
 
+import copy
 import ctypes
 from collections.abc import Sequence
 from ctypes import c_bool, c_float, c_int64, c_size_t, c_void_p
@@ -99,8 +100,25 @@ def contest(name: str, api: Foothill) -> Contest:
     ]
     resets = [partial(memory.copy_, memory.clone()) for memory in map(device.memory_of, updated)]
 
+    def with_new_outputs() -> Call:
+        """A call that sets its output's shape leaves that descriptor too small for the next."""
+        fresh = zip(operator.parameters, values, strict=True)
+        given = [device.convert(p.kind, arguments[p.name]) if p.is_result else v for p, v in fresh]
+        return api.operator(f"aclnn{name}", *given)
+
     ours = api.operator(f"aclnn{name}", *values)
-    for output in (t for key in results for t in tensors.tensors_in(arguments[key])):
-        output.buffer.bytes[:] = device.memory_of(output).numpy()
-    expected.assert_results(name, arguments, results)
+    written = copy.deepcopy(arguments)
+    for key, members in results.items():
+        outputs = zip(
+            tensors.tensors_in(arguments[key]),
+            tensors.tensors_in(written[key]),
+            members,
+            strict=True,
+        )
+        for given, output, result in outputs:
+            output.buffer.bytes[:] = device.memory_of(given).numpy()
+            output.dims = tuple(result.values.shape)
+    expected.assert_results(name, written, results)
+    if reference.capacity:
+        ours = with_new_outputs
     return Contest(_in_turn([*resets, ours]), {"PyTorch": _in_turn([*resets, *peer])})

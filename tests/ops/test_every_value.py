@@ -70,7 +70,7 @@ def test_a_large_sample_on_several_threads(devices, name):
     if reference_of(OPERATORS[name]).one_thread:
         assert not device.threaded, "it uses threads now, so remove one_thread from its reference"
         return
-    for dtype in dtypes[device.threaded :]:
+    for dtype in dtypes[1:] if device.threaded else dtypes:
         for size in (LARGE, 4 * LARGE, 16 * LARGE):
             outputs_of(device, name, sample_call(name, dtype, size=size))
             if device.threaded:

@@ -1,5 +1,6 @@
 """Arguments for operators, as NumPy arrays in any layout."""
 
+import functools
 import math
 from dataclasses import dataclass, replace
 
@@ -184,7 +185,8 @@ class Tensor:
     def _within(self, elements):
         steps = [stride * elements.itemsize for stride in self.strides]
         steps = [step if dim > 1 else 0 for dim, step in zip(self.dims, steps, strict=True)]
-        return np.lib.stride_tricks.as_strided(elements[self.offset :], self.dims, steps)
+        start = self.offset * elements.itemsize if math.prod(self.dims) else 0
+        return np.ndarray(self.dims, elements.dtype, elements, start, steps)
 
     def read(self):
         return self._within(self._elements()).copy().view(array_type(self.dtype))
@@ -200,14 +202,26 @@ def contiguous_strides(dims):
     return tuple(math.prod(dims[axis + 1 :]) for axis in range(len(dims)))
 
 
+def _one_of(rng, options):
+    """As rng.choice, which takes several times as long."""
+    return options[rng.integers(len(options))]
+
+
+def _noise(size):
+    return np.frombuffer(np.random.default_rng(size).bytes(size), np.uint8)
+
+
+_small_noise = functools.cache(_noise)
+
+
 def random_strides(rng, dims):
     """Axes in any order, with gaps, steps and reversals."""
     strides = [0] * len(dims)
     order = rng.permutation(len(dims)) if rng.random() < 0.6 else range(len(dims))[::-1]
-    step = int(rng.choice([1, 1, 1, 1, 2, 3]))
+    step = _one_of(rng, [1, 1, 1, 1, 2, 3])
     for axis in order:
         strides[axis] = -step if rng.random() < 0.1 else step
-        step *= max(dims[axis], 1) + int(rng.choice([0, 0, 0, 1, 5]))
+        step *= max(dims[axis], 1) + _one_of(rng, [0, 0, 0, 1, 5])
     return tuple(
         s if d != 1 else int(rng.integers(-99, 99)) for d, s in zip(dims, strides, strict=True)
     )
@@ -220,18 +234,16 @@ def empty(dims, dtype, rng=None, strides=None, **fields):
         strides = random_strides(rng, dims) if rng else contiguous_strides(dims)
     reaches = [stride * (dim - 1) for dim, stride in zip(dims, strides, strict=True)]
     offset = -sum(reach for reach in reaches if reach < 0) + (
-        int(rng.choice([0, 0, 1, 7])) if rng else 0
+        _one_of(rng, [0, 0, 1, 7]) if rng else 0
     )
     elements = offset + sum(reach for reach in reaches if reach > 0) + 1
     if 0 in dims:
         offset = elements = 0
     size = (elements + 1) // 2 if dtype in FOUR_BIT else elements * array_type(dtype).itemsize
     place = (
-        str(rng.choice(["before guard", "after guard", "device"]))
-        if rng and size
-        else "before guard"
+        _one_of(rng, ["before guard", "after guard", "device"]) if rng and size else "before guard"
     )
-    buffer = Buffer(np.frombuffer(np.random.default_rng(size).bytes(size), np.uint8).copy(), place)
+    buffer = Buffer((_small_noise if size <= 4096 else _noise)(size).copy(), place)
     return Tensor(dtype, dims, tuple(strides), offset, buffer, **fields)
 
 
@@ -257,7 +269,7 @@ def broadcast(rng, source):
 def random_shape(rng, most_elements):
     """Rank 0 to 8, mixing short axes with ones that pass a vector, a tile and a thread's share."""
     dims = [
-        int(rng.choice([1, 2, 3, 5, 16, 33, 64, 67, 130, 300, 1030, 5000]))
+        _one_of(rng, [1, 2, 3, 5, 16, 33, 64, 67, 130, 300, 1030, 5000])
         for _ in range(rng.integers(9))
     ]
     while math.prod(dims) > most_elements:

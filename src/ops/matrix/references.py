@@ -11,9 +11,14 @@ from support.references import (
 )
 
 
+def sides(size):
+    """Rows, depth and columns. Each matrix has `size` times as many elements as the smallest."""
+    return *scaled(size, 3, 4), scaled(size, 4, 2)[1]
+
+
 def product(function, left_batch=(), right_batch=()):
     def sample(size):
-        rows, depth, columns = scaled(size, 3, 4, 2)
+        rows, depth, columns = sides(size)
         return [Values((*left_batch, rows, depth)), Values((*right_batch, depth, columns)), 0]
 
     return Reference(lambda left, right, _: function(left, right), sample)
@@ -34,7 +39,7 @@ def quantised_product(x, codes, scale, offset, bias, group):
 
 
 def quantised(size):
-    rows, depth, columns = scaled(size, 3, 4, 2)
+    rows, depth, columns = sides(size)
     each_group = Values((2, columns))
     codes = indices((depth, columns), 16) - 8
     return [Values((rows, depth)), codes, each_group, each_group, Values((columns,)), depth // 2]
