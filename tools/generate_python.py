@@ -88,7 +88,8 @@ def argument_for(parameter: Parameter, wording: Wording, array_type: str) -> Arg
     member = MEMBERS.get(parameter.type, parameter.type)
     if parameter.is_tensor:
         annotation, converter = array_type, "_call.writes" if parameter.is_output else "_call.reads"
-        doc = f"{doc or ('An array' if parameter.kind == 'Tensor' else 'Arrays')} ({dtypes_of(parameter)})"
+        noun = "An array" if parameter.kind == "Tensor" else "Arrays"
+        doc = f"{doc or noun} ({dtypes_of(parameter)})"
     elif wording.choices:
         annotation, converter = f"Literal{list(wording.choices)}", "_calls.choice"
         more = f", {tuple(wording.choices)}"
