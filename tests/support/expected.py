@@ -18,6 +18,7 @@ from support.references import reference_of, sample_of
 from support.runner import OPERATORS
 from support.tensors import (
     DTYPE_NAMES,
+    FLOATS,
     PARTS,
     TORCH_DTYPES,
     Bools,
@@ -222,6 +223,8 @@ def _entry_results(name, call, dtype, with_errors):
 
     def result(parameter, values, sensitivity):
         own = _result_dtype(values, leading)
+        if own in FLOATS and parameter.name in reference.at_least_float:
+            own = "FLOAT"
         stands_in = torch_dtype is _int64_or_wide or leading == "INT4"
         if stands_in and own in ("INT64", "INT8") and leading in parameter.dtypes:
             own = leading

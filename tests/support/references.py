@@ -111,6 +111,8 @@ class Reference:
     twin: Callable | None = None
     # The shape to allocate, from the arguments, if the result's is known only after the call.
     capacity: Callable | None = None
+    # The names of results that are FLOAT for a 16-bit input too.
+    at_least_float: tuple = ()
     # Each of these exempts the operator from a test, and holds the reason.
     own_dtypes: str = ""  # It need not take the types that PyTorch takes.
     lacks: dict = field(default_factory=dict)  # The same for some types: {"BOOL INT8": reason}.

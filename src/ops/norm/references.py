@@ -34,7 +34,7 @@ def add_rms_norm(x1, x2, gamma, eps):
 
 
 REFERENCES = {
-    "LayerNorm": Reference(torch.native_layer_norm, layer_sample),
+    "LayerNorm": Reference(torch.native_layer_norm, layer_sample, at_least_float=("mean", "rstd")),
     "GroupNorm": Reference(torch.native_group_norm, group_sample),
     "RmsNorm": Reference(
         rms_norm,
