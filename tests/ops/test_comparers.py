@@ -106,11 +106,21 @@ class FixedRunner:
     def send(self, *_):
         return self._reply
 
+    def diagnostics(self):
+        return ""
+
 
 def test_thread_counts_that_disagree_fail():
     device = Device(FixedRunner(b"1"), FixedRunner(b"1"), FixedRunner(b"2"))
     with pytest.raises(AssertionError, match="depends on the thread count"):
         device.call("InplaceZero", tensor([1], "INT8"))
+
+
+def test_a_write_outside_the_output_fails():
+    first_of_two = tensor([1, 1], "INT8").but(dims=(1,))
+    Device(FixedRunner(b"\0\1")).call("InplaceZero", first_of_two)
+    with pytest.raises(AssertionError, match="wrote outside"):
+        Device(FixedRunner(b"\0\0")).call("InplaceZero", first_of_two)
 
 
 def test_a_missing_reference_says_what_to_add():

@@ -1,8 +1,13 @@
 // Calls operators through the public API for tests/support/runner.py.
 //
-// A request is a line of JSON followed by the bytes of its buffers, and so is the reply.
+// A request is a line of JSON followed by the bytes of its buffers. So is the reply, but it has
+// only the buffers that have changed.
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <bit>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <functional>
 #include <iostream>
@@ -29,9 +34,24 @@ void check(int status) {
   if (status != 0) throw std::runtime_error(aclGetRecentErrMsg());
 }
 
+// Faults on small pages would take most of the time of a large request. It is only advice.
+void prefer_huge_pages(void* data, size_t size) {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  const size_t page = getpagesize();
+  if (size >= kHugePage && std::align(page, page, data, size) != nullptr)
+    madvise(data, size / page * page, MADV_HUGEPAGE);
+}
+
 class Request {
  public:
-  explicit Request(const json& request) : request_(request) {
+  // `sent` keeps the bytes of the request. Its memory serves one request after another.
+  Request(const json& request, std::vector<char>& sent) : request_(request), sent_(sent) {
+    size_t total = 0;
+    for (const json& buffer : request["buffers"]) total += buffer["size"].get<size_t>();
+    if (sent.size() < total) sent.resize(total);
+    std::cin.read(sent.data(), static_cast<std::streamsize>(total));
+
+    const char* bytes = sent.data();
     for (const json& buffer : request["buffers"]) {
       const size_t size = buffer["size"];
       void* data = nullptr;
@@ -40,11 +60,11 @@ class Request {
         cleanups_.emplace_back([=] { return aclrtFree(data); });
       } else {
         data = guarded_.emplace_back(size, buffer["place"] == "after guard").data();
+        prefer_huge_pages(data, size);
       }
       buffers_.emplace_back(static_cast<char*>(data), size);
-      std::vector<char> bytes(size);
-      std::cin.read(bytes.data(), std::ssize(bytes));
-      check(aclrtMemcpy(data, size, bytes.data(), size, ACL_MEMCPY_DEFAULT));
+      check(aclrtMemcpy(data, size, bytes, size, ACL_MEMCPY_DEFAULT));
+      bytes += size;
     }
   }
 
@@ -54,18 +74,32 @@ class Request {
     json reply{{"status", status}, {"message", aclGetRecentErrMsg()}};
     reply["threaded"] = shared_job_count() > shared_before;
     reply["shapes"] = status == 0 ? view_shapes() : json::object();
-    std::cout << reply << '\n';
+    std::vector<std::span<const char>> changed;
+    reply["changed"] = json::array();
+    const char* before = sent_.data();
     for (const std::span<char> buffer : buffers_) {
-      std::vector<char> bytes(buffer.size());
-      check(
-          aclrtMemcpy(bytes.data(), bytes.size(), buffer.data(), bytes.size(), ACL_MEMCPY_DEFAULT));
-      std::cout.write(bytes.data(), std::ssize(bytes));
+      const std::span<const char> after = readable(buffer);
+      const bool differs = !after.empty() && std::memcmp(after.data(), before, after.size()) != 0;
+      reply["changed"].push_back(differs);
+      if (differs) changed.push_back(after);
+      before += after.size();
     }
+    std::cout << reply << '\n';
+    for (const std::span<const char> bytes : changed)
+      std::cout.write(bytes.data(), std::ssize(bytes));
     for (const auto& cleanup : cleanups_) check(cleanup());
     std::cout.flush();
   }
 
  private:
+  // Checking mode keeps the host out of device memory.
+  std::span<const char> readable(std::span<char> buffer) {
+    if (!is_checked) return buffer;
+    std::vector<char>& copy = copies_.emplace_back(buffer.size());
+    check(aclrtMemcpy(copy.data(), copy.size(), buffer.data(), copy.size(), ACL_MEMCPY_DEFAULT));
+    return copy;
+  }
+
   template <class Handle>
   Value own(const json& argument, Handle* handle, aclnnStatus (*destroy)(const Handle*)) {
     if (handle == nullptr) throw std::runtime_error(aclGetRecentErrMsg());
@@ -166,7 +200,9 @@ class Request {
   }
 
   const json& request_;
+  const std::vector<char>& sent_;
   std::vector<Value> values_;
+  std::deque<std::vector<char>> copies_;
   std::deque<GuardedBuffer> guarded_;
   std::vector<std::span<char>> buffers_;
   std::vector<std::function<int()>> cleanups_;
@@ -180,7 +216,9 @@ void serve() {
   check(aclrtCreateStream(&stream));
   check(foothillGetSimdName(&simd));
   std::cout << simd << '\n' << std::flush;
-  for (std::string line; std::getline(std::cin, line);) Request(json::parse(line)).answer(stream);
+  std::vector<char> sent;
+  for (std::string line; std::getline(std::cin, line);)
+    Request(json::parse(line), sent).answer(stream);
   check(aclrtDestroyStream(stream));
   check(aclFinalize());
 }
@@ -189,6 +227,7 @@ void serve() {
 }  // namespace foothill::test
 
 int main() {
+  std::ios::sync_with_stdio(false);
   try {
     foothill::test::serve();
   } catch (const std::exception& error) {

@@ -75,6 +75,6 @@ def has_result(name, inputs, dtype):
 
 def callable_dtypes(name, dtypes):
     """Without those in which an in-place variant cannot hold its result."""
-    if "inplace" not in OPERATORS[name].form and not name.startswith("Inplace"):
+    if "inplace" not in OPERATORS[name].form:
         return list(dtypes)
     return [dtype for dtype in dtypes if has_result(name, sample_inputs(name, dtype, 1), dtype)]

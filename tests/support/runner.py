@@ -51,7 +51,7 @@ def clean_environment(**settings):
 class Reply:
     status: int
     message: str
-    buffers: list
+    buffers: list  # The new bytes of each, or None if they are as they were.
     shapes: dict  # What aclGetViewShape gives afterwards for each output, by its place.
     threaded: bool = field(compare=False)  # Whether a second thread did part of the work.
 
@@ -115,6 +115,7 @@ class Runner:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,
+            pipesize=1 << 18,
             env=clean_environment(**settings) | {"OMP_WAIT_POLICY": "passive"},
         )
         self.simd = self._read_line().strip()
@@ -152,7 +153,9 @@ class Runner:
             self._process.stdin.write(buffer.bytes)
         self._process.stdin.flush()
         reply = json.loads(self._read_line())
-        return Reply(**reply, buffers=[self._process.stdout.read(b.bytes.size) for b in buffers])
+        changed = zip(buffers, reply.pop("changed"), strict=True)
+        read = self._process.stdout.read
+        return Reply(**reply, buffers=[read(b.bytes.size) if has else None for b, has in changed])
 
     def close(self):
         self._process.stdin.close()
@@ -196,14 +199,15 @@ class Device:
         after = {
             id(b): Buffer(np.frombuffer(raw, np.uint8))
             for b, raw in zip(buffers, reply.buffers, strict=True)
+            if raw is not None
         }
         for parameter, argument in zip(OPERATORS[name].parameters, arguments, strict=True):
             for output in tensors_in(argument) if parameter.is_output else ():
-                if output.buffer:
+                if id(output.buffer) in after:
                     output.write(replace(output, buffer=after[id(output.buffer)]).read())
         for place, dims in reply.shapes.items():
             arguments[int(place)].dims = tuple(dims)
-        for buffer in buffers:
+        for buffer in (each for each in buffers if id(each) in after):
             assert np.array_equal(buffer.bytes, after[id(buffer)].bytes), (
                 "wrote outside the outputs"
             )
@@ -218,7 +222,7 @@ class Device:
         assert reply.message.removeprefix("aclrtSynchronizeStream: ").startswith(f"aclnn{name}")
         for word in words:
             assert word in reply.message
-        assert reply.buffers == [buffer.bytes.tobytes() for buffer in _buffers_of(arguments)]
+        assert not any(reply.buffers), "it wrote something"
 
     def has_crashed(self):
         return any(runner.has_ended() for runner in filter(None, [*self.runners, self.checker]))
