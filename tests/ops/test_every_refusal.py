@@ -10,7 +10,9 @@ from support.samples import sample_call
 from support.tensors import (
     DTYPES,
     FORMATS,
+    Bools,
     Buffer,
+    Floats,
     Ints,
     Scalar,
     ScalarList,
@@ -68,6 +70,13 @@ def test_a_descriptor_that_is_destroyed_or_of_another_kind_is_refused(planner, n
         planner.refuses(INVALID, [p.name, "destroyed"], name, *changed(arguments, p, stale=True))
         other = {p.name: Scalar(1) if p.kind == "Tensor" else empty((1,), "FLOAT")}
         planner.refuses(INVALID, [p.name, f"no acl{p.kind}"], name, *(arguments | other).values())
+
+
+def test_no_kind_of_array_stands_for_another(planner):
+    arguments = sample_call("Permute")
+    for other in (Bools((True, False)), Floats((0.5, np.nan)), ScalarList([Scalar(1)])):
+        values = (arguments | {"dims": other}).values()
+        planner.refuses(INVALID, ["dims", "no aclIntArray"], "Permute", *values)
 
 
 @operators()

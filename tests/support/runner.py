@@ -115,7 +115,6 @@ class Runner:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,
-            pipesize=1 << 18,
             env=clean_environment(**settings) | {"OMP_WAIT_POLICY": "passive"},
         )
         self.simd = self._read_line().strip()
