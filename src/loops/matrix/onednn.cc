@@ -5,10 +5,13 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/arithmetic.h"
+#include "base/overflow_watch.h"
 #include "base/parallel.h"
 #include "base/settings.h"
+#include "kernels/all_finite.h"
 #include "loops/matrix/batches.h"
 
 namespace foothill {
@@ -86,6 +89,14 @@ struct Matrices {
            row * row_stride + column * column_stride;
   }
 
+  // For rows of adjacent elements.
+  bool is_finite(const Task& task, int64_t rows, int64_t columns) const {
+    for (int64_t row = 0; row < batches.count() * rows; ++row) {
+      if (!all_finite(at(task, row / rows, row % rows, 0), columns)) return false;
+    }
+    return true;
+  }
+
   int slot;
   int64_t offset;
   Axes batches;
@@ -117,7 +128,9 @@ Work preferring_onednn(Work own, const Operand& left, const Operand& right, cons
     const int64_t across = ceil_div(columns, kLongestTileSide);
     const int64_t height = ceil_div(rows, down);
     const int64_t width = ceil_div(columns, across);
+    std::atomic<bool> has_overflowed = false;
     parallel_for(c.batches.count() * down * across, nanoseconds, [&](int64_t begin, int64_t end) {
+      const OverflowWatch watch;
       const int threads = library.thread_count();
       library.set_thread_count(1);
       int status = 0;
@@ -133,7 +146,9 @@ Work preferring_onednn(Work own, const Operand& left, const Operand& right, cons
       library.set_thread_count(threads);
       if (status != 0)
         fail(ACLNN_ERR_RUNTIME_ERROR, "oneDNN's sgemm failed with status {}", status);
+      if (watch.has_overflowed()) has_overflowed = true;
     });
+    if (has_overflowed && !c.is_finite(task, rows, columns)) fallback(task);
   };
   return own;
 }

@@ -4,8 +4,10 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/overflow_watch.h"
 #include "base/parallel.h"
 #include "loops/complex.h"
+#include "loops/matrix/wide_sums.h"
 
 namespace foothill {
 namespace {
@@ -96,6 +98,7 @@ class BlockedProduct {
 
   template <class T>
   void compute_in(const TileScratch& scratch, int64_t batch, Tile tile) const {
+    const OverflowWatch watch;
     tile.row += batch * product_.rows;
     const DenseRows<T> sums{scratch.area<T>(kSumArea), round_up(tile.columns, kWidestPanel)};
     const auto multiply = multiplier<T>(by_dots_);
@@ -112,6 +115,7 @@ class BlockedProduct {
                      product_.bias->read<T>(scratch, tile, kLeftArea), sums.data,
                      [](T sum, T bias) { return plus_bias(sum, bias); });
     }
+    if (watch.has_overflowed()) mend_overflows(scratch, product_, tile, kLeftArea, sums.data);
     product_.out.write(scratch, tile, sums.data);
   }
 

@@ -8,6 +8,7 @@
 #include "ops/resample/plans.h"
 #include "ops/resample/separable.h"
 #include "ops/resample/two_passes.h"
+#include "ops/resample/wide_sums.h"
 #include "runtime/task.h"
 
 namespace foothill {
@@ -65,7 +66,10 @@ Work resample_work(const Filters& filters, const Operand& from, const Operand& t
       return copy_pixels({task.data(source.slot), source, channels},
                          {task.data(target.slot), target, channels}, vertical, horizontal);
     }
-    resample(source, task.data(source.slot), target, task.data(target.slot), vertical, horizontal);
+    if (resample(source, task.data(source.slot), target, task.data(target.slot), vertical,
+                 horizontal)) {
+      mend_overflows(down, across, source, target).run(task);
+    }
   };
   return {.nanoseconds = resample_nanoseconds(source, target), .run = run};
 }

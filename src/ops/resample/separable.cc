@@ -5,9 +5,11 @@
 #include "ops/resample/separable.h"
 
 #include <algorithm>
+#include <atomic>
 #include <vector>
 
 #include "base/machine.h"
+#include "base/overflow_watch.h"
 #include "base/parallel.h"
 #include "ops/resample/band_worker.h"
 
@@ -53,7 +55,7 @@ double resample_nanoseconds(const View& source, const View& target) {
   return total_elements(source, target) * kNanosecondsPerElement;
 }
 
-void resample(const View& source, std::byte* source_data, const View& target,
+bool resample(const View& source, std::byte* source_data, const View& target,
               std::byte* target_data, const AxisWeights& vertical, const AxisWeights& horizontal) {
   const int64_t channels = source.dims[kChannel];
   const bool interleaved = channels > 1 && source.strides[kChannel] == 1;
@@ -84,7 +86,9 @@ void resample(const View& source, std::byte* source_data, const View& target,
   job.band_rows = own_rows + job.overlap;
   const std::vector<Range> blocks = cut_into_blocks(job.horizontal, job.block_pixels);
   const int64_t parts = ceil_div(job.total_rows(), own_rows) * std::ssize(blocks);
+  std::atomic<bool> has_overflowed = false;
   parallel_for(parts, resample_nanoseconds(source, target), [&](int64_t begin, int64_t end) {
+    const OverflowWatch watch;
     BandWorker worker(job);
     for (int64_t part = begin; part < end; ++part) {
       const int64_t row = part / std::ssize(blocks) * own_rows;
@@ -92,7 +96,9 @@ void resample(const View& source, std::byte* source_data, const View& target,
                  blocks[part % std::ssize(blocks)]);
     }
     if (job.stream) finish_streaming();
+    if (watch.has_overflowed()) has_overflowed = true;
   });
+  return has_overflowed;
 }
 
 }  // namespace foothill

@@ -15,8 +15,9 @@ double resample_nanoseconds(const View& source, const View& target);
 
 // target[n, c, y, x] is the sum of source[n, c, i, j] over the taps i of y and j of x, times both
 // weights. It is summed in float32 and rounded once. The views have their axes in the order of
-// ImageAxis and any strides, are each FLOAT, FLOAT16 or BF16, and are not empty.
-void resample(const View& source, std::byte* source_data, const View& target,
+// ImageAxis and any strides, are each FLOAT, FLOAT16 or BF16, and are not empty. Returns
+// whether a sum may have overflowed.
+bool resample(const View& source, std::byte* source_data, const View& target,
               std::byte* target_data, const AxisWeights& vertical, const AxisWeights& horizontal);
 
 }  // namespace foothill

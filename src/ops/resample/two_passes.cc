@@ -10,6 +10,7 @@
 #include "loops/elementwise/copy.h"
 #include "opbase/steps.h"
 #include "ops/resample/image.h"
+#include "ops/resample/wide_sums.h"
 #include "runtime/task.h"
 
 namespace foothill {
@@ -107,6 +108,7 @@ Work resample_in_two_passes(const AxisFilter& down, const AxisFilter& across, co
     add_pass(width_first ? kHeight : kWidth, halfway, to);
   }
   if (target.dtype != dtype) steps.add(plan_copy(to, target));
+  if (dtype == ACL_DOUBLE) steps.add(mend_overflows(down, across, source, target));
   return steps.finish();
 }
 
