@@ -137,6 +137,7 @@ class PlainCall {
         return binder.set_array(i,
                                 array_of(argument, [](PyObject* item) { return item == Py_True; }));
       case ParameterKind::kString:
+        // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it ends in a null.
         return binder.set_text(i, text_of(argument).data());
       case ParameterKind::kValue:
         return binder.set_number(i, PyFloat_Check(argument) ? Number(PyFloat_AsDouble(argument))

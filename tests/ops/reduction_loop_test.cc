@@ -55,8 +55,8 @@ class ReductionLoop : public testing::TestWithParam<uint32_t> {
   static bool is_reduced(int axis) { return (GetParam() >> axis & 1) != 0; }
 
   static std::vector<int64_t> kept_shape() {
-    std::vector<int64_t> shape;
-    for (int axis = 0; axis < 3; ++axis) shape.push_back(is_reduced(axis) ? 1 : kDims[axis]);
+    std::vector<int64_t> shape(3);
+    for (int axis = 0; axis < 3; ++axis) shape[axis] = is_reduced(axis) ? 1 : kDims[axis];
     return shape;
   }
 
