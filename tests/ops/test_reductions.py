@@ -96,16 +96,12 @@ def test_complex_numbers(device, seed):
 @pytest.mark.parametrize(
     ("values", "source", "dtype", "as_torch"),
     [
-        ([1 + 2.0**-12, -1], "FLOAT", "FLOAT16", torch.float16),
-        ([1 + 2.0**-30, -1], "DOUBLE", "FLOAT", torch.float32),
-        ([2**24 + 1, -(2**24)], "INT32", "FLOAT", torch.float32),
-        ([1 + 2.0**-30, -1], "DOUBLE", "COMPLEX64", torch.complex64),
         ([0.75, 1.75], "FLOAT", "INT32", torch.int32),
         ([1, -1], "INT8", "BOOL", torch.bool),
         ([2**31, 2**31 + 1], "UINT32", "INT64", torch.int64),
     ],
 )
-def test_the_input_is_converted_to_dtype_first(device, values, source, dtype, as_torch):
+def test_terms_are_converted_to_an_integer_dtype_first(device, values, source, dtype, as_torch):
     x = tensor(values, source)
     reference = torch.from_numpy(x.read())
     out = result_of(device, "ReduceSum", x, (0,), True, dtype, Out((1,), dtype))
@@ -113,9 +109,23 @@ def test_the_input_is_converted_to_dtype_first(device, values, source, dtype, as
     if dtype != "BOOL":
         out = result_of(device, "Cumsum", x, 0, dtype, Out((2,), dtype))
         assert out.read().tolist() == reference.cumsum(0, dtype=as_torch).tolist()
-    if as_torch.is_floating_point or as_torch.is_complex:
-        out = result_of(device, "Mean", x, (0,), True, dtype, Out((1,), dtype))
-        assert out.read().tolist() == reference.mean(0, True, dtype=as_torch).tolist()
+
+
+@pytest.mark.parametrize(
+    ("values", "source", "dtype"),
+    [
+        ([1e5, -1e5, 3], "FLOAT", "FLOAT16"),
+        ([70000, -69999, 2], "INT32", "FLOAT16"),
+        ([1e39, -1e39, 3], "DOUBLE", "FLOAT"),
+        ([1e39, -1e39, 3], "DOUBLE", "COMPLEX64"),
+        ([2**24 + 1, -(2**24), 2], "INT32", "FLOAT"),
+    ],
+)
+def test_terms_are_not_rounded_to_a_narrower_float(device, values, source, dtype):
+    x, out = tensor(values, source), Out((1,), dtype)
+    assert result_of(device, "ReduceSum", x, (0,), True, dtype, out).read()[0] == 3
+    assert result_of(device, "Mean", x, (0,), True, dtype, out).read()[0] == 1
+    assert result_of(device, "Cumsum", x, 0, dtype, Out((3,), dtype)).read()[-1] == 3
 
 
 @pytest.mark.parametrize("shape", [(63, 3), (5003, 2), (5003, 15), (5003, 16), (7, 99, 5)])

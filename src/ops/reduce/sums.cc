@@ -1,4 +1,4 @@
-// Sums, means and running sums. As in PyTorch, the input is first converted to `dtype`.
+// Sums, means and running sums.
 #include "loops/reduce/sums.h"
 
 #include <vector>
@@ -20,22 +20,12 @@ void require_dtype_of_out(aclDataType dtype, const Operand& out) {
   }
 }
 
-// Whether converting the terms to `to` can give another sum than adding them as INT64 or DOUBLE.
-bool conversion_matters(aclDataType from, aclDataType to) {
-  if (from == to || from == ACL_BOOL || to == ACL_INT64 || real_type(to) == ACL_DOUBLE)
-    return false;
-  if (category_of(to) == Category::kInteger) return category_of(from) != Category::kInteger;
-  if (real_type(to) != ACL_FLOAT) return true;
-  return real_type(from) != ACL_FLOAT && bits_of(real_type(from)) > 16;
-}
-
-Work with_terms_as(aclDataType dtype, const Operand& self,
-                   FunctionRef<Work(const Operand& terms)> plan) {
-  if (!conversion_matters(self.dtype, dtype)) return plan(self);
+// Terms that cancel as numbers do not as truth values, so they are converted before they are added.
+Work sum_of_truths(const Operand& self, uint32_t axes, const Operand& out) {
   Steps steps;
-  const Operand terms = steps.temporary(self.shape(), dtype);
-  steps.add(plan_copy(self, terms));
-  steps.add(plan(terms));
+  const Operand truths = steps.temporary(self.shape(), ACL_BOOL);
+  steps.add(plan_copy(self, truths));
+  steps.add(sum_along(truths, axes, out));
   return steps.finish();
 }
 
@@ -82,8 +72,7 @@ Work plan_reduce_sum(const Operand& self, const IntArray& dims, bool keep_dims, 
   const uint32_t axes = reduced_axes(self, dims);
   const Operand& out = reduced_output(result, self, axes, keep_dims, dtype);
   require_dtype_of_out(dtype, out);
-  return with_terms_as(dtype, self,
-                       [&](const Operand& terms) { return sum_along(terms, axes, out); });
+  return dtype == ACL_BOOL ? sum_of_truths(self, axes, out) : sum_along(self, axes, out);
 }
 
 Work plan_mean(const Operand& self, const IntArray& dims, bool keep_dim, aclDataType dtype,
@@ -91,23 +80,18 @@ Work plan_mean(const Operand& self, const IntArray& dims, bool keep_dim, aclData
   const uint32_t axes = reduced_axes(self, dims);
   const Operand& out = reduced_output(result, self, axes, keep_dim, dtype);
   require_dtype_of_out(dtype, out);
-  // For a mean of 16 bits, PyTorch converts the terms only to FLOAT.
-  return with_terms_as(computing_type(dtype), self,
-                       [&](const Operand& terms) { return mean_along(terms, axes, out); });
+  return mean_along(self, axes, out);
 }
 
 Work plan_cumsum(const Operand& self, int64_t dim, aclDataType dtype, Output result) {
   const int axis = axis_of("dim", dim, self);
   const Operand& out = result.like(self, dtype);
   require_dtype_of_out(dtype, out);
-  return with_terms_as(dtype, self, [&](const Operand& terms) {
-    const Category category = category_of(dtype);
-    if (category == Category::kComplex) return running_sums<Complex128>(terms, axis, out);
-    if (category != Category::kFloat) return running_sums<int64_t>(terms, axis, out);
-    return real_type(terms.dtype) == ACL_DOUBLE
-               ? running_sums<double>(terms, axis, out)
-               : running_sums<double, PlainTotal>(terms, axis, out);
-  });
+  const Category category = category_of(dtype);
+  if (category == Category::kComplex) return running_sums<Complex128>(self, axis, out);
+  if (category != Category::kFloat) return running_sums<int64_t>(self, axis, out);
+  return real_type(self.dtype) == ACL_DOUBLE ? running_sums<double>(self, axis, out)
+                                             : running_sums<double, PlainTotal>(self, axis, out);
 }
 
 }  // namespace foothill
