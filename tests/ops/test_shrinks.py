@@ -4,7 +4,7 @@ import torch
 
 from support.calls import hard_shrink_grad, softshrink
 from support.runner import INVALID
-from support.samples import sample_call
+from support.samples import Out, result_of, sample_call
 from support.tensors import (
     FLOATS,
     Scalar,
@@ -191,3 +191,13 @@ def test_unequal_shapes_are_refused(planner, dims):
     planner.refuses(INVALID, ["out", *words], "Softshrink", x, Scalar(0.5), other)
     planner.refuses(INVALID, ["out", *words], "HardShrinkGrad", x, x, 0.5, other)
     planner.refuses(INVALID, ["self", *words], "HardShrinkGrad", x, other, 0.5, x)
+
+
+@pytest.mark.parametrize("name", ["HardshrinkBackward", "SoftshrinkBackward"])
+@pytest.mark.parametrize("dtype", ["FLOAT16", "BF16"])
+def test_a_float_of_rank_0_is_not_rounded_to_16_bits(device, name, dtype):
+    one = tensor([1], dtype)
+    at_the_edge = result_of(device, name, one, tensor(0.3, "FLOAT"), 0.3, Out((1,), dtype))
+    assert at_the_edge.read().tolist() == [0]
+    passed = result_of(device, name, tensor(100001, "FLOAT"), one, 0.5, Out((1,), "FLOAT"))
+    assert passed.read().tolist() == [100001]

@@ -52,6 +52,12 @@ class Choice {
     kernel_ = narrowest_kernel(formula, common_);
     if (category_of(common_) >= Category::kFloat) {
       if (kernel_ == nullptr) throw Error::of_dtype(text("it takes no {}", name_of(common_)));
+      // A kernel for 16 bits would round a wider tensor of rank 0.
+      if (!formula.compares && std::ranges::any_of(inputs, [&](const Input& input) {
+            return input.tensor() != nullptr && input.dtype() != common_;
+          })) {
+        kernel_ = narrowest_kernel(formula, computing_type(common_));
+      }
     } else if (kernel_ == nullptr) {
       kernel_ = narrowest_kernel(formula, common_ = ACL_FLOAT);
     } else if (!formula.compares && std::ranges::any_of(inputs, [&](const Input& input) {

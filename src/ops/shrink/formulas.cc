@@ -164,7 +164,10 @@ Work plan_hard_shrink_grad(const Operand& grad_output, const Operand& self, doub
 
 Work plan_hardshrink_backward(const Rules& rules, const Operand& grad_output, const Operand& self,
                               const Scalar& lambd, Output grad_input) {
-  const aclDataType common = promoted(std::array<Input, 2>{grad_output, self});
+  const aclDataType common =
+      grad_output.dtype == self.dtype
+          ? self.dtype
+          : computing_type(promoted(std::array<Input, 2>{grad_output, self}));
   return map(
       rules.follows_pytorch() ? FOOTHILL_FORMULA(PyTorchsGradient) : FOOTHILL_FORMULA(Gradient),
       {grad_output, self, threshold_for(rules, common, lambd)}, {grad_input});
