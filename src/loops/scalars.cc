@@ -1,5 +1,7 @@
 #include "loops/scalars.h"
 
+#include <cmath>
+
 #include "base/error.h"
 #include "kernels/convert.h"
 #include "loops/promotion.h"
@@ -38,6 +40,15 @@ void require_real(const char* name, const Scalar& scalar, aclDataType result) {
     refuse("{} has the imaginary part {}, but the result has dtype {}", name, imaginary,
            name_of(result));
   }
+}
+
+Scalar as_bound(const char* name, const Scalar& scalar, aclDataType compared) {
+  if (category_of(compared) >= Category::kFloat) return scalar;
+  if (std::isnan(value_of<double>(scalar))) {
+    refuse("{} is nan, which {} elements cannot be compared with", name, name_of(compared));
+  }
+  const bool wraps = scalar.dtype == ACL_UINT64 && value_of<int64_t>(scalar) < 0;
+  return wraps ? scalar_of(int64_t{INT64_MAX}) : scalar;
 }
 
 }  // namespace foothill

@@ -16,4 +16,8 @@ T value_of(const Scalar& scalar) {
 // Fails if it has an imaginary part, which a result of the real type `result` would drop.
 void require_real(const char* name, const Scalar& scalar, aclDataType result);
 
+// A scalar that elements of the type `compared` can be ordered against. Integers are compared as
+// INT64 at most, so for them it saturates to that type, and NaN is refused.
+Scalar as_bound(const char* name, const Scalar& scalar, aclDataType compared);
+
 }  // namespace foothill

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from support.samples import Out, assert_refused, result_of
+from support.runner import INVALID
+from support.samples import Out, arguments_for, assert_refused, result_of
 from support.tensors import Scalar, equal, tensor
 
 TYPES = {
@@ -78,6 +79,30 @@ def test_a_bound_beyond_an_integer_type_does_not_wrap(planner):
     equal(result_of(planner, "Clamp", x, -1, 300, out).read(), [0, 44, 255])
     equal(result_of(planner, "Threshold", x, -1, 7, out).read(), [0, 44, 255])
     equal(result_of(planner, "Threshold", x, np.inf, 7, out).read(), [7, 7, 7])
+
+
+def test_a_bound_beyond_int64_does_not_wrap(planner):
+    x, out = tensor([1, 5], "INT64"), Out((2,), "INT64")
+    huge = Scalar(2**64 - 1, "UINT64")
+    equal(result_of(planner, "ClampMax", x, huge, out).read(), [1, 5])
+    equal(result_of(planner, "Clamp", x, huge, 3, out).read(), [3, 3])
+    equal(result_of(planner, "Threshold", x, huge, 7, out).read(), [7, 7])
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "bounds", "words"),
+    [
+        ("ClampMin", "UINT8", [300], "min is 300, which is above every UINT8"),
+        ("ClampMin", "INT16", [40000], "min is 40000, which is above every INT16"),
+        ("ClampMin", "INT64", [Scalar(2**63, "UINT64")], f"min is {2**63}, which is above"),
+        ("ClampMax", "UINT8", [-1], "max is -1, which is below every UINT8"),
+        ("Clamp", "INT8", [200, 300], "min is 200, which is above every INT8"),
+        ("Threshold", "INT64", [np.nan, 7], "threshold is nan"),
+    ],
+)
+def test_a_bound_that_leaves_integers_no_result_is_refused(planner, name, dtype, bounds, words):
+    arguments = arguments_for(name, [tensor([0, 100], dtype), *bounds, Out((2,), dtype)], dtype)
+    planner.refuses(INVALID, [words], name, *arguments.values())
 
 
 def test_an_imaginary_alpha_needs_a_complex_result(planner):

@@ -1,5 +1,6 @@
 // Activation functions and their gradients.
 #include "loops/elementwise/vector_formula.h"
+#include "loops/scalars.h"
 #include "ops/activation/gates.h"
 #include "ops/activation/plans.h"
 
@@ -147,6 +148,11 @@ bool is_by_tanh(int64_t approximate) {
 }
 
 }  // namespace
+
+Work plan_threshold(const Operand& self, const Scalar& threshold, const Scalar& value, Output out) {
+  return map(FOOTHILL_FORMULA(Threshold),
+             {self, as_bound("threshold", threshold, self.dtype), value}, {out});
+}
 
 Work plan_gelu_v2(const Operand& self, int64_t approximate, Output out) {
   return map(is_by_tanh(approximate) ? FOOTHILL_FORMULA(GeluByTanh) : FOOTHILL_FORMULA(GeluByErf),

@@ -131,6 +131,27 @@ Scalar checked_alpha(const Scalar& alpha, const Operand& self, const Input& othe
   return common == ACL_BOOL ? converted(alpha, ACL_BOOL) : alpha;
 }
 
+// -1 if the whole number `bound` is below every value of `dtype`, 1 if above them, and otherwise 0.
+int side_of(aclDataType dtype, const Scalar& bound) {
+  const bool is_negative = value_of<double>(bound) < 0;
+  const Scalar held = converted(bound, dtype);
+  const bool fits = value_of<int64_t>(held) == value_of<int64_t>(bound) &&
+                    (value_of<double>(held) < 0) == is_negative;
+  return fits ? 0 : is_negative ? -1 : 1;
+}
+
+// Fails if every result would be a bound that the integer type cannot hold.
+void require_range_within(aclDataType dtype, const Scalar* min, const Scalar* max) {
+  const int side_of_max = max != nullptr ? side_of(dtype, *max) : 1;
+  if (side_of_max < 0) {
+    refuse("max is {}, which is below every {}", value_of<int64_t>(*max), name_of(dtype));
+  }
+  if (side_of_max > 0 && min != nullptr && side_of(dtype, *min) > 0) {
+    refuse("min is {}, which is above every {}", static_cast<uint64_t>(value_of<int64_t>(*min)),
+           name_of(dtype));
+  }
+}
+
 }  // namespace
 
 Work plan_add(const Operand& self, const Input& other, const Scalar& alpha, Output out) {
@@ -143,9 +164,24 @@ Work plan_sub(const Operand& self, const Input& other, const Scalar& alpha, Outp
 
 Work plan_clamp(const Operand& self, const Scalar* min, const Scalar* max, Output out) {
   if (min == nullptr && max == nullptr) refuse("min and max are both null, but one must be given");
-  if (max == nullptr) return map<ClampMin>({self, *min}, {out});
-  if (min == nullptr) return map<ClampMax>({self, *max}, {out});
-  return map<Clamp>({self, *min, *max}, {out});
+  Promotion promotion;
+  promotion.add(self);
+  for (const Scalar* bound : {min, max}) {
+    if (bound != nullptr) promotion.add(*bound);
+  }
+  const aclDataType common = promotion.result();
+  if (category_of(common) == Category::kInteger) require_range_within(common, min, max);
+  if (max == nullptr) return map<ClampMin>({self, as_bound("min", *min, common)}, {out});
+  if (min == nullptr) return map<ClampMax>({self, as_bound("max", *max, common)}, {out});
+  return map<Clamp>({self, as_bound("min", *min, common), as_bound("max", *max, common)}, {out});
+}
+
+Work plan_clamp_min(const Operand& self, const Scalar& min, Output out) {
+  return plan_clamp(self, &min, nullptr, out);
+}
+
+Work plan_clamp_max(const Operand& self, const Scalar& max, Output out) {
+  return plan_clamp(self, nullptr, &max, out);
 }
 
 }  // namespace foothill
