@@ -205,3 +205,16 @@ def test_refusals(planner, words, changes):
 
 def test_the_flag_needs_its_output(planner):
     assert_refused(planner, NAME, "softmaxLse is null", NULL_POINTER, softmaxLse=None)
+
+
+@pytest.mark.parametrize("queries", [1, 9])
+@pytest.mark.parametrize(("dtype", "exponent"), [("FLOAT", 62), ("DOUBLE", 510)])
+def test_a_score_may_overflow_before_it_is_scaled(device, queries, dtype, exponent):
+    rng = np.random.default_rng(0)
+    q, k = (torch.from_numpy(rng.integers(1, 3, (1, 2, n, 64)) * 1.0) for n in (queries, 200))
+    k[:, :, ::3] = 0
+    v = torch.from_numpy(rng.integers(1, 9, (1, 2, 200, 4)) * 1.0)
+    expected = functional.scaled_dot_product_attention(q, k, v, scale=0.25)
+    huge = 2.0**exponent
+    out, _ = attend(device, q * huge, k * huge, v, scale=0.25 / huge**2, dtype=dtype)
+    np.testing.assert_allclose(out.read(), expected, rtol=200 * np.finfo(array_type(dtype)).eps)

@@ -1,4 +1,4 @@
-"""A product or a resize whose result fits must be right, even if a partial sum overflows.
+"""A result that fits must be right, even if a partial sum overflows.
 
 The inputs are small whole numbers times a power of 2. PyTorch computes with the small numbers.
 """
@@ -81,3 +81,22 @@ def test_a_cubic_filter_keeps_a_huge_constant(device, dtype):
     arguments = [image, (12, 12), False, 0.0, 0.0, out]
     out = result_of(device, "UpsampleBicubic2d", *arguments, dtype=dtype)
     equal(out.read(), np.full((1, 2, 12, 12), constant))
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "DOUBLE", "COMPLEX128"])
+def test_a_triangular_system(device, dtype):
+    a, b = np.array([[1, 0, 0], [0, 1, 0], [-1, 1, 1]]), np.full((3, 40), HUGE[dtype])
+    options = [False, False, False, Out(b.shape, dtype), Out(a.shape, dtype)]
+    solution, _ = result_of(device, "TriangularSolve", b, a, *options, dtype=dtype)
+    np.testing.assert_array_equal(solution.read(), b)
+
+
+@pytest.mark.parametrize("dtype", REALS)
+def test_a_bias_brings_a_norm_back_into_range(device, dtype):
+    """Each row has mean 0 and variance 1."""
+    x = np.array([[2, -2, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 2, -2]])
+    bias = np.array([-1, 1, 0, 0, 0, 0, -1, 1])
+    weights = [np.full(8, HUGE[dtype]), bias * HUGE[dtype]]
+    options = [0.0, Out(x.shape, dtype), None, None]
+    out = result_of(device, "LayerNorm", x, (8,), *weights, *options, dtype=dtype)[0]
+    equal(out.read(), (x + bias) * HUGE[dtype])

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "base/arithmetic.h"
+#include "base/overflow_watch.h"
 #include "base/parallel.h"
+#include "base/wide_range.h"
 #include "kernels/all_finite.h"
 #include "kernels/running_softmax.h"
 #include "loops/matrix/factor.h"
@@ -218,6 +220,22 @@ class TiledAttention {
     return both;
   }
 
+  // Scales one query's scores. Those that are not finite are computed again, since they may fit
+  // now.
+  void scale_in_wide_range(const TileScratch& scratch, const T* query, int64_t head,
+                           const Tile& keys, T* scores) const {
+    for (int64_t i = 0; i < keys.columns; ++i) {
+      WideRange<T> score = scores[i];
+      if (!std::isfinite(score)) {
+        const auto* key =
+            static_cast<const T*>(keys_.read(scratch, head, {0, head_size_, keys.column + i, 1}));
+        score = 0;
+        for (int64_t k = 0; k < head_size_; ++k) score += WideRange<T>{query[k]} * key[k];
+      }
+      scores[i] = static_cast<T>(score * given_.scale);
+    }
+  }
+
   void take_keys(const TileScratch& scratch, const Block& block, const T* queries, int64_t first,
                  int64_t count, Totals& totals) const {
     const RunningSoftmaxKernels<T> kernels = running_softmax_kernels<T>();
@@ -234,13 +252,20 @@ class TiledAttention {
     const DenseRows<T> scores{scratch.area<T>(kScoreArea), kKeysAtOnce};
     const DenseRows<T> sums = totals.sums;
     const auto multiply = multiplier<T>(block.rows <= kFewRows && keys_.has_dots());
-    multiply(scratch, {queries, head_size_}, block.rows, keys_, block.head,
-             {0, head_size_, first + begin, end - begin}, scores, false);
+    const Tile keys{0, head_size_, first + begin, end - begin};
+    const OverflowWatch watch;
+    multiply(scratch, {queries, head_size_}, block.rows, keys_, block.head, keys, scores, false);
+    const bool has_overflowed = watch.has_overflowed();
     for (int64_t row = 0; row < block.rows; ++row) {
       T* weights = scores.data + row * scores.pitch;
+      auto scale = static_cast<T>(given_.scale);
+      if (has_overflowed && !all_finite(weights, keys.columns)) {
+        scale_in_wide_range(scratch, queries + row * head_size_, block.head, keys, weights);
+        scale = 1;
+      }
       const T factor =
           kernels.take_part(weights, bias != nullptr ? bias + row * count + begin : nullptr,
-                            end - begin, static_cast<T>(given_.scale), totals.softmaxes[row]);
+                            keys.columns, scale, totals.softmaxes[row]);
       for (int64_t i = 0; totals.headroom != 1 && i < end - begin; ++i)
         weights[i] *= totals.headroom;
       T* sum = sums.data + row * sums.pitch;

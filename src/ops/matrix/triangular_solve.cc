@@ -1,9 +1,12 @@
 // Solves by substitution, in double precision. Threads share out the matrices, and strips of the
 // columns of their right-hand sides.
 #include <algorithm>
+#include <vector>
 
 #include "base/arithmetic.h"
+#include "base/overflow_watch.h"
 #include "base/parallel.h"
+#include "base/wide_range.h"
 #include "loops/complex.h"
 #include "loops/elementwise/copy.h"
 #include "loops/matrix/batches.h"
@@ -27,21 +30,35 @@ struct Substitution {
   bool unit_diagonal;
   bool is_complex;
 
-  template <class T>
+  // Turns a strip of right-hand sides into their solution.
+  template <class T, class Sum>
+  void substitute(const TileScratch& scratch, const Tile& strip, Sum* solution) const {
+    for (int64_t step = 0; step < size; ++step) {
+      const int64_t row = upper ? size - 1 - step : step;
+      const auto* factors = a.read<T>(scratch, {strip.row + row, 1, 0, size}, 1);
+      Sum* unknowns = solution + row * strip.columns;
+      for (int64_t known = upper ? row + 1 : 0; known < (upper ? size : row); ++known) {
+        const Sum factor = factors[known];
+        const Sum* knowns = solution + known * strip.columns;
+        for (int64_t i = 0; i < strip.columns; ++i) unknowns[i] -= factor * knowns[i];
+      }
+      for (int64_t i = 0; !unit_diagonal && i < strip.columns; ++i)
+        unknowns[i] /= Sum(factors[row]);
+    }
+  }
+
+  template <class T, class Wide>
   void solve(const TileScratch& scratch, const Tile& strip) const {
     auto* solution = scratch.area<T>(0);
     const auto* given = b.read<T>(scratch, strip, 0);
     if (given != solution) std::copy_n(given, strip.size(), solution);
-    for (int64_t step = 0; step < size; ++step) {
-      const int64_t row = upper ? size - 1 - step : step;
-      const auto* factors = a.read<T>(scratch, {strip.row + row, 1, 0, size}, 1);
-      T* unknowns = solution + row * strip.columns;
-      for (int64_t known = upper ? row + 1 : 0; known < (upper ? size : row); ++known) {
-        const T factor = factors[known];
-        const T* knowns = solution + known * strip.columns;
-        for (int64_t i = 0; i < strip.columns; ++i) unknowns[i] -= factor * knowns[i];
-      }
-      for (int64_t i = 0; !unit_diagonal && i < strip.columns; ++i) unknowns[i] /= factors[row];
+    const OverflowWatch watch;
+    substitute<T>(scratch, strip, solution);
+    if (watch.has_overflowed()) {
+      given = b.read<T>(scratch, strip, 0);
+      std::vector<Wide> wide(given, given + strip.size());
+      substitute<T>(scratch, strip, wide.data());
+      std::ranges::transform(wide, solution, [](Wide value) { return static_cast<T>(value); });
     }
     x.write(scratch, strip, solution);
   }
@@ -60,7 +77,8 @@ struct Substitution {
         const int64_t column = i % strips * kStripColumns;
         const Tile strip{i / strips * size, size, column,
                          std::min(kStripColumns, columns - column)};
-        is_complex ? solve<Complex128>(scratch, strip) : solve<double>(scratch, strip);
+        is_complex ? solve<Complex128, std::complex<WideRange<double>>>(scratch, strip)
+                   : solve<double, WideRange<double>>(scratch, strip);
       }
     });
   }

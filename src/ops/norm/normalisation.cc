@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 
+#include "base/overflow_watch.h"
 #include "base/wide_range.h"
 #include "kernels/row_math.h"
 #include "loops/rows/tiling.h"
@@ -134,12 +135,27 @@ class OrdinaryRows {
     const Weights<T> weight(job_.weight, scratch_, tile, kWeight);
     const Weights<T> bias(job_.bias, scratch_, tile, kBias);
     T* y = scratch_.area<T>(kY);
+    const OverflowWatch watch;
     for (int64_t i = 0; i < tile.rows; ++i) {
       math_.normalise(x + i * tile.columns, static_cast<T>(means_[i]), static_cast<T>(scales_[i]),
                       weight.of_row(i), bias.of_row(i), y + i * tile.columns, tile.columns);
     }
+    if (job_.weight && job_.bias && watch.has_overflowed())
+      mend_overflows(tile, x, weight, bias, y);
     if (job_.x_sum) job_.x_sum->write(scratch_, tile, x);
     job_.y.write(scratch_, tile, y);
+  }
+
+  // The bias may bring a weighted value back into range.
+  void mend_overflows(const Tile& tile, const T* x, const Weights<T>& weight,
+                      const Weights<T>& bias, T* y) const {
+    for (int64_t at = 0; at < tile.size(); ++at) {
+      if (std::isfinite(y[at])) continue;
+      const int64_t row = at / tile.columns;
+      const int64_t i = at % tile.columns;
+      const WideRange<T> normalised = (x[at] - means_[row]) * scales_[row];
+      y[at] = static_cast<T>(normalised * weight.of_row(row)[i] + bias.of_row(row)[i]);
+    }
   }
 
   const Batch& batch_;
