@@ -86,6 +86,13 @@ def test_a_mistake_in_an_operators_entry_is_named(tmp_path, good, bad, message):
         load_operators(tmp_path / "ops")
 
 
+def test_a_variant_in_its_entrys_header_shares_its_chips(tmp_path):
+    entries = shutil.copytree(OPS_FOLDER, tmp_path / "ops") / "activation" / "operators.toml"
+    entries.write_text(entries.read_text().replace("[Mish]", "[Mish]\nchips.A2.supported = false"))
+    loaded = {operator.name: operator for operator in load_operators(tmp_path / "ops")}
+    assert loaded["InplaceMish"].chips == loaded["Mish"].chips != loaded["MishBackward"].chips
+
+
 def test_the_examples_of_adding_an_operator_are_the_real_code():
     page = (ROOT / "docs/adding-an-operator.md").read_text(encoding="utf-8")
     sources = "".join(path.read_text() for path in OPS_FOLDER.glob("*/*.*"))

@@ -254,7 +254,7 @@ class _Reader:
             summary=summary or ", ".join([base.summary, *remarks]),
             headers=tuple(headers.split()) or own_headers,
             parameters=tuple(parameters),
-            chips=self.chips(chips),
+            chips=base.chips if shares_header and chips is None else self.chips(chips),
             includes=(),
             entry=base,
             form=words,
