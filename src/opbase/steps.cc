@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/scratch.h"
 #include "opbase/descriptors.h"
 #include "runtime/block_pool.h"
@@ -83,7 +84,15 @@ int64_t Steps::bytes() const {
   return end;
 }
 
-Work Steps::finish() { return finish_in(kPool); }
+Work Steps::finish() {
+  // Broadcasting can make them far larger than any argument, and filling them would end the
+  // process.
+  if (const auto needed = static_cast<uint64_t>(bytes()); needed > physical_memory_bytes()) {
+    refuse("its temporaries need {} bytes, but the host has only {}", needed,
+           physical_memory_bytes());
+  }
+  return finish_in(kPool);
+}
 
 Work Steps::finish_in(int workspace_slot) {
   Work work = in_turn(std::move(steps_));

@@ -20,9 +20,16 @@ def test_each_reduction_of_tensors_that_broadcast(device, dtype):
         assert_within(out, expected, UNIT * expected)
 
 
-def test_a_mean_that_fits_does_not_overflow(planner):
-    out = result_of(planner, "MseLoss", [2.0**64, 0, 0, 0], [0], 1, Out(()))
-    equal(out.read(), 2.0**126)
+@pytest.mark.parametrize(("dtype", "error"), [("FLOAT", 2.0**64), ("DOUBLE", 2.0**512)])
+def test_a_mean_that_fits_does_not_overflow(planner, dtype, error):
+    out = result_of(planner, "MseLoss", [error, 0, 0, 0], [0], 1, Out((), dtype), dtype=dtype)
+    equal(out.read(), error / 4 * error)
+
+
+def test_temporaries_that_no_machine_could_hold_are_refused(planner):
+    repeated = tensor([1], "FLOAT").but(dims=(2**52,), strides=(0,))
+    words = f"temporaries need {2**55} bytes"
+    assert_refused(planner, "MseLoss", words, self=repeated, target=np.ones(1))
 
 
 def test_no_elements(planner):

@@ -35,6 +35,10 @@ struct Sum {
   }
 };
 
+struct SumOfSquares : Sum<double> {
+  State of(double value) const { return State::of_product(value, value); }
+};
+
 Work sum_or_mean(bool is_mean, const Operand& self, uint32_t axes, const Operand& out) {
   const Category category = category_of(out.dtype);
   if (category == Category::kComplex) return reduce(Sum<Complex128>{is_mean}, {self}, axes, {out});
@@ -56,6 +60,14 @@ Work sum_along(const Operand& self, uint32_t axes, const Operand& out) {
 
 Work mean_along(const Operand& self, uint32_t axes, const Operand& out) {
   return sum_or_mean(true, self, axes, out);
+}
+
+Work sum_of_squares_along(const Operand& self, uint32_t axes, const Operand& out) {
+  return reduce(SumOfSquares{{false}}, {self}, axes, {out});
+}
+
+Work mean_square_along(const Operand& self, uint32_t axes, const Operand& out) {
+  return reduce(SumOfSquares{{true}}, {self}, axes, {out});
 }
 
 }  // namespace foothill

@@ -15,4 +15,8 @@ Work sum_along(const Operand& self, uint32_t axes, const Operand& out);
 // The mean of no elements is NaN.
 Work mean_along(const Operand& self, uint32_t axes, const Operand& out);
 
+// The same for the squares of real elements. A mean may fit although one square does not.
+Work sum_of_squares_along(const Operand& self, uint32_t axes, const Operand& out);
+Work mean_square_along(const Operand& self, uint32_t axes, const Operand& out);
+
 }  // namespace foothill

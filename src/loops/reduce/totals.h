@@ -32,6 +32,7 @@ struct Total<double> {
   double scaled = 0;
 
   static Total of(double value) { return {value, value * (1 / kScale)}; }
+  static Total of_product(double a, double b) { return {a * b, a * (1 / kScale) * b}; }
   Total operator+(Total other) const { return {plain + other.plain, scaled + other.scaled}; }
   double sum() const { return std::isfinite(plain) ? plain : scaled * kScale; }
   double mean(double count) const {

@@ -9,8 +9,14 @@
 
 namespace foothill {
 
-// The square is a double, since a mean may fit in a float where one square does not.
-struct SquaredError : ComputesIn<float, double> {
+struct Difference : ComputesIn<float, double> {
+  template <class T>
+  double operator()(T x, T y) const {
+    return double{x} - y;
+  }
+};
+
+struct SquaredDifference : Difference {
   template <class T>
   double operator()(T x, T y) const {
     return (double{x} - y) * (double{x} - y);
@@ -19,14 +25,15 @@ struct SquaredError : ComputesIn<float, double> {
 
 Work plan_mse_loss(const Operand& self, const Operand& target, int64_t reduction, Output out) {
   const aclDataType dtype = promoted(std::array<Input, 2>{self, target});
-  Steps steps;
-  const Operand errors =
-      steps.temporary(broadcast_shape(std::array{&self, &target}).shape(), ACL_DOUBLE);
+  const View all = broadcast_shape(std::array{&self, &target});
   if (reduction_from(reduction) == Reduction::kNone) {
-    return map<SquaredError>({self, target}, {out.given_or(errors.shape(), dtype)});
+    return map<SquaredDifference>({self, target}, {out.given_or(all.shape(), dtype)});
   }
-  const auto reduce = reduction_from(reduction) == Reduction::kMean ? mean_along : sum_along;
-  steps.add(map<SquaredError>({self, target}, {errors}));
+  const auto reduce =
+      reduction_from(reduction) == Reduction::kMean ? mean_square_along : sum_of_squares_along;
+  Steps steps;
+  const Operand errors = steps.temporary(all.shape(), ACL_DOUBLE);
+  steps.add(map<Difference>({self, target}, {errors}));
   steps.add(reduce(errors, Axes::kAll, reduced_output(out, errors, Axes::kAll, false, dtype)));
   return steps.finish();
 }
