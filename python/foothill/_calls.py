@@ -22,7 +22,7 @@ def integer(value: Any, name: str) -> int:
     except TypeError:
         raise _wrong_type(name, value, "an integer") from None
     if not -(2**63) <= exact < 2**63:
-        raise ValueError(f"{name} is {exact}, which does not fit in 64 bits")
+        raise ValueError(f"{name} is {exact}, which does not fit in 64 bits with a sign")
     return exact
 
 
@@ -46,11 +46,13 @@ def number(value: Any, name: str) -> complex:
     """It stays a bool, an integer, a float or a complex number, which decides the result's type."""
     if type(value) is float:
         return value
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
+    if getattr(value, "ndim", None) == 0:
+        value = value.item()
+    if isinstance(value, bool):
+        return value
     if isinstance(value, complex | np.complexfloating):
         return complex(value)
-    return integer(value, name) if isinstance(value, int | np.integer) else real(value, name)
+    return integer(value, name) if isinstance(value, int) else real(value, name)
 
 
 def text(value: Any, name: str) -> str:

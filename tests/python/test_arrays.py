@@ -108,6 +108,12 @@ def test_other_libraries_arrays(wrap):
     np.testing.assert_array_equal(out, shrunk(given))
 
 
+@pytest.mark.parametrize("library", [np.array, torch.tensor])
+def test_a_scalar_of_rank_0_keeps_its_kind(library):
+    assert foothill.muls(library([1, 2]), library(2**53 + 1)).tolist() == [2**53 + 1, 2**54 + 2]
+    assert foothill.muls(library([1, 2]), library(1j)).tolist() == [1j, 2j]
+
+
 def test_buffers_and_numpy_scalars():
     assert foothill.softshrink(array.array("f", [2, -1])).tolist() == [1.5, -0.5]
     assert foothill.nll_loss(VALUES[0], np.int64(3))[0] == -VALUES[0, 3]
