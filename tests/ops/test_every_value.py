@@ -79,6 +79,19 @@ def test_a_large_sample_on_several_threads(devices, name):
             pytest.fail(f"no second thread ran in {dtype}, so nothing was compared")
 
 
+@operators(lambda operator: reference_of(operator).is_elementwise)
+@pytest.mark.parametrize("shape", [(), (0,), (2, 0)])
+def test_rankless_and_empty_tensors(planner, name, shape):
+    def reshaped(value):
+        if isinstance(value, list):
+            return list(map(reshaped, value))
+        return np.resize(value, shape) if isinstance(value, np.ndarray) else value
+
+    dtype = among(name, ["FLOAT"])[0]
+    inputs = {key: reshaped(value) for key, value in sample_inputs(name, dtype, SMALL).items()}
+    assert_as_reference([planner], name, inputs, dtype)
+
+
 def has_special_values(operator):
     reference = reference_of(operator)
     return (
@@ -143,6 +156,7 @@ def test_the_scalars_that_pytorch_sends_are_honoured_or_refused(planner, name):
         values[[p.name for p in OPERATORS[name].planned.values()].index(key)] = inputs[key]
         arguments = arguments_for(name, values, dtype)
         if planner.runners[0].send(name, list(arguments.values())).status != 0:
+            assert not (scalar.dtype == "BOOL" and is_defined), "BOOL is refused"
             planner.refuses(INVALID, [], name, *arguments.values())
             return
         assert is_defined, "it is accepted, but the reference has no result for it"
