@@ -23,6 +23,7 @@ constexpr int64_t kTransposedTileColumns = 256;
 
 constexpr double kPackingSlowdown = 3;
 
+template <int kViews>
 class StridedLoop {
  public:
   StridedLoop(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
@@ -60,7 +61,7 @@ class StridedLoop {
 
  private:
   using Bases = OperandSet::Addresses;
-  using Nest = LoopNestOf<kMaxRowOperands>;
+  using Nest = LoopNestOf<kViews>;
 
   int64_t columns() const { return nest_.axes[0].length; }
   int64_t rows() const { return nest_.axes[1].length; }
@@ -139,7 +140,7 @@ class StridedLoop {
       const int64_t last = std::min(granules, first + end - begin);
       const int64_t height =
           last - first < granules ? 1 : std::min(rows() - row % rows(), (end - begin) / granules);
-      const Nest::PerView offsets = nest_.offsets_at(1, row);
+      const auto offsets = nest_.offsets_at(1, row);
       OperandSet::Cursors starts;
       for (int view = 0; view < operands_.size; ++view) {
         starts[view] = operands_.cursor(bases[view], view, offsets[view] + first * kShareGranule,
@@ -155,7 +156,7 @@ class StridedLoop {
     const auto room =
         round_up<size_t>(tile_rows_ * scratch_pitch_ * widest_bits() / 8, kCacheLineBytes);
     std::byte* scratch = thread_scratch(operands_.size * room);
-    std::array<CopyPlane, kMaxRowOperands> copy{};
+    std::array<CopyPlane, kViews> copy{};
     for (int view = 0; view < operands_.size; ++view)
       copy[view] = copy_plane_kernel(operands_.bits[view]);
 
@@ -164,7 +165,7 @@ class StridedLoop {
       const int64_t row = tile / tiles_across() % tiles_down() * tile_rows_;
       const int64_t width = std::min(tile_columns_, columns() - column);
       const int64_t height = std::min(tile_rows_, rows() - row);
-      const Nest::PerView offsets = nest_.offsets_at(2, tile / tiles_across() / tiles_down());
+      const auto offsets = nest_.offsets_at(2, tile / tiles_across() / tiles_down());
 
       const auto home = [&](int view) {
         const int64_t across = nest_.axes[0].strides[view];
@@ -198,7 +199,7 @@ class StridedLoop {
   OperandSet operands_;
   FormulaPipeline pipeline_;
   Nest nest_;
-  std::array<bool, kMaxRowOperands> packed_{};
+  std::array<bool, kViews> packed_{};
   bool tiled_ = false;
   bool joined_ = false;
   bool output_has_rows_ = true;
@@ -207,12 +208,20 @@ class StridedLoop {
   int64_t scratch_pitch_ = 0;
 };
 
+template <int kViews>
+Work work_of(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
+             double nanoseconds) {
+  StridedLoop<kViews> loop(std::move(pipeline), tensors, nanoseconds);
+  return {loop.nanoseconds(), true, std::move(loop)};
+}
+
 }  // namespace
 
 Work map_strided_elements(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
                           double nanoseconds) {
-  StridedLoop loop(std::move(pipeline), tensors, nanoseconds);
-  return {loop.nanoseconds(), true, std::move(loop)};
+  // Building and moving a nest for the most operands would show in the time of a small call.
+  const auto plan = tensors.size() <= kMaxViews ? work_of<kMaxViews> : work_of<kMaxRowOperands>;
+  return plan(std::move(pipeline), tensors, nanoseconds);
 }
 
 }  // namespace foothill
