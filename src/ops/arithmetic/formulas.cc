@@ -52,7 +52,10 @@ struct ClampMax : OnReals {
 struct Clamp : OnReals {
   template <class T>
   T operator()(T x, T min, T max) const {
-    return ClampMax()(ClampMin()(x, min), max);
+    // GCC does not vectorise ClampMax of ClampMin.
+    const T raised = x <= min ? min : x;
+    const T limited = raised >= max ? max : raised;
+    return std::isunordered(min, max) ? min + max : limited;
   }
 };
 
