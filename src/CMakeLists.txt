@@ -90,10 +90,13 @@ foothill_precompile(precompiled <base/precompiled.h>)
 foothill_reuse_precompiled(precompiled nnopbase foothill_kernels opapi ascendc foothill_rewriter
                            foothill_cli foothill-kernel-compiler)
 
-# Kernels, loops and operators stay in separate files, so an edit there recompiles little.
-foothill_unity_folders(ascendcl base runtime check acl)
+# Kernels and formulas stay in separate files, because Highway includes such a file in itself.
+file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} loops/* ops/*)
+set_source_files_properties(${formulas} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foothill_unity_folders(opapi loops ${folders})
 # It sets a macro before it includes fmt.
 set_source_files_properties(base/text.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+foothill_unity_folders(ascendcl base runtime check acl)
 foothill_unity_folders(nnopbase opbase)
 foothill_unity_folders(ascendc ascendc/calls ascendc/core ascendc/front_end ascendc/host)
 foothill_unity_folders(foothill_cli cli cli/project)

@@ -21,7 +21,7 @@ using Run = NllSamples::Run;
 // Samples this wide are cleared first, all together: there may be fewer of them than threads, and
 // a large gradient is best written past the cache.
 constexpr int64_t kWideSampleBytes = 8 << 10;
-constexpr double kNanosecondsPerSample = 2;
+constexpr double kNanosecondsPerGradient = 2;
 constexpr double kNanosecondsPerZero = 0.08;
 
 struct GradientJob {
@@ -138,7 +138,7 @@ Work plan_gradient(const Rules& rules, const NllArguments& arguments, Output res
   require_same_dtype(grad_input, arguments.self);
   GradientJob job{NllSamples(rules, arguments, grad_input), FirstElement(arguments.losses),
                   FirstElement(arguments.total_weight),
-                  static_cast<double>(arguments.target.count()) * kNanosecondsPerSample};
+                  static_cast<double>(arguments.target.count()) * kNanosecondsPerGradient};
   if (job.samples.classes() >= kWideSampleBytes / bytes_of(grad_input.dtype)) {
     job.clear_all = fill_with(grad_input, Scalar{grad_input.dtype});
   } else {

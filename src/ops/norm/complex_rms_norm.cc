@@ -13,7 +13,7 @@ using Wide = std::complex<WideRange<double>>;
 
 constexpr double kNanosecondsPerElement = 10;
 
-enum Area { kX, kGamma, kY, kScales, kAreas };
+enum ComplexArea { kComplexX, kGamma, kComplexY, kComplexScales, kComplexAreas };
 
 // Returns the row's rstd.
 Complex normalise_row(const Complex* x, const Complex* gamma, WideRange<double> eps, Complex* y,
@@ -34,12 +34,12 @@ Work complex_rms_norm(const Operand& x, const Operand& gamma, double eps, const 
   const Rows results = Rows::along_last_axes(y, gamma.rank, ACL_COMPLEX128);
   const Rows scales = Rows::along(rstd, 0, ACL_COMPLEX128);
   const Tiling tiling = Tiling(inputs, Tiling::Cut::kWholeRows).costing(kNanosecondsPerElement);
-  Work work = tiling.map_groups(kAreas, [=](const TileScratch& scratch, int64_t group) {
+  Work work = tiling.map_groups(kComplexAreas, [=](const TileScratch& scratch, int64_t group) {
     const Tile tile = tiling.tile(group, 0);
-    const auto* values = inputs.read<Complex>(scratch, tile, kX);
+    const auto* values = inputs.read<Complex>(scratch, tile, kComplexX);
     const auto* weight = weights.read<Complex>(scratch, {0, 1, 0, tile.columns}, kGamma);
-    auto* normalised = scratch.area<Complex>(kY);
-    auto* each = scratch.area<Complex>(kScales);
+    auto* normalised = scratch.area<Complex>(kComplexY);
+    auto* each = scratch.area<Complex>(kComplexScales);
     for (int64_t row = 0, first = 0; row < tile.rows; ++row, first += tile.columns) {
       each[row] = normalise_row(values + first, weight, eps, normalised + first, tile.columns);
     }

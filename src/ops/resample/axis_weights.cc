@@ -67,9 +67,9 @@ double cubic_far(double a, double d) { return ((a * d - 5 * a) * d + 8 * a) * d 
 
 // Each function appends the weights of one output, and returns its first input.
 template <class Real>
-class Filters {
+class FilterBuilder {
  public:
-  Filters(const Resize& resize, Rounding rounding, std::vector<Real>& weights)
+  FilterBuilder(const Resize& resize, Rounding rounding, std::vector<Real>& weights)
       : resize_(resize),
         sampling_(resize, rounding),
         nearest_sampling_(resize, rounding),
@@ -164,7 +164,7 @@ AxisWeightsOf<Real> weights_of_outputs(Filter filter, const Resize& resize, Roun
   AxisWeightsOf<Real> axis;
   axis.taps.resize(resize.output);
   axis.weights.reserve(4 * resize.output);
-  Filters<Real> filters(resize, rounding, axis.weights);
+  FilterBuilder<Real> filters(resize, rounding, axis.weights);
   for (int64_t output = 0; output < resize.output; ++output) {
     const int64_t before = std::ssize(axis.weights);
     axis.taps[output].first = filters.append(filter, output);

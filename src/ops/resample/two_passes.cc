@@ -16,7 +16,7 @@
 namespace foothill {
 namespace {
 
-constexpr double kNanosecondsPerElement = 1.5;
+constexpr double kNanosecondsPerPassElement = 1.5;
 
 // All weights of an axis get the most binary places with which the largest fits in an int16_t.
 void round_to_fixed_point(std::vector<double>& weights) {
@@ -65,7 +65,7 @@ void resample_rows(const Image& from, const Image& to, ImageAxis axis,
 // The two differ only along `axis`, and are both DOUBLE or both UINT8.
 Work one_pass(const AxisFilter& filter, ImageAxis axis, const Operand& from, const Operand& to) {
   const double nanoseconds = (static_cast<double>(from.count()) + static_cast<double>(to.count())) *
-                             kNanosecondsPerElement;
+                             kNanosecondsPerPassElement;
   const auto run = [=](const Task& task) {
     const bool of_bytes = to.dtype == ACL_UINT8;
     AxisWeightsOf<double> weights = weights_of<double>(filter);

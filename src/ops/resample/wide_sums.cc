@@ -14,7 +14,7 @@ namespace {
 
 enum Area { kTargetArea, kSourceArea, kAreas };
 constexpr int64_t kElementsAtOnce = 1024;
-constexpr double kNanosecondsPerElement = 0.5;
+constexpr double kNanosecondsPerCheck = 0.5;
 
 // It stops at the first term that is not finite. `top` is the first row of the plane.
 template <class Real>
@@ -65,7 +65,7 @@ void mend(const Task& task, const AxisFilter& down, const AxisFilter& across, co
 
 Work mend_overflows(const AxisFilter& down, const AxisFilter& across, const Operand& source,
                     const Operand& target) {
-  const double nanoseconds = static_cast<double>(target.count()) * kNanosecondsPerElement;
+  const double nanoseconds = static_cast<double>(target.count()) * kNanosecondsPerCheck;
   const auto mend_with_weights =
       float_or_double({&source, &target}) == ACL_DOUBLE ? mend<double> : mend<float>;
   const auto run = [=](const Task& task) {

@@ -42,8 +42,8 @@ double scale_for(const Range<double>& range) { return std::isinf(range.end - ran
 // `out` may have any shape. Clients count the steps in double or in float, and the two can differ
 // by one, so `also_accepted` is the other count.
 template <class T, class Count>
-const Operand& output_for(Output result, const Range<T>& range, Count count, Count also_accepted,
-                          aclDataType dtype) {
+const Operand& output_for_range(Output result, const Range<T>& range, Count count,
+                                Count also_accepted, aclDataType dtype) {
   if (count >= static_cast<Count>(0x1p63)) {
     refuse("step is {}, which makes too many steps from {} to {}", range.step, range.start,
            range.end);
@@ -75,9 +75,10 @@ Work count_up(const Operand& out, Formula number_at) {
 Work whole_numbers(const Range<int64_t>& range, Output result) {
   range.require_direction();
   const uint64_t count = ceil_div(distance(range.start, range.end), distance(0, range.step));
-  return count_up(output_for(result, range, count, count, ACL_INT64), [range](int64_t from, int i) {
-    return static_cast<int64_t>(range.start + range.step * static_cast<uint64_t>(from + i));
-  });
+  return count_up(
+      output_for_range(result, range, count, count, ACL_INT64), [range](int64_t from, int i) {
+        return static_cast<int64_t>(range.start + range.step * static_cast<uint64_t>(from + i));
+      });
 }
 
 }  // namespace
@@ -94,7 +95,7 @@ Work plan_arange(const Scalar& start, const Scalar& end, const Scalar& step, Out
   const double count = std::ceil((range.end / scale - first) / stride);
   const Range<float> rough(start, end, step);
   const double rough_count = std::ceil((rough.end - rough.start) / rough.step);
-  return count_up(output_for(result, range, count, rough_count, ACL_FLOAT),
+  return count_up(output_for_range(result, range, count, rough_count, ACL_FLOAT),
                   [=](int64_t from, int i) {
                     return (first + stride * (static_cast<double>(from) + i)) * scale;
                   });

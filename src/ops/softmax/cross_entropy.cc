@@ -12,7 +12,7 @@
 namespace foothill {
 namespace {
 
-constexpr double kNanosecondsPerElement = 2.5;
+constexpr double kNanosecondsPerLogit = 2.5;
 
 enum Area { kLogits, kLabels, kGradients, kLosses, kAreas };
 
@@ -68,7 +68,7 @@ Work plan_softmax_cross_entropy_with_logits(const Operand& logits, const Operand
       Rows::along_last_axes(backprop, 1, type), Rows::along(loss, 0, ACL_DOUBLE)};
   const auto compute =
       type == ACL_DOUBLE ? cross_entropy_of_tile<double> : cross_entropy_of_tile<float>;
-  const Tiling tiling = Tiling(job.logits, Tiling::Cut::kWholeRows).costing(kNanosecondsPerElement);
+  const Tiling tiling = Tiling(job.logits, Tiling::Cut::kWholeRows).costing(kNanosecondsPerLogit);
   return tiling.map_groups(kAreas, [=](const TileScratch& scratch, int64_t group) {
     compute(job, scratch, tiling.tile(group, 0));
   });

@@ -14,9 +14,9 @@ namespace {
 
 using Wide = WideRange<double>;
 
-constexpr double kNanosecondsPerElement = 5;
+constexpr double kNanosecondsPerDouble = 5;
 
-enum Area { kFirst, kSecond, kOut, kAreas };
+enum DoubleArea { kFirst, kSecond, kOut, kDoubleAreas };
 
 }  // namespace
 
@@ -65,8 +65,8 @@ Work map_double_lines(DoubleLine map, int axis, std::initializer_list<const Oper
     results.write(scratch, tile, out);
   };
   Work work = Tiling(first, Tiling::Cut::kWholeRows)
-                  .costing(kNanosecondsPerElement)
-                  .map_tiles(kAreas, map_tile);
+                  .costing(kNanosecondsPerDouble)
+                  .map_tiles(kDoubleAreas, map_tile);
   work.in_place = true;
   return work;
 }
