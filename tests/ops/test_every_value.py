@@ -135,10 +135,14 @@ def test_a_scalar_of_any_real_type_is_accepted(planner, name):
     scalars = [Scalar(2, own) for own in INTEGERS if own != "INT4"]
     number = 1 if dtype in INTEGERS else 1.5
     scalars += [Scalar(number, own) for own in (*FLOATS, "DOUBLE", *SMALL_FLOATS)]
-    check_each(
-        itertools.product([p.name for p in parameters_of(name, is_scalar)], scalars),
-        lambda case: assert_as_reference([planner], name, with_scalar(inputs, *case), dtype),
-    )
+
+    def check(case):
+        key, scalar = case
+        if not has_result(name, with_scalar(inputs, key, scalar), dtype):
+            scalar = Scalar(1, scalar.dtype)  # A probability can be no larger.
+        assert_as_reference([planner], name, with_scalar(inputs, key, scalar), dtype)
+
+    check_each(itertools.product([p.name for p in parameters_of(name, is_scalar)], scalars), check)
 
 
 @operators_with(is_scalar)
