@@ -136,12 +136,12 @@ def _definition(operator: Operator) -> str:
     headers = ", ".join(f'"aclnnop/{header}"' for header in operator.headers)
     arguments = ", ".join(p.name for p in operator.parameters)
     return f"""
-static constexpr Parameter k{name}Parameters[] = {{
+static constexpr Parameter kParametersOf{name}[] = {{
 {"".join(map(_parameter_row, operator.parameters))}}};
-static_assert(std::size(k{name}Parameters) <= kMaxParameters);
+static_assert(std::size(kParametersOf{name}) <= kMaxParameters);
 static constexpr const char* k{name}Headers[] = {{{headers}}};
 static constexpr OperatorSpec k{name} = {{
-    "aclnn{name}", k{name}Headers, "{operator.summary}", k{name}Parameters, {{{{
+    "aclnn{name}", k{name}Headers, "{operator.summary}", kParametersOf{name}, {{{{
 {"".join(map(_chip_row, operator.chips.values()))}}}}},
     [](Binder& given) {{ return {_plan_call(operator)}; }}}};
 
@@ -183,9 +183,9 @@ using namespace foothill;
 {"".join(map(_definition, family))}
 namespace foothill {{
 std::span<const BuiltinOperator> {name}_operators() {{
-  static const BuiltinOperator kAll[] = {{
+  static const BuiltinOperator kFamily[] = {{
 {rows}  }};
-  return kAll;
+  return kFamily;
 }}
 }}
 """
