@@ -113,8 +113,10 @@ def test_a_view_that_leaves_its_allocation_is_refused(planner, name):
     arguments = sample_call(name)
     for p in given(name, arguments):
         raw = tensors_in(arguments[p.name])[-1].buffer.bytes
+        # No allocation has 0 bytes, so one of 1 byte cannot be made shorter.
+        shorter = [{"buffer": Buffer(raw[:-1], "device")}] if raw.size > 1 else []
         for change in (
-            {"buffer": Buffer(raw[:-1], "device")},
+            *shorter,
             {"buffer": Buffer(raw, "device"), "offset": 1},
             {"buffer": Buffer(raw, "device"), "offset": -1},
         ):
