@@ -25,13 +25,13 @@ target_include_directories(foothill_private INTERFACE
   ${FOOTHILL_GENERATED}/include ${FOOTHILL_GENERATED})
 target_link_libraries(foothill_private INTERFACE headers::fmt)
 
-foothill_sources(sources base runtime check acl)
+foothill_sources(sources base runtime check acl plugin/runtime)
 if(FOOTHILL_SANITIZE MATCHES "thread")
   list(FILTER sources EXCLUDE REGEX "thread_team_openmp")
 else()
   list(FILTER sources EXCLUDE REGEX "thread_team_plain")
 endif()
-foothill_shared_library(ascendcl ${sources})
+foothill_shared_library(ascendcl ${sources} ${FOOTHILL_GENERATED}/refusals/ascendcl.cc)
 target_link_libraries(ascendcl PRIVATE headers::json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 foothill_sources(sources opbase)
@@ -48,7 +48,7 @@ file(GLOB_RECURSE entry_points ${FOOTHILL_GENERATED}/ops/*.cc)
 file(GLOB formulas ops/*/formulas.cc)
 set_source_files_properties(${formulas} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS "-fwrapv;-fno-math-errno;-fno-trapping-math")
-foothill_shared_library(opapi ${sources} ${entry_points})
+foothill_shared_library(opapi ${sources} ${entry_points} ${FOOTHILL_GENERATED}/refusals/opapi.cc)
 target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels headers::highway ${CMAKE_DL_LIBS})
 
 foothill_sources(sources ascendc)
@@ -57,10 +57,16 @@ target_link_libraries(ascendc PUBLIC opapi PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(ascendc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/ascendc>
                            $<INSTALL_INTERFACE:include/ascendc>)
 
-# Builds written for the vendor's toolkit link these two, and call nothing in them.
-file(CONFIGURE OUTPUT empty.cc CONTENT "\n")
-foothill_shared_library(acl_op_compiler ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
-foothill_shared_library(ascend_hal ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+foothill_sources(sources plugin/legacy)
+foothill_shared_library(acl_op_compiler ${sources} ${FOOTHILL_GENERATED}/refusals/acl_op_compiler.cc)
+target_link_libraries(acl_op_compiler PRIVATE ascendcl)
+
+# Builds written for the vendor's toolkit link this, and call nothing in it.
+set(empty_source ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+file(CONFIGURE OUTPUT ${empty_source} CONTENT "\n")
+foothill_shared_library(ascend_hal ${empty_source})
+
+add_subdirectory(plugin)
 
 # Apart from the rest, so that its fuzzer needs no simulator.
 add_library(foothill_rewriter STATIC cli/kernel_source.cc cli/preprocessed_code.cc cli/tokens.cc)
@@ -96,7 +102,8 @@ set_source_files_properties(${formulas} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 foothill_unity_folders(opapi loops ${folders})
 # It sets a macro before it includes fmt.
 set_source_files_properties(base/text.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-foothill_unity_folders(ascendcl base runtime check acl)
+foothill_unity_folders(ascendcl base runtime check acl plugin/runtime)
+foothill_unity_folders(acl_op_compiler plugin/legacy)
 foothill_unity_folders(nnopbase opbase)
 foothill_unity_folders(ascendc ascendc/calls ascendc/core ascendc/front_end ascendc/host)
 foothill_unity_folders(foothill_cli cli cli/project)

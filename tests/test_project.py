@@ -15,6 +15,7 @@ LAYERS = {
     "runtime": ["base"],
     "check": ["base", "runtime"],
     "acl": ["base", "runtime", "check"],
+    "plugin": ["base", "runtime"],
     "opbase": ["base", "runtime"],
     "kernels": ["base"],
     "loops": ["base", "runtime", "opbase", "kernels"],

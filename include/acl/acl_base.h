@@ -8,6 +8,9 @@
 #include "acl/error_codes/rt_error_codes.h"
 #include "foothill/linkage.h"
 
+/* Clients put this before functions of their own. */
+#define ACL_FUNC_VISIBILITY __attribute__((visibility("default")))
+
 FOOTHILL_BEGIN_C_API
 
 typedef int aclError;

@@ -1,4 +1,4 @@
-/* For programs that include it. Foothill has no single-operator (aclop) interface. */
+/* For programs that include it. Foothill declares no single-operator (aclop) interface. */
 #ifndef FOOTHILL_ACL_ACL_OP_H_
 #define FOOTHILL_ACL_ACL_OP_H_
 

@@ -4,19 +4,6 @@
 
 using namespace foothill;
 
-namespace {
-
-void read_option(const Options& options, aclSysParamOpt opt, int64_t* value) {
-  require_not_null(value, "value");
-  const std::optional<bool> stored = options.get(opt);
-  if (!stored) {
-    fail(ACL_ERROR_RT_SYSPARAMOPT_NOT_SET, "opt is {}, which is not set", static_cast<int>(opt));
-  }
-  *value = *stored ? 1 : 0;
-}
-
-}  // namespace
-
 aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
   return runtime_call(__func__, [&] {
     require_not_null(context, "context");
@@ -44,7 +31,8 @@ aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
 }
 
 aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
-  return runtime_call(__func__, [&] { read_option(current_context()->options, opt, value); });
+  return runtime_call(
+      __func__, [&] { output(value, "value") = option_in_force(current_context().get(), opt); });
 }
 
 aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
@@ -52,5 +40,5 @@ aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value) {
 }
 
 aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value) {
-  return runtime_call(__func__, [&] { read_option(process_options(), opt, value); });
+  return runtime_call(__func__, [&] { output(value, "value") = option_in_force(nullptr, opt); });
 }

@@ -60,10 +60,6 @@ const char* aclrtGetSocName() {
   return name;
 }
 
-aclError aclrtGetDeviceCount(uint32_t* count) {
-  return runtime_call(__func__, [&] { output(count, "count") = settings().devices; });
-}
-
 aclError aclrtSetDevice(int32_t deviceId) {
   return runtime_call(__func__, [&] { enter_default_context(deviceId); });
 }

@@ -22,23 +22,11 @@ aclError create_event(const char* call, aclrtEvent* event, uint32_t flag) {
   });
 }
 
-std::shared_ptr<Event> event_of(aclrtEvent handle, const char* name = "event") {
-  return event_handles().get(handle, name);
-}
+std::shared_ptr<Event> event_of(aclrtEvent handle) { return event_handles().get(handle, "event"); }
 
 bool is_complete(aclrtEvent event) {
   const std::shared_ptr<Marker> record = event_of(event)->standing();
   return record && record->query();
-}
-
-Clock::time_point time_of(aclrtEvent event, const char* name) {
-  const std::shared_ptr<Marker> record = event_of(event, name)->standing();
-  if (!record) fail(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "{} has not been recorded", name);
-  const std::optional<Clock::time_point> time = record->reached_at();
-  if (!time) {
-    fail(ACL_ERROR_RT_EVENT_NOT_COMPLETE, "{} has not completed: synchronise it first", name);
-  }
-  return *time;
 }
 
 }  // namespace
@@ -100,8 +88,9 @@ aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus* statu
 aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent) {
   return runtime_call(__func__, [&] {
     require_not_null(ms, "ms");
-    const Clock::time_point start = time_of(startEvent, "startEvent");
-    const std::chrono::duration<float, std::milli> elapsed = time_of(endEvent, "endEvent") - start;
+    const Clock::time_point start = completion_time(startEvent, "startEvent");
+    const std::chrono::duration<float, std::milli> elapsed =
+        completion_time(endEvent, "endEvent") - start;
     if (elapsed.count() < 0) {
       fail(ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL, "endEvent completed {} ms before startEvent",
            -elapsed.count());

@@ -63,6 +63,16 @@ aclError aclInit(const char* configPath) {
   });
 }
 
+aclError aclrtGetDeviceCount(uint32_t* count) {
+  return runtime_call(__func__, [&] {
+    require_not_null(count, "count");
+    const std::lock_guard lock(init_mutex);
+    // A program may count its devices, and then choose among them, before it starts.
+    if (!ever_initialized) reload_settings();
+    *count = settings().devices;
+  });
+}
+
 aclError aclFinalize() {
   return runtime_call(__func__, [] { drop_references(true); });
 }

@@ -77,6 +77,21 @@ int parse_count(const Variable& variable, int most) {
   return count;
 }
 
+// As torch_npu reads it: the list ends at what is no device's id, and shows none unless it ascends.
+std::vector<int> parse_visible_devices(const char* list, int devices_in_machine) {
+  std::vector<int> ids;
+  std::istringstream fields(list);
+  for (std::string field; std::getline(fields, field, ',');) {
+    const std::string_view digits = trim(field);
+    int id = -1;
+    std::from_chars(digits.begin(), digits.end(), id);
+    if (id < 0 || id >= devices_in_machine) break;
+    if (!ids.empty() && id <= ids.back()) return {};
+    ids.push_back(id);
+  }
+  return ids;
+}
+
 uint64_t parse_size(const Variable& variable) {
   const char* end = variable.value().data() + variable.value().size();
   double bytes = 0;
@@ -189,8 +204,12 @@ Settings parse_settings(FunctionRef<const char*(const char*)> variable) {
   if (const Variable threads("FOOTHILL_THREADS", variable); threads.is_set()) {
     parsed.threads = parse_count(threads, kMaxThreads);
   }
-  if (const Variable devices("FOOTHILL_DEVICES", variable); devices.is_set()) {
-    parsed.devices = parse_count(devices, kMaxDevices);
+  const Variable devices("FOOTHILL_DEVICES", variable);
+  if (devices.is_set()) parsed.devices = parse_count(devices, kMaxDevices);
+  if (const char* visible = variable("ASCEND_RT_VISIBLE_DEVICES")) {
+    parsed.visible_devices =
+        parse_visible_devices(visible, devices.is_set() ? parsed.devices : kMaxDevices);
+    parsed.devices = static_cast<int>(parsed.visible_devices.size());
   }
   if (const Variable memory("FOOTHILL_MEMORY", variable); memory.is_set()) {
     parsed.device_memory = parse_size(memory);

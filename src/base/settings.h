@@ -1,4 +1,4 @@
-// The FOOTHILL_* variables. See docs/settings.md.
+// The FOOTHILL_* variables, and ASCEND_RT_VISIBLE_DEVICES. See docs/settings.md.
 #pragma once
 
 #include <bitset>
@@ -29,9 +29,10 @@ struct PlannedFailure {
 };
 
 struct Settings {
-  const Chip* chip = nullptr;  // Null: accept what any chip accepts.
-  int threads = 0;             // 0: as many as OpenMP would use.
-  int devices = 1;
+  const Chip* chip = nullptr;             // Null: accept what any chip accepts.
+  int threads = 0;                        // 0: as many as OpenMP would use.
+  int devices = 1;                        // Those that are visible.
+  std::vector<int> visible_devices = {};  // Their ids in the machine, if a variable picks them.
   uint64_t device_memory = 0;
   Simd simd = Simd::kScalar;
   std::bitset<std::size(kCheckNames)> checks_off = {};

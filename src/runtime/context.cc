@@ -14,6 +14,7 @@ constexpr int kNoDevice = -1;
 thread_local aclrtContext current_handle = nullptr;
 std::atomic<int> default_device{kNoDevice};
 std::array<std::array<std::atomic<bool>, kMaxDevices>, kMaxDevices> peer_access{};
+std::array<std::atomic<aclrtContext>, kMaxDevices> default_contexts{};
 
 HandleTable<Context>& context_handles() {
   static auto& table = *new HandleTable<Context>(HandleKind::kContext, "context");
@@ -44,6 +45,9 @@ std::shared_ptr<Context> find_current_context() {
 }  // namespace
 
 void require_device(int64_t device) {
+  if (settings().devices == 0) {
+    fail(ACL_ERROR_RT_INVALID_DEVICEID, "ASCEND_RT_VISIBLE_DEVICES leaves no device visible");
+  }
   if (device < 0 || device >= settings().devices) {
     fail(ACL_ERROR_RT_INVALID_DEVICEID,
          "the device id is {}, but must be from 0 to {} (see FOOTHILL_DEVICES)", device,
@@ -57,11 +61,15 @@ bool can_reach(int device, int peer) { return device == peer || peer_access[devi
 
 void enter_default_context(int device) {
   static ForkSafe<std::mutex> mutex(LockRank::kContexts);
-  static std::array<aclrtContext, kMaxDevices> defaults{};
   require_device(device);
   const std::lock_guard lock(mutex);
-  if (defaults[device] == nullptr) defaults[device] = new_context(device, true);
-  current_handle = defaults[device];
+  if (default_contexts[device] == nullptr) default_contexts[device] = new_context(device, true);
+  current_handle = default_contexts[device];
+}
+
+bool has_default_context(int device) {
+  require_device(device);
+  return default_contexts[device] != nullptr;
 }
 
 aclrtContext create_context(int device) {
@@ -105,10 +113,13 @@ Options& process_options() {
   return options;
 }
 
+int64_t option_in_force(const Context* context, aclSysParamOpt option) {
+  const int64_t for_process = process_options().get(option).value_or(0);
+  return context != nullptr ? context->options.get(option).value_or(for_process) : for_process;
+}
+
 bool determinism_requested() {
-  const bool for_process = process_options().get(ACL_OPT_DETERMINISTIC).value_or(false);
-  const std::shared_ptr<Context> context = find_current_context();
-  return context ? context->options.get(ACL_OPT_DETERMINISTIC).value_or(for_process) : for_process;
+  return option_in_force(find_current_context().get(), ACL_OPT_DETERMINISTIC) != 0;
 }
 
 HandleTable<Stream>& stream_handles() {

@@ -31,6 +31,8 @@ bool can_reach(int device, int peer);
 // Both make the context current on this thread.
 void enter_default_context(int device);
 aclrtContext create_context(int device);
+// Whether any thread has entered it.
+bool has_default_context(int device);
 
 void enter_context(aclrtContext handle);
 // Finishes its work. Streams and memory that were made in it stay valid.
@@ -45,6 +47,8 @@ std::shared_ptr<Context> current_context();
 std::optional<int> current_device();
 
 Options& process_options();
+// That of the context if it is set, or else that of the process, or else 0.
+int64_t option_in_force(const Context* context, aclSysParamOpt option);
 
 // ACL_OPT_DETERMINISTIC of the current context, or else of the process.
 FOOTHILL_API bool determinism_requested();

@@ -82,4 +82,14 @@ HandleTable<Event>& event_handles() {
   return table;
 }
 
+Clock::time_point completion_time(aclrtEvent event, const char* name) {
+  const std::shared_ptr<Marker> record = event_handles().get(event, name)->standing();
+  if (!record) fail(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "{} has not been recorded", name);
+  const std::optional<Clock::time_point> time = record->reached_at();
+  if (!time) {
+    fail(ACL_ERROR_RT_EVENT_NOT_COMPLETE, "{} has not completed: synchronise it first", name);
+  }
+  return *time;
+}
+
 }  // namespace foothill

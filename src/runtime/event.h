@@ -45,4 +45,7 @@ class Event {
 
 HandleTable<Event>& event_handles();
 
+// Fails unless the event has been recorded and has completed.
+Clock::time_point completion_time(aclrtEvent event, const char* name);
+
 }  // namespace foothill

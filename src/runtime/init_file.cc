@@ -43,6 +43,11 @@ int default_device_of(const json& section, const char* path) {
        R"(configPath is "{}", where "defaultDevice" must be like {{"default_device": "0"}})", path);
 }
 
+// torch_npu's own file asks for a dump only after a hardware exception, and a CPU has none.
+bool asks_for_something(const std::string& key, const json& section) {
+  return !section.empty() && (key != "dump" || section != json{{"dump_scene", "lite_exception"}});
+}
+
 }  // namespace
 
 InitFile read_init_file(const char* path) {
@@ -56,7 +61,7 @@ InitFile read_init_file(const char* path) {
   for (const auto& section : root.items()) {
     if (section.key() == "defaultDevice") {
       file.default_device = default_device_of(section.value(), path);
-    } else if (!section.value().empty()) {
+    } else if (asks_for_something(section.key(), section.value())) {
       print_report({Severity::kWarning, "init-file",
                     text("\"{}\" in {} has no effect: Foothill reads only \"defaultDevice\"",
                          section.key(), path)});

@@ -13,18 +13,19 @@ namespace foothill {
 class Options {
  public:
   void set(aclSysParamOpt option, int64_t value) {
-    std::atomic<State>& state = states_[index_of(option)];
-    if (value != 0 && value != 1) refuse("value is {}, but must be 0 or 1", value);
-    state = value == 1 ? State::kOn : State::kOff;
+    std::atomic<int>& stored = values_[index_of(option)];
+    const int most = option == ACL_OPT_DETERMINISTIC ? kHighestDeterminism : 1;
+    if (value < 0 || value > most) refuse("value is {}, but must be from 0 to {}", value, most);
+    stored = static_cast<int>(value) + 1;
   }
 
-  std::optional<bool> get(aclSysParamOpt option) const {
-    const State state = states_[index_of(option)];
-    return state == State::kUnset ? std::nullopt : std::optional(state == State::kOn);
+  std::optional<int64_t> get(aclSysParamOpt option) const {
+    const int stored = values_[index_of(option)];
+    return stored == 0 ? std::nullopt : std::optional<int64_t>(stored - 1);
   }
 
  private:
-  enum class State { kUnset, kOff, kOn };
+  static constexpr int kHighestDeterminism = 3;
 
   static int index_of(aclSysParamOpt option) {
     if (option < ACL_OPT_DETERMINISTIC || option > ACL_OPT_STRONG_CONSISTENCY) {
@@ -33,7 +34,8 @@ class Options {
     return option;
   }
 
-  std::array<std::atomic<State>, ACL_OPT_STRONG_CONSISTENCY + 1> states_{};
+  // One more than each value, so that 0 means unset.
+  std::array<std::atomic<int>, ACL_OPT_STRONG_CONSISTENCY + 1> values_{};
 };
 
 }  // namespace foothill

@@ -18,8 +18,8 @@ struct CopyShape {
 };
 
 // `call` names the task and must be a literal. The two sides may overlap.
-Task copy_task(const char* call, void* destination, const void* source, const CopyShape& shape,
-               aclrtMemcpyKind direction);
+FOOTHILL_API Task copy_task(const char* call, void* destination, const void* source,
+                            const CopyShape& shape, aclrtMemcpyKind direction);
 Task fill_task(const char* call, void* destination, uint8_t value, size_t count);
 
 // Without its prefix: "HOST_TO_DEVICE".

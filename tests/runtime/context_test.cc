@@ -130,16 +130,16 @@ TEST_F(Contexts, OptionsAreStoredAndReadBack) {
   aclrtContext context = nullptr;
   int64_t value = -1;
   EXPECT_OK(aclrtCreateContext(&context, 0));
-  EXPECT_TRUE(refused(aclrtCtxGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value),
-                      ACL_ERROR_RT_SYSPARAMOPT_NOT_SET));
-  EXPECT_OK(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1));
+  EXPECT_OK(aclrtCtxGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value));
+  EXPECT_EQ(value, 0);
+  EXPECT_OK(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 3));
   EXPECT_OK(aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 0));
-  EXPECT_TRUE(refused(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 2), ACL_ERROR_INVALID_PARAM,
-                      {"value is 2"}));
+  EXPECT_TRUE(refused(aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, 4), ACL_ERROR_INVALID_PARAM,
+                      {"value is 4"}));
   EXPECT_TRUE(refused(aclrtSetSysParamOpt(static_cast<aclSysParamOpt>(9), 1),
                       ACL_ERROR_INVALID_PARAM, {"opt is 9"}));
   EXPECT_OK(aclrtCtxGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value));
-  EXPECT_EQ(value, 1);
+  EXPECT_EQ(value, 3);
   EXPECT_OK(aclrtGetSysParamOpt(ACL_OPT_DETERMINISTIC, &value));
   EXPECT_EQ(value, 0);
   EXPECT_OK(aclrtDestroyContext(context));

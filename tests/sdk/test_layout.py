@@ -110,7 +110,9 @@ def test_what_is_declared_is_exported_and_the_reverse(sdk):
         )
     )
     exported = {name for name in re.findall(r" [A-Za-z] (\w+)", listing) if "8foothill" not in name}
-    assert exported == declared | {
+    # What only torch_npu looks up is not declared.
+    plugin = "".join(path.read_text() for path in (ROOT / "src/plugin").rglob("*.*"))
+    assert exported - (set(re.findall(r"\w+", plugin)) - declared) == declared | {
         "InitHugeMemThreadLocal",
         "UnInitHugeMemThreadLocal",
         "ReleaseHugeMem",
