@@ -5,6 +5,7 @@ install(TARGETS ascendcl nnopbase opapi ascendc acl_op_compiler EXPORT Foothill 
 install(TARGETS ascend_hal LIBRARY DESTINATION runtime/lib64/stub)
 install(TARGETS foothill npu-smi RUNTIME DESTINATION bin)
 install(TARGETS foothill-kernel-compiler RUNTIME DESTINATION libexec)
+install(DIRECTORY python/launcher DESTINATION libexec PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY include/ ${FOOTHILL_GENERATED}/include/ DESTINATION include)
 install(FILES cmake/sdk/set_env.sh DESTINATION .)
 install(FILES LICENSE DESTINATION share/doc/foothill)

@@ -13,6 +13,8 @@ def main() -> None:
     # Python ignores these, and the programs that `foothill run` starts would inherit that.
     for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored, signal.SIG_DFL)
+    if sys.argv[1:2] == ["python"]:
+        os.environ["_FOOTHILL_CURRENT_PYTHON"] = sys.executable
     os.execv(sdk / "bin" / "foothill", ["foothill", *sys.argv[1:]])
 
 

@@ -5,6 +5,7 @@
 #include "cli/ops.h"
 #include "cli/project/new_op.h"
 #include "cli/project/test_op.h"
+#include "cli/python.h"
 #include "cli/run.h"
 
 namespace foothill::cli {
@@ -29,8 +30,34 @@ Other FLAGS go to the compiler, which is $CXX or else c++:
                                                    and -O1 for Ascend C.
 )";
 
+constexpr const char* kPythonHelp = R"(Usage: foothill python [FLAGS] ARGS
+
+Runs Python with ARGS, and with torch_npu ready to use Foothill as its device:
+  foothill python train.py
+  foothill python -m pytest
+  foothill python -m pip install transformers
+
+It uses the current Python if that has torch_npu. Otherwise it uses an environment in the cache,
+which it makes on first use.
+
+These FLAGS set a variable for the program:
+  --check[=nan,workspace]    FOOTHILL_CHECK: report what would go wrong on a device
+  --trace [FILE.json]        FOOTHILL_TRACE: write a timeline, by default to trace.json
+  --soc CHIP                 FOOTHILL_SOC: refuse what that chip refuses
+)";
+
+bool asks_for_help(const Command& words) {
+  return !words.empty() && (words[0] == "--help" || words[0] == "-h");
+}
+
+int python_command(const Command& words) {
+  if (!asks_for_help(words)) become_python(words);
+  std::fputs(kPythonHelp, stdout);
+  return 0;
+}
+
 int run_command(const Command& words) {
-  if (!words.empty() && (words[0] == "--help" || words[0] == "-h")) {
+  if (asks_for_help(words)) {
     std::fputs(kRunHelp, stdout);
     return 0;
   }
@@ -71,10 +98,13 @@ int project_command(FunctionRef<bool()> succeeds) {
 }
 
 int dispatch(int argc, char** argv) {
-  if (argc > 1 && std::string_view(argv[1]) == "run") return run_command({argv + 2, argv + argc});
+  const std::string_view command = argc > 1 ? argv[1] : "";
+  if (command == "run") return run_command({argv + 2, argv + argc});
+  if (command == "python") return python_command({argv + 2, argv + argc});
 
   CLI::App app("Ascend's operator stack on an ordinary CPU.", "foothill");
   app.set_version_flag("--version", "foothill " FOOTHILL_VERSION);
+  app.add_subcommand("python", "Run Python with PyTorch and torch_npu ready");
   app.add_subcommand("run", "Compile a client or a kernel against this SDK and run it");
   CLI::App* ops = app.add_subcommand("ops", "List operators with their dtypes, formats and chips");
   std::string name;

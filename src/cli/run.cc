@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/settings.h"
 #include "cli/build_cache.h"
 #include "cli/compiler.h"
 #include "cli/kernel_compilation.h"
@@ -218,11 +217,7 @@ std::optional<fs::path> build_program(const RunRequest& request) {
 }
 
 void build_and_run(const RunRequest& request) {
-  for (const auto& [name, value] : request.settings) setenv(name.c_str(), value.c_str(), 1);
-  // A bad flag is refused before the build.
-  parse_settings([&](const char* name) {
-    return request.settings.contains(name) ? std::getenv(name) : nullptr;
-  });
+  apply_settings(request.settings);
   const std::optional<fs::path> program = build_program(request);
   if (!program) return;
   Command command = {request.sources[0].stem()};

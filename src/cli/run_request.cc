@@ -43,25 +43,6 @@ bool is_flag_of(const std::string& word, std::string_view letters) {
   return word.size() > 1 && letters.find(word[1]) != std::string_view::npos;
 }
 
-// Takes --check, --trace or --soc. Without `=`, only a .json file can follow --trace, so that a
-// source is never written over.
-bool take_setting(RunRequest& request, const std::string& word, Command::const_iterator& next,
-                  Command::const_iterator end) {
-  const std::string flag = word.substr(0, word.find('='));
-  if (flag != "--check" && flag != "--trace" && flag != "--soc") return false;
-  std::string value = flag == "--soc" ? "" : "1";
-  if (flag != word) {
-    value = word.substr(flag.size() + 1);
-  } else if (next != end && (flag == "--soc" || (flag == "--trace" && next->ends_with(".json")))) {
-    value = *next++;
-  }
-  if (trim(value).empty()) refuse("{} needs a value", flag);
-  request.settings[flag == "--check"   ? "FOOTHILL_CHECK"
-                   : flag == "--trace" ? "FOOTHILL_TRACE"
-                                       : "FOOTHILL_SOC"] = value;
-  return true;
-}
-
 }  // namespace
 
 RunRequest parse_run_request(const Command& words) {
@@ -79,7 +60,7 @@ RunRequest parse_run_request(const Command& words) {
       (word.find("++") != std::string::npos ? request.cxx_standard : request.c_standard) = word;
     } else if (is_flag_of(word, "OgWfm") || word == "-pthread") {
       request.compiler_flags.push_back(word);
-    } else if (!take_setting(request, word, next, end)) {
+    } else if (!take_setting(request.settings, word, next, end)) {
       refuse("{} is not a flag of foothill run. See foothill run --help", word);
     }
   }

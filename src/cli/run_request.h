@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "cli/process.h"
+#include "cli/setting_flags.h"
 
 namespace foothill::cli {
 
@@ -19,7 +19,7 @@ struct RunRequest {
   std::string c_standard = "-std=gnu17";
   std::string cxx_standard = "-std=gnu++17";
   Command program_arguments;
-  std::map<std::string, std::string> settings;  // FOOTHILL_* variables.
+  Variables settings;
 };
 
 // The flags are a compiler's, where order matters and values may be attached, which an option

@@ -1,0 +1,91 @@
+"""The second half of `foothill python`: it picks a Python with torch_npu, and becomes it.
+
+The first argument is "checking" or "plain", and the rest are that Python's. The launcher uses only
+the standard library, since it runs on whichever Python the user has.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from environment import SetUpError, cache_folder, ready_environment, say
+from installation import Installation, inspect
+
+SDK = Path(__file__).resolve().parents[2]
+CPU_BUILD_RULE = "PyTorch must be a CPU build, since PyPI's CUDA build aborts with torch_npu."
+
+
+def choose_installation() -> Installation:
+    current = inspect(sys.executable)
+    if current.torch_npu:
+        return current
+    on_path = shutil.which("python3")
+    if on_path and Path(on_path).parent != Path(sys.executable).parent:
+        other = inspect(on_path)
+        if other.torch_npu:
+            return other
+    reason = f"{sys.executable} has no torch_npu"
+    if current.has_gpu_build:
+        reason += f", and its PyTorch is a GPU build. {CPU_BUILD_RULE[:-1]}"
+    return inspect(str(ready_environment(reason)))
+
+
+def preloadable(library: Path) -> Path | None:
+    """LD_PRELOAD cannot name a path with a space in it, so such a library goes by a link."""
+    if " " not in str(library):
+        return library
+    link = cache_folder() / "links" / hashlib.sha256(bytes(library)).hexdigest()[:16]
+    if " " in str(link):
+        return None
+    link.parent.mkdir(parents=True, exist_ok=True)
+    fresh = link.with_suffix(f".{os.getpid()}")
+    fresh.symlink_to(library)
+    return fresh.replace(link)
+
+
+def prepare_checking() -> None:
+    # The queue would make calls later and on another thread, away from the program's lines.
+    os.environ["TASK_QUEUE_ENABLE"] = "0"
+    # torch_npu announces each tensor's memory if it sees a library of this name preloaded.
+    hook = preloadable(SDK / "lib64" / "libascend_kernel_hook.so")
+    if hook is None:
+        say(
+            "warning: the paths of both the SDK and the cache have a space, so memory is checked "
+            "for each cached segment and not for each tensor"
+        )
+        return
+    preloaded = [name for name in os.environ.get("LD_PRELOAD", "").split(":") if name]
+    os.environ["LD_PRELOAD"] = ":".join(dict.fromkeys([*preloaded, str(hook)]))
+
+
+def main(mode: str, *arguments: str) -> None:
+    chosen = choose_installation()
+    # pip must stay usable, since it is how a wrong PyTorch is replaced.
+    if chosen.has_gpu_build and arguments[:2] != ("-m", "pip"):
+        raise SetUpError(
+            f"{CPU_BUILD_RULE} {chosen.python} has a GPU build. Replace it with a CPU build, or "
+            "run this from a Python without torch_npu, and Foothill will make an environment."
+        )
+    # On a CPU the queue costs time, and delays an error past its line.
+    os.environ.setdefault("TASK_QUEUE_ENABLE", "0")
+    if mode == "checking":
+        prepare_checking()
+    if chosen.misplaced_init_file:
+        os.environ.setdefault("TORCH_ACL_INIT_CONFIG_PATH", chosen.misplaced_init_file)
+    os.environ["PATH"] = f"{Path(chosen.python).parent}:{os.environ.get('PATH', os.defpath)}"
+    start = '. "$0/set_env.sh" && exec "$@"'
+    os.execvp("bash", ["bash", "-c", start, str(SDK), chosen.python, *arguments])
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except (SetUpError, OSError) as error:
+        say(f"error: {error}")
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

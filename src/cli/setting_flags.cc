@@ -1,0 +1,34 @@
+#include "cli/setting_flags.h"
+
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/settings.h"
+
+namespace foothill::cli {
+
+bool take_setting(Variables& variables, const std::string& word, Command::const_iterator& next,
+                  Command::const_iterator end) {
+  const std::string flag = word.substr(0, word.find('='));
+  if (flag != "--check" && flag != "--trace" && flag != "--soc") return false;
+  std::string value = flag == "--soc" ? "" : "1";
+  if (flag != word) {
+    value = word.substr(flag.size() + 1);
+  } else if (next != end && (flag == "--soc" || (flag == "--trace" && next->ends_with(".json")))) {
+    value = *next++;
+  }
+  if (trim(value).empty()) refuse("{} needs a value", flag);
+  variables[flag == "--check"   ? "FOOTHILL_CHECK"
+            : flag == "--trace" ? "FOOTHILL_TRACE"
+                                : "FOOTHILL_SOC"] = value;
+  return true;
+}
+
+void apply_settings(const Variables& variables) {
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  // A bad flag is refused before the build.
+  parse_settings(
+      [&](const char* name) { return variables.contains(name) ? std::getenv(name) : nullptr; });
+}
+
+}  // namespace foothill::cli
