@@ -59,13 +59,12 @@ def _inputs_of(name):
     """The entry's inputs, each with whether its sample is an index or a mask."""
     operator = OPERATORS[name]
     parameters = {p.name: p for p in (operator.entry or operator).parameters}
-    return [
-        (
-            parameters[key],
-            isinstance(value, np.ndarray) and value.dtype.kind in "bi" and value.dtype,
-        )
-        for key, value in sample_of(operator, 1).items()
-    ]
+
+    def fixed_dtype(value):
+        first = value[0] if isinstance(value, list) else value
+        return isinstance(first, np.ndarray) and first.dtype.kind in "bi" and first.dtype
+
+    return [(parameters[key], fixed_dtype(value)) for key, value in sample_of(operator, 1).items()]
 
 
 def plain(argument):

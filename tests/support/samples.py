@@ -40,6 +40,8 @@ class Out:
 
 
 def _own_dtype(parameter, dtype):
+    if parameter.kind == "TensorList" and parameter.name == "indices":
+        return "INT64"  # Such a list takes other types only in the members that skip an axis.
     return dtype if dtype in parameter.dtypes else next(iter(parameter.dtypes), None)
 
 
