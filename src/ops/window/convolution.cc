@@ -1,30 +1,30 @@
-// Checks a convolution's arguments, and derives the shape of its result.
+// Convolution and its gradients.
+#include <algorithm>
+
+#include "loops/float_or_double.h"
 #include "loops/matrix/product.h"
 #include "loops/matrix/shared_type.h"
+#include "loops/reduce/sums.h"
+#include "opbase/steps.h"
 #include "ops/window/convolution_product.h"
+#include "ops/window/convolution_shape.h"
 #include "ops/window/plans.h"
+#include "ops/window/weight_gradient.h"
 
 namespace foothill {
 namespace {
 
-void set_outputs(std::span<WindowAxis> window_axes, const Operand& input, bool transposed,
-                 const IntArray& output_padding) {
-  if (!output_padding.empty())
-    set_each(window_axes, &WindowAxis::output, "outputPadding", output_padding, 0);
-  for (WindowAxis& window_axis : window_axes) {
-    const int64_t added = output_padding.empty() ? 0 : window_axis.output;
-    if (added >= (transposed ? std::max(window_axis.stride, window_axis.dilation) : 1)) {
-      refuse("outputPadding is {}, but must be {}", list_text(output_padding),
-             transposed ? "less than the stride or the dilation" : "0 unless transposed is true");
-    }
-    if (!transposed) {
-      window_axis.fit(input);
-      continue;
-    }
-    window_axis.output = (window_axis.input - 1) * window_axis.stride - 2 * window_axis.padding +
-                         window_axis.reach() + added;
-    if (window_axis.output < 1)
-      refuse("padding has {}, which leaves no output", window_axis.padding);
+Output wanted_gradient(Output gradient, const char* name) {
+  if (!gradient) fail(ACLNN_ERR_PARAM_NULLPTR, "{} is null, but outputMask asks for it", name);
+  return gradient;
+}
+
+// PyTorch gives [0] for a convolution that had no bias.
+void check_bias_sizes(const IntArray* sizes, int64_t channels) {
+  if (sizes != nullptr && !sizes->empty() && *sizes != IntArray{channels} &&
+      *sizes != IntArray{0}) {
+    refuse("biasSizes is {}, but must be [{}], the channels of gradOutput", list_text(*sizes),
+           channels);
   }
 }
 
@@ -35,48 +35,80 @@ Work plan_convolution(const Operand& input, const Operand& weight, const Operand
                       bool transposed, const IntArray& output_padding, int64_t groups,
                       Output result, int8_t cube_math_type) {
   check_cube_math_type(cube_math_type);
-  if (input.rank < 3 || input.rank > 5) {
-    refuse("input has shape {}, but it must be [N, C] and 1 to 3 more axes",
-           list_text(input.shape()));
-  }
-  require_rank(weight, input.rank, "of the rank of input");
-  const int64_t channels = input.dims[1];
-  if (groups < 1 || weight.dims[0] % groups != 0 || channels % groups != 0 || channels < groups) {
-    refuse(
-        "groups is {}, but must divide the channels of input, {}, and the first axis of weight, {}",
-        groups, channels, weight.dims[0]);
-  }
-  if (weight.count() == 0 ||
-      (transposed ? weight.dims[0] != channels : weight.dims[1] != channels / groups)) {
-    refuse("weight has shape {}, but it must not be empty, and its axis {} must have length {}",
-           list_text(weight.shape()), transposed ? 0 : 1,
-           transposed ? channels : channels / groups);
-  }
-  const int axes = input.rank - 2;
-  WindowAxes all;
-  const std::span<WindowAxis> window_axes = window_axes_of(input, axes, all);
-  set_each(window_axes, &WindowAxis::kernel, "the end of weight's shape",
-           {weight.dims.begin() + 2, weight.dims.begin() + weight.rank}, 1);
-  set_each(window_axes, &WindowAxis::stride, "stride", stride, 1);
-  set_each(window_axes, &WindowAxis::padding, "padding", padding, 0);
-  set_each(window_axes, &WindowAxis::dilation, "dilation", dilation, 1);
-  set_outputs(window_axes, input, transposed, output_padding);
-  const int64_t filters = transposed ? weight.dims[1] : weight.dims[0] / groups;
-  const std::array<int64_t, 2> leading{input.dims[0], filters * groups};
-  const Operand& out =
-      result.with_shape(shape_after(leading, window_axes), shared_type({&input, &weight, bias}),
-                        "that of the convolution");
+  const ConvolutionShape shape = checked_convolution(
+      input, weight, {stride, padding, dilation, transposed, output_padding, groups});
+  const Operand& out = result.with_shape(shape.output, shared_type({&input, &weight, bias}),
+                                         "that of the convolution");
   if (bias != nullptr) {
-    require_shape(*bias, std::span(leading).last(1), "an entry for each channel of out");
+    require_shape(*bias, out.shape().subspan(1, 1), "an entry for each channel of out");
   }
   return work_of(Convolution{.input = input,
                              .weight = weight,
                              .bias = bias != nullptr ? std::optional(*bias) : std::nullopt,
                              .out = out,
-                             .window_axes = all,
+                             .window_axes = shape.window_axes,
                              .groups = groups,
                              .is_transposed = transposed,
                              .computes_in = computing_type_for({&input, &weight, bias, &out})});
+}
+
+Work plan_conv_depthwise2d(const Operand& self, const Operand& weight, const IntArray& kernel_size,
+                           const Operand* bias, const IntArray& stride, const IntArray& padding,
+                           const IntArray& dilation, Output out, int8_t cube_math_type) {
+  require_rank(self, 4, "[N, C, H, W]");
+  require_rank(weight, 4, "[a multiple of C, 1, kH, kW]");
+  const IntArray kernel = kernel_size.size() == 1 ? IntArray(2, kernel_size[0]) : kernel_size;
+  if (!std::ranges::equal(kernel, weight.shape().last(2))) {
+    refuse("kernelSize is {}, but must be the end of weight's shape, {}", list_text(kernel_size),
+           list_text(weight.shape()));
+  }
+  return plan_convolution(self, weight, bias, stride, padding, dilation, false, {}, self.dims[1],
+                          out, cube_math_type);
+}
+
+Work plan_convolution_backward(const Operand& grad_output, const Operand& input,
+                               const Operand& weight, const IntArray* bias_sizes,
+                               const IntArray& stride, const IntArray& padding,
+                               const IntArray& dilation, bool transposed,
+                               const IntArray& output_padding, int64_t groups,
+                               const BoolArray& output_mask, int8_t cube_math_type,
+                               Output grad_input, Output grad_weight, Output grad_bias) {
+  check_cube_math_type(cube_math_type);
+  if (output_mask.size() != 3)
+    refuse("outputMask has {} entries, but must have 3", output_mask.size());
+  const ConvolutionShape shape = checked_convolution(
+      input, weight, {stride, padding, dilation, transposed, output_padding, groups});
+  require_shape(grad_output, shape.output, "that of the convolution");
+  check_bias_sizes(bias_sizes, grad_output.dims[1]);
+
+  std::vector<Work> steps;
+  if (output_mask[0]) {
+    const Operand& out = wanted_gradient(grad_input, "gradInput").like(input);
+    steps.push_back(
+        work_of(Convolution{.input = grad_output,
+                            .weight = weight,
+                            .bias = std::nullopt,
+                            .out = out,
+                            .window_axes = reversed(shape.window_axes),
+                            .groups = groups,
+                            .is_transposed = !transposed,
+                            .computes_in = float_or_double({&grad_output, &weight, &out})}));
+  }
+  if (output_mask[1]) {
+    steps.push_back(work_of(
+        WeightGradient{.image = transposed ? grad_output : input,
+                       .factors = transposed ? input : grad_output,
+                       .out = wanted_gradient(grad_weight, "gradWeight").like(weight),
+                       .window_axes = transposed ? reversed(shape.window_axes) : shape.window_axes,
+                       .groups = groups}));
+  }
+  if (output_mask[2]) {
+    const Operand& out = wanted_gradient(grad_bias, "gradBias")
+                             .with_shape(grad_output.shape().subspan(1, 1), grad_output.dtype,
+                                         "an entry for each channel of gradOutput");
+    steps.push_back(sum_along(grad_output, kAllButChannels & ((1U << grad_output.rank) - 1), out));
+  }
+  return in_turn(std::move(steps));
 }
 
 }  // namespace foothill

@@ -7,12 +7,13 @@
 #include "base/parallel.h"
 #include "loops/matrix/product.h"
 #include "opbase/steps.h"
+#include "ops/window/depthwise.h"
 
 namespace foothill {
 namespace {
 
 // Gathering a phase's taps from the weight is slower than reading all taps. With this many outputs
-// in a channel or fewer, that costs more than the phases save.
+// in a channel of the batch or fewer, that costs more than the phases save.
 constexpr int64_t kFewOutputs = 128;
 // With this many phases or more, threads share the phases and not each phase's product.
 constexpr int64_t kManyPhases = 32;
@@ -31,11 +32,11 @@ class WindowFactor final : public Factor {
   int64_t depth_;
 };
 
-// A row for each sample and output channel.
+// A row for each output channel.
 Rows weight_rows(const Convolution& convolution) {
   const Operand& weight = convolution.weight;
   const int64_t groups = convolution.groups;
-  Axes rows = Axes().add(convolution.input.dims[0], 0);
+  Axes rows;
   Axes columns;
   if (convolution.is_transposed) {
     const int64_t inputs = weight.dims[0] / groups;
@@ -52,16 +53,14 @@ Rows weight_rows(const Convolution& convolution) {
 Work multiply_windows(const Convolution& convolution) {
   const Operand& out = convolution.out;
   const aclDataType as = convolution.computes_in;
-  const int axes = out.rank - 2;
   const Rows left = weight_rows(convolution);
-  const Windows windows(convolution.input, axes, convolution.window_axes, as,
-                        convolution.is_transposed);
+  const Windows windows(convolution.input, out.rank - 2, convolution.window_axes, as,
+                        Windows::Samples::kInColumns, convolution.is_transposed);
   Product product{as, out.dims[1] / convolution.groups, left,
                   std::make_shared<WindowFactor>(windows, left.columns().count()),
-                  Rows::along_last_axes(out, axes, as)};
+                  Rows::along(out, kAllButChannels, as)};
   if (const std::optional<Operand>& bias = convolution.bias) {
-    product.bias = Rows(*bias, Axes().add(out.dims[0], 0).add(*bias, 0),
-                        Axes().add(product.out.columns().count(), 0), as);
+    product.bias = Rows(*bias, Axes::of(*bias), Axes().add(product.out.columns().count(), 0), as);
   }
   return work_of(std::move(product));
 }
@@ -134,8 +133,9 @@ Work multiply_phases(const Convolution& convolution) {
 
 Work work_of(const Convolution& convolution) {
   const Operand& out = convolution.out;
-  const bool splits = convolution.is_transposed && out.count() > 0 &&
-                      out.count() / out.dims[0] / out.dims[1] > kFewOutputs;
+  if (out.count() == 0) return {.run = [](const Task& /*task*/) {}};
+  if (suits_depthwise_loop(convolution)) return convolve_depthwise(convolution);
+  const bool splits = convolution.is_transposed && out.count() / out.dims[1] > kFewOutputs;
   return splits ? multiply_phases(convolution) : multiply_windows(convolution);
 }
 

@@ -1,5 +1,5 @@
-// A convolution as matrix products: for each sample and group, the weights times the windows of
-// that group's channels.
+// A convolution as matrix products: for each group, the weights times the windows of that group's
+// channels, in all samples.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,9 @@
 #include "ops/window/windows.h"
 
 namespace foothill {
+
+// The axes of a batch of images, as bits.
+constexpr uint32_t kAllButChannels = ~0b10U;
 
 // Its shapes have been checked.
 struct Convolution {

@@ -1,217 +1,125 @@
-// Operators that reduce each window of an image to one value.
-#include <algorithm>
-#include <cmath>
-#include <limits>
+#include "ops/window/pooling.h"
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
-#include "kernels/all_finite.h"
-#include "loops/matrix/product.h"
 #include "loops/matrix/shared_type.h"
-#include "ops/window/plans.h"
-#include "ops/window/windows.h"
+#include "opbase/checks.h"
 
 namespace foothill {
 namespace {
 
-constexpr double kNanosecondsPerElement = 1;
+constexpr double kNanosecondsPerPooledElement = 1;
+constexpr const char* kPooledShape = "that of self, pooled";
 
-struct PoolingArguments {
-  const IntArray& kernel_size;
-  const IntArray& strides;
-  const char* padding_name;
-  const IntArray& padding;
-  const IntArray& dilations;
-  bool rounds_up;
-};
-
-// Calls `visit` with each place of one window, along one axis, that is inside the image.
-template <class Visit>
-void for_each_inside(const WindowAxis& window_axis, int64_t position, const Visit& visit) {
-  int64_t place = position * window_axis.stride - window_axis.padding;
-  const int64_t end = std::min(place + window_axis.reach(), window_axis.input);
-  if (place < 0) place += round_up(-place, window_axis.dilation);
-  for (; place < end; place += window_axis.dilation) visit(place);
+// Part `index` of a length that is cut into `parts`, widened to whole numbers.
+Places even_share(int64_t index, int64_t parts, int64_t length) {
+  return {index * length / parts, ceil_div((index + 1) * length, parts)};
 }
 
-// The rows of both tensors count through all planes of the image.
-struct Pooling {
-  aclDataType computes_in;
-  Rows from;
-  Rows to;
-  WindowAxis down;
-  WindowAxis across;
-
-  // One row of the result. A window's rows are merged first, and then its columns.
-  // `finish(total, y, x)` makes the result from the window's total.
-  template <class T, class Total, class Merge, class Finish>
-  const T* pool_row(const TileScratch& scratch, int64_t row, Total start, Merge merge,
-                    Finish finish) const {
-    // Local copies stay in registers, whatever is stored through the pointers below.
-    const WindowAxis width = across;
-    const int64_t first_line = row / down.output * down.input;
-    const int64_t y = row % down.output;
-    auto* columns = scratch.area<Total>(0);
-    std::fill_n(columns, width.input, start);
-    for_each_inside(down, y, [&](int64_t place) {
-      const T* line = from.read<T>(scratch, {first_line + place, 1, 0, width.input}, 1);
-      std::transform(columns, columns + width.input, line, columns, merge);
-    });
-    T* results = scratch.area<T>(1);
-    for (int64_t x = 0; x < width.output; ++x) {
-      Total total = start;
-      for_each_inside(width, x, [&](int64_t place) { total = merge(total, columns[place]); });
-      results[x] = static_cast<T>(finish(total, y, x));
-    }
-    return results;
-  }
-};
-
-Pooling checked_pooling(const Operand& self, const PoolingArguments& given, Output result) {
-  WindowAxes all;
-  const std::span<WindowAxis> window_axes = height_and_width_of(self, given.kernel_size, all);
-  set_each(window_axes, &WindowAxis::stride, "strides",
-           given.strides.empty() ? given.kernel_size : given.strides, 1);
-  if (!given.padding.empty())
-    set_each(window_axes, &WindowAxis::padding, given.padding_name, given.padding, 0);
-  if (!given.dilations.empty())
-    set_each(window_axes, &WindowAxis::dilation, "dilations", given.dilations, 1);
-  for (WindowAxis& window_axis : window_axes) {
-    if (window_axis.padding > window_axis.kernel / 2) {
-      refuse("{} is {}, but must be at most half of kernelSize, {}", given.padding_name,
-             list_text(given.padding), list_text(given.kernel_size));
-    }
-    window_axis.fit(self, given.rounds_up);
-  }
-  const Operand& out =
-      result.with_shape(shape_after(self.shape().first(self.rank - 2), window_axes), self.dtype,
-                        "that of self, pooled");
-  const aclDataType as = computing_type_for({&self, &out});
-  return {as, Rows::along_last_axes(self, 1, as), Rows::along_last_axes(out, 1, as), window_axes[0],
-          window_axes[1]};
+PoolingShape pooling_shape(const Operand& image, int axes, const WindowAxes& all,
+                           bool is_adaptive) {
+  return {axes,
+          {{{all[0], is_adaptive}, {all[1], is_adaptive}, {all[2], is_adaptive}}},
+          shape_after(image.shape().first(image.rank - axes), std::span(all).last(axes))};
 }
 
-// Gives one row of the result, in the type that the pooling computes in.
-using RowRule = std::function<const void*(const Pooling&, const TileScratch&, int64_t row)>;
-
-Work for_each_row(const Pooling& pooling, RowRule rule) {
-  const auto elements = [](const Rows& rows) {
-    return static_cast<double>(rows.rows().count()) * static_cast<double>(rows.columns().count());
-  };
-  const double nanoseconds =
-      (elements(pooling.from) + elements(pooling.to)) * kNanosecondsPerElement;
-  const auto run = [pooling, nanoseconds, rule = std::move(rule)](const Task& task) {
-    const int64_t width = pooling.across.output;
-    parallel_for(pooling.to.rows().count(), nanoseconds, [&](int64_t begin, int64_t end) {
-      const TileScratch scratch(task, 2, std::max(pooling.across.input, width));
-      for (int64_t row = begin; row < end; ++row) {
-        pooling.to.write(scratch, {row, 1, 0, width}, rule(pooling, scratch, row));
-      }
-    });
-  };
-  return {.nanoseconds = nanoseconds, .run = run};
-}
-
-struct Average {
-  bool counts_padding;
-  int64_t divisor_override;
-
-  // How many places of a window count, along one axis.
-  int64_t places(const WindowAxis& window_axis, int64_t position) const {
-    const int64_t first = position * window_axis.stride - window_axis.padding;
-    const int64_t margin = counts_padding ? window_axis.padding : 0;
-    return std::min(first + window_axis.kernel, window_axis.input + margin) -
-           std::max(first, -margin);
-  }
-
-  template <class T, class Sum>
-  const T* row_of(const Pooling& pooling, const TileScratch& scratch, int64_t row) const {
-    return pooling.pool_row<T>(
-        scratch, row, Sum{0}, [](Sum sum, Sum value) { return sum + value; },
-        [&](Sum sum, int64_t y, int64_t x) {
-          return sum / static_cast<Sum>(divisor_override != 0
-                                            ? divisor_override
-                                            : places(pooling.down, y) * places(pooling.across, x));
-        });
-  }
-};
-
-// A sum may overflow although its mean fits. So a row with a result that is not finite is summed
-// again, in a type with a wider range.
-template <class T, class Wider>
-RowRule average_of_floats(Average average) {
-  static_assert(std::numeric_limits<Wider>::max_exponent >
-                std::numeric_limits<T>::max_exponent + 64);
-  return [=](const Pooling& pooling, const TileScratch& scratch, int64_t row) {
-    const T* means = average.row_of<T, T>(pooling, scratch, row);
-    return all_finite(means, pooling.across.output)
-               ? means
-               : average.row_of<T, Wider>(pooling, scratch, row);
-  };
-}
-
-RowRule average_of_integers(Average average) {
-  return [=](const Pooling& pooling, const TileScratch& scratch, int64_t row) {
-    return average.row_of<int64_t, __int128_t>(pooling, scratch, row);
-  };
-}
-
-// `lowest` is the result of a window that holds only padding, which dilation makes possible.
-template <class T>
-RowRule greatest_of(T lowest) {
-  return [=](const Pooling& pooling, const TileScratch& scratch, int64_t row) {
-    return pooling.pool_row<T>(
-        scratch, row, lowest,
-        [](T greatest, T value) {
-          return value > greatest || std::isnan(value) ? value : greatest;
-        },
-        [](T greatest, int64_t /*y*/, int64_t /*x*/) { return greatest; });
-  };
-}
-
-int64_t lowest_integer(aclDataType dtype) {
-  return dtype == ACL_UINT8 ? 0 : INT64_MIN >> (64 - bits_of(dtype));
+LinePlace place_of_line(int64_t row, int64_t depth, int64_t height) {
+  return {row / height / depth, row / height % depth, row % height};
 }
 
 }  // namespace
 
-Work plan_avg_pool2d(const Operand& self, const IntArray& kernel_size, const IntArray& strides,
-                     const IntArray& paddings, bool ceil_mode, bool count_include_pad,
-                     int64_t divisor_override, int8_t cube_math_type, Output out) {
-  check_cube_math_type(cube_math_type);
-  const Pooling pooling =
-      checked_pooling(self, {kernel_size, strides, "paddings", paddings, {}, ceil_mode}, out);
-  const Average average{count_include_pad, divisor_override};
-  switch (pooling.computes_in) {
-    case ACL_FLOAT:
-      return for_each_row(pooling, average_of_floats<float, double>(average));
-    case ACL_DOUBLE:
-      return for_each_row(pooling, average_of_floats<double, long double>(average));
-    default:
-      return for_each_row(pooling, average_of_integers(average));
-  }
+Places PoolingAxis::window(int64_t position) const {
+  if (is_adaptive) return even_share(position, output, input);
+  const int64_t start = position * stride - padding;
+  return {start < 0 ? start + round_up(-start, dilation) : start, std::min(start + reach(), input)};
 }
 
-Work plan_max_pool(const Operand& self, const IntArray& kernel_size, const IntArray& strides,
-                   int64_t auto_pad, const IntArray& pads, const IntArray& dilations,
-                   int64_t ceil_mode, Output out) {
-  if (auto_pad != 0) refuse("autoPad is {}, but must be 0", auto_pad);
-  if (ceil_mode != 0 && ceil_mode != 1) refuse("ceilMode is {}, but must be 0 or 1", ceil_mode);
-  if (pads.size() == 4 && std::ranges::count(pads, pads[0]) != 4) {
-    refuse("pads is {}, but four entries must be equal, since their order is not known",
-           list_text(pads));
+Places PoolingAxis::windows_over(int64_t place) const {
+  if (is_adaptive) return even_share(place, input, output);
+  return {ceil_div(std::max<int64_t>(place + padding - kernel + 1, 0), stride),
+          std::min((place + padding) / stride + 1, output)};
+}
+
+PoolingShape sliding_windows(const Operand& image, int axes, const PoolingArguments& given) {
+  WindowAxes all;
+  const std::span<WindowAxis> window_axes = axes_after_channels(image, axes, all);
+  const auto set_if_given = [&](int64_t WindowAxis::*member, NamedArray array, int64_t least) {
+    if (!array.values.empty()) set_each(window_axes, member, array.name, array.values, least);
+  };
+  set_each(window_axes, &WindowAxis::kernel, "kernelSize", given.kernel_size, 1);
+  for (WindowAxis& window_axis : window_axes) window_axis.stride = window_axis.kernel;
+  set_if_given(&WindowAxis::stride, given.stride, 1);
+  set_if_given(&WindowAxis::padding, given.padding, 0);
+  set_if_given(&WindowAxis::dilation, given.dilation, 1);
+  for (WindowAxis& window_axis : window_axes) {
+    if (window_axis.padding > window_axis.kernel / 2) {
+      refuse("{} is {}, but must be at most half of kernelSize, {}", given.padding.name,
+             list_text(given.padding.values), list_text(given.kernel_size));
+    }
+    window_axis.fit(image, given.rounds_up);
   }
-  const IntArray padding = pads.size() == 4 ? IntArray{pads[0]} : pads;
-  const Pooling pooling = checked_pooling(
-      self, {kernel_size, strides, "pads", padding, dilations, ceil_mode == 1}, out);
-  switch (pooling.computes_in) {
-    case ACL_FLOAT:
-      return for_each_row(pooling, greatest_of(-std::numeric_limits<float>::infinity()));
-    case ACL_DOUBLE:
-      return for_each_row(pooling, greatest_of(-std::numeric_limits<double>::infinity()));
-    default:
-      return for_each_row(pooling, greatest_of(lowest_integer(self.dtype)));
-  }
+  return pooling_shape(image, axes, all, false);
+}
+
+PoolingShape adaptive_windows(const Operand& image, int axes, const IntArray& output_size) {
+  WindowAxes all;
+  set_each(axes_after_channels(image, axes, all), &WindowAxis::output, "outputSize", output_size,
+           0);
+  return pooling_shape(image, axes, all, true);
+}
+
+PoolingShape adaptive_windows_of_gradient(const Operand& image, int axes,
+                                          const Operand& grad_output) {
+  require_channels_and(axes, grad_output);
+  const std::span<const int64_t> sizes = grad_output.shape().last(axes);
+  return adaptive_windows(image, axes, {sizes.begin(), sizes.end()});
+}
+
+const Operand& pooled_output(const PoolingShape& shape, Output out, aclDataType dtype) {
+  return out.with_shape(shape.pooled, dtype, kPooledShape);
+}
+
+void require_pooled(const PoolingShape& shape, const Operand& operand) {
+  require_shape(operand, shape.pooled, kPooledShape);
+}
+
+Pooling::Pooling(const PoolingShape& shape, const Operand& whole, const Operand& reduced)
+    : computes_in(is_output(whole.access) ? computing_type_for({&reduced, &whole})
+                                          : computing_type_for({&whole, &reduced})),
+      image(Rows::along_last_axes(whole, 1, computes_in)),
+      pooled(Rows::along_last_axes(reduced, 1, computes_in)),
+      depth(shape.along[0]),
+      down(shape.along[1]),
+      across(shape.along[2]) {}
+
+LinePlace Pooling::place_of_pooled(int64_t row) const {
+  return place_of_line(row, depth.output, down.output);
+}
+
+LinePlace Pooling::place_in_image(int64_t row) const {
+  return place_of_line(row, depth.input, down.input);
+}
+
+Work for_each_row(const Pooling& pooling, Rows Pooling::*result, RowRule rule) {
+  const auto elements = [](const Rows& rows) {
+    return static_cast<double>(rows.rows().count()) * static_cast<double>(rows.columns().count());
+  };
+  const double nanoseconds =
+      (elements(pooling.image) + elements(pooling.pooled)) * kNanosecondsPerPooledElement;
+  const auto run = [pooling, result, nanoseconds, rule = std::move(rule)](const Task& task) {
+    const Rows& to = pooling.*result;
+    const PoolingAxis& across = pooling.across;
+    parallel_for(to.rows().count(), nanoseconds, [&](int64_t begin, int64_t end) {
+      PoolingScratch scratch{{task, PoolingScratch::kAreas, std::max(across.input, across.output)},
+                             std::vector<Places>(across.output)};
+      for (int64_t x = 0; x < across.output; ++x) scratch.windows[x] = across.window(x);
+      for (int64_t row = begin; row < end; ++row) {
+        to.write(scratch, {row, 1, 0, to.columns().count()}, rule(pooling, scratch, row));
+      }
+    });
+  };
+  return {.nanoseconds = nanoseconds, .run = run};
 }
 
 }  // namespace foothill

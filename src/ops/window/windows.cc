@@ -24,6 +24,14 @@ void WindowAxis::fit(const Operand& image, bool rounds_up) {
   if (rounds_up && (output - 1) * stride >= input + padding) --output;
 }
 
+Places WindowAxis::positions_inside(int64_t tap) const {
+  const auto first_at = [&](int64_t place) {
+    return std::min(ceil_div(std::max<int64_t>(place + padding - tap * dilation, 0), stride),
+                    output);
+  };
+  return {first_at(0), first_at(input)};
+}
+
 std::span<WindowAxis> window_axes_of(const Operand& image, int axes, WindowAxes& all) {
   const std::span<WindowAxis> window_axes = std::span(all).last(axes);
   for (int i = 0; i < axes; ++i) {
@@ -36,11 +44,20 @@ std::span<WindowAxis> window_axes_of(const Operand& image, int axes, WindowAxes&
   return window_axes;
 }
 
-std::span<WindowAxis> height_and_width_of(const Operand& image, const IntArray& kernel_size,
-                                          WindowAxes& all) {
-  if (image.rank != 3) require_rank(image, 4, "[C, H, W] or [N, C, H, W]");
-  const std::span<WindowAxis> window_axes = window_axes_of(image, 2, all);
-  set_each(window_axes, &WindowAxis::kernel, "kernelSize", kernel_size, 1);
+void require_channels_and(int axes, const Operand& image) {
+  if (image.rank != axes + 1) {
+    require_rank(image, axes + 2,
+                 axes == 2 ? "[C, H, W] or [N, C, H, W]" : "[C, D, H, W] or [N, C, D, H, W]");
+  }
+}
+
+std::span<WindowAxis> axes_after_channels(const Operand& image, int axes, WindowAxes& all) {
+  require_channels_and(axes, image);
+  return window_axes_of(image, axes, all);
+}
+
+WindowAxes reversed(WindowAxes window_axes) {
+  for (WindowAxis& window_axis : window_axes) std::swap(window_axis.input, window_axis.output);
   return window_axes;
 }
 
@@ -62,13 +79,25 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const WindowAxi
 }
 
 Windows::Windows(const Operand& image, int axes, const WindowAxes& window_axes, aclDataType as,
-                 bool is_transposed)
-    : image_(image),
-      planes_(Axes::of(image, (1U << (image.rank - axes)) - 1)),
-      window_axes_(window_axes),
-      as_(as),
-      is_transposed_(is_transposed) {
+                 Samples samples, bool is_transposed)
+    : image_(image), window_axes_(window_axes), as_(as), is_transposed_(is_transposed) {
+  const uint32_t in_columns = samples == Samples::kInColumns ? 1 : 0;
+  samples_ = Axes::of(image, in_columns);
+  planes_ = Axes::of(image, (1U << (image.rank - axes)) - 1 - in_columns);
   for (int back = 1; back <= axes; ++back) strides_[3 - back] = stride_of(image, image.rank - back);
+  join_lines();
+}
+
+// Where each window is one pixel, lines that follow each other are read as one.
+void Windows::join_lines() {
+  const auto is_plain = [](const WindowAxis& along) {
+    return along.kernel == 1 && along.stride == 1 && along.padding == 0 &&
+           along.input == along.output;
+  };
+  auto& [depth, height, width] = window_axes_;
+  if (!is_plain(height) || !is_plain(width) || strides_[1] != width.input * strides_[2]) return;
+  width.input = width.output = width.input * height.input;
+  height = {};
 }
 
 std::optional<int64_t> Windows::source_of(int axis, int64_t position, int64_t tap) const {
@@ -80,63 +109,72 @@ std::optional<int64_t> Windows::source_of(int axis, int64_t position, int64_t ta
   return source >= 0 && source < window_axis.input ? std::optional(source) : std::nullopt;
 }
 
-// Fills in those of `count` positions along the width, from `first` on, that the tap finds inside.
-template <class Code>
-void Windows::gather_line(const std::byte* line, int64_t tap, int64_t first, int64_t count,
-                          Code* codes) const {
-  const WindowAxis width = window_axes_[2];
-  const int64_t step = strides_[2] * static_cast<int64_t>(sizeof(Code));
+Windows::Run Windows::run_of(int64_t tap, int64_t first, int64_t count) const {
+  const WindowAxis& width = window_axes_[2];
   const int64_t shift = tap * width.dilation - width.padding;
-  if (width.stride == 1 && strides_[2] == 1) {
-    const int64_t ahead = is_transposed_ ? -shift : shift;
-    const int64_t begin = std::max(first, -ahead);
-    const int64_t end = std::min(first + count, width.input - ahead);
-    if (begin < end)
-      std::memcpy(codes + begin - first, line + (begin + ahead) * step, (end - begin) * step);
+  const auto strides_to = [&](int64_t distance) {
+    if (distance <= 0) return int64_t{0};
+    return width.stride == 1 ? distance : ceil_div(distance, width.stride);
+  };
+  if (is_transposed_) {
+    const int64_t source = strides_to(first - shift);
+    return {source * width.stride + shift, source,
+            std::min(strides_to(first + count - shift), width.input) - source};
+  }
+  const int64_t position = std::max(first, strides_to(-shift));
+  return {position, position * width.stride + shift,
+          std::min(first + count, strides_to(width.input - shift)) - position};
+}
+
+template <class Code>
+void Windows::copy_run(const std::byte* from, int64_t count, Code* codes) const {
+  constexpr int64_t kBytes = sizeof(Code);
+  const int64_t stride = window_axes_[2].stride;
+  if (stride == 1 && strides_[2] == 1) {
+    std::memcpy(codes, from, count * kBytes);
     return;
   }
-  int64_t position = 0;
-  int64_t source = 0;
-  if (is_transposed_) {
-    source = ceil_div(std::max<int64_t>(first - shift, 0), width.stride);
-    position = source * width.stride + shift;
-  } else {
-    position = std::max(first, ceil_div(std::max<int64_t>(-shift, 0), width.stride));
-    source = position * width.stride + shift;
-  }
-  const int64_t position_step = is_transposed_ ? width.stride : 1;
-  const int64_t source_step = is_transposed_ ? 1 : width.stride;
-  for (; position < first + count && source < width.input;
-       position += position_step, source += source_step) {
-    codes[position - first] = load_unaligned<Code>(line + source * step);
+  const int64_t to_step = is_transposed_ ? stride : 1;
+  const int64_t from_step = is_transposed_ || count == 1 ? strides_[2] : strides_[2] * stride;
+  for (int64_t i = 0; i < count; ++i) {
+    codes[i * to_step] = load_unaligned<Code>(from + i * from_step * kBytes);
   }
 }
 
 template <class Code>
 void Windows::gather(const Task& task, const Tile& tile, Code* codes) const {
   constexpr int64_t kBytes = sizeof(Code);
-  const WindowAxis& height = window_axes_[1];
-  const WindowAxis& width = window_axes_[2];
+  const auto [depth, height, width] = window_axes_;
+  const std::byte* data = task.data(image_.slot);
+  // Later rows have the taps of these, in other planes.
+  const int64_t period = std::min(tile.rows, taps());
   std::fill_n(codes, tile.size(), Code{});
   for (int64_t done = 0, count = 0; done < tile.columns; done += count) {
     const int64_t line = (tile.column + done) / width.output;
     const int64_t first = (tile.column + done) % width.output;
-    const std::array<int64_t, 2> place{line / height.output, line % height.output};
+    const int64_t slice = line / height.output;
+    const std::array<int64_t, 2> place{slice % depth.output, line % height.output};
+    const int64_t sample = image_.offset + samples_.offset_of(slice / depth.output);
     count = std::min(tile.columns - done, width.output - first);
     // The taps of one row of the window read the same line.
-    for (int64_t row = 0, taps_here = 0; row < tile.rows; row += taps_here) {
+    for (int64_t row = 0, taps_here = 0; row < period; row += taps_here) {
       const int64_t window_row = (tile.row + row) / width.kernel;
       const int64_t first_tap = (tile.row + row) % width.kernel;
       const int64_t layer = window_row / height.kernel;
-      taps_here = std::min(tile.rows - row, width.kernel - first_tap);
-      const auto z = source_of(0, place[0], layer % window_axes_[0].kernel);
+      const int64_t first_plane = layer / depth.kernel;
+      taps_here = std::min(period - row, width.kernel - first_tap);
+      const auto z = source_of(0, place[0], layer % depth.kernel);
       const auto y = source_of(1, place[1], window_row % height.kernel);
       if (!z || !y) continue;
-      const int64_t start = image_.offset + planes_.offset_of(layer / window_axes_[0].kernel) +
-                            *z * strides_[0] + *y * strides_[1];
       for (int64_t i = 0; i < taps_here; ++i) {
-        gather_line(task.data(image_.slot) + start * kBytes, first_tap + i, first, count,
-                    codes + (row + i) * tile.columns + done);
+        const Run run = run_of(first_tap + i, first, count);
+        if (run.count <= 0) continue;
+        const int64_t start =
+            sample + *z * strides_[0] + *y * strides_[1] + run.source * strides_[2];
+        for (int64_t at = row + i, plane = first_plane; at < tile.rows; at += period, ++plane) {
+          copy_run(data + (start + offset_of_plane(plane)) * kBytes, run.count,
+                   codes + at * tile.columns + done + run.position - first);
+        }
       }
     }
   }

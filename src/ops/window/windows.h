@@ -9,6 +9,12 @@
 
 namespace foothill {
 
+// The numbers from `first` to just before `end`.
+struct Places {
+  int64_t first;
+  int64_t end;
+};
+
 // How the window moves along one axis. At position p, its tap t reads the place
 // p * stride + t * dilation - padding.
 struct WindowAxis {
@@ -22,6 +28,8 @@ struct WindowAxis {
   int64_t reach() const { return dilation * (kernel - 1) + 1; }
   // Sets `output`, and fails if no window fits. With `rounds_up`, the last may hang over the end.
   void fit(const Operand& image, bool rounds_up = false);
+  // The positions at which a tap is inside the input.
+  Places positions_inside(int64_t tap) const;
 };
 
 // Depth, height and width. An image with fewer axes has the last ones.
@@ -30,9 +38,14 @@ using WindowAxes = std::array<WindowAxis, 3>;
 // The last `axes` of `all`, with their `input` taken from the last axes of `image`.
 std::span<WindowAxis> window_axes_of(const Operand& image, int axes, WindowAxes& all);
 
-// The same for an image of shape [C, H, W] or [N, C, H, W], with their `kernel` set too.
-std::span<WindowAxis> height_and_width_of(const Operand& image, const IntArray& kernel_size,
-                                          WindowAxes& all);
+// The image's shape must be [C] or [N, C], and then `axes` more, which is 2 or 3.
+void require_channels_and(int axes, const Operand& image);
+
+// window_axes_of for such an image.
+std::span<WindowAxis> axes_after_channels(const Operand& image, int axes, WindowAxes& all);
+
+// With each input and output exchanged, as a gradient needs them.
+WindowAxes reversed(WindowAxes window_axes);
 
 // Sets one member of each from `values`, which has an entry for each or one for all.
 void set_each(std::span<WindowAxis> window_axes, int64_t WindowAxis::*member, const char* name,
@@ -43,28 +56,44 @@ IntArray shape_after(std::span<const int64_t> leading, std::span<const WindowAxi
 
 class Windows {
  public:
+  // Whether the image's first axis numbers rows, as its channels do, or columns.
+  enum class Samples { kInRows, kInColumns };
+
   // Tiles have elements of `as`. What lies outside the image counts as 0. In a transposed
   // convolution the stride is between the inputs and not between the windows.
   Windows(const Operand& image, int axes, const WindowAxes& window_axes, aclDataType as,
-          bool is_transposed = false);
+          Samples samples, bool is_transposed = false);
 
   int64_t taps() const {
     return window_axes_[0].kernel * window_axes_[1].kernel * window_axes_[2].kernel;
   }
 
-  // Rows count through all planes of the image, and each plane's taps.
+  // Rows count through the planes of the image, and each plane's taps.
   const void* read(const TileScratch& scratch, const Tile& tile, int area) const;
 
  private:
+  // Positions along the width that one tap finds inside the image, and the first place it reads.
+  struct Run {
+    int64_t position;
+    int64_t source;
+    int64_t count;
+  };
+
+  void join_lines();
   template <class Code>
   void gather(const Task& task, const Tile& tile, Code* codes) const;
   template <class Code>
-  void gather_line(const std::byte* line, int64_t tap, int64_t first, int64_t count,
-                   Code* codes) const;
+  void copy_run(const std::byte* from, int64_t count, Code* codes) const;
+  // Of the `count` positions from `first` on.
+  Run run_of(int64_t tap, int64_t first, int64_t count) const;
   // The place in the image that a tap reads, or nothing if that is outside.
   std::optional<int64_t> source_of(int axis, int64_t position, int64_t tap) const;
+  int64_t offset_of_plane(int64_t plane) const {
+    return plane < planes_.run_length() ? plane * planes_.run_stride() : planes_.offset_of(plane);
+  }
 
   Operand image_;
+  Axes samples_;
   Axes planes_;
   WindowAxes window_axes_;
   std::array<int64_t, 3> strides_{};

@@ -1,0 +1,141 @@
+import itertools
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from support.runner import NULL_POINTER
+from support.samples import Out, assert_refused, result_of
+from support.tensors import FLOATS, equal, tensor
+
+ALL = (True, True, True)
+
+
+def whole(rng, low, high, count):
+    return tuple(map(int, rng.integers(low, np.add(high, 1), count)))
+
+
+def gradients_of(device, gradient, x, weight, options, dtype="FLOAT", rng=None):
+    outs = [Out(np.shape(v), "FLOAT") for v in (x, weight)] + [Out(gradient.shape[1:2], "FLOAT")]
+    given = [gradient, x, weight, None, *options, ALL, 0, *outs]
+    return [
+        o.read() for o in result_of(device, "ConvolutionBackward", *given, dtype=dtype, rng=rng)
+    ]
+
+
+def assert_as_autograd(device, rng, shape, weight_shape, options, dtype="FLOAT"):
+    """Sums of small integers are exact, so no term can go missing within a tolerance."""
+    transposed, groups = options[3], options[5]
+    channels = weight_shape[1] * groups if transposed else weight_shape[0]
+    given = [rng.integers(-4, 5, each) for each in (shape, weight_shape, channels)]
+    leaves = [torch.from_numpy(v).double().requires_grad_() for v in given]
+    result = torch.convolution(*leaves, *options)
+    gradient = rng.integers(-4, 5, result.shape)
+    result.backward(torch.from_numpy(gradient).double())
+    out = Out(result.shape, "FLOAT")
+    forward = result_of(device, "Convolution", *given, *options, out, 0, dtype=dtype, rng=rng)
+    equal(forward.read(), result.detach())
+    ours = gradients_of(device, gradient, *given[:2], options, dtype, rng)
+    for actual, leaf in zip(ours, leaves, strict=True):
+        equal(actual, leaf.grad)
+
+
+@pytest.mark.parametrize("axes", [1, 2, 3])
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize("depthwise", [False, True])
+def test_random_shapes(device, axes, transposed, depthwise):
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        groups = int(rng.choice([5, 16, 19] if depthwise else [1, 1, 2, 5]))
+        weight = (groups, 1) if depthwise else (groups * int(rng.choice([1, 3, 11])), 1 + seed % 4)
+        kernel, stride, dilation = (whole(rng, 1, most, axes) for most in (4, 3, 2))
+        extra = whole(rng, 0, np.maximum(stride, dilation) - 1, axes) if transposed else (0,) * axes
+        options = [stride, whole(rng, 0, 3, axes), dilation, transposed, extra, groups]
+        channels = weight[0] if transposed else weight[1] * groups
+        shape = (1 + seed % 3, channels, *whole(rng, 7, [300, 20, 8][axes - 1], axes))
+        assert_as_autograd(device, rng, shape, (*weight, *kernel), options, FLOATS[seed % 3])
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "DOUBLE"])
+@pytest.mark.parametrize(
+    ("shape", "weight", "stride", "groups"),
+    [
+        ((3, 4, 61, 53), (6, 2, 3, 3), 1, 2),  # The weight's sums are cut into chunks.
+        ((70, 37, 2, 2), (300, 37, 3, 3), 1, 1),  # Several tiles, and many samples in a panel.
+        ((5, 70, 7, 7), (9, 70, 1, 1), 1, 1),  # A plane is read as one line.
+        ((5, 7, 12, 12), (9, 7, 1, 1), 2, 1),  # No window reaches most inputs.
+        ((0, 4, 5, 5), (4, 1, 3, 3), 1, 4),
+    ],
+)
+def test_particular_shapes(device, shape, weight, stride, groups, dtype):
+    options = [(stride,) * 2, (weight[2] // 2,) * 2, (1, 1), False, (0, 0), groups]
+    assert_as_autograd(device, np.random.default_rng(0), shape, weight, options, dtype)
+
+
+@pytest.mark.parametrize("mask", itertools.product([False, True], repeat=3))
+@pytest.mark.parametrize("unwanted", ["null", "given"])
+def test_a_gradient_that_the_mask_leaves_out_is_not_written(planner, mask, unwanted):
+    expected = [[[[3, 6]]], [[[19]]], [3]]
+    outs = [
+        tensor(np.full(np.shape(values), -1), "FLOAT") if wanted or unwanted == "given" else None
+        for values, wanted in zip(expected, mask, strict=True)
+    ]
+    options = [(1,) if mask[2] else (0,), (1,), (0,), (1,), False, (0,), 1, mask, 0]
+    result_of(planner, "ConvolutionBackward", [[[1, 2]]], [[[5, 7]]], [[[3]]], *options, *outs)
+    for out, values, wanted in zip(outs, expected, mask, strict=True):
+        if out is not None:
+            equal(out.read(), values if wanted else np.full(np.shape(values), -1))
+
+
+def test_the_input_gradient_multiplies_no_zeros_between_the_windows(device):
+    gradient, options = np.array([[[1, 2, 3] * 100]]), [(2,), (0,), (1,), False, (0,), 1]
+    ours = gradients_of(device, gradient, np.ones((1, 1, 600)), [[[np.inf, 1]]], options)
+    equal(ours[0], [[[np.inf, 1, np.inf, 2, np.inf, 3] * 100]])
+
+
+@pytest.mark.parametrize("groups", [1, 4])
+def test_a_sum_that_overflows_on_the_way_is_finite(device, groups):
+    huge = np.tile([2.0**127, 2.0**127, -(2.0**127)], (1, groups, 1))
+    options = [(1,), (0,), (1,), False, (0,), groups]
+    ours = gradients_of(device, np.ones_like(huge), huge, np.ones((groups, 1, 1)), options)
+    equal(ours[1], np.full((groups, 1, 1), 2.0**127))
+    ones, out = np.ones((groups, 1, 3)), Out((1, groups, 1))
+    equal(
+        result_of(device, "Convolution", huge, ones, None, *options, out, 0).read(), huge[..., :1]
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_im2col_backward(device, seed):
+    rng = np.random.default_rng(seed)
+    size, kernel, dilation = whole(rng, 9, 40, 2), whole(rng, 1, 4, 2), whole(rng, 1, 2, 2)
+    options = [size, kernel, dilation, whole(rng, 0, 5, 2), whole(rng, 1, 3, 2)]
+    shape = functional.unfold(torch.empty((2, 3, *size)[seed % 2 :]), *options[1:]).shape
+    columns = rng.integers(-4, 5, shape)
+    expected = functional.fold(torch.from_numpy(columns).double(), *options)
+    given = [columns, *options, Out(expected.shape)]
+    out = result_of(device, "Im2colBackward", *given, dtype=FLOATS[seed % 3], rng=rng)
+    equal(out.read(), expected)
+
+
+def test_a_gradient_that_the_mask_asks_for_must_not_be_null(planner):
+    words = "gradWeight is null, but outputMask"
+    assert_refused(planner, "ConvolutionBackward", words, NULL_POINTER, gradWeight=None)
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "changes"),
+    [
+        ("ConvolutionBackward", "outputMask has 2 entries", {"outputMask": (True, True)}),
+        ("ConvolutionBackward", "biasSizes is [3]", {"biasSizes": (3,)}),
+        ("ConvolutionBackward", "gradOutput has shape", {"stride": (2,)}),
+        ("ConvolutionBackward", "gradBias has shape [3]", {"gradBias": Out((3,))}),
+        ("ConvolutionBackward", "cubeMathType is 5", {"cubeMathType": 5}),
+        ("ConvDepthwise2d", "kernelSize is [3, 3]", {"kernelSize": (3, 3)}),
+        ("Im2colBackward", "a multiple of the 9 places", {"kernelSize": (3,)}),
+        ("Im2colBackward", "each of 1 by 2 windows", {"stride": (2,)}),
+    ],
+)
+def test_refusals(planner, name, words, changes):
+    assert_refused(planner, name, words, **changes)

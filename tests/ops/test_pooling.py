@@ -1,0 +1,148 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from support.bounds import UNIT, assert_within
+from support.samples import Out, assert_refused, result_of
+from support.tensors import FLOATS, equal, tensor
+
+aten = torch.ops.aten
+TASK_FAILED = 100000
+
+
+def whole(rng, low, high, count):
+    return tuple(map(int, rng.integers(low, np.add(high, 1), count)))
+
+
+class Sample:
+    """Few values, so that windows have ties. Sums of the gradients are exact."""
+
+    def __init__(self, device, seed, axes, specials=()):
+        self.device, self.dtype = device, FLOATS[seed % 3]
+        self.rng = rng = np.random.default_rng(seed)
+        shape = (2, 3, *whole(rng, 7, 40 if axes == 2 else 11, axes))[seed % 4 == 0 :]
+        self.x = rng.choice([*range(-3, 4)] * 3 + list(specials), shape).astype(float)
+        kernel = whole(rng, 1, 4, axes)
+        self.window = [kernel, whole(rng, 1, 3, axes), whole(rng, 0, np.array(kernel) // 2, axes)]
+
+    def ours(self, name, *arguments):
+        return result_of(self.device, name, *arguments, dtype=self.dtype, rng=self.rng)
+
+    def assert_mean(self, name, function, options=(), backward_options=()):
+        """A mean's sum is exact. A gradient's has at most 64 terms, each divided and rounded."""
+        leaf = torch.from_numpy(self.x).requires_grad_()
+        result, sizes = function(leaf), function(torch.full_like(leaf, 4))
+        out = self.ours(name, self.x, *options, Out(result.shape))
+        assert_within(out, result.detach(), UNIT * 2 * sizes)
+        gradient = self.rng.integers(-4, 5, result.shape)
+        (expected,) = torch.autograd.grad(result, leaf, torch.from_numpy(gradient), None, True)
+        (sizes,) = torch.autograd.grad(result, leaf, torch.full_like(result, 4))
+        out = self.ours(f"{name}Backward", gradient, self.x, *backward_options, Out(self.x.shape))
+        assert_within(out, expected.detach(), UNIT * 64 * sizes)
+
+    def assert_greatest(self, name, function, options, backward_options=(), mask_shape=None):
+        leaf = torch.from_numpy(self.x).requires_grad_()
+        result, places = function(leaf)
+        room = Out(mask_shape(result.shape)) if mask_shape else Out(result.shape, "INT32")
+        out, indices = self.ours(name, self.x, *options, Out(result.shape), room)
+        equal(out.read(), result.detach())
+        if not mask_shape:
+            equal(indices.read(), places)
+        gradient = self.rng.integers(-4, 5, result.shape)
+        result.backward(torch.from_numpy(gradient))
+        given = [gradient, self.x, indices, *backward_options, Out(self.x.shape)]
+        equal(self.ours(f"{name}Backward", *given).read(), leaf.grad)
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+@pytest.mark.parametrize("seed", range(8))
+def test_averages_and_their_gradients(device, axes, seed):
+    sample = Sample(device, seed, axes)
+    options = [*sample.window, seed % 2 == 1, seed % 4 < 2]
+    divisor = 3 if seed > 5 else 0
+    function = getattr(functional, f"avg_pool{axes}d")
+    ours = [*options, divisor, *[0] * (axes == 2)]
+    sample.assert_mean(
+        f"AvgPool{axes}d", lambda x: function(x, *options, divisor or None), ours, ours
+    )
+    sizes = whole(sample.rng, 1, 14, axes)
+    adaptive = getattr(aten, f"_adaptive_avg_pool{axes}d")
+    sample.assert_mean(f"AdaptiveAvgPool{axes}d", lambda x: adaptive(x, sizes), [sizes])
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+@pytest.mark.parametrize("seed", range(8))
+def test_ties_and_nan_go_where_they_do_in_pytorch(device, axes, seed):
+    sample = Sample(device, seed, axes, [np.nan, -np.inf, -np.inf] if seed % 2 else [])
+    options = [*sample.window, whole(sample.rng, 1, 2, axes), seed % 4 < 2]
+    function = getattr(aten, f"max_pool{axes}d_with_indices")
+    name = "MaxPool2dWithIndices" if axes == 2 else "MaxPool3dWithArgmax"
+    sample.assert_greatest(name, lambda x: function(x, *options), options, options)
+    sizes = whole(sample.rng, 1, 14, axes)
+    adaptive = getattr(aten, f"adaptive_max_pool{axes}d")
+    sample.assert_greatest(f"AdaptiveMaxPool{axes}d", lambda x: adaptive(x, sizes), [sizes])
+
+
+@pytest.mark.parametrize("kernel", [(1, 1), (1, 2), (2, 1), (3, 3)])
+@pytest.mark.parametrize("stride", [(), (1,), (2, 3)])
+def test_the_mask_has_room_for_every_kernel(device, kernel, stride):
+    sample = Sample(device, len(stride) + kernel[0], 2, [np.nan])
+    options = [kernel, stride, (kernel[0] // 2, 0), (1,), True]
+
+    def mask_shape(shape):
+        return (*shape[:-2], math.prod(kernel), 32 * (math.ceil(math.prod(shape[-2:]) / 16) + 1))
+
+    def function(x):
+        return aten.max_pool2d_with_indices(x, *options)
+
+    sample.assert_greatest("MaxPool2dWithMask", function, options, options, mask_shape)
+
+
+def test_a_window_of_padding_has_no_index_and_passes_on_no_gradient(device):
+    x, options = np.ones((1, 2, 2)), [(2,), (1,), (1,), (3,), False]
+    outs = [Out((1, 1, 1)), Out((1, 1, 1), "INT64")]
+    out, indices = result_of(device, "MaxPool2dWithIndices", x, *options, *outs)
+    assert (out.read().item(), indices.read().item()) == (-np.inf, -1)
+    given = [[[[5]]], x, indices, *options, Out(x.shape)]
+    equal(result_of(device, "MaxPool2dWithIndicesBackward", *given).read(), np.zeros(x.shape))
+
+
+def test_unpooling_keeps_the_last_element_for_a_place(device):
+    given = [[[[1, 2, 3]]], tensor([[[2, 0, 2]]], "INT64"), (2, 2), Out((1, 2, 2))]
+    equal(result_of(device, "MaxUnpool2d", *given).read(), [[[2, 0], [3, 0]]])
+
+
+def last_index(index):
+    return tensor(np.reshape([0] * 11 + [index], (1, 2, 2, 3)), "INT64")
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "indices"),
+    [
+        ("MaxPool2dWithIndicesBackward", "indices holds 12", last_index(12)),
+        ("MaxPool2dWithIndicesBackward", "indices holds -2", last_index(-2)),
+        ("AdaptiveMaxPool2dBackward", "from 0 to 11", last_index(2**32)),
+        ("MaxUnpool2d", "indices holds -1", last_index(-1)),
+        ("MaxPool2dWithMaskBackward", "indices holds 16843009", np.ones((1, 2, 4, 64))),
+    ],
+)
+def test_a_bad_index_fails_the_task_and_writes_nothing(planner, name, words, indices):
+    assert_refused(planner, name, words, TASK_FAILED, indices=indices)
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "changes"),
+    [
+        ("MaxPool2dWithMask", "kH * kW", {"indices": Out((1, 2, 2, 3))}),
+        ("MaxPool3dWithArgmax", "[C, D, H, W]", {"self": np.ones((2, 3, 4))}),
+        ("AvgPool2dBackward", "that of self, pooled", {"stride": (2,)}),
+        ("AdaptiveAvgPool2d", "outputSize is [-1, 2]", {"outputSize": (-1, 2)}),
+        ("AdaptiveAvgPool2dBackward", "gradOutput has shape", {"gradOutput": np.ones((2, 2, 3))}),
+        ("MaxUnpool3d", "stride is [0]", {"stride": (0,)}),
+    ],
+)
+def test_refusals(planner, name, words, changes):
+    assert_refused(planner, name, words, **changes)
