@@ -1,6 +1,7 @@
 #include "loops/index/movers.h"
 
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "base/arithmetic.h"
@@ -8,6 +9,7 @@
 #include "base/error.h"
 #include "base/number_formats.h"
 #include "kernels/convert.h"
+#include "loops/complex.h"
 
 namespace foothill {
 namespace {
@@ -77,6 +79,26 @@ T plus(T a, T b) {
   return static_cast<T>(a + b);
 }
 
+template <class T>
+T times(T a, T b) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+  } else {
+    return a * b;
+  }
+}
+
+// NaN wins in both.
+template <class T>
+T greater_of(T a, T b) {
+  return a < b || std::isnan(b) ? b : a;
+}
+
+template <class T>
+T lesser_of(T a, T b) {
+  return b < a || std::isnan(b) ? b : a;
+}
+
 uint8_t either(uint8_t a, uint8_t b) { return (a | b) != 0 ? 1 : 0; }
 
 uint16_t plus_float16(uint16_t a, uint16_t b) {
@@ -88,12 +110,12 @@ uint16_t plus_bfloat16(uint16_t a, uint16_t b) {
 }
 
 // An element has kParts numbers of type T.
-template <class T, int kParts = 1, T kAdd(T, T) = plus<T>>
-void add(const Lines& lines) {
+template <class T, int kParts = 1, T kCombine(T, T) = plus<T>>
+void combine_lines(const Lines& lines) {
   constexpr int64_t kBytes = sizeof(T);
-  const auto add_adjacent = [](std::byte* table, const std::byte* dense, int64_t count) {
+  const auto combine_adjacent = [](std::byte* table, const std::byte* dense, int64_t count) {
     for (int64_t at = 0; at < count * kBytes; at += kBytes) {
-      store_unaligned(kAdd(load_unaligned<T>(table + at), load_unaligned<T>(dense + at)),
+      store_unaligned(kCombine(load_unaligned<T>(table + at), load_unaligned<T>(dense + at)),
                       table + at);
     }
   };
@@ -101,11 +123,54 @@ void add(const Lines& lines) {
       lines.dense_stride == kParts * kBytes) {
     return for_each_line(lines,
                          [&, count = lines.length * kParts](std::byte* table, std::byte* dense) {
-                           add_adjacent(table, dense, count);
+                           combine_adjacent(table, dense, count);
                          });
   }
-  for_each_element(lines,
-                   [&](std::byte* table, std::byte* dense) { add_adjacent(table, dense, kParts); });
+  for_each_element(
+      lines, [&](std::byte* table, std::byte* dense) { combine_adjacent(table, dense, kParts); });
+}
+
+Mover adding_mover(aclDataType dtype) {
+  switch (dtype) {
+    case ACL_BOOL:
+      return combine_lines<uint8_t, 1, either>;
+    case ACL_INT8:
+    case ACL_UINT8:
+      return combine_lines<uint8_t>;
+    case ACL_INT16:
+    case ACL_UINT16:
+      return combine_lines<uint16_t>;
+    case ACL_INT32:
+    case ACL_UINT32:
+      return combine_lines<uint32_t>;
+    case ACL_INT64:
+    case ACL_UINT64:
+      return combine_lines<uint64_t>;
+    case ACL_FLOAT16:
+      return combine_lines<uint16_t, 1, plus_float16>;
+    case ACL_BF16:
+      return combine_lines<uint16_t, 1, plus_bfloat16>;
+    case ACL_FLOAT:
+      return combine_lines<float>;
+    case ACL_DOUBLE:
+      return combine_lines<double>;
+    case ACL_COMPLEX32:
+      return combine_lines<uint16_t, 2, plus_float16>;
+    case ACL_COMPLEX64:
+      return combine_lines<float, 2>;
+    case ACL_COMPLEX128:
+      return combine_lines<double, 2>;
+    default:
+      throw Error::of_dtype(text("elements of dtype {} cannot be added up", name_of(dtype)));
+  }
+}
+
+template <class T>
+Mover real_mover(Combine combine) {
+  if (combine == Combine::kMultiply) return combine_lines<T, 1, times<T>>;
+  if (combine == Combine::kMax) return combine_lines<T, 1, greater_of<T>>;
+  if (combine == Combine::kMin) return combine_lines<T, 1, lesser_of<T>>;
+  return nullptr;
 }
 
 }  // namespace
@@ -128,39 +193,20 @@ Mover converting_mover(Direction direction, aclDataType table, aclDataType dense
   };
 }
 
-Mover adding_mover(aclDataType dtype) {
-  switch (dtype) {
-    case ACL_BOOL:
-      return add<uint8_t, 1, either>;
-    case ACL_INT8:
-    case ACL_UINT8:
-      return add<uint8_t>;
-    case ACL_INT16:
-    case ACL_UINT16:
-      return add<uint16_t>;
-    case ACL_INT32:
-    case ACL_UINT32:
-      return add<uint32_t>;
-    case ACL_INT64:
-    case ACL_UINT64:
-      return add<uint64_t>;
-    case ACL_FLOAT16:
-      return add<uint16_t, 1, plus_float16>;
-    case ACL_BF16:
-      return add<uint16_t, 1, plus_bfloat16>;
-    case ACL_FLOAT:
-      return add<float>;
-    case ACL_DOUBLE:
-      return add<double>;
-    case ACL_COMPLEX32:
-      return add<uint16_t, 2, plus_float16>;
-    case ACL_COMPLEX64:
-      return add<float, 2>;
-    case ACL_COMPLEX128:
-      return add<double, 2>;
-    default:
-      throw Error::of_dtype(text("elements of dtype {} cannot be added up", name_of(dtype)));
+Mover combining_mover(Combine combine, aclDataType dtype) {
+  if (combine == Combine::kAdd) return adding_mover(dtype);
+  Mover mover;
+  if (dtype == ACL_INT64) mover = real_mover<int64_t>(combine);
+  if (dtype == ACL_FLOAT) mover = real_mover<float>(combine);
+  if (dtype == ACL_DOUBLE) mover = real_mover<double>(combine);
+  if (combine == Combine::kMultiply) {
+    if (dtype == ACL_COMPLEX64) mover = combine_lines<Complex64, 1, times<Complex64>>;
+    if (dtype == ACL_COMPLEX128) mover = combine_lines<Complex128, 1, times<Complex128>>;
   }
+  if (!mover) {
+    throw Error::of_dtype(text("elements of dtype {} have no such reduction", name_of(dtype)));
+  }
+  return mover;
 }
 
 }  // namespace foothill

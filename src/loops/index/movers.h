@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "acl/acl_base.h"
+#include "loops/index/selection.h"
 
 namespace foothill {
 
@@ -32,7 +33,9 @@ Mover copying_mover(Direction direction, aclDataType dtype);
 // Only for lines of adjacent elements.
 Mover converting_mover(Direction direction, aclDataType table, aclDataType dense);
 
-// It adds to the table. Fails for a type that has no addition.
-Mover adding_mover(aclDataType dtype);
+// It combines elements with the table's. kAdd takes every type but the floats of 8 bits, and for
+// BOOL it is a logical or. kMultiply takes the computing types, and kMax and kMin the real ones.
+// Fails for anything else.
+Mover combining_mover(Combine combine, aclDataType dtype);
 
 }  // namespace foothill

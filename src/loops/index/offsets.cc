@@ -2,7 +2,8 @@
 
 #include <mutex>
 
-#include "base/error.h"
+#include "base/text.h"
+#include "loops/index/entries.h"
 #include "loops/rows/tiling.h"
 
 namespace foothill {
@@ -13,6 +14,7 @@ class IndexReader {
  public:
   IndexReader(const Index& index, const Operand& table, const View& dense, uint32_t picked)
       : name_(index.entries.name),
+        member_(index.entries.member),
         entries_(index.entries, {}, per_pick(index.entries, dense, picked), ACL_INT64),
         own_places_(per_pick(numbered(index.entries), dense, picked)),
         targets_(Axes::of(table, index.table_axes)),
@@ -40,9 +42,8 @@ class IndexReader {
 
   [[noreturn]] void fail_at(const Task& task, int64_t pick) const {
     const int64_t entry = *entries_.read<int64_t>(TileScratch(task, 1, 1), {0, 1, pick, 1}, 0);
-    throw Error::of_index(ACLNN_ERR_PARAM_INVALID,
-                          text("{}[{}] is {}, but must be from {} to {}", name_,
-                               own_places_.offset_of(pick), entry, lowest_, targets_.count() - 1));
+    fail_for_entry(member_ < 0 ? name_ : text("{}[{}]", name_, member_),
+                   own_places_.offset_of(pick), entry, lowest_, targets_.count() - 1);
   }
 
  private:
@@ -64,6 +65,7 @@ class IndexReader {
   }
 
   const char* name_;
+  int member_;
   Rows entries_;
   Axes own_places_;
   Axes targets_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
+#include <numeric>
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
@@ -190,32 +191,34 @@ class Transfer {
 };
 
 Work plan_transfer(const Selection& selection, const Operand& dense, Direction direction,
-                   Combine combine) {
+                   Combine combine, Work prepare) {
   const aclDataType dtype = selection.table.dtype;
-  const bool adds = combine == Combine::kAdd;
-  Mover mover = adds ? adding_mover(dtype) : copying_mover(direction, dtype);
-  if (dense.count() == 0) return in_turn({});
+  const bool combines = combine != Combine::kReplace;
+  Mover mover = combines ? combining_mover(combine, dtype) : copying_mover(direction, dtype);
+  if (dense.count() == 0) return prepare.run ? not_in_place(std::move(prepare)) : in_turn({});
 
   Steps steps;
   const Transfer transfer(selection, dense, direction);
-  if (dense.dtype != dtype && (adds || !transfer.suits_conversion())) {
+  if (dense.dtype != dtype && (combines || !transfer.suits_conversion())) {
     const Operand staged = steps.temporary(dense.shape(), dtype);
     if (direction == Direction::kToTable) steps.add(plan_copy(dense, staged));
-    steps.add(plan_transfer(selection, staged, direction, combine));
+    steps.add(plan_transfer(selection, staged, direction, combine, std::move(prepare)));
     if (direction == Direction::kFromTable) steps.add(plan_copy(staged, dense));
     return steps.finish();
   }
   if (dense.dtype != dtype) mover = converting_mover(direction, dtype, dense.dtype);
 
-  const double nanoseconds =
-      transfer.nanoseconds() + static_cast<double>(transfer.picks()) * kNanosecondsPerOffset;
+  const double nanoseconds = prepare.nanoseconds + transfer.nanoseconds() +
+                             static_cast<double>(transfer.picks()) * kNanosecondsPerOffset;
   auto run = [=, find_offsets = offset_finder(selection, dense, transfer.picked()),
-              mover = std::move(mover)](const Task& task, int64_t* offsets) {
+              mover = std::move(mover),
+              prepare = std::move(prepare.run)](const Task& task, int64_t* offsets) {
     find_offsets(task, offsets);
+    if (prepare) prepare(task);
     transfer.run(task, offsets, mover);
     if (!any_observer()) return;
     const bool writes = direction == Direction::kToTable;
-    if (adds || !writes) transfer.announce(task, offsets, Usage::kRead);
+    if (combines || !writes) transfer.announce(task, offsets, Usage::kRead);
     if (writes) transfer.announce(task, offsets, Usage::kWrite);
   };
   if (transfer.picks() <= kMostOffsetsOnStack) {
@@ -248,12 +251,24 @@ Selection slices_along(const Operand& table, int axis, const Operand& index) {
   return selection;
 }
 
-Work gather(const Selection& selection, const Operand& out) {
-  return plan_transfer(selection, out, Direction::kFromTable, Combine::kReplace);
+Selection elements_along(const Operand& table, int axis, const Operand& index) {
+  Selection selection{table, std::vector<int>(table.rank), {{index, 1U << axis}}};
+  std::iota(selection.walks.begin(), selection.walks.end(), 0);
+  selection.walks[axis] = Selection::kIndexed;
+  return selection;
 }
 
-Work scatter(const Selection& selection, const Operand& source, Combine combine) {
-  return plan_transfer(selection, source, Direction::kToTable, combine);
+Selection numbered_elements(const Operand& table, const Operand& index) {
+  return {table, std::vector<int>(index.rank, Selection::kIndexed), {{index, Axes::kAll, true}}};
+}
+
+Work gather(const Selection& selection, const Operand& out, Work prepare) {
+  return plan_transfer(selection, out, Direction::kFromTable, Combine::kReplace,
+                       std::move(prepare));
+}
+
+Work scatter(const Selection& selection, const Operand& source, Combine combine, Work prepare) {
+  return plan_transfer(selection, source, Direction::kToTable, combine, std::move(prepare));
 }
 
 }  // namespace foothill

@@ -43,12 +43,25 @@ struct Selection {
 // caller has checked that a tensor can have so many.
 FOOTHILL_API Selection slices_along(const Operand& table, int axis, const Operand& index);
 
-FOOTHILL_API Work gather(const Selection& selection, const Operand& out);
+// Each element of `index` names a place along `axis`, and keeps its own place along the others. The
+// caller has checked that it has the table's rank, and is no longer along those.
+Selection elements_along(const Operand& table, int axis, const Operand& index);
 
-// Elements that go to the same place arrive in the row-major order of `source`. kAdd rounds each
-// sum to the table's type, which must not be a float of 8 bits. For BOOL it is a logical or.
-enum class Combine { kReplace, kAdd };
+// Each element of `index` is the row-major number of an element of the table. A negative one
+// counts from the end.
+Selection numbered_elements(const Operand& table, const Operand& index);
 
-FOOTHILL_API Work scatter(const Selection& selection, const Operand& source, Combine combine);
+// In both loops `prepare`, if given, runs once the indices have been checked. It may give the
+// table its first values, which a bad index then leaves unwritten too.
+FOOTHILL_API Work gather(const Selection& selection, const Operand& out, Work prepare = {});
+
+// In the order of the operators' codes.
+enum class Combine { kReplace, kAdd, kMultiply, kMax, kMin, kMean };
+
+// Elements that go to the same place arrive in the row-major order of `source`, and each result is
+// rounded to the table's type. movers.h says which types can be combined, and combining.h has a
+// form for all of them.
+FOOTHILL_API Work scatter(const Selection& selection, const Operand& source, Combine combine,
+                          Work prepare = {});
 
 }  // namespace foothill

@@ -6,16 +6,11 @@
 #include "loops/imaginary_parts.h"
 #include "loops/rows/tiling.h"
 #include "opbase/steps.h"
+#include "ops/shape/paired_axes.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {
 namespace {
-
-constexpr double kNanosecondsPerElement = 0.2;
-
-double nanoseconds_for(const Operand& out) {
-  return static_cast<double>(out.count()) * kNanosecondsPerElement;
-}
 
 // The output's view is not the plan's, so it must not count as lying exactly on an input.
 Work copy_of_view(const Operand& view, const Operand& out) {
@@ -31,47 +26,13 @@ int64_t times(int64_t length, int64_t repeats, const char* name) {
   return product;
 }
 
-struct PairedAxis {
-  int64_t length;
-  int64_t from_stride;
-  int64_t to_stride;
-};
-
-// Splitting axes can give more than a view has room for. The shortest are then looped over.
-Work copy_along(std::vector<PairedAxis> axes, Operand from, Operand to) {
-  if (to.count() == 0) return in_turn({});
-  const double nanoseconds = nanoseconds_for(to);
-  std::erase_if(axes, [](const PairedAxis& axis) { return axis.length == 1; });
-  std::ranges::stable_sort(axes, std::greater(), &PairedAxis::length);
-  from.rank = to.rank = static_cast<int>(std::min<size_t>(axes.size(), kMaxRank));
-  for (int i = 0; i < to.rank; ++i) {
-    from.dims[i] = to.dims[i] = axes[i].length;
-    from.strides[i] = axes[i].from_stride;
-    to.strides[i] = axes[i].to_stride;
-  }
-  axes.erase(axes.begin(), axes.begin() + to.rank);
-  int64_t count = 1;
-  for (const PairedAxis& axis : axes) count *= axis.length;
-  plan_copy(from, to);  // Refuses the types now if it is going to.
-  return in_turn(count, nanoseconds, [=](int64_t index) {
-    Operand source = from;
-    Operand target = to;
-    for (const PairedAxis& axis : axes) {
-      source.offset += index % axis.length * axis.from_stride;
-      target.offset += index % axis.length * axis.to_stride;
-      index /= axis.length;
-    }
-    return plan_copy(source, target);
-  });
-}
-
 Work roll_axes(const Operand& self, const std::array<int64_t, kMaxRank>& shifts,
                const Operand& out) {
   std::vector<int> moved;
   for (int axis = 0; axis < self.rank; ++axis) {
     if (shifts[axis] != 0) moved.push_back(axis);
   }
-  return in_turn(int64_t{1} << moved.size(), nanoseconds_for(out), [=](int64_t piece) {
+  return in_turn(int64_t{1} << moved.size(), nanoseconds_to_move(out), [=](int64_t piece) {
     Operand from = self;
     Operand to = out;
     for (const int axis : moved) {
@@ -183,6 +144,52 @@ Work plan_repeat_interleave_int_with_dim(const Operand& self, int64_t repeats, i
         {from.dims[i], stride_of(from, i), stride_of(out, i) * (i == axis ? repeats : 1)});
   }
   return copy_along(std::move(axes), from, out);
+}
+
+Work plan_repeat_interleave_int(const Operand& self, int64_t repeats, int64_t output_size,
+                                Output result) {
+  if (const int64_t count = times(self.count(), repeats, "repeats"); output_size != count) {
+    refuse("outputSize is {}, but must be {}, repeats times the number of elements of self",
+           output_size, count);
+  }
+  const Operand& out = output_for(self, std::array{output_size}, "[outputSize]", result);
+  if (output_size == 0) return in_turn({});
+  std::vector<PairedAxis> axes = unflattened_axes(self, 0, stride_of(out, 0) * repeats);
+  axes.push_back({repeats, 0, stride_of(out, 0)});
+  return copy_along(std::move(axes), self, out);
+}
+
+Work plan_flip(const Operand& self, const IntArray& dims, Output result) {
+  const Operand& out = output_for(self, self.shape(), "that of self", result);
+  Operand flipped = self;
+  uint32_t seen = 0;
+  for (const int64_t dim : dims) {
+    const int axis = axis_of("an entry of dims", dim, self);
+    if ((seen >> axis & 1) != 0)
+      refuse("dims is {}, but may name an axis only once", list_text(dims));
+    seen |= 1U << axis;
+    if (self.count() > 1)
+      flipped = narrowed(flipped, axis, self.dims[axis] - 1, self.dims[axis], -1);
+  }
+  return copy_of_view(flipped, out);
+}
+
+Work plan_channel_shuffle(const Operand& self, int64_t groups, Output result) {
+  if (self.rank < 3) {
+    refuse("self has shape {}, but it must have rank 3 or more", list_text(self.shape()));
+  }
+  if (groups < 1 || self.dims[1] % groups != 0) {
+    refuse("groups is {}, but must be positive and divide the {} channels of self", groups,
+           self.dims[1]);
+  }
+  const Operand& out = output_for(self, self.shape(), "that of self", result);
+  const int64_t size = self.dims[1] / groups;
+  std::vector<PairedAxis> axes{{groups, stride_of(self, 1) * size, stride_of(out, 1)},
+                               {size, stride_of(self, 1), stride_of(out, 1) * groups}};
+  for (int i = 0; i < self.rank; ++i) {
+    if (i != 1) axes.push_back({self.dims[i], stride_of(self, i), stride_of(out, i)});
+  }
+  return copy_along(std::move(axes), self, out);
 }
 
 Work plan_roll(const Operand& self, const IntArray& shifts, const IntArray& dims, Output result) {

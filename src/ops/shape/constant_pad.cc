@@ -9,8 +9,7 @@ namespace foothill {
 namespace {
 
 // `pad` has a pair for each axis that it covers, the last axis first.
-const Operand& padded_output(const Operand& self, const char* name, const IntArray& pad,
-                             Output result) {
+const Operand& padded_output(const Operand& self, const IntArray& pad, Output result) {
   View expected = self;
   for (size_t i = 0; i < pad.size(); ++i) {
     int64_t& length = expected.dims[self.rank - 1 - i / 2];
@@ -18,7 +17,7 @@ const Operand& padded_output(const Operand& self, const char* name, const IntArr
         pad[i] < 0 && pad[i] < -self.dims[self.rank - 1 - i / 2] -
                                    (i % 2 == 1 ? std::min<int64_t>(pad[i - 1], 0) : 0);
     if (cuts_too_much || __builtin_add_overflow(length, pad[i], &length)) {
-      refuse("{} is {}, which does not suit self, of shape {}", name, list_text(pad),
+      refuse("pad is {}, which does not suit self, of shape {}", list_text(pad),
              list_text(self.shape()));
     }
   }
@@ -47,7 +46,7 @@ Work plan_constant_pad_nd(const Operand& self, const IntArray& pad, const Scalar
     refuse("pad is {}, but must have pairs, for at most the {} axes of self", list_text(pad),
            self.rank);
   }
-  const Operand& out = padded_output(self, "pad", pad, result);
+  const Operand& out = padded_output(self, pad, result);
   require_room_for_imaginary_part("value", value, out);
   std::vector<Work> steps;
   Operand unfilled = out;
@@ -62,29 +61,6 @@ Work plan_constant_pad_nd(const Operand& self, const IntArray& pad, const Scalar
     unfilled = narrowed(unfilled, axis, before, middle);
   }
   steps.push_back(copy_middle(pad, self, out));
-  return in_turn(std::move(steps));
-}
-
-Work plan_reflection_pad1d(const Operand& self, const IntArray& padding, Output result) {
-  if (self.rank != 2 && self.rank != 3) {
-    refuse("self has shape {}, but it must be [C, W] or [N, C, W]", list_text(self.shape()));
-  }
-  const int axis = self.rank - 1;
-  const int64_t width = self.dims[axis];
-  if (padding.size() != 2 || std::ranges::max(padding) >= width) {
-    refuse("padding is {}, but must be 2 sizes below the width of self, {}", list_text(padding),
-           width);
-  }
-  const Operand& out = padded_output(self, "padding", padding, result);
-  std::vector<Work> steps{copy_middle(padding, self, out)};
-  if (const int64_t before = padding[0]; before > 0) {
-    steps.push_back(
-        plan_copy(narrowed(self, axis, before, before, -1), narrowed(out, axis, 0, before)));
-  }
-  if (const int64_t after = padding[1]; after > 0) {
-    steps.push_back(plan_copy(narrowed(self, axis, width - 2, after, -1),
-                              narrowed(out, axis, out.dims[axis] - after, after)));
-  }
   return in_turn(std::move(steps));
 }
 

@@ -1,0 +1,229 @@
+// Operators that use the elements where a mask is not zero.
+#include <cstring>
+#include <numeric>
+#include <vector>
+
+#include "base/arithmetic.h"
+#include "loops/elementwise/broadcast.h"
+#include "loops/imaginary_parts.h"
+#include "loops/index/made_operands.h"
+#include "loops/rows/tiling.h"
+#include "ops/comparison/plans.h"
+#include "ops/index/plans.h"
+
+namespace foothill {
+namespace {
+
+Rows as_list(const Operand& operand, aclDataType as) {
+  return {operand, {}, Axes::of(operand), as};
+}
+
+// A stretch of a mask, in row-major order.
+struct MaskSegment {
+  Tile tile;
+  const uint8_t* flags;
+  // Its true elements, numbered among all that are true.
+  Tile hits;
+};
+
+// Each segment is counted first, so that threads know where its true elements belong.
+class MaskScan {
+ public:
+  explicit MaskScan(const Operand& mask)
+      : flags_(as_list(mask, ACL_BOOL)), tiling_(Tiling(flags_).costing(kNanosecondsPerFlag)) {}
+
+  double nanoseconds() const { return tiling_.nanoseconds(); }
+
+  // How many elements before each segment are true, and lastly how many in all.
+  std::vector<int64_t> count(const Task& task) const {
+    std::vector<int64_t> before(tiling_.segments() + 1);
+    tiling_.share(task, tiling_.segments(), 1, [&](const TileScratch& scratch, int64_t segment) {
+      const Tile tile = tiling_.tile(0, segment);
+      const auto* first = flags_.read<uint8_t>(scratch, tile, 0);
+      before[segment + 1] = tile.columns - std::count(first, first + tile.columns, 0);
+    });
+    std::partial_sum(before.begin(), before.end(), before.begin());
+    return before;
+  }
+
+  // Visits the segments that have a true element. `visit` may use the scratch areas 1 and 2.
+  void for_each_segment(const Task& task, const std::vector<int64_t>& before,
+                        FunctionRef<void(const TileScratch&, const MaskSegment&)> visit) const {
+    tiling_.share(task, tiling_.segments(), 3, [&](const TileScratch& scratch, int64_t segment) {
+      const Tile hits{0, 1, before[segment], before[segment + 1] - before[segment]};
+      if (hits.columns == 0) return;
+      const Tile tile = tiling_.tile(0, segment);
+      visit(scratch, {tile, flags_.read<uint8_t>(scratch, tile, 0), hits});
+    });
+  }
+
+ private:
+  static constexpr double kNanosecondsPerFlag = 2;
+
+  Rows flags_;
+  Tiling tiling_;
+};
+
+// Calls move(place in the segment, place among its hits, size), all in bytes, for each run of true
+// elements.
+template <class Move>
+void for_each_true_run(const MaskSegment& segment, int64_t bytes, const Move& move) {
+  const uint8_t* const end = segment.flags + segment.tile.columns;
+  const auto is_true = [](uint8_t flag) { return flag != 0; };
+  int64_t moved = 0;
+  for (const uint8_t* run = std::find_if(segment.flags, end, is_true); run != end;) {
+    const uint8_t* const after = std::find(run, end, 0);
+    move((run - segment.flags) * bytes, moved * bytes, (after - run) * bytes);
+    moved += after - run;
+    run = std::find_if(after, end, is_true);
+  }
+}
+
+const Operand& dense_room(Output result, std::span<const int64_t> shape, aclDataType dtype,
+                          const char* reason) {
+  const Operand& out = result.with_shape(shape, dtype, reason);
+  if (!out.is_contiguous()) refuse("out is {}, but it must be contiguous", out.describe());
+  return out;
+}
+
+// Tells the task that `out` holds a result of `shape` at its start.
+void finish_result(const Task& task, const Operand& out, std::span<const int64_t> shape) {
+  const int64_t start = out.offset * bytes_of(out.dtype);
+  const int64_t bytes =
+      std::accumulate(shape.begin(), shape.end(), int64_t{bytes_of(out.dtype)}, std::multiplies());
+  if (bytes > 0 && any_observer()) task.announce(out.slot, {start, start + bytes}, Usage::kWrite);
+  task.set_result_shape(out.slot, shape);
+}
+
+// The steps count bytes. The view has an axis.
+void write_positions(const View& view, const MaskSegment& segment, std::byte* to, int64_t hit_step,
+                     int64_t axis_step) {
+  const int last = view.rank - 1;
+  std::array<int64_t, kMaxRank> position{};
+  int64_t element = segment.tile.column;
+  for (int axis = last; axis >= 0; element /= view.dims[axis--]) {
+    position[axis] = element % view.dims[axis];
+  }
+  int64_t hit = segment.hits.column;
+  for (const uint8_t flag : std::span(segment.flags, segment.tile.columns)) {
+    if (flag != 0) {
+      for (int axis = 0; axis <= last; ++axis) {
+        store_unaligned(position[axis], to + hit * hit_step + axis * axis_step);
+      }
+      ++hit;
+    }
+    for (int axis = last; ++position[axis] == view.dims[axis] && axis > 0; --axis) {
+      position[axis] = 0;
+    }
+  }
+}
+
+enum class PositionsIn { kRows, kColumns };
+
+Work list_positions(const Operand& self, PositionsIn layout, Output result) {
+  const bool in_rows = layout == PositionsIn::kRows;
+  const auto shape_for = [in_rows, rank = int64_t{self.rank}](int64_t count) {
+    return in_rows ? std::array{count, rank} : std::array{rank, count};
+  };
+  const Operand& out = dense_room(result, shape_for(self.count()), ACL_INT64,
+                                  "room for the position of every element of self");
+  const MaskScan scan(self);
+  const auto run = [=](const Task& task) {
+    constexpr int64_t kBytes = sizeof(int64_t);
+    const std::vector<int64_t> before = scan.count(task);
+    const int64_t count = before.back();
+    if (self.rank > 0) {
+      scan.for_each_segment(task, before, [&](const TileScratch&, const MaskSegment& segment) {
+        write_positions(self, segment, task.data(out.slot) + out.offset * kBytes,
+                        in_rows ? self.rank * kBytes : kBytes, in_rows ? kBytes : count * kBytes);
+      });
+    }
+    finish_result(task, out, shape_for(count));
+  };
+  return {.nanoseconds = scan.nanoseconds(), .run = run, .gives_shapes = true};
+}
+
+Work fill_where(const Operand& self_ref, const Operand& mask, const Input& value) {
+  Steps steps;
+  const Operand element = repeated_value(steps, "value", value, self_ref, {});
+  steps.add(plan_s_where(broadcast_to(mask, self_ref), element, self_ref, self_ref));
+  return steps.finish();
+}
+
+}  // namespace
+
+Work plan_nonzero(const Operand& self, Output result) {
+  return list_positions(self, PositionsIn::kRows, result);
+}
+
+Work plan_nonzero_v2(const Operand& self, Output result) {
+  return list_positions(self, PositionsIn::kColumns, result);
+}
+
+Work plan_masked_select(const Operand& self, const Operand& mask, Output result) {
+  Operand all = self;
+  static_cast<View&>(all) =
+      contiguous_view(broadcast_shape(std::array{&self, &mask}).shape(), self.dtype);
+  const Operand& out = dense_room(result, std::array{all.count()}, self.dtype,
+                                  "room for every element of self and mask, broadcast");
+  require_room_for_imaginary_parts(self, out);
+  const MaskScan scan(broadcast_to(mask, all));
+  const Rows values = as_list(broadcast_to(self, all), out.dtype);
+  const auto run = [=](const Task& task) {
+    const int64_t bytes = bytes_of(out.dtype);
+    const std::vector<int64_t> before = scan.count(task);
+    scan.for_each_segment(
+        task, before, [&](const TileScratch& scratch, const MaskSegment& segment) {
+          const auto* from = values.read<std::byte>(scratch, segment.tile, 1);
+          std::byte* to = task.data(out.slot) + (out.offset + segment.hits.column) * bytes;
+          for_each_true_run(segment, bytes, [&](int64_t in_segment, int64_t in_hits, int64_t size) {
+            std::memcpy(to + in_hits, from + in_segment, size);
+          });
+        });
+    finish_result(task, out, std::array{before.back()});
+  };
+  return {.nanoseconds = scan.nanoseconds(), .run = run, .gives_shapes = true};
+}
+
+Work plan_inplace_masked_scatter(const Operand& self_ref, const Operand& mask,
+                                 const Operand& source) {
+  require_room_for_imaginary_parts(source, self_ref);
+  const MaskScan scan(broadcast_to(mask, self_ref));
+  const Rows targets = as_list(self_ref, self_ref.dtype);
+  const Rows values = as_list(source, self_ref.dtype);
+  const auto run = [=, bytes = bytes_of(self_ref.dtype)](const Task& task) {
+    const std::vector<int64_t> before = scan.count(task);
+    if (before.back() > values.columns().count()) {
+      throw Error::of_index(ACLNN_ERR_PARAM_INVALID,
+                            text("mask selects {} elements, but source has only {}", before.back(),
+                                 values.columns().count()));
+    }
+    scan.for_each_segment(
+        task, before, [&](const TileScratch& scratch, const MaskSegment& segment) {
+          auto* to = scratch.area<std::byte>(1);
+          std::memmove(to, targets.read<std::byte>(scratch, segment.tile, 1),
+                       segment.tile.size() * bytes);
+          const auto* from = values.read<std::byte>(scratch, segment.hits, 2);
+          for_each_true_run(segment, bytes, [&](int64_t in_segment, int64_t in_hits, int64_t size) {
+            std::memcpy(to + in_segment, from + in_hits, size);
+          });
+          targets.write(scratch, segment.tile, to);
+        });
+    if (before.back() > 0 && any_observer()) {
+      values.announce(task, {0, 1, 0, before.back()}, Usage::kRead);
+    }
+  };
+  return {.nanoseconds = scan.nanoseconds(), .run = run};
+}
+
+Work plan_inplace_masked_fill_scalar(const Operand& self_ref, const Operand& mask,
+                                     const Scalar& value) {
+  return fill_where(self_ref, mask, value);
+}
+
+Work plan_inplace_masked_fill_tensor(const Operand& self_ref, const Operand& mask,
+                                     const Operand& value) {
+  return fill_where(self_ref, mask, value);
+}
+
+}  // namespace foothill
