@@ -107,16 +107,24 @@ struct Matrices {
 
 }  // namespace
 
+bool suits_onednn(const Operand& left, const Operand& right, const Operand& out) {
+  const int64_t shortest = std::min(out.dims[out.rank - 2], out.dims[out.rank - 1]);
+  if (shortest < kShortestSide || left.dims[left.rank - 1] < kLeastDepth || out.count() == 0) {
+    return false;
+  }
+  const Matrices c(out);
+  return Matrices(left).fits && Matrices(right).fits && c.fits && c.column_stride == 1 &&
+         suits_the_processor();
+}
+
 Work preferring_onednn(Work own, const Operand& left, const Operand& right, const Operand& out) {
+  if (!suits_onednn(left, right, out)) return own;
   const int64_t rows = out.dims[out.rank - 2];
   const int64_t columns = out.dims[out.rank - 1];
   const int64_t depth = left.dims[left.rank - 1];
-  if (std::min(rows, columns) < kShortestSide || depth < kLeastDepth || out.count() == 0)
-    return own;
   const Matrices a(left);
   const Matrices b(right);
   const Matrices c(out);
-  if (!a.fits || !b.fits || !c.fits || c.column_stride != 1 || !suits_the_processor()) return own;
 
   own.run = [=, nanoseconds = own.nanoseconds, fallback = std::move(own.run)](const Task& task) {
     static const Library library = load();

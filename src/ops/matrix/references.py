@@ -33,6 +33,48 @@ def matrix_and_vector(size):
     return [Values((rows, depth)), Values((depth,)), 0]
 
 
+def two_vectors(size):
+    return [Values((6 * size,)), Values((6 * size,))]
+
+
+def scaled_sum(function, batch=(), result_batch=(), in_place=False):
+    """Unless it is also the result, the addend is one row, as a layer's bias is."""
+
+    def sample(size):
+        rows, depth, columns = sides(size)
+        addend = Values((rows, columns) if in_place else (*result_batch, columns))
+        return [addend, Values((*batch, rows, depth)), Values((*batch, depth, columns)), 0.5, 2, 0]
+
+    return Reference(
+        lambda x, left, right, beta, alpha, _: function(x, left, right, beta=beta, alpha=alpha),
+        sample,
+    )
+
+
+def gemm(a, b, c, alpha, beta, trans_a, trans_b, _):
+    return alpha * ((a.T if trans_a else a) @ (b.T if trans_b else b)) + beta * c
+
+
+def transposed_factors(size):
+    rows, depth, columns = sides(size)
+    return [Values((depth, rows)), Values((columns, depth)), Values((rows, 1)), 2, 0.5, 1, 1, 0]
+
+
+def addend_matrix_and_vector(size):
+    matrix, vector, mode = matrix_and_vector(size)
+    return [Values(matrix.dims[:1]), matrix, vector, 2, 0.5, mode]
+
+
+def outer_product(size):
+    rows, columns = scaled(size, 3, 4)
+    return [Values((rows, columns)), Values((rows,)), Values((columns,)), 0.5, 2]
+
+
+def triples(size):
+    outer, inner = scaled(size, 2, 4)
+    return [Values((outer, 3, inner)), Values((1, 3, inner)), 1]
+
+
 def quantised_product(x, codes, scale, offset, bias, group):
     weight = (codes + offset.repeat_interleave(group, 0)) * scale.repeat_interleave(group, 0)
     return x @ weight + bias
@@ -63,6 +105,23 @@ REFERENCES = {
     "BatchMatMul": product(batch_product, (2,), (1,)),
     "Matmul": product(torch.matmul, (1, 2), (2,)),
     "Mv": Reference(lambda x, vector, _: torch.mv(x, vector), matrix_and_vector),
+    "Dot": Reference(torch.dot, two_vectors, one_thread="A product shares out its results"),
+    "Addmm": scaled_sum(torch.addmm),
+    "InplaceAddmm": scaled_sum(torch.Tensor.addmm_, in_place=True),
+    "Gemm": Reference(gemm, transposed_factors, own_dtypes="ATen has no twin"),
+    "Baddbmm": scaled_sum(torch.baddbmm, (2,), (2, 1)),
+    "Addbmm": scaled_sum(torch.addbmm, (2,)),
+    "Addmv": Reference(
+        lambda x, matrix, vector, alpha, beta, _: x.addmv(matrix, vector, beta=beta, alpha=alpha),
+        addend_matrix_and_vector,
+    ),
+    "Addr": Reference(
+        lambda x, u, v, beta, alpha: x.addr(u, v, beta=beta, alpha=alpha), outer_product
+    ),
+    "InplaceAddr": Reference(
+        lambda x, u, v, beta, alpha: x.addr_(u, v, beta=beta, alpha=alpha), outer_product
+    ),
+    "LinalgCross": Reference(lambda a, b, dim: torch.linalg.cross(a, b, dim=dim), triples),
     "WeightQuantBatchMatmulV2": Reference(
         quantised_product, quantised, own_dtypes="ATen has no twin"
     ),

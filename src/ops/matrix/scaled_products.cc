@@ -1,0 +1,187 @@
+// beta * self + alpha * a product. With a beta of 0, self is not read, so it is an indexed operand.
+#include "loops/elementwise/broadcast.h"
+#include "loops/elementwise/copy.h"
+#include "loops/elementwise/formula_kernels.h"
+#include "loops/matrix/batches.h"
+#include "loops/matrix/product.h"
+#include "loops/matrix/shared_type.h"
+#include "loops/promotion.h"
+#include "loops/scalars.h"
+#include "loops/wrapping.h"
+#include "opbase/steps.h"
+#include "ops/matrix/factors.h"
+#include "ops/matrix/plans.h"
+
+namespace foothill {
+namespace {
+
+struct ScaledSum : ComputesIn<int64_t, float, double, Complex64, Complex128> {
+  static constexpr int kAttributes = 2;
+
+  template <class T>
+  T operator()(T x, T y, T addend, T alpha, T beta) const {
+    return static_cast<T>(wrapping(alpha) * wrapping(x) * wrapping(y) +
+                          wrapping(beta) * wrapping(addend));
+  }
+};
+
+class Scales {
+ public:
+  // `dtype` is the one that the tensors promote to.
+  Scales(const Scalar& beta, const Scalar& alpha, aclDataType dtype)
+      : beta_(checked("beta", beta, dtype)), alpha_(checked("alpha", alpha, dtype)) {}
+
+  bool reads_self() const { return !is(beta_, 0); }
+  bool only_adds() const { return is(alpha_, 1) && (is(beta_, 0) || is(beta_, 1)); }
+
+  // out = alpha * x * y + beta * self
+  Work combine(const Operand& x, const Input& y, const Operand& self, const Operand& out) const {
+    const Input addend = reads_self() ? Input(self) : Input(scalar_of(false));
+    return not_in_place(map<ScaledSum>({x, y, addend, alpha_, beta_}, {out}));
+  }
+
+  // `work`, after telling the observers what it does with the indexed operands.
+  Work announced(Work work, const Operand& self, const Operand& out) const {
+    work.run = [self, out, reads = reads_self(), run = std::move(work.run)](const Task& task) {
+      const auto announce = [&](const Operand& operand, Usage use) {
+        operand.for_each_run([&](ByteRange bytes) { task.announce(operand.slot, bytes, use); });
+      };
+      if (any_observer() && reads) announce(self, Usage::kRead);
+      run(task);
+      if (any_observer() && out.access == Access::kScatter) announce(out, Usage::kWrite);
+    };
+    return work;
+  }
+
+ private:
+  static bool is(const Scalar& scalar, double number) {
+    return value_of<Complex128>(scalar) == number;
+  }
+
+  static Scalar checked(const char* name, const Scalar& scalar, aclDataType dtype) {
+    const Category category = category_of(dtype);
+    if (category != Category::kComplex) require_real(name, scalar, dtype);
+    if (category >= Category::kFloat) return scalar;
+    const auto number = value_of<double>(scalar);
+    if (category_of(scalar.dtype) >= Category::kFloat &&
+        static_cast<double>(value_of<int64_t>(scalar)) != number) {
+      refuse("{} is {}, but it must be an integer, as the tensors have dtype {}", name, number,
+             name_of(dtype));
+    }
+    return converted(scalar, dtype == ACL_BOOL ? ACL_BOOL : ACL_INT64);
+  }
+
+  Scalar beta_;
+  Scalar alpha_;
+};
+
+// `steps` holds whatever prepares the factors.
+Work add_product(const Operand& self, const Operand& first, const Operand& second,
+                 const Scalar& beta, const Scalar& alpha, Output result, int8_t cube_math_type,
+                 Steps steps = {}) {
+  check_cube_math_type(cube_math_type);
+  const Factors factors(first, second);
+  const Operand& out = factors.output(result, shared_type({&self, &first, &second}));
+  const aclDataType dtype = shared_type({&self, &first, &second, &out});
+  const Scales scales(beta, alpha, dtype);
+  const Operand addend = broadcast_to(self, out);
+  if (scales.only_adds() && !(scales.reads_self() && factors.is_faster_alone(out))) {
+    steps.add(factors.multiply_into(out, scales.reads_self() ? &addend : nullptr));
+  } else {
+    const Operand product = steps.temporary(out.shape(), computing_type(dtype));
+    steps.add(factors.multiply_into(product));
+    steps.add(scales.combine(product, scalar_of(true), addend, out));
+  }
+  return scales.announced(steps.finish(), self, out);
+}
+
+void require_batches(const Operand& batch1, const Operand& batch2) {
+  require_rank(batch1, 3, "[B, M, K]");
+  require_rank(batch2, 3, "[B, K, N]");
+}
+
+// A contiguous copy of a tensor of rank 3, as a matrix of the given shape.
+Operand copied_as_matrix(Steps& steps, const Operand& tensor, int64_t rows, int64_t columns) {
+  Operand copy = steps.temporary(tensor.shape(), tensor.dtype);
+  steps.add(plan_copy(tensor, copy));
+  static_cast<View&>(copy) = contiguous_view(std::array{rows, columns}, tensor.dtype);
+  copy.name = tensor.name;
+  return copy;
+}
+
+Operand transposed_if(const char* name, int64_t flag, const Operand& matrix) {
+  if (flag != 0 && flag != 1) refuse("{} is {}, but must be 0 or 1", name, flag);
+  require_rank(matrix, 2, "a matrix");
+  return flag == 1 ? transposed(matrix) : matrix;
+}
+
+}  // namespace
+
+Work plan_addmm(const Operand& self, const Operand& mat1, const Operand& mat2, const Scalar& beta,
+                const Scalar& alpha, Output out, int8_t cube_math_type) {
+  require_rank(mat1, 2, "[M, K]");
+  require_rank(mat2, 2, "[K, N]");
+  return add_product(self, mat1, mat2, beta, alpha, out, cube_math_type);
+}
+
+Work plan_inplace_addmm(const Operand& self_ref, const Operand& mat1, const Operand& mat2,
+                        const Scalar& beta, const Scalar& alpha, int8_t cube_math_type) {
+  return plan_addmm(self_ref, mat1, mat2, beta, alpha, self_ref, cube_math_type);
+}
+
+Work plan_gemm(const Operand& a, const Operand& b, const Operand& c, float alpha, float beta,
+               int64_t trans_a, int64_t trans_b, Output out, int8_t cube_math_type) {
+  return add_product(c, transposed_if("transA", trans_a, a), transposed_if("transB", trans_b, b),
+                     scalar_of(beta), scalar_of(alpha), out, cube_math_type);
+}
+
+Work plan_baddbmm(const Operand& self, const Operand& batch1, const Operand& batch2,
+                  const Scalar& beta, const Scalar& alpha, Output out, int8_t cube_math_type) {
+  require_batches(batch1, batch2);
+  return add_product(self, batch1, batch2, beta, alpha, out, cube_math_type);
+}
+
+// The sum of the products is one product, of the matrices laid side by side and end to end.
+Work plan_addbmm(const Operand& self, const Operand& batch1, const Operand& batch2,
+                 const Scalar& beta, const Scalar& alpha, Output out, int8_t cube_math_type) {
+  require_batches(batch1, batch2);
+  require_shape(batch2, std::array{batch1.dims[0], batch1.dims[2], batch2.dims[2]},
+                "for the batch and the depth of batch1");
+  int64_t depth = 0;
+  if (__builtin_mul_overflow(batch1.dims[0], batch1.dims[2], &depth)) {
+    refuse("batch1 has shape {}, whose size overflows", list_text(batch1.shape()));
+  }
+  Operand by_rows = batch1;
+  std::swap(by_rows.dims[0], by_rows.dims[1]);
+  std::swap(by_rows.strides[0], by_rows.strides[1]);
+  Steps steps;
+  const Operand wide = copied_as_matrix(steps, by_rows, batch1.dims[1], depth);
+  const Operand tall = copied_as_matrix(steps, batch2, depth, batch2.dims[2]);
+  return add_product(self, wide, tall, beta, alpha, out, cube_math_type, std::move(steps));
+}
+
+Work plan_addmv(const Operand& self, const Operand& mat, const Operand& vec, const Scalar& alpha,
+                const Scalar& beta, Output out, int8_t cube_math_type) {
+  require_rank(mat, 2, "[M, K]");
+  require_rank(vec, 1, "[K]");
+  return add_product(self, mat, vec, beta, alpha, out, cube_math_type);
+}
+
+Work plan_addr(const Operand& self, const Operand& vec1, const Operand& vec2, const Scalar& beta,
+               const Scalar& alpha, Output result) {
+  require_rank(vec1, 1, "[M]");
+  require_rank(vec2, 1, "[N]");
+  const aclDataType dtype = promoted(std::array<Input, 3>{self, vec1, vec2});
+  const Operand& out =
+      result.with_shape(std::array{vec1.dims[0], vec2.dims[0]}, dtype, "that of the outer product");
+  const Scales scales(beta, alpha, dtype);
+  return scales.announced(
+      scales.combine(with_new_axis(vec1, 1), vec2, broadcast_to(self, out), out), self, out);
+}
+
+Work plan_inplace_addr(const Operand& self_ref, const Operand& vec1, const Operand& vec2,
+                       const Scalar& beta, const Scalar& alpha) {
+  return plan_addr(self_ref, vec1, vec2, beta, alpha, self_ref);
+}
+
+}  // namespace foothill
