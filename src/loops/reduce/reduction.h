@@ -100,8 +100,9 @@ class TypedReducer<Reducer, std::tuple<In...>, std::tuple<Out...>> final : publi
       }
       State state = states[row];
       int64_t i = 0;
-      // Merging in pairs first leaves a quarter as many steps that wait for each other.
-      for (; !kUsesPositions && i + 4 <= tile.columns; i += 4) {
+      // Merging in pairs first leaves a quarter as many steps that wait for each other. For an
+      // integer, the compiler finds a better order by itself.
+      for (; !kUsesPositions && !std::is_integral_v<State> && i + 4 <= tile.columns; i += 4) {
         const auto pair_at = [&](int64_t at) {
           return reducer.merge(state_at(row, at, at), state_at(row, at + 1, at + 1));
         };
@@ -115,7 +116,10 @@ class TypedReducer<Reducer, std::tuple<In...>, std::tuple<Out...>> final : publi
   template <size_t... kOutput>
   static void store(const std::tuple<Out...>& values, const Results& results, int64_t place,
                     std::index_sequence<kOutput...> /*outputs*/) {
-    ((static_cast<Out*>(results[kOutput])[place] = std::get<kOutput>(values)), ...);
+    const auto store_one = [place]<class T>(void* result, T value) {
+      if (result != nullptr) static_cast<T*>(result)[place] = value;
+    };
+    (store_one(results[kOutput], std::get<kOutput>(values)), ...);
   }
 
   Reducer reducer_;
@@ -124,7 +128,8 @@ class TypedReducer<Reducer, std::tuple<In...>, std::tuple<Out...>> final : publi
 }  // namespace detail
 
 // The bits of `axes` name the axes to reduce. The inputs have one shape. Each output has the axes
-// that are left, and any number of further axes of length 1. The cost is that of one element.
+// that are left, and any number of further axes of length 1. The last outputs may be left out. The
+// cost is that of one element.
 template <class Reducer>
 Work reduce(const Reducer& reducer, std::initializer_list<Operand> inputs, uint32_t axes,
             std::initializer_list<Operand> outputs, double nanoseconds_per_element = 0.5) {

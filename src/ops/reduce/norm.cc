@@ -10,6 +10,7 @@
 #include "loops/reduce/reduced_shape.h"
 #include "loops/reduce/reduction.h"
 #include "loops/scalars.h"
+#include "loops/variants.h"
 #include "ops/reduce/plans.h"
 
 namespace foothill {
@@ -157,16 +158,14 @@ Work norm_in(double p, const Operand& self, uint32_t axes, const Operand& out) {
              : reduce(ScaledPowerSum<T>{{}, p}, {self}, axes, {out}, kNanosecondsPerPower);
 }
 
-}  // namespace
-
-Work plan_norm(const Operand& self, const Scalar& p, const IntArray& dims, bool keep_dim,
-               Output result) {
+// `name` is that of the argument `p`. `dtype` is for an output that the caller has left open.
+Work norm_along(const Operand& self, const char* name, const Scalar& p, uint32_t axes,
+                bool keep_dim, aclDataType dtype, Output result) {
   const auto power = value_of<double>(p);
-  if (std::isnan(power)) refuse("p is nan, but must be a number");
-  const uint32_t axes = reduced_axes(self, dims);
-  const Operand& out = reduced_output(result, self, axes, keep_dim, real_type(self.dtype));
+  if (std::isnan(power)) refuse("{} is nan, but must be a number", name);
+  const Operand& out = reduced_output(result, self, axes, keep_dim, real_type(dtype));
   if (self.count() == 0 && out.count() > 0 && (power < 0 || std::isinf(power))) {
-    refuse("p is {}, and that norm of no elements has no value", power);
+    refuse("{} is {}, and that norm of no elements has no value", name, power);
   }
   if (category_of(self.dtype) == Category::kComplex) {
     return norm_in<Complex128>(power, self, axes, out);
@@ -177,6 +176,28 @@ Work plan_norm(const Operand& self, const Scalar& p, const IntArray& dims, bool 
   const FloatSum sum(power == 2 ? SumTerm::kSquare : SumTerm::kMagnitude);
   return reduce(NormOfFloats{sum, power == 2}, {self}, axes, {out},
                 FloatSum::kNanosecondsPerElement);
+}
+
+}  // namespace
+
+Work plan_norm(const Operand& self, const Scalar& p, const IntArray& dims, bool keep_dim,
+               Output out) {
+  return norm_along(self, "p", p, reduced_axes(self, dims), keep_dim, self.dtype, out);
+}
+
+Work plan_linalg_vector_norm(const Operand& self, const Scalar& ord, const IntArray& dims,
+                             bool keep_dims, aclDataType dtype, Output result) {
+  Work work = norm_along(self, "ord", ord, reduced_axes(self, dims), keep_dims, dtype, result);
+  if (const Operand& out = result.given(); real_type(dtype) != out.dtype) {
+    require_dtype_of_out(dtype, out);
+  }
+  return work;
+}
+
+Work plan_foreach_norm(OperandList x, const Scalar& scalar, const OutputList& out) {
+  return for_each_member({{"x", x.size()}, {"out", out.size()}}, [&](size_t member) {
+    return norm_along(x[member], "scalar", scalar, Axes::kAll, false, x[member].dtype, out[member]);
+  });
 }
 
 }  // namespace foothill

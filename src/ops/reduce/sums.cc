@@ -14,12 +14,6 @@
 namespace foothill {
 namespace {
 
-void require_dtype_of_out(aclDataType dtype, const Operand& out) {
-  if (dtype != out.dtype) {
-    refuse("dtype is {}, but it must be {}, that of out", name_of(dtype), name_of(out.dtype));
-  }
-}
-
 // Terms that cancel as numbers do not as truth values, so they are converted before they are added.
 Work sum_of_truths(const Operand& self, uint32_t axes, const Operand& out) {
   Steps steps;

@@ -1,0 +1,124 @@
+#include "ops/sort/ranking.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include "base/arithmetic.h"
+
+namespace foothill {
+namespace {
+
+constexpr size_t kShortestRadixSort = 128;
+constexpr int kWidestDigit = 11;
+// Selecting is faster than sorting if at most one key in so many is wanted.
+constexpr size_t kKeysPerSelected = 16;
+
+struct Ranked {
+  Key key;
+  int64_t position;
+
+  bool operator<(const Ranked& other) const {
+    return key != other.key ? key < other.key : position < other.position;
+  }
+};
+static_assert(sizeof(Ranked) <= kSpareBytesPerKey);
+
+std::span<Ranked> with_positions(std::span<const Key> keys, void* spare) {
+  const std::span entries(static_cast<Ranked*>(spare), keys.size());
+  for (int64_t i = 0; i < std::ssize(keys); ++i) entries[i] = {keys[i], i};
+  return entries;
+}
+
+void write_sorted(std::span<Ranked> entries, std::span<int64_t> positions) {
+  std::sort(entries.begin(), entries.end());
+  for (size_t i = 0; i < positions.size(); ++i) positions[i] = entries[i].position;
+}
+
+// Keeps the keys that may be among the least, and halves them whenever they are twice too many.
+// Most keys then cost one comparison.
+void select_least(std::span<const Key> keys, std::span<int64_t> positions, void* spare) {
+  const size_t wanted = positions.size();
+  const std::span kept = with_positions(keys.first(2 * wanted), spare);
+  size_t count = 0;
+  const auto halve = [&] {
+    std::nth_element(kept.begin(), kept.begin() + wanted - 1, kept.end());
+    count = wanted;
+    return kept[wanted - 1].key;
+  };
+  Key bound = halve();
+  for (auto i = std::ssize(kept); i < std::ssize(keys); ++i) {
+    if (keys[i] >= bound) [[likely]]
+      continue;
+    kept[count++] = {keys[i], i};
+    if (count == kept.size()) bound = halve();
+  }
+  write_sorted(kept.first(count), positions);
+}
+
+// A stable sort by `bits` bits from `lowest` on, a digit at a time. Returns where the result lies.
+const uint64_t* radix_sorted(uint64_t* words, uint64_t* other, size_t count, int lowest, int bits) {
+  if (bits == 0) return words;
+  const int widest = std::min<int>(kWidestDigit, std::bit_width(count));
+  const int width = ceil_div(bits, ceil_div(bits, widest));
+  const uint64_t mask = (uint64_t{1} << width) - 1;
+  std::array<size_t, size_t{1} << kWidestDigit> all_starts;
+  const std::span starts = std::span(all_starts).first(mask + 1);
+  for (int shift = lowest; shift < lowest + bits; shift += width) {
+    std::ranges::fill(starts, 0);
+    for (size_t i = 0; i < count; ++i) ++starts[words[i] >> shift & mask];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
+    for (size_t i = 0; i < count; ++i) other[starts[words[i] >> shift & mask]++] = words[i];
+    std::swap(words, other);
+  }
+  return words;
+}
+
+// Where the bits in which keys differ fit in one word with a position, those words are sorted.
+void sort_all(std::span<const Key> keys, std::span<int64_t> positions, void* spare) {
+  Key least = keys[0];
+  Key greatest = keys[0];
+  Key differences = kNanKey;  // So that it has a lowest bit.
+  for (const Key key : keys) {
+    least = std::min(least, key);
+    greatest = std::max(greatest, key);
+    differences |= key - keys[0];
+  }
+  const int skipped = std::countr_zero(differences);
+  const int key_bits = std::bit_width((greatest - least) >> skipped);
+  const int position_bits = std::bit_width(keys.size());
+  if (key_bits + position_bits > 64) return write_sorted(with_positions(keys, spare), positions);
+
+  auto* words = static_cast<uint64_t*>(spare);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    words[i] = (keys[i] - least) >> skipped << position_bits | i;
+  }
+  const uint64_t* sorted = words;
+  if (keys.size() < kShortestRadixSort) {
+    std::sort(words, words + keys.size());
+  } else {
+    sorted = radix_sorted(words, words + keys.size(), keys.size(), position_bits, key_bits);
+  }
+  const uint64_t mask = (uint64_t{1} << position_bits) - 1;
+  for (size_t i = 0; i < positions.size(); ++i) {
+    positions[i] = static_cast<int64_t>(sorted[i] & mask);
+  }
+}
+
+}  // namespace
+
+void rank_least(std::span<const Key> keys, std::span<int64_t> positions, void* spare) {
+  if (positions.empty()) return;
+  const bool wants_few = positions.size() <= keys.size() / kKeysPerSelected;
+  (wants_few ? select_least : sort_all)(keys, positions, spare);
+}
+
+int64_t position_of_rank(std::span<const Key> keys, int64_t rank, void* spare) {
+  const std::span entries = with_positions(keys, spare);
+  std::nth_element(entries.begin(), entries.begin() + rank, entries.end());
+  return entries[rank].position;
+}
+
+}  // namespace foothill
