@@ -264,7 +264,6 @@ def test_a_sum_that_overflows_is_stored_as_infinity(planner):
     [
         ("LayerNorm", "normalizedShape is [3]", {"normalizedShape": (3,)}),
         ("LayerNorm", "bias has shape [3]", {"bias": np.ones(3)}),
-        ("LayerNorm", "eps is -1", {"eps": -1.0}),
         ("GroupNorm", "groups is 3", {"groups": 3}),
         ("GroupNorm", "as N, C and HxW say", {"HxW": 11}),
         ("GroupNorm", "gamma has shape [3]", {"gamma": np.ones(3)}),

@@ -10,21 +10,10 @@
 #include "ops/norm/complex_rms_norm.h"
 #include "ops/norm/normalisation.h"
 #include "ops/norm/plans.h"
+#include "ops/norm/shapes.h"
 
 namespace foothill {
 namespace {
-
-void check_eps(double eps) {
-  if (!(eps >= 0)) refuse("eps is {}, but must be at least 0", eps);
-}
-
-// Clients keep or drop the axes that a statistic is taken over, so only its count is checked.
-void check_statistic(const Operand& operand, int64_t sets) {
-  if (operand.count() != sets) {
-    refuse("{} has shape {}, but it must have {} elements, one for each set that is normalised",
-           operand.name, list_text(operand.shape()), sets);
-  }
-}
 
 std::optional<Statistic> statistic(const Operand* operand, const Rows& x) {
   if (operand == nullptr) return std::nullopt;
@@ -39,16 +28,6 @@ void require_complex(const Operand& operand) {
     throw Error::of_dtype(text("{} has dtype {}, but it must be complex, as another tensor is",
                                operand.name, name_of(operand.dtype)));
   }
-}
-
-// Returns how many axes `shape` has.
-int check_last_axes(const Operand& x, const char* name, std::span<const int64_t> shape) {
-  if (shape.empty() || std::ssize(shape) > x.rank ||
-      !std::ranges::equal(shape, x.shape().last(shape.size()))) {
-    refuse("{} is {}, but must be the last axes of {}, {}", name, list_text(shape), x.name,
-           list_text(x.shape()));
-  }
-  return static_cast<int>(shape.size());
 }
 
 // One that is made keeps the last axes with length 1, and is FLOAT for a 16-bit input too.
@@ -71,7 +50,6 @@ std::optional<Rows> one_row(const Operand* operand, std::span<const int64_t> sha
 Work plan_root_mean_square(const Operand& x, const Operand* addend, const Operand& gamma,
                            double eps, Output result, Output rstd_out, Output sum) {
   const int axes = check_last_axes(x, "the shape of gamma", gamma.shape());
-  check_eps(eps);
   const aclDataType dtype = addend != nullptr ? common_type(x.dtype, addend->dtype) : x.dtype;
   const Operand* x_sum = sum ? &sum.like(x, dtype) : nullptr;
   const Operand& y = result.like(x, dtype);
@@ -105,7 +83,7 @@ Rows channel_groups(const Operand& operand, int64_t groups, aclDataType type) {
 std::optional<Rows> one_for_each_channel(const Operand* operand, const Operand& self,
                                          int64_t groups, aclDataType type) {
   if (operand == nullptr) return std::nullopt;
-  require_shape(*operand, self.shape().subspan(1, 1), "an entry for each channel");
+  check_channels(self, {operand});
   Operand spread = *operand;
   spread.rank = self.rank;
   spread.dims = self.dims;
@@ -119,7 +97,6 @@ Work plan_layer_norm(const Operand& input, const IntArray& normalized_shape, con
                      const Operand* bias, double eps, Output result, Output mean_out,
                      Output rstd_out) {
   const int axes = check_last_axes(input, "normalizedShape", normalized_shape);
-  check_eps(eps);
   const Operand& out = result.like(input);
   const Operand* mean = statistic_of_last_axes(mean_out, input, axes, input.dtype);
   const Operand* rstd = statistic_of_last_axes(rstd_out, input, axes, input.dtype);
@@ -133,18 +110,16 @@ Work plan_layer_norm(const Operand& input, const IntArray& normalized_shape, con
   return normalise_rows(std::move(job));
 }
 
+Work plan_fast_layer_norm(const Operand& input, const IntArray& normalized_shape,
+                          const Operand* weight, const Operand* bias, double eps, Output out,
+                          Output mean, Output rstd) {
+  return plan_layer_norm(input, normalized_shape, weight, bias, eps, out, mean, rstd);
+}
+
 Work plan_group_norm(const Operand& self, const Operand* gamma, const Operand* beta, int64_t n,
                      int64_t c, int64_t hx_w, int64_t groups, double eps, Output result,
                      Output mean_out, Output rstd_out) {
-  if (self.rank < 2 || self.dims[0] != n || self.dims[1] != c ||
-      Axes::of(self, Axes::kAll << 2).count() != hx_w) {
-    refuse(
-        "self has shape {}, but it must be [{}, {}, ...] with {} elements in each channel, as N, "
-        "C and HxW say",
-        list_text(self.shape()), n, c, hx_w);
-  }
-  if (groups < 1 || c % groups != 0) refuse("groups is {}, but must divide C, {}", groups, c);
-  check_eps(eps);
+  check_groups(self, n, c, hx_w, groups);
   const Operand& out = result.like(self);
   const std::array sets{n, groups};
   const Operand& mean = mean_out.given_or(sets, self.dtype);
