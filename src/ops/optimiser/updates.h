@@ -1,0 +1,46 @@
+// The element-wise part of each optimiser, which formulas.cc compiles for each SIMD target.
+#pragma once
+
+#include "opbase/arguments.h"
+
+namespace foothill {
+
+// Tensors of one shape.
+struct AdamState {
+  const Operand& param;
+  const Operand& exp_avg;
+  const Operand& exp_avg_sq;
+  const Operand* max_exp_avg_sq;  // Null without amsgrad.
+};
+
+struct AdamOptions {
+  double lr;
+  double beta1;
+  double beta2;
+  double weight_decay;
+  double eps;
+  bool maximize;
+  bool decouples_decay;  // Whether it shrinks the parameter, or is added to the gradient.
+};
+
+// The tensors of rank 0 hold what depends on the step: lr / (1 - beta1^step), and
+// 1 / sqrt(1 - beta2^step).
+Work update_by_adam(const AdamState& state, const Operand& grad, const Operand& step_size,
+                    const Operand& root_correction, const AdamOptions& options);
+
+struct SgdOptions {
+  double weight_decay;
+  double momentum;
+  double lr;
+  double dampening;
+  bool nesterov;
+  bool maximize;
+  bool is_first_step;  // Then the buffer is not read.
+};
+
+Work update_by_sgd(const Operand& param, const Operand& grad, const Operand* buffer,
+                   const SgdOptions& options);
+
+Work divide_in_place(const Operand& grad, const Operand& scale);
+
+}  // namespace foothill
