@@ -30,6 +30,7 @@ from support.tensors import (
     Text,
     array,
     codes,
+    contiguous_strides,
     tensors_in,
 )
 
@@ -205,7 +206,8 @@ class Device:
                 if id(output.buffer) in after:
                     output.write(replace(output, buffer=after[id(output.buffer)]).read())
         for place, dims in reply.shapes.items():
-            arguments[int(place)].dims = tuple(dims)
+            if (output := arguments[int(place)]).dims != tuple(dims):
+                output.dims, output.strides = tuple(dims), contiguous_strides(dims)
         for buffer in (each for each in buffers if id(each) in after):
             assert np.array_equal(buffer.bytes, after[id(buffer)].bytes), (
                 "wrote outside the outputs"
