@@ -94,6 +94,8 @@ def _plan_call(operator: Operator) -> str:
         source = operator.sources.get(parameter.name, parameter.name)
         if source is None:
             return "{}"
+        if not isinstance(source, str) and parameter.kind == "Scalar":
+            return f"scalar_of<{'int64_t' if isinstance(source, int) else 'double'}>({source})"
         if not isinstance(source, str):
             return str(source).lower()
         reads_self = "inplace" in operator.form and source == "selfRef" and not parameter.is_output

@@ -205,6 +205,7 @@ class _Reader:
         headers: str = "",
         chips: dict[str, dict[str, Any]] | None = None,
         constants: dict[str, float] | None = None,
+        python: bool = True,
         **signature: Any,
     ) -> Operator:
         words = frozenset(form.split())
@@ -245,8 +246,10 @@ class _Reader:
         for unused in sources.keys() - {*wanted, *ignored}:
             raise ValueError(f"{unused} is no parameter of {base.name}")
 
-        shares_header = bool(words) and "foreach" not in words
-        own_headers = base.headers if shares_header else (f"aclnn_{snake_case(name)}.h",)
+        shares_chips = bool(words) and "foreach" not in words
+        own_headers = base.headers if shares_chips else (f"aclnn_{snake_case(name)}.h",)
+        if shares_chips and "scalar" in words and name.endswith("Scalar"):
+            own_headers = (f"aclnn_{snake_case(name.removeprefix('Inplace'))}.h",)
         remarks = [remark for word, remark in FORMS.items() if word in words]
         return replace(
             base,
@@ -254,7 +257,8 @@ class _Reader:
             summary=summary or ", ".join([base.summary, *remarks]),
             headers=tuple(headers.split()) or own_headers,
             parameters=tuple(parameters),
-            chips=base.chips if shares_header and chips is None else self.chips(chips),
+            chips=base.chips if shares_chips and chips is None else self.chips(chips),
+            python=base.python and python,
             includes=(),
             entry=base,
             form=words,

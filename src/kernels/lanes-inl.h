@@ -57,7 +57,7 @@ inline double mul_add(double x, double y, double z) { return x * y + z; }
 HWY_INLINE Lanes at_least(float lowest, Lanes x) { return at_least(lowest, x.raw); }
 inline double at_least(float lowest, double x) { return x < lowest ? lowest : x; }
 
-using std::abs, std::cos, std::exp, std::expm1, std::log, std::log1p, std::sin, std::sqrt,
+using std::abs, std::cos, std::erf, std::exp, std::expm1, std::log, std::log1p, std::sin, std::sqrt,
     std::tanh;
 
 HWY_INLINE Lanes abs(Lanes x) { return hn::Abs(x.raw); }
@@ -139,6 +139,18 @@ HWY_INLINE Lanes normal_distribution(Lanes x) {
   return select(x > 0, 1 - tail, tail);
 }
 inline double normal_distribution(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }
+
+HWY_INLINE Lanes erf(Lanes x) {
+  // Near 0 the distribution would cancel. There the Taylor series has a relative error of 2e-9.
+  Lanes series = 1.0 / 685440;
+  for (const double term :
+       {-1.0 / 75600, 1.0 / 9360, -1.0 / 1320, 1.0 / 216, -1.0 / 42, 1.0 / 10, -1.0 / 3, 1.0}) {
+    series = mul_add(series, x * x, term);
+  }
+  const Lanes far = 1 - 2 * normal_distribution(abs(x) * -std::numbers::sqrt2);
+  return select(abs(x) < 0.75, series * (2 * std::numbers::inv_sqrtpi) * x,
+                hn::CopySignToAbs(far.raw, x.raw));
+}
 
 }  // namespace foothill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

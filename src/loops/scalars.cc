@@ -42,6 +42,14 @@ void require_real(const char* name, const Scalar& scalar, aclDataType result) {
   }
 }
 
+void require_whole(const char* name, const Scalar& scalar, aclDataType operands) {
+  const auto real = value_of<double>(scalar);
+  if (category_of(scalar.dtype) >= Category::kFloat &&
+      static_cast<double>(value_of<int64_t>(scalar)) != real) {
+    refuse("{} is {}, but must be a whole number for {} operands", name, real, name_of(operands));
+  }
+}
+
 Scalar as_bound(const char* name, const Scalar& scalar, aclDataType compared) {
   if (category_of(compared) >= Category::kFloat) return scalar;
   if (std::isnan(value_of<double>(scalar))) {

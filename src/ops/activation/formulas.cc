@@ -60,6 +60,20 @@ struct Sigmoid : OnFloatsAndComplex {
   }
 };
 
+struct LogSigmoid : OnFloats {
+  template <class T>
+  T operator()(T x) const {
+    return -softplus(-x);
+  }
+};
+
+struct LogSigmoidAndBuffer : OnFloats {
+  template <class T>
+  std::array<T, 2> operator()(T x) const {
+    return {LogSigmoid()(x), exp(-abs(x))};
+  }
+};
+
 struct Silu : OnFloatsAndComplex {
   template <class T>
   T operator()(T x) const {
@@ -112,6 +126,21 @@ struct MishBackward : OnFloats {
   }
 };
 
+struct SigmoidGate : OnFloats {
+  template <class T>
+  T operator()(T x, T other) const {
+    return sigmoid(x) * other;
+  }
+};
+
+struct SigmoidGateBackward : OnFloats {
+  template <class T>
+  std::array<T, 2> operator()(T gradient, T x, T other) const {
+    const T gate = sigmoid(x);
+    return {gradient * other * gate * (1 - gate), gradient * gate};
+  }
+};
+
 struct SiluGate : OnFloats {
   template <class T>
   T operator()(T x, T other) const {
@@ -158,6 +187,21 @@ Work plan_gelu_v2(const Operand& self, int64_t approximate, Output out) {
   return map(is_by_tanh(approximate) ? FOOTHILL_FORMULA(GeluByTanh) : FOOTHILL_FORMULA(GeluByErf),
              {self}, {out});
 }
+
+Work plan_celu(const Operand& self, const Scalar& alpha, Output out) {
+  const auto real = value_of<double>(alpha);
+  if (real == 0) refuse("alpha is 0, but x is divided by it");
+  return plan_elu(self, alpha, scalar_of(1.0), scalar_of(1 / real), out);
+}
+
+Work plan_log_sigmoid_forward(const Operand& self, Output out, Output buffer) {
+  if (buffer.given_or(self.shape(), self.dtype).count() == 0) return plan_log_sigmoid(self, out);
+  return map(FOOTHILL_FORMULA(LogSigmoidAndBuffer), {self}, {out, buffer});
+}
+
+const Formula& sigmoid_gate() { return FOOTHILL_FORMULA(SigmoidGate); }
+
+const Formula& sigmoid_gate_backward() { return FOOTHILL_FORMULA(SigmoidGateBackward); }
 
 const Formula& silu_gate() { return FOOTHILL_FORMULA(SiluGate); }
 

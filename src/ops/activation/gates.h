@@ -5,6 +5,11 @@
 
 namespace foothill {
 
+const Formula& sigmoid_gate();
+
+// It takes the gradient before those two, and gives one for each of them.
+const Formula& sigmoid_gate_backward();
+
 const Formula& silu_gate();
 
 // It gives the product, and then the GELU alone.

@@ -3,7 +3,7 @@
 import torch
 from torch.nn import functional
 
-from support.references import Reference, elementwise, image
+from support.references import Reference, Values, elementwise, image
 
 aten = torch.ops.aten
 
@@ -23,6 +23,21 @@ def ge_glu(x, dim, approximate, activate_left):
     return gate * (right if activate_left else left), gate
 
 
+def prelu_sample(size):
+    x = image(size)
+    return [x, Values(x.dims[1:2])]
+
+
+def prelu_backward(gradient, x, weight):
+    for_input, terms = aten._prelu_kernel_backward(gradient, x, weight.view(-1, 1, 1))
+    return for_input, terms.sum((0, 2, 3))
+
+
+def glu_backward_sample(size):
+    x = image(size)
+    return [Values((*x.dims[:3], x.dims[3] // 2)), x, 3]
+
+
 REFERENCES = {
     "Relu": elementwise(torch.relu),
     "Threshold": elementwise(torch.threshold),
@@ -36,6 +51,13 @@ REFERENCES = {
     "Softplus": elementwise(functional.softplus),
     "Mish": elementwise(functional.mish),
     "MishBackward": elementwise(aten.mish_backward),
+    "Celu": elementwise(functional.celu),
+    "LogSigmoid": elementwise(functional.logsigmoid),
+    "LogSigmoidForward": elementwise(aten.log_sigmoid_forward),
+    "Prelu": Reference(functional.prelu, prelu_sample),
+    "PreluBackward": Reference(prelu_backward, lambda size: [image(size), *prelu_sample(size)]),
+    "Glu": Reference(functional.glu, lambda size: [image(size), 1]),
+    "GluBackward": Reference(aten.glu_backward, glu_backward_sample),
     "SwiGlu": Reference(swi_glu, lambda size: [image(size), -1], own_dtypes="ATen has no twin"),
     "GeGluV3": Reference(
         ge_glu, lambda size: [image(size), 1, 1, True], own_dtypes="ATen has no twin"

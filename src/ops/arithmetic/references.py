@@ -13,17 +13,32 @@ def sub(x, other, alpha):
     return torch.sub(x, other, alpha=alpha)
 
 
+def rsub(x, other, alpha):
+    return torch.rsub(x, other, alpha=alpha)
+
+
+def addcmul(x, y, z, value):
+    return torch.addcmul(x, y, z, value=value)
+
+
+def addcdiv(x, y, z, value):
+    return torch.addcdiv(x, y, z, value=value)
+
+
+def lerp(start, end, weight):
+    return torch.lerp(start, end, weight.item() if weight.dim() == 0 else weight)
+
+
 REFERENCES = {
     "Abs": elementwise(torch.abs),
     "Neg": elementwise(torch.neg),
     "Sign": elementwise(torch.sign),
-    "Clamp": elementwise(torch.clamp),
-    "ClampMin": elementwise(torch.clamp_min),
-    "ClampMax": elementwise(torch.clamp_max),
     "Add": elementwise(add),
     "Sub": elementwise(sub),
+    "Rsub": elementwise(rsub),
     "Mul": elementwise(torch.mul),
     "Div": elementwise(torch.div),
-    "PowTensorTensor": elementwise(torch.pow, (0.1, 4)),
-    "PowScalarTensor": elementwise(torch.pow, (0, 4)),
+    "Addcmul": elementwise(addcmul),
+    "Addcdiv": elementwise(addcdiv),
+    "Lerp": elementwise(lerp),
 }

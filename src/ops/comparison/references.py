@@ -6,6 +6,15 @@ from support.references import elementwise
 
 REFERENCES = {
     "EqTensor": elementwise(torch.eq),
-    "GtScalar": elementwise(torch.gt),
+    "NeTensor": elementwise(torch.ne),
+    "GtTensor": elementwise(torch.gt),
+    "GeTensor": elementwise(torch.ge),
+    "LtTensor": elementwise(torch.lt),
+    "LeTensor": elementwise(torch.le),
+    "IsClose": elementwise(torch.isclose, equalNan=True),
+    "IsFinite": elementwise(torch.isfinite),
+    "IsPosInf": elementwise(torch.isposinf),
+    "IsNegInf": elementwise(torch.isneginf),
+    "Signbit": elementwise(torch.signbit),
     "SWhere": elementwise(lambda condition, x, y: torch.where(condition.bool(), x, y)),
 }

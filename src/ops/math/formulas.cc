@@ -19,6 +19,20 @@ struct Sqrt : OnFloatsAndComplex {
   }
 };
 
+struct Rsqrt : OnFloatsAndComplex {
+  template <class T>
+  T operator()(T x) const {
+    return T(1) / sqrt(x);
+  }
+};
+
+struct Reciprocal : OnFloatsAndComplex {
+  template <class T>
+  T operator()(T x) const {
+    return T(1) / x;
+  }
+};
+
 struct Log : OnFloatsAndComplex {
   template <class T>
   T operator()(T x) const {
@@ -51,6 +65,13 @@ struct Tanh : OnFloatsAndComplex {
   template <class T>
   T operator()(T x) const {
     return tanh(x);
+  }
+};
+
+struct Erf : OnFloats {
+  template <class T>
+  T operator()(T x) const {
+    return erf(x);
   }
 };
 

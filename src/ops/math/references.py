@@ -13,4 +13,7 @@ REFERENCES = {
     "Sin": elementwise(torch.sin),
     "Cos": elementwise(torch.cos),
     "Tanh": elementwise(torch.tanh),
+    "Rsqrt": elementwise(torch.rsqrt, POSITIVE),
+    "Reciprocal": elementwise(torch.reciprocal),
+    "Erf": elementwise(torch.erf),
 }
