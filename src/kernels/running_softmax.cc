@@ -23,15 +23,14 @@ HWY_INLINE VFloat weight_of(VFloat difference) {
   return hn::IfThenZeroElse(is_tiny, exp_of_small(hn::IfThenZeroElse(is_tiny, difference)));
 }
 
-float take_part(float* scores, const float* bias, int64_t count, float scale,
-                RunningSoftmax<float>& row) {
+// Calls visit(place, scores that are scaled and biased). Lanes beyond `count` are hidden.
+template <class Visit>
+HWY_INLINE void for_each_biased(const float* scores, const float* bias, int64_t count, float scale,
+                                const Visit& visit) {
   const Floats d;
-  VFloat maxima = all(row.maximum);
   const auto add_bias = [&](int64_t at, VFloat added) HWY_ATTR {
     const VFloat biased = hn::MulAdd(hn::LoadU(d, scores + at), all(scale), added);
-    const VFloat score = hn::IfThenElse(added == all(kMasked<float>), added, biased);
-    hn::StoreU(score, d, scores + at);
-    maxima = hn::IfThenElse(score > maxima, score, maxima);
+    visit(at, hn::IfThenElse(added == all(kMasked<float>), added, biased));
   };
   int64_t done = 0;
   for (; done + kWidth <= count; done += kWidth) {
@@ -43,6 +42,16 @@ float take_part(float* scores, const float* bias, int64_t count, float scale,
     for (int64_t i = done; i < count; ++i) tail[i - done] = bias != nullptr ? bias[i] : 0;
     add_bias(done, hn::LoadU(d, tail));
   }
+}
+
+float take_part(float* scores, const float* bias, int64_t count, float scale,
+                RunningSoftmax<float>& row) {
+  const Floats d;
+  VFloat maxima = all(row.maximum);
+  for_each_biased(scores, bias, count, scale, [&](int64_t at, VFloat score) HWY_ATTR {
+    hn::StoreU(score, d, scores + at);
+    maxima = hn::IfThenElse(score > maxima, score, maxima);
+  });
   const float maximum = hn::GetLane(hn::MaxOfLanes(d, maxima));
   const VFloat reference = all(maximum == kMasked<float> ? 0 : maximum);
   VFloat sums = hn::Zero(d);
@@ -56,6 +65,24 @@ float take_part(float* scores, const float* bias, int64_t count, float scale,
   return factor;
 }
 
+void weigh(float* scores, const float* bias, int64_t count, float scale,
+           RunningSoftmax<float> row) {
+  if (row.sum == 0) return static_cast<void>(std::fill_n(scores, count, 0));
+  const float share = 1 / row.sum;
+  for_each_biased(scores, bias, count, scale, [&](int64_t at, VFloat score) HWY_ATTR {
+    hn::StoreU(weight_of(score - all(row.maximum)) * all(share), Floats(), scores + at);
+  });
+}
+
+void to_score_gradients(float* gradients, const float* weights, int64_t count, float mean,
+                        float scale) {
+  const Floats d;
+  for (int64_t at = 0; at < count; at += kWidth) {
+    const VFloat excess = hn::LoadU(d, gradients + at) - all(mean);
+    hn::StoreU(hn::LoadU(d, weights + at) * excess * all(scale), d, gradients + at);
+  }
+}
+
 void find_live(const float* __restrict bias, int64_t rows, int64_t columns,
                int32_t* __restrict live) {
   std::fill_n(live, columns, 0);
@@ -64,7 +91,9 @@ void find_live(const float* __restrict bias, int64_t rows, int64_t columns,
   }
 }
 
-RunningSoftmaxKernels<float> functions() { return {take_part, find_live}; }
+RunningSoftmaxKernels<float> functions() {
+  return {take_part, weigh, to_score_gradients, find_live};
+}
 
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE
@@ -74,12 +103,15 @@ HWY_AFTER_NAMESPACE();
 namespace foothill {
 namespace {
 
+double biased(double score, double scale, double bias) {
+  return bias == kMasked<double> ? bias : score * scale + bias;
+}
+
 double take_part_of_doubles(double* scores, const double* bias, int64_t count, double scale,
                             RunningSoftmax<double>& row) {
   double maximum = row.maximum;
   for (int64_t i = 0; i < count; ++i) {
-    const double added = bias != nullptr ? bias[i] : 0;
-    scores[i] = added == kMasked<double> ? added : scores[i] * scale + added;
+    scores[i] = biased(scores[i], scale, bias != nullptr ? bias[i] : 0);
     maximum = std::max(maximum, scores[i]);
   }
   const double reference = maximum == kMasked<double> ? 0 : maximum;
@@ -91,6 +123,19 @@ double take_part_of_doubles(double* scores, const double* bias, int64_t count, d
   const double factor = std::exp(row.maximum - reference);
   row = {maximum, row.sum * factor + sum};
   return factor;
+}
+
+void weigh_doubles(double* scores, const double* bias, int64_t count, double scale,
+                   RunningSoftmax<double> row) {
+  for (int64_t i = 0; i < count; ++i) {
+    const double score = biased(scores[i], scale, bias != nullptr ? bias[i] : 0);
+    scores[i] = row.sum == 0 ? 0 : std::exp(score - row.maximum) / row.sum;
+  }
+}
+
+void to_double_score_gradients(double* gradients, const double* weights, int64_t count, double mean,
+                               double scale) {
+  for (int64_t i = 0; i < count; ++i) gradients[i] = weights[i] * (gradients[i] - mean) * scale;
 }
 
 void find_live_doubles(const double* bias, int64_t rows, int64_t columns, int32_t* live) {
@@ -109,7 +154,7 @@ RunningSoftmaxKernels<float> running_softmax_kernels() {
 
 template <>
 RunningSoftmaxKernels<double> running_softmax_kernels() {
-  return {take_part_of_doubles, find_live_doubles};
+  return {take_part_of_doubles, weigh_doubles, to_double_score_gradients, find_live_doubles};
 }
 
 }  // namespace foothill

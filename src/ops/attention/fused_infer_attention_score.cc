@@ -6,12 +6,11 @@
 #include "loops/matrix/shared_type.h"
 #include "loops/promotion.h"
 #include "ops/attention/attention.h"
+#include "ops/attention/layouts.h"
 #include "ops/attention/plans.h"
 
 namespace foothill {
 namespace {
-
-enum class Layout { kBnsd, kBsnd, kBsh };
 
 // Of the inputs, and of the output.
 std::pair<Layout, Layout> layouts_named(std::string_view name) {
@@ -23,63 +22,14 @@ std::pair<Layout, Layout> layouts_named(std::string_view name) {
   refuse("inputLayout is \"{}\", but must be BSH, BSND, BNSD or BNSD_BSND", name);
 }
 
-Operand as_bnsd(const Operand& given, Layout layout, int64_t heads) {
-  const bool is_bsh = layout == Layout::kBsh;
-  require_rank(given, is_bsh ? 3 : 4,
-               is_bsh                    ? "[B, S, H]"
-               : layout == Layout::kBsnd ? "[B, S, N, D]"
-                                         : "[B, N, S, D]");
-  Operand operand = given;
-  if (is_bsh && given.dims[2] % heads == 0) {
-    operand = with_new_axis(given, 2);
-    operand.dims[2] = heads;
-    operand.dims[3] /= heads;
-    operand.strides[2] = heads > 1 ? operand.dims[3] * stride_of(given, 2) : 0;
-  }
-  if (layout != Layout::kBnsd) {
-    std::swap(operand.dims[1], operand.dims[2]);
-    std::swap(operand.strides[1], operand.strides[2]);
-  }
-  if (operand.rank != 4 || operand.dims[1] != heads || operand.dims[3] < 1 ||
-      operand.dims[3] > kLargestHead) {
-    refuse("{} has shape {}, but it must have {} heads, of 1 to {} elements", given.name,
-           list_text(given.shape()), heads, kLargestHead);
-  }
-  return operand;
-}
-
-// The shape of the result, from a query and a value that as_bnsd has given.
-IntArray result_shape(const Operand& query, const Operand& value, Layout layout) {
-  const int64_t batch = query.dims[0];
-  const int64_t heads = query.dims[1];
-  const int64_t length = query.dims[2];
-  const int64_t size = value.dims[3];
-  if (layout == Layout::kBnsd) return {batch, heads, length, size};
-  if (layout == Layout::kBsnd) return {batch, length, heads, size};
-  int64_t hidden = 0;
-  if (__builtin_mul_overflow(heads, size, &hidden)) {
-    refuse("numHeads is {}, which gives more than a tensor holds", heads);
-  }
-  return {batch, length, hidden};
-}
-
 const Operand& only_member(const char* name, OperandList list) {
   if (list.size() != 1) refuse("{} has {} tensors, but must have one", name, list.size());
   return list[0];
 }
 
-void require_like(const Operand& operand, const Operand& model, int axis, const char* what) {
-  if (operand.dims[axis] != model.dims[axis]) {
-    refuse("{} has a {} of {}, but it must be {}, that of {}", operand.name, what,
-           operand.dims[axis], model.dims[axis], model.name);
-  }
-}
-
 // With a row for each query and a column for each key. It may have more of both.
 Operand for_each_score(const Operand& given, const Attention& attention) {
-  Operand scores = attention.query;
-  scores.name = "the scores";
-  scores.dims[3] = attention.key.dims[2];
+  const Operand scores = scores_of(attention);
   if (given.rank < 2 || given.rank > 4 || given.dims[given.rank - 2] < scores.dims[2] ||
       given.dims[given.rank - 1] < scores.dims[3]) {
     refuse("{} has shape {}, but it must have rank 2 to 4, and at least {} rows and {} columns",
@@ -98,13 +48,6 @@ std::vector<int64_t> lengths_for(const char* name, const IntArray* given, const 
            list_text(*given), whole.dims[0], whole.dims[2]);
   }
   return *given;
-}
-
-void require_within(const char* name, int64_t value, int64_t most) {
-  if (value < 0 || value > most) {
-    refuse("{} is {}, but Foothill supports only {}", name, value,
-           most == 0 ? "0" : text("0 to {}", most));
-  }
 }
 
 }  // namespace
@@ -135,13 +78,7 @@ Work plan_fused_infer_attention_score_v2(
   const aclDataType dtype = shared_type({&queries, &keys, &values});
   const Operand& result = out.given_or(result_shape(queries, values, out_layout), dtype);
   Attention attention{queries, keys, values, as_bnsd(result, out_layout, num_heads), scale};
-  for (const Operand* operand : {&attention.key, &attention.value, &attention.out}) {
-    require_like(*operand, attention.query, 0, "batch");
-  }
-  require_like(attention.key, attention.query, 3, "head size");
-  require_like(attention.value, attention.key, 2, "length");
-  require_like(attention.out, attention.query, 2, "length");
-  require_like(attention.out, attention.value, 3, "head size");
+  require_matching_heads(attention);
   attention.query_lengths = lengths_for("actualSeqLengths", actual_seq_lengths, attention.query);
   attention.key_lengths = lengths_for("actualSeqLengthsKv", actual_seq_lengths_kv, attention.key);
 
@@ -149,10 +86,9 @@ Work plan_fused_infer_attention_score_v2(
   if (atten_mask != nullptr) attention.mask = for_each_score(*atten_mask, attention);
   if (sparse_mode == 1 && atten_mask == nullptr)
     refuse("attenMask is null, but sparseMode 1 needs it");
-  attention.most_before = sparse_mode == 0 ? pre_tokens : INT64_MAX;
-  attention.most_after = sparse_mode == 0 ? next_tokens : INT64_MAX;
-  if (attention.mask && attention.query.dims[2] == 1 &&
-      (attention.most_before < 0 || attention.most_after < attention.key.dims[2] - 1)) {
+  if (attention.mask && sparse_mode == 0) attention.band = Band::around(0, pre_tokens, next_tokens);
+  if (attention.query.dims[2] == 1 &&
+      (attention.band.first > 0 || attention.band.last < attention.key.dims[2] - 1)) {
     refuse(
         "preTokens is {} and nextTokens {}, but with one query they must let it see every key, "
         "since its position is not known",
