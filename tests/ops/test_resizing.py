@@ -30,7 +30,7 @@ FILTERS = {
     "bilinear": ("UpsampleBilinear2d", "UpsampleBilinear2dBackward", "upsample_bilinear2d"),
     "nearest": ("UpsampleNearest2dV2", "UpsampleNearest2dBackward", "upsample_nearest2d"),
 }
-RESIZING = [name for name in OPERATORS if name.startswith("Upsample")]
+RESIZING = [name for name in OPERATORS if name.startswith("Upsample") and "2d" in name]
 FORWARD = [name for name in RESIZING if "inputSize" not in sample_call(name)]
 BACKWARD = [name for name in RESIZING if name not in FORWARD]
 

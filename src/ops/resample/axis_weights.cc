@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "ops/resample/cubic.h"
+
 namespace foothill {
 namespace {
 
@@ -61,9 +63,10 @@ class Sampling {
   Real step_;
 };
 
-// Keys' cubic, at a distance of at most 1 and of 1 to 2.
-double cubic_near(double a, double d) { return ((a + 2) * d - (a + 3)) * d * d + 1; }
-double cubic_far(double a, double d) { return ((a * d - 5 * a) * d + 8 * a) * d - 4 * a; }
+double antialiasing_cubic(double d) {
+  constexpr double kA = -0.5;
+  return d < 1 ? cubic_near(kA, d) : d < 2 ? cubic_far(kA, d) : 0;
+}
 
 // Each function appends the weights of one output, and returns its first input.
 template <class Real>
@@ -78,7 +81,8 @@ class FilterBuilder {
   int64_t append(Filter filter, int64_t output) {
     if (filter == Filter::kBicubic) return bicubic(output);
     if (filter == Filter::kBilinear) return bilinear(output);
-    return filter == Filter::kNearest ? nearest(output) : antialiased(output);
+    if (filter == Filter::kNearestExact) return nearest_exact(output);
+    return filter == Filter::kNearest ? nearest(output) : antialiased(filter, output);
   }
 
  private:
@@ -87,6 +91,12 @@ class FilterBuilder {
     if (resize_.output == resize_.input) return output;
     if (resize_.output == 2 * resize_.input) return output / 2;
     return nearest_sampling_.split(nearest_sampling_.step() * static_cast<float>(output)).below;
+  }
+
+  int64_t nearest_exact(int64_t output) {
+    weights_.push_back(1);
+    const double centre = (static_cast<double>(output) + 0.5) * nearest_sampling_.step();
+    return nearest_sampling_.split(static_cast<float>(centre)).below;
   }
 
   int64_t bilinear(int64_t output) {
@@ -104,21 +114,22 @@ class FilterBuilder {
                                                     cubic_near(kA, 1 - t), cubic_far(kA, 2 - t)});
   }
 
-  // The cubic is widened to the step, cut off at the edges, and scaled to a sum of 1.
-  int64_t antialiased(int64_t output) {
-    constexpr double kA = -0.5;
+  // The filter is widened to the step, cut off at the edges, and scaled to a sum of 1.
+  int64_t antialiased(Filter filter, int64_t output) {
+    const bool is_cubic = filter == Filter::kBicubicAntialiased;
+    const Real radius = is_cubic ? 2 : 1;
     const Real width = std::max<Real>(sampling_.step(), 1);
     const auto centre = static_cast<Real>(sampling_.step() * (static_cast<double>(output) + 0.5));
     const auto rounded = [&](Real position) {
       return static_cast<int64_t>(
           std::clamp(position + 0.5, 0.0, static_cast<double>(resize_.input)));
     };
-    const int64_t first = rounded(centre - 2 * width);
-    const int64_t end = rounded(centre + 2 * width);
+    const int64_t first = rounded(centre - radius * width);
+    const int64_t end = rounded(centre + radius * width);
     exact_.clear();
     for (int64_t input = first; input < end; ++input) {
       const double d = std::abs(static_cast<double>(input) + 0.5 - centre) / width;
-      exact_.push_back(d < 1 ? cubic_near(kA, d) : d < 2 ? cubic_far(kA, d) : 0);
+      exact_.push_back(is_cubic ? antialiasing_cubic(d) : std::max(1 - d, 0.0));
     }
     const double total = std::accumulate(exact_.begin(), exact_.end(), 0.0);
     for (const double weight : exact_) {

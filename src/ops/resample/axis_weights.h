@@ -31,7 +31,22 @@ struct Resize {
   bool operator==(const Resize&) const = default;
 };
 
-enum class Filter { kNearest, kBilinear, kBicubic, kBicubicAntialiased };
+enum class Filter {
+  kNearest,
+  kNearestExact,
+  kBilinear,
+  kBilinearAntialiased,
+  kBicubic,
+  kBicubicAntialiased
+};
+
+constexpr bool picks_one_pixel(Filter filter) {
+  return filter == Filter::kNearest || filter == Filter::kNearestExact;
+}
+
+constexpr bool is_antialiased(Filter filter) {
+  return filter == Filter::kBilinearAntialiased || filter == Filter::kBicubicAntialiased;
+}
 
 enum class Direction {
   kForward,   // For each output position, the inputs that it is made of.
@@ -47,7 +62,8 @@ struct AxisFilter {
   bool operator==(const AxisFilter&) const = default;
   bool copies() const {
     return resize.input == resize.output &&
-           (filter == Filter::kNearest || filter == Filter::kBilinear);
+           (filter == Filter::kNearest || filter == Filter::kBilinear ||
+            (filter == Filter::kNearestExact && !(resize.scale > 0)));
   }
 };
 

@@ -52,8 +52,9 @@ Work resample_work(const Filters& filters, const Operand& from, const Operand& t
   if (down.copies() && across.copies()) return plan_copy(from, to);
   const Operand source = channels_first(from);
   const Operand target = channels_first(to);
-  const bool copies_pixels = down.direction == Direction::kForward && down.filter == kNearest &&
-                             across.filter == kNearest && can_copy_pixels(source, target);
+  const bool copies_pixels = down.direction == Direction::kForward &&
+                             picks_one_pixel(down.filter) && picks_one_pixel(across.filter) &&
+                             can_copy_pixels(source, target);
   if (!copies_pixels && (to.dtype == ACL_UINT8 || float_or_double({&from, &to}) == ACL_DOUBLE)) {
     return resample_in_two_passes(down, across, source, target);
   }
@@ -96,14 +97,7 @@ Work plan_forward(const ResizeOptions& options, const Operand& self, const IntAr
   require_same_format(out, self);
   require_shape(out, shape, "with N and C from self and H and W from outputSize");
   if (self.dtype == ACL_UINT8 || out.dtype == ACL_UINT8) require_same_dtype(out, self);
-  Filters filters = filters_of(options, Direction::kForward, self, out);
-  // PyTorch skips an unchanged side in these cases, whatever its scale, but never in a gradient.
-  if (options.filter == kBicubicAntialiased || self.dtype == ACL_UINT8) {
-    for (AxisFilter& axis : filters) {
-      if (axis.resize.input == axis.resize.output) axis.filter = kNearest;
-    }
-  }
-  return resample_work(filters, self, out);
+  return resize_forward(options, self, out);
 }
 
 Work plan_backward(const ResizeOptions& options, const Operand& grad_out,
@@ -137,6 +131,18 @@ const Operand& checked_gradient(const Operand& grad_out, const IntArray& output_
   require_shape(grad_out, resized(input_size, height, output_size),
                 "with N and C from inputSize and H and W from outputSize");
   return grad_input.with_shape(input_size, grad_out.dtype, "which is inputSize");
+}
+
+Work resize_forward(const ResizeOptions& options, const Operand& self, const Operand& out) {
+  Filters filters = filters_of(options, Direction::kForward, self, out);
+  // PyTorch skips an unchanged side in these cases, whatever its scale, but never in a gradient.
+  if (is_antialiased(options.filter) ||
+      (self.dtype == ACL_UINT8 && !picks_one_pixel(options.filter))) {
+    for (AxisFilter& axis : filters) {
+      if (axis.resize.input == axis.resize.output) axis.filter = kNearest;
+    }
+  }
+  return resample_work(filters, self, out);
 }
 
 Work resize_backward(const ResizeOptions& options, const Operand& grad_out,
@@ -185,6 +191,31 @@ Work plan_upsample_nearest2d_backward(const Operand& grad_out, const IntArray& o
                                       Output grad_input) {
   return plan_backward({kNearest, false, scales_h, scales_w}, grad_out, output_size, input_size,
                        grad_input);
+}
+
+Work plan_upsample_bilinear2d_aa(const Operand& self, const IntArray& output_size,
+                                 bool align_corners, double scales_h, double scales_w, Output out) {
+  return plan_forward({kBilinearAntialiased, align_corners, scales_h, scales_w}, self, output_size,
+                      out);
+}
+
+Work plan_upsample_bilinear2d_aa_backward(const Operand& grad_output, const IntArray& output_size,
+                                          const IntArray& input_size, bool align_corners,
+                                          double scales_h, double scales_w, Output grad_input) {
+  return plan_backward({kBilinearAntialiased, align_corners, scales_h, scales_w}, grad_output,
+                       output_size, input_size, grad_input);
+}
+
+Work plan_upsample_nearest_exact2d(const Operand& self, const IntArray& output_size,
+                                   double scales_h, double scales_w, Output out) {
+  return plan_forward({kNearestExact, false, scales_h, scales_w}, self, output_size, out);
+}
+
+Work plan_upsample_nearest_exact2d_backward(const Operand& grad_out, const IntArray& output_size,
+                                            const IntArray& input_size, double scales_h,
+                                            double scales_w, Output grad_input) {
+  return plan_backward({kNearestExact, false, scales_h, scales_w}, grad_out, output_size,
+                       input_size, grad_input);
 }
 
 }  // namespace foothill

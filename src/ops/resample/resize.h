@@ -23,6 +23,7 @@ const Operand& checked_gradient(const Operand& grad_out, const IntArray& output_
                                 int64_t least_planes);
 
 // For operands whose shapes have been checked.
+Work resize_forward(const ResizeOptions& options, const Operand& self, const Operand& out);
 Work resize_backward(const ResizeOptions& options, const Operand& grad_out,
                      const Operand& grad_input);
 
