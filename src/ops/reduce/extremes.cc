@@ -84,6 +84,11 @@ Work end_values(End end, const Operand& self, uint32_t axes, bool keep_dim, Outp
   });
 }
 
+Work both_ends(const Operand& self, uint32_t axes, bool keep_dim, Output least, Output greatest) {
+  return in_turn({end_values(End::kLeast, self, axes, keep_dim, least),
+                  end_values(End::kGreatest, self, axes, keep_dim, greatest)});
+}
+
 // The caller may want no `values`.
 Work end_positions(End end, const Operand& self, int64_t dim, bool keep_dim, Output values,
                    Output indices) {
@@ -113,6 +118,20 @@ Work plan_amax(const Operand& self, const IntArray& dims, bool keep_dim, Output 
 
 Work plan_amin(const Operand& self, const IntArray& dims, bool keep_dim, Output out) {
   return end_values(End::kLeast, self, reduced_axes(self, dims), keep_dim, out);
+}
+
+Work plan_aminmax(const Operand& self, const IntArray& dims, bool keep_dim, Output min_out,
+                  Output max_out) {
+  return both_ends(self, reduced_axes(self, dims), keep_dim, min_out, max_out);
+}
+
+Work plan_aminmax_dim(const Operand& self, int64_t dim, bool keep_dim, Output min_out,
+                      Output max_out) {
+  return both_ends(self, nonempty_axis(self, dim), keep_dim, min_out, max_out);
+}
+
+Work plan_aminmax_all(const Operand& self, Output min_out, Output max_out) {
+  return both_ends(self, Axes::kAll, false, min_out, max_out);
 }
 
 Work plan_max_dim(const Operand& self, int64_t dim, bool keep_dim, Output out, Output indices) {

@@ -75,9 +75,8 @@ Pick middle_of(const Operand& self, Nans nans) {
   return [=](std::span<const Key> keys, std::span<int64_t> positions, void* spare) {
     const int64_t numbers = std::ssize(keys) - (has_nans ? std::ranges::count(keys, kNanKey) : 0);
     // The first NaN ranks just after the numbers.
-    const bool is_nan = nans == Nans::kPropagate && numbers < std::ssize(keys);
-    const int64_t counted = numbers > 0 ? numbers : std::ssize(keys);
-    positions[0] = position_of_rank(keys, is_nan ? numbers : (counted - 1) / 2, spare);
+    const bool is_nan = numbers == 0 || (nans == Nans::kPropagate && numbers < std::ssize(keys));
+    positions[0] = position_of_rank(keys, is_nan ? numbers : (numbers - 1) / 2, spare);
   };
 }
 

@@ -1,8 +1,9 @@
 """A sample and a reference for each entry. docs/adding-an-operator.md describes this file."""
 
+import numpy as np
 import torch
 
-from support.references import Reference, image
+from support.references import Reference, Values, image
 
 ONE_LINE = "Threads share out lines, and it has one"
 
@@ -21,6 +22,29 @@ def kth(x, k, dim, keep):
     return tuple(each if keep else each.squeeze(dim) for each in picked)
 
 
+def distinct(function, *options):
+    """The sample has one axis, so that every output has room for the same number."""
+    return Reference(
+        function,
+        lambda size: [Values((24 * size,)), *options],
+        units=0,
+        capacity=lambda x, *_: x.shape,
+        one_thread=ONE_LINE,
+    )
+
+
+def search(sequence, x, as_int32, right, sorter):
+    return torch.searchsorted(sequence, x, out_int32=as_int32, right=right, sorter=sorter)
+
+
+def sequence_and_values(size):
+    return [Values((9 * size,), then=np.sort), image(size), False, True, None]
+
+
+def is_in(element, test, assume_unique, invert):
+    return torch.isin(element, test, assume_unique=assume_unique, invert=invert)
+
+
 REFERENCES = {
     "Sort": Reference(sort, lambda size: [image(size), True, 3, False], units=0),
     "Argsort": Reference(
@@ -37,4 +61,18 @@ REFERENCES = {
         torch.nanmedian, lambda size: [image(size)], units=0, one_thread=ONE_LINE
     ),
     "NanMedianDim": Reference(torch.nanmedian, lambda size: [image(size), 2, False], units=0),
+    "Unique": distinct(torch._unique, True, True),
+    "Unique2": distinct(torch._unique2, True, True, True),
+    "UniqueDim": distinct(
+        lambda x, ordered, inverse, dim: x.unique(ordered, inverse, True, dim), True, True, 0
+    ),
+    "UniqueConsecutive": distinct(torch.unique_consecutive, True, True, 0),
+    "SearchSorted": Reference(search, sequence_and_values, units=0),
+    "IsInTensorScalar": Reference(
+        lambda x, number, _, invert: (x == number) != invert,
+        lambda size: [image(size), 2, False, True],
+        units=0,
+        twin=is_in,
+    ),
+    "IsInScalarTensor": Reference(is_in, lambda size: [2, image(size), False, False], units=0),
 }

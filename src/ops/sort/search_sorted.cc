@@ -1,0 +1,115 @@
+// Binary search. The sequences are first turned into keys, in the order that the sorter gives.
+#include <algorithm>
+#include <optional>
+
+#include "loops/elementwise/copy.h"
+#include "loops/elementwise/fill.h"
+#include "loops/reduce/reduced_shape.h"
+#include "loops/rows/tiling.h"
+#include "opbase/steps.h"
+#include "ops/sort/keys.h"
+#include "ops/sort/plans.h"
+
+namespace foothill {
+namespace {
+
+// The input as a tensor that has been rounded to `dtype`.
+Operand rounded_to(aclDataType dtype, const Input& input, Steps& steps) {
+  const Operand* tensor = input.tensor();
+  if (tensor && tensor->dtype == dtype) return *tensor;
+  const Operand copy =
+      steps.temporary(tensor ? tensor->shape() : std::span<const int64_t>(), dtype);
+  steps.add(tensor ? plan_copy(*tensor, copy) : fill_with(copy, input.scalar()));
+  return copy;
+}
+
+// `keys` is a temporary of the sequence's shape.
+Work write_keys(const Operand& sequence, const Operand* sorter, const Operand& keys) {
+  const aclDataType type = ordered_type(sequence.dtype);
+  const Rows lines = Rows::along_last_axes(sequence, 1, type);
+  std::optional<Rows> orders;
+  if (sorter) orders = Rows::along_last_axes(*sorter, 1, ACL_INT64);
+  const int64_t length = lines.columns().count();
+  const Tiling tiling(lines, sorter ? Tiling::Cut::kWholeRows : Tiling::Cut::kAnywhere);
+  return tiling.map_tiles(3, [=](const TileScratch& scratch, const Tile& tile) {
+    const auto* values = lines.read<std::byte>(scratch, tile, 0);
+    if (orders) {
+      const std::span order(orders->read<int64_t>(scratch, tile, 1), tile.size());
+      if (std::ranges::any_of(order, [&](int64_t i) { return i < 0 || i >= tile.columns; })) {
+        throw Error::of_index(
+            ACLNN_ERR_PARAM_INVALID,
+            text("sorter holds a position that is not from 0 to {}", tile.columns - 1));
+      }
+      auto* sorted = scratch.area<std::byte>(2);
+      for (int64_t first = 0; first < tile.size(); first += tile.columns) {
+        copy_picked(type, values + first * bytes_of(type), order.subspan(first, tile.columns),
+                    sorted + first * bytes_of(type));
+      }
+      values = sorted;
+    }
+    auto* all_keys = reinterpret_cast<Key*>(scratch.task().data(keys.slot));
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      make_keys(type, values + row * tile.columns * bytes_of(type),
+                std::span(all_keys + (tile.row + row) * length + tile.column, tile.columns));
+    }
+  });
+}
+
+Work search(const Operand& keys, const Operand& self, bool right, const Operand& out) {
+  constexpr double kNanosecondsPerElement = 20;
+  const aclDataType type = ordered_type(self.dtype);
+  const int64_t length = keys.dims[keys.rank - 1];
+  // Each row is sought in one sequence.
+  const uint32_t columns = Axes::kAll << (keys.rank - 1);
+  const Rows sought = Rows::along(self, columns, type);
+  const Rows places = Rows::along(out, columns, ACL_INT64);
+  const Tiling tiling = Tiling(sought).costing(kNanosecondsPerElement);
+  return tiling.map_tiles(3, [=](const TileScratch& scratch, const Tile& tile) {
+    const std::span wanted(scratch.area<Key>(1), tile.size());
+    make_keys(type, sought.read<std::byte>(scratch, tile, 0), wanted);
+    const auto* all_keys = reinterpret_cast<const Key*>(scratch.task().data(keys.slot));
+    auto* found = scratch.area<int64_t>(2);
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      const std::span line(all_keys + (tile.row + row) * length, length);
+      for (int64_t i = row * tile.columns; i < (row + 1) * tile.columns; ++i) {
+        const auto place = right ? std::ranges::upper_bound(line, wanted[i])
+                                 : std::ranges::lower_bound(line, wanted[i]);
+        found[i] = place - line.begin();
+      }
+    }
+    places.write(scratch, tile, found);
+  });
+}
+
+}  // namespace
+
+Work plan_search_sorted(const Operand& sorted_sequence, const Input& self, bool out_int32,
+                        bool right, const Operand* sorter, Output result) {
+  const int rank = sorted_sequence.rank;
+  if (rank == 0) refuse("sortedSequence has rank 0, but it must have an axis");
+  if (sorter) require_same_shape(*sorter, sorted_sequence);
+  const aclDataType compared = promoted(std::array<Input, 2>{sorted_sequence, self});
+  Steps steps;
+  const Operand sought = rounded_to(compared, self, steps);
+  if (rank > 1 &&
+      (sought.rank != rank || !std::ranges::equal(sought.shape().first(rank - 1),
+                                                  sorted_sequence.shape().first(rank - 1)))) {
+    refuse(
+        "self has shape {}, but all its axes before the last must be those of sortedSequence, {}",
+        list_text(sought.shape()), list_text(sorted_sequence.shape()));
+  }
+  const aclDataType dtype = out_int32 ? ACL_INT32 : ACL_INT64;
+  const Operand& out = result.with_shape(sought.shape(), dtype, "that of self");
+  if (out.dtype != dtype) {
+    refuse("out has dtype {}, but it must be {}, as outInt32 is {}", name_of(out.dtype),
+           name_of(dtype), out_int32);
+  }
+  require_room_for_positions(out, sorted_sequence.dims[rank - 1] + 1);
+  const Operand sequence = rounded_to(compared, sorted_sequence, steps);
+  const Operand keys = steps.temporary(sequence.shape(), kDTypeOf<Key>);
+  steps.add(write_keys(sequence, sorter, keys));
+  steps.add(search(keys, sought, right, out));
+  return steps.finish();
+}
+
+}  // namespace foothill
