@@ -2,8 +2,9 @@
 
 import pytest
 import torch
-from comparison import assert_like_cpu
 from torch.nn import functional
+
+from comparison import assert_like_cpu
 
 ROWS = torch.tensor([3, 0, 3, 1])
 DISTINCT = torch.tensor([3, 0, 2, 1])
@@ -66,7 +67,10 @@ CALLS = {
     "masked_fill_tensor": (lambda x, m: x.masked_fill(m, x[0, 0, 0].detach()), MASK),
     "masked_select": (lambda x, m: x.masked_select(m[0]), MASK),
     "masked_scatter": (lambda x, m: x.masked_scatter(m, x.transpose(0, 2)), MASK),
-    "nonzero": (lambda _, m: (m.nonzero(), m[0, 0, 0].nonzero(), torch.where(m)), MASK),
+    "nonzero": (
+        lambda _, m: (m.nonzero(), m[0, 0, 0].nonzero(), m[0, 0, 3].nonzero(), torch.where(m)),
+        MASK,
+    ),
     "one_hot": (lambda _, i: functional.one_hot(i, 6), EACH),
 }
 

@@ -2,8 +2,9 @@
 
 import pytest
 import torch
-from comparison import assert_like_cpu
 from torch.nn import functional
+
+from comparison import assert_like_cpu
 
 X = torch.randn(2, 4, 5, 6, generator=torch.Generator().manual_seed(0)).requires_grad_()
 
@@ -24,6 +25,7 @@ CALLS = {
     "ones": lambda x: [torch.ones_like(x, dtype=t) for t in (torch.bool, torch.bfloat16)],
     "fill": lambda x: torch.empty_like(x).fill_(x.detach()[0, 0, 0, 1]),
     "arange": lambda x: torch.arange(0.5, 4, 0.3, device=x.device),
+    "whole_arange": lambda x: torch.arange(0.1, -7.9, -4.0, dtype=torch.int64, device=x.device),
     "range": lambda x: torch.ops.aten.range.step(1, 4, 0.5, device=x.device),
     "linspace": lambda x: [torch.linspace(-1, 9, n, device=x.device) for n in (0, 1, 8)],
     "whole_linspace": lambda x: torch.linspace(-3.5, 9.5, 6, dtype=torch.int32, device=x.device),

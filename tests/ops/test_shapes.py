@@ -66,6 +66,23 @@ def reflect(rng, x):
     return [sizes], functional.pad(x, sizes, "reflect")
 
 
+def flip(rng, x):
+    dims = tuple(map(int, rng.permutation(x.ndim)[: whole(rng, 0, x.ndim)] - x.ndim))
+    return [dims], x.flip(dims)
+
+
+def interleave_flat(rng, x):
+    repeats = whole(rng, 0, 3)
+    return [repeats, repeats * x.numel()], x.repeat_interleave(repeats)
+
+
+def interleave_counts(rng, x):
+    dim = some_axis(rng, x)
+    counts = rng.integers(3, size=rng.choice([1, x.shape[dim]]))
+    expected = x.repeat_interleave(torch.from_numpy(counts), dim)
+    return [counts, dim, expected.shape[dim]], expected
+
+
 def triangle(reference):
     def draw(rng, x):
         diagonal = whole(rng, -x.shape[-2] - 1, x.shape[-1] + 1)
@@ -105,12 +122,16 @@ CASES = {
     "Slice": (slice_, 1, 8),
     "Repeat": (repeat, 1, 8),
     "RepeatInterleaveIntWithDim": (interleave, 1, 8),
+    "RepeatInterleaveInt": (interleave_flat, 1, 8),
+    "RepeatInterleaveWithDim": (interleave_counts, 1, 8),
+    "Flip": (flip, 1, 8),
     "Roll": (roll, 1, 8),
     "ConstantPadNd": (pad, 1, 8),
     "ReflectionPad1d": (reflect, 2, 3),
     "Tril": (triangle(torch.tril), 2, 8),
     "Triu": (triangle(torch.triu), 2, 8),
     "InplaceTriu": (triangle(torch.triu), 2, 8),
+    "InplaceTril": (triangle(torch.tril), 2, 8),
     "GatherV2": (gather(2), 1, 7),
     "IndexSelect": (gather(1), 1, 8),
     "InplaceIndexCopy": (index_copy, 1, 8),
@@ -241,6 +262,84 @@ def test_arange(device, bounds, dtype):
     assert out.read().tolist() == [expected.tolist()]
 
 
+def test_a_range_of_integers_may_be_counted_without_the_fractions(planner):
+    equal(result_of(planner, "Arange", 0.0, 3.5, 1.0, Out((3,), "INT64")).read(), [0, 1, 2])
+    equal(result_of(planner, "Arange", 0.0, 3.5, 1.0, Out((4,), "INT64")).read(), [0, 1, 2, 3])
+
+
+def test_a_closed_range_of_integers_is_exact(planner):
+    out = result_of(planner, "Range", 2**53 + 5, 2**53 + 1, -2, Out((3,), "INT64"))
+    assert out.read().tolist() == [2**53 + 5, 2**53 + 3, 2**53 + 1]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "dtype", "expected"),
+    [
+        (0.1, 0.7, "DOUBLE", [0.1]),
+        (0.1, 0.7, "DOUBLE", [0.1, 0.7]),
+        (-1e308, 1e308, "DOUBLE", [-1e308, 0, 1e308]),
+        (-2.5, 4.5, "INT32", [-2, 0, 2, 4]),
+        (1j, 2 + 3j, "COMPLEX64", [1j, 1 + 2j, 2 + 3j]),
+    ],
+)
+def test_linspace(planner, start, end, dtype, expected):
+    ends = [Scalar(each, "COMPLEX128") for each in (start, end)]
+    out = result_of(planner, "Linspace", *ends, len(expected), Out((len(expected),), dtype))
+    assert out.read().tolist() == expected
+
+
+@pytest.mark.parametrize("chunks", [1, 2, 3, 7])
+@pytest.mark.parametrize("dim", [0, 1])
+def test_chunk_cat_pads_with_zeros(device, dim, chunks):
+    rng = np.random.default_rng(chunks)
+    parts = [rng.integers(1, 99, shape) for shape in [(3, 5), (3, 4, 2), (3, 1, 2, 3)]]
+    expected = torch._chunk_cat([torch.from_numpy(part) for part in parts], dim, chunks)
+    out = Out(expected.shape, "FLOAT")
+    out = result_of(device, "ChunkCat", parts, dim, chunks, out, dtype="BF16", rng=rng)
+    equal(out.read(), expected)
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (3, 2), (4, 2), (7, 2), (9, 2), (5, 1), (3, 3, 3)])
+@pytest.mark.parametrize("wrap", [False, True])
+def test_fill_diagonal(planner, shape, wrap):
+    expected = np.zeros(shape)
+    np.fill_diagonal(expected, 2, wrap)
+    rng = np.random.default_rng(0)
+    out = result_of(planner, "InplaceFillDiagonal", np.zeros(shape), 2, wrap, rng=rng)
+    equal(out.read(), expected)
+
+
+@pytest.mark.parametrize("mode", ["reflect", "replicate"])
+@pytest.mark.parametrize("padding", [(3, 3, 2, 2), (-2, 3, 1, -1), (3, -3, -3, 2), (-5, 3, 2, -4)])
+def test_edge_padding_and_its_gradient(planner, mode, padding):
+    """The result is a window on the input that has been extended both ways."""
+    name = "ReflectionPad2d" if mode == "reflect" else "ReplicationPad2d"
+    rng = np.random.default_rng(0)
+    x = torch.from_numpy(rng.integers(-9, 9, (2, 3, 4)).astype(float)).requires_grad_()
+    left, right, top, bottom = padding
+    extended = functional.pad(x, (3, 3, 2, 2), mode)
+    expected = extended[:, 2 - top : 5 + bottom, 3 - left : 7 + right]
+    values = x.detach().numpy()
+    out = result_of(planner, name, values, padding, Out(expected.shape), rng=rng)
+    equal(out.read(), expected.detach())
+    weights = rng.integers(-9, 9, expected.shape).astype(float)
+    expected.backward(torch.from_numpy(weights))
+    out = result_of(planner, f"{name}Backward", weights, values, padding, Out(x.shape), rng=rng)
+    equal(out.read(), x.grad)
+
+
+@pytest.mark.parametrize(
+    ("words", "counts"),
+    [
+        ("repeats[1] is -1", [2, -1, 2]),
+        ("repeats[2] is 2, but must be from 0 to 1", [2, 0, 2]),
+        ("repeats has the sum 2, but outputSize is 3", [1, 0, 1]),
+    ],
+)
+def test_counts_that_do_not_give_the_output_size_fail_the_task(planner, words, counts):
+    assert_refused(planner, "RepeatInterleaveWithDim", words, status=100000, repeats=counts)
+
+
 def test_a_causal_mask_from_infinities(device):
     mask = result_of(device, "InplaceFillScalar", Out((2, 3)), -np.inf)
     equal(
@@ -286,6 +385,26 @@ def test_the_last_of_equal_indices_wins(device):
         ("ConstantPadNd", "pad is [1]", {"pad": (1,)}),
         ("ConstantPadNd", "pad is [-3, -2]", {"pad": (-3, -2)}),
         ("ReflectionPad1d", "padding is [4, 0]", {"padding": (4, 0)}),
+        ("ReplicationPad2d", "must have 4 sizes", {"padding": (1, 1)}),
+        ("ReplicationPad1d", "padding is [-3, -2]", {"padding": (-3, -2)}),
+        ("ReflectionPad3d", "rank 4 or 5", {"self": np.ones((4, 4, 4))}),
+        ("ReflectionPad1dBackward", "that of self, padded", {"padding": (1, 1)}),
+        ("Stack", "tensors[1] has shape [2]", {"tensors": [np.ones((1, 2, 3, 4)), np.ones(2)]}),
+        ("Stack", "dim is 5", {"dim": 5}),
+        ("Stack", "no room for another axis", {"tensors": [np.ones((1,) * 8)]}),
+        ("ChunkCat", "numChunks is 0", {"numChunks": 0}),
+        ("ChunkCat", "must have elements", {"tensors": [np.ones((0, 2))]}),
+        ("SplitWithSize", "splitSize is [4, -1]", {"splitSize": (4, -1)}),
+        ("SplitWithSize", "out has 2 entries", {"splitSize": (1, 1, 1)}),
+        ("Flip", "only once", {"dims": (3, -1)}),
+        ("ChannelShuffle", "groups is 4", {"groups": 4}),
+        ("RepeatInterleaveInt", "outputSize is 5", {"outputSize": 5}),
+        ("RepeatInterleaveWithDim", "a list of 3", {"repeats": [1, 2]}),
+        ("UnfoldGrad", "size is 7", {"size": 7}),
+        ("UnfoldGrad", "that of the windows", {"step": 1}),
+        ("Linspace", "steps is -1", {"steps": -1}),
+        ("InplaceFillTensor", "must have one element", {"value": np.ones(2)}),
+        ("InplaceFillDiagonal", "axes of one length", {"selfRef": np.ones((2, 2, 3))}),
         ("Tril", "rank 2 or more", {"self": np.ones(3)}),
         ("GatherV2", "dim is -5", {"dim": -5}),
         ("IndexSelect", "rank 0 or 1", {"index": [[0, 1]]}),

@@ -9,13 +9,13 @@
 namespace foothill {
 namespace {
 
-// The count is at least 1.
+// A real count is at least 1, but the padding of a block is 0.
 struct MeanOfSum : ComputesIn<int64_t, double, Complex128> {
   static constexpr double kNanoseconds = 2;
   template <class T>
   T operator()(T sum, T count) const {
     if constexpr (std::is_integral_v<T>) {
-      return sum / count - (sum % count < 0 ? 1 : 0);
+      return count < 1 ? 0 : sum / count - (sum % count < 0 ? 1 : 0);
     } else {
       return sum / count;
     }

@@ -1,4 +1,5 @@
 // Operators that use the elements where a mask is not zero.
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <vector>
@@ -125,7 +126,10 @@ Work list_positions(const Operand& self, PositionsIn layout, Output result) {
   const auto shape_for = [in_rows, rank = int64_t{self.rank}](int64_t count) {
     return in_rows ? std::array{count, rank} : std::array{rank, count};
   };
-  const Operand& out = dense_room(result, shape_for(self.count()), ACL_INT64,
+  // The position of a tensor of rank 0 needs no room, so a client may leave it out.
+  const Operand& given = result.given_or(shape_for(self.count()), ACL_INT64);
+  const bool is_left_out = self.rank == 0 && std::ranges::equal(given.shape(), shape_for(0));
+  const Operand& out = dense_room(given, shape_for(is_left_out ? 0 : self.count()), ACL_INT64,
                                   "room for the position of every element of self");
   const MaskScan scan(self);
   const auto run = [=](const Task& task) {

@@ -54,15 +54,12 @@ const Operand& given_or_list(Output result, const Range<T>& range, Count count, 
 // `out` may have any shape. Clients count the steps in double or in float, and the two can differ
 // by one, so `also_accepted` is the other count.
 template <class T, class Count>
-const Operand& output_for_range(Output result, const Range<T>& range, Count count,
-                                Count also_accepted, aclDataType dtype) {
-  const Operand& out = given_or_list(result, range, count, dtype);
+void require_count(const Operand& out, const Range<T>& range, Count count, Count also_accepted) {
   if (const auto given = static_cast<Count>(out.count());
       given != count && given != also_accepted) {
     refuse("out has shape {}, but it must have {} elements, for steps of {} from {} to {}",
            list_text(out.shape()), count, range.step, range.start, range.end);
   }
-  return out;
 }
 
 // number_at(first, i) gives element first + i. Only an int converts to a double in vectors.
@@ -88,13 +85,18 @@ uint64_t whole_count(const Range<int64_t>& range, End end) {
   return end == End::kExcluded ? ceil_div(span, step) : std::min(span / step, UINT64_MAX - 1) + 1;
 }
 
+Work count_whole_numbers(const Operand& out, const Range<int64_t>& range) {
+  return count_up(out, [range](int64_t from, int i) {
+    return static_cast<int64_t>(range.start + range.step * static_cast<uint64_t>(from + i));
+  });
+}
+
 Work whole_numbers(const Range<int64_t>& range, End end, Output result) {
   range.require_direction();
   const uint64_t count = whole_count(range, end);
-  return count_up(
-      output_for_range(result, range, count, count, ACL_INT64), [range](int64_t from, int i) {
-        return static_cast<int64_t>(range.start + range.step * static_cast<uint64_t>(from + i));
-      });
+  const Operand& out = given_or_list(result, range, count, ACL_INT64);
+  require_count(out, range, count, count);
+  return count_whole_numbers(out, range);
 }
 
 Work stepped_numbers(const Scalar& start, const Scalar& end, const Scalar& step, End kind,
@@ -112,19 +114,20 @@ Work stepped_numbers(const Scalar& start, const Scalar& end, const Scalar& step,
   const double stride = range.step / scale;
   const double count = count_of((range.end / scale - first) / stride);
 
-  // For integers, some clients drop the scalars' fractions before they count.
-  const Operand& out = given_or_list(result, range, count, ACL_FLOAT);
-  if (const Range<int64_t> whole(start, end, step);
-      category_of(out.dtype) == Category::kInteger && static_cast<double>(out.count()) != count &&
-      whole.step != 0 && static_cast<uint64_t>(out.count()) == whole_count(whole, kind)) {
-    return whole_numbers(whole, kind, out);
-  }
   const Range<float> rough(start, end, step);
   const double rough_count = count_of((rough.end - rough.start) / rough.step);
-  return count_up(output_for_range(out, range, count, rough_count, ACL_FLOAT),
-                  [=](int64_t from, int i) {
-                    return (first + stride * (static_cast<double>(from) + i)) * scale;
-                  });
+  const Operand& out = given_or_list(result, range, count, ACL_FLOAT);
+
+  // Integers are made from the scalars without their fractions, and some clients count so too.
+  const Range<int64_t> whole(start, end, step);
+  const bool is_whole = category_of(out.dtype) == Category::kInteger && whole.step != 0;
+  if (!is_whole || static_cast<uint64_t>(out.count()) != whole_count(whole, kind)) {
+    require_count(out, range, count, rough_count);
+  }
+  if (is_whole) return count_whole_numbers(out, whole);
+  return count_up(out, [=](int64_t from, int i) {
+    return (first + stride * (static_cast<double>(from) + i)) * scale;
+  });
 }
 
 template <class T>

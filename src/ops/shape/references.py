@@ -21,9 +21,18 @@ def moving(function, *arguments):
     return Reference(function, lambda size: [image(size), *arguments], units=0)
 
 
-def arange(start, end, step, dtype):
-    count = math.ceil((end - start) / step)
+def stepped(start, step, count, dtype):
+    if not dtype.is_floating_point and int(step):
+        start, step = int(start), int(step)
     return (start + step * torch.arange(count, dtype=torch.float64)).to(dtype)
+
+
+def arange(start, end, step, dtype):
+    return stepped(start, step, math.ceil((end - start) / step), dtype)
+
+
+def closed_range(start, end, step, dtype):
+    return stepped(start, step, math.floor((end - start) / step) + 1, dtype)
 
 
 def range_sample(size):
@@ -34,11 +43,6 @@ def range_sample(size):
 
 def interleave(x, repeats, dim, length):
     return x.repeat_interleave(repeats, dim, output_size=length)
-
-
-def closed_range(start, end, step, dtype):
-    count = math.floor((end - start) / step) + 1
-    return (start + step * torch.arange(count, dtype=torch.float64)).to(dtype)
 
 
 def interleave_flat(x, repeats, length):
