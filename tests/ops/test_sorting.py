@@ -107,6 +107,7 @@ def test_a_bad_sorter_fails_the_task(planner):
 
 def test_refusals(planner):
     assert_refused(planner, "Topk", "k is 5, but must be from 0 to 4", k=5)
+    assert_refused(planner, "TopkV2", "sortPolicy is 0", sortPolicy=0)
     assert_refused(planner, "Kthvalue", "k is 0, but must be from 1 to 3", k=0)
     assert_refused(planner, "MedianDim", "must not be empty", self=np.ones((1, 2, 3, 0)))
     assert_refused(planner, "Median", "must not be empty", self=empty((0,), "INT32"))

@@ -125,6 +125,17 @@ Work plan_topk(const Operand& self, int64_t k, int64_t dim, bool largest, bool /
   return pick_from_lines(self, 1U << axis, largest, out, rank_least);
 }
 
+Work plan_topk_v2(const Operand& self, int64_t k, int64_t dim, bool largest, bool sorted,
+                  int64_t sort_policy, Output values_out, Output indices_out) {
+  // torch_npu sends this for every torch.topk, which is all that is known of any policy.
+  constexpr int64_t kPolicyOfPyTorch = 1;
+  if (sort_policy != kPolicyOfPyTorch) {
+    refuse("sortPolicy is {}, but must be {}: what the others mean is not known", sort_policy,
+           kPolicyOfPyTorch);
+  }
+  return plan_topk(self, k, dim, largest, sorted, values_out, indices_out);
+}
+
 Work plan_kthvalue(const Operand& self, int64_t k, int64_t dim, bool keep_dim, Output values_out,
                    Output indices_out) {
   const uint32_t axes = nonempty_axis(self, dim);

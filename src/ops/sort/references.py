@@ -52,6 +52,12 @@ REFERENCES = {
         lambda size: [image(size), 2, True],
     ),
     "Topk": Reference(top, lambda size: [image(size), 2, 3, True, True], units=0, twin=torch.topk),
+    "TopkV2": Reference(
+        lambda *given: top(*given[:-1]),
+        lambda size: [image(size), 2, 2, False, True, 1],
+        units=0,
+        twin=lambda *given: torch.topk(*given[:-1]),
+    ),
     "Kthvalue": Reference(
         kth, lambda size: [image(size), 2, 2, False], units=0, twin=torch.kthvalue
     ),
