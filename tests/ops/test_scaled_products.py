@@ -56,8 +56,10 @@ def test_the_addend_follows_each_kind_of_product(device, sides):
 
 def test_bad_scales_and_shapes_are_refused(planner):
     whole = {"self": empty((2,), "INT32"), "out": empty((2, 2), "INT32")}
-    whole |= {key: empty((2, 2), "INT32") for key in ("mat1", "mat2")}
-    assert_refused(planner, "Addmm", "beta is 0.5, but it must be an integer", **whole, beta=0.5)
+    matrices = {key: empty((2, 2), "INT32") for key in ("mat1", "mat2")}
+    vectors = {key: empty((2,), "INT32") for key in ("vec1", "vec2")}
+    assert_refused(planner, "Addmm", "beta is inf", **whole, **matrices, beta=np.inf)
+    assert_refused(planner, "Addr", "beta is 0.5", **whole, **vectors, beta=0.5)
     assert_refused(planner, "Addmm", "alpha has the imaginary part 2", alpha=1 + 2j)
     assert_refused(planner, "Addmm", "does not broadcast", self=np.ones(7))
     assert_refused(planner, "Addbmm", "batch2 has shape", batch2=np.ones((1, 4, 2)))

@@ -1,4 +1,6 @@
 // beta * self + alpha * a product. With a beta of 0, self is not read, so it is an indexed operand.
+#include <cmath>
+
 #include "loops/elementwise/broadcast.h"
 #include "loops/elementwise/copy.h"
 #include "loops/elementwise/formula_kernels.h"
@@ -27,7 +29,7 @@ struct ScaledSum : ComputesIn<int64_t, float, double, Complex64, Complex128> {
 
 class Scales {
  public:
-  // `dtype` is the one that the tensors promote to.
+  // `dtype` is the one that the tensors promote to. For integers, a scale loses its fraction.
   Scales(const Scalar& beta, const Scalar& alpha, aclDataType dtype)
       : beta_(checked("beta", beta, dtype)), alpha_(checked("alpha", alpha, dtype)) {}
 
@@ -62,10 +64,8 @@ class Scales {
     const Category category = category_of(dtype);
     if (category != Category::kComplex) require_real(name, scalar, dtype);
     if (category >= Category::kFloat) return scalar;
-    const auto number = value_of<double>(scalar);
-    if (category_of(scalar.dtype) >= Category::kFloat &&
-        static_cast<double>(value_of<int64_t>(scalar)) != number) {
-      refuse("{} is {}, but it must be an integer, as the tensors have dtype {}", name, number,
+    if (const auto number = value_of<double>(scalar); !std::isfinite(number)) {
+      refuse("{} is {}, but it must be finite, as the tensors have dtype {}", name, number,
              name_of(dtype));
     }
     return converted(scalar, dtype == ACL_BOOL ? ACL_BOOL : ACL_INT64);
@@ -107,6 +107,15 @@ Operand copied_as_matrix(Steps& steps, const Operand& tensor, int64_t rows, int6
   static_cast<View&>(copy) = contiguous_view(std::array{rows, columns}, tensor.dtype);
   copy.name = tensor.name;
   return copy;
+}
+
+// PyTorch's addr is its only scaled product that drops no fraction.
+void require_whole_scale(const char* name, const Scalar& scale, aclDataType dtype) {
+  const auto number = value_of<double>(scale);
+  if (category_of(dtype) < Category::kFloat && number != std::floor(number)) {
+    refuse("{} is {}, but it must be an integer, as the tensors have dtype {}", name, number,
+           name_of(dtype));
+  }
 }
 
 Operand transposed_if(const char* name, int64_t flag, const Operand& matrix) {
@@ -174,6 +183,8 @@ Work plan_addr(const Operand& self, const Operand& vec1, const Operand& vec2, co
   const aclDataType dtype = promoted(std::array<Input, 3>{self, vec1, vec2});
   const Operand& out =
       result.with_shape(std::array{vec1.dims[0], vec2.dims[0]}, dtype, "that of the outer product");
+  require_whole_scale("beta", beta, dtype);
+  require_whole_scale("alpha", alpha, dtype);
   const Scales scales(beta, alpha, dtype);
   return scales.announced(
       scales.combine(with_new_axis(vec1, 1), vec2, broadcast_to(self, out), out), self, out);
