@@ -34,7 +34,7 @@ HWY_INLINE VDraws joined(VDraws low, VDraws high) {
 HWY_INLINE void draw_group(RandomStream stream, int64_t group, uint64_t* draws) {
   const Draws d;
   for (int64_t at = 0; at < kDrawGroup; at += 2 * kBlocksAtOnce) {
-    VDraws x0 = hn::Iota(d, static_cast<uint64_t>(group * kDrawGroup + at) / 2);
+    VDraws x0 = hn::Iota(d, static_cast<uint64_t>(group) * (kDrawGroup / 2) + at / 2);
     VDraws x1 = hn::ShiftRight<32>(x0);
     VDraws x2 = hn::Set(d, stream.offset);
     VDraws x3 = hn::ShiftRight<32>(x2);

@@ -1,4 +1,4 @@
-"""The statistical tests have fixed seeds. A true generator fails each once in 10,000 seeds."""
+"""The seeds are fixed. A true generator fails a check for one seed in 10,000."""
 
 import itertools
 import math

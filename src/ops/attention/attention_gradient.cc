@@ -325,6 +325,7 @@ class TiledGradient {
 template <class T>
 Work gradients_in(const Attention& attention, const AttentionGradients& gradients) {
   const auto tiled = [&](const std::optional<Operand>& bias_sums) {
+    if (attention.query.count() == 0 && attention.key.count() == 0) return in_turn({});
     TiledGradient<T> work(attention, gradients, bias_sums);
     const double nanoseconds = work.nanoseconds();
     return Work{.nanoseconds = nanoseconds, .run = std::move(work)};
