@@ -6,13 +6,12 @@ the standard library, since it runs on whichever Python the user has.
 
 from __future__ import annotations
 
-import hashlib
 import os
 import shutil
 import sys
 from pathlib import Path
 
-from environment import SetUpError, cache_folder, ready_environment, say
+from environment import SetUpError, ready_environment, say
 from installation import Installation, inspect
 
 SDK = Path(__file__).resolve().parents[2]
@@ -34,34 +33,6 @@ def choose_installation() -> Installation:
     return inspect(str(ready_environment(reason)))
 
 
-def preloadable(library: Path) -> Path | None:
-    """LD_PRELOAD cannot name a path with a space in it, so such a library goes by a link."""
-    if " " not in str(library):
-        return library
-    link = cache_folder() / "links" / hashlib.sha256(bytes(library)).hexdigest()[:16]
-    if " " in str(link):
-        return None
-    link.parent.mkdir(parents=True, exist_ok=True)
-    fresh = link.with_suffix(f".{os.getpid()}")
-    fresh.symlink_to(library)
-    return fresh.replace(link)
-
-
-def prepare_checking() -> None:
-    # The queue would make calls later and on another thread, away from the program's lines.
-    os.environ["TASK_QUEUE_ENABLE"] = "0"
-    # torch_npu announces each tensor's memory if it sees a library of this name preloaded.
-    hook = preloadable(SDK / "lib64" / "libascend_kernel_hook.so")
-    if hook is None:
-        say(
-            "warning: the paths of both the SDK and the cache have a space, so memory is checked "
-            "for each cached segment and not for each tensor"
-        )
-        return
-    preloaded = [name for name in os.environ.get("LD_PRELOAD", "").split(":") if name]
-    os.environ["LD_PRELOAD"] = ":".join(dict.fromkeys([*preloaded, str(hook)]))
-
-
 def main(mode: str, *arguments: str) -> None:
     chosen = choose_installation()
     # pip must stay usable, since it is how a wrong PyTorch is replaced.
@@ -73,7 +44,10 @@ def main(mode: str, *arguments: str) -> None:
     # On a CPU the queue costs time, and delays an error past its line.
     os.environ.setdefault("TASK_QUEUE_ENABLE", "0")
     if mode == "checking":
-        prepare_checking()
+        # The queue would make calls later and on another thread, away from the program's lines.
+        os.environ["TASK_QUEUE_ENABLE"] = "0"
+        # Checking mode sets this for a moment, which is safe among threads only if it exists.
+        os.environ.setdefault("LD_PRELOAD", "")
     if chosen.misplaced_init_file:
         os.environ.setdefault("TORCH_ACL_INIT_CONFIG_PATH", chosen.misplaced_init_file)
     os.environ["PATH"] = f"{Path(chosen.python).parent}:{os.environ.get('PATH', os.defpath)}"

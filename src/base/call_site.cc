@@ -89,12 +89,9 @@ Slot slot_of(const Walk& walk, int index) {
 #endif
 }
 
-}  // namespace
-
-[[gnu::noinline]] const CallSite* current_call_site() {
+// Without its Python lines. `frame` and `caller` are those of current_call_site.
+[[gnu::always_inline]] inline const CallSite* native_site(const void* frame, const void* caller) {
   const char* const call = current_call();
-  const void* const frame = __builtin_frame_address(0);
-  const void* const caller = __builtin_return_address(0);
   const uintptr_t key = reinterpret_cast<uintptr_t>(frame) ^ reinterpret_cast<uintptr_t>(caller);
   auto& ways = sites().recent[(key * 0x9E3779B97F4A7C15U >> 32) % kSets];
   {
@@ -118,11 +115,20 @@ Slot slot_of(const Walk& walk, int index) {
   return found.site;
 }
 
+}  // namespace
+
+[[gnu::noinline]] const CallSite* current_call_site() {
+  const CallSite* native = native_site(__builtin_frame_address(0), __builtin_return_address(0));
+  PythonStack python = python_stack(false);
+  return python.empty() ? native : intern({native->call, native->stack, std::move(python)});
+}
+
 const CallSite* interrupted_site(const void* instruction) {
   const Walk walk = walk_stack();
   const void* const* const end = walk.returns.begin() + walk.count;
   CallSite site{current_call(),
-                std::vector<const void*>(std::find(walk.returns.begin(), end, instruction), end)};
+                std::vector<const void*>(std::find(walk.returns.begin(), end, instruction), end),
+                python_stack(true)};
   site.stack.resize(std::max<size_t>(site.stack.size(), 1));
   site.stack[0] = static_cast<const char*>(instruction) + 1;  // As a return address would be.
   return intern(std::move(site));

@@ -17,6 +17,12 @@ constexpr std::string_view kOthersLibraries[] = {
     "libascendcl.", "libnnopbase.", "libopapi.", "libascendc.", "libc.",
     "libm.",        "libstdc++.",   "libgcc_s.", "libgomp.",    "libpthread.",
     "ld-linux",     "libasan.",     "libtsan."};
+// What lies between a Python line and its call.
+constexpr std::string_view kPythonsLibraries[] = {
+    "libtorch", "libc10", "libpython", "python",           "libffi",
+    "_ctypes",  "_C.",    "_native.",  "libms_tools_ext.", "libacl_op_compiler."};
+constexpr std::string_view kPyTorchFolders[] = {"-packages/torch/", "-packages/torch_npu/",
+                                                "/foothill/_"};
 // It holds an operator's code, and a client calls it as it does libopapi.
 constexpr std::string_view kOperatorsLibrary = "libcust_opapi.";
 
@@ -45,6 +51,37 @@ bool is_in(const Frame& frame, std::string_view part) {
 
 bool is_in_others_header(const Frame& frame) {
   return std::ranges::any_of(kOthersHeaders, [&](auto part) { return is_in(frame, part); });
+}
+
+std::string_view object_at(const void* return_address) {
+  Dl_info symbol{};
+  if (dladdr(static_cast<const char*>(return_address) - 1, &symbol) == 0) return "";
+  const std::string_view path = symbol.dli_fname;
+  return path.substr(path.rfind('/') + 1);
+}
+
+// The part of the stack that an extension of the program's own may be in.
+std::span<const void* const> inside_python(std::span<const void* const> stack) {
+  const auto is_pythons = [](const void* address) {
+    const std::string_view object = object_at(address);
+    return std::ranges::any_of(kPythonsLibraries,
+                               [&](auto name) { return object.starts_with(name); });
+  };
+  return {stack.begin(), std::ranges::find_if(stack, is_pythons)};
+}
+
+// The program's own lines, after the innermost line of a package such as transformers.
+void add_python_frames(std::vector<Frame>& frames, const PythonStack& lines) {
+  const size_t native = frames.size();
+  for (const SourceLine* line : lines) {
+    const Frame frame{*line, "python"};
+    const bool is_package = is_in(frame, "-packages/");
+    const bool is_hidden =
+        std::ranges::any_of(kPyTorchFolders, [&](auto part) { return is_in(frame, part); }) ||
+        (!is_package && (is_in(frame, "/lib/python3.") || is_in(frame, "<frozen ")));
+    if (!is_hidden && (!is_package || frames.size() == native)) frames.push_back(frame);
+  }
+  if (frames.empty()) frames.push_back({*lines.front(), "python"});
 }
 
 // One for each function that is inlined there. None if the library is not the author's.
@@ -92,7 +129,16 @@ std::vector<Frame> frames_of(std::span<const void* const> stack, Author author) 
 
 Stack stack_of(const char* role, const CallSite* site) {
   if (site == nullptr) return {role, "", {}};
-  return {role, site->call, frames_of(site->stack, Author::kClient)};
+  if (site->python.empty()) return {role, site->call, frames_of(site->stack, Author::kClient)};
+  Stack stack{role, site->call, frames_of(inside_python(site->stack), Author::kClient)};
+  add_python_frames(stack.frames, site->python);
+  return stack;
+}
+
+bool is_called_by_torch_npu(const CallSite& site) {
+  return std::ranges::any_of(site.stack, [](const void* address) {
+    return object_at(address).starts_with("libtorch_npu.");
+  });
 }
 
 std::string place_of(const Frame& frame) {

@@ -21,8 +21,10 @@ enum class Author {
 // that called it. An operator's end at its launch, and are only those with source lines.
 FOOTHILL_API std::vector<Frame> frames_of(std::span<const void* const> stack, Author author);
 
-// A client's stack. With a null site it has only its role.
+// A client's stack, with its Python lines if it has any. With a null site it has only its role.
 Stack stack_of(const char* role, const CallSite* site);
+
+bool is_called_by_torch_npu(const CallSite& site);
 
 // "main.cpp:12", or "program+0x1a2b" without debug information.
 FOOTHILL_API std::string place_of(const Frame& frame);

@@ -1,6 +1,8 @@
 #include "base/machine.h"
 
+#include <pthread.h>
 #include <unistd.h>
+#include <array>
 
 #include <algorithm>
 #include <climits>
@@ -79,6 +81,12 @@ std::optional<int> cpu_quota(const std::string& root) {
     }
   }
   return tightest;
+}
+
+std::string thread_name() {
+  std::array<char, 16> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  return name.data();
 }
 
 }  // namespace foothill

@@ -30,4 +30,7 @@ FOOTHILL_API bool exceeds_cache(double bytes);
 // limit it. Files are looked for under `root`.
 FOOTHILL_API std::optional<int> cpu_quota(const std::string& root = "");
 
+// The name that the calling thread has been given.
+FOOTHILL_API std::string thread_name();
+
 }  // namespace foothill

@@ -36,6 +36,11 @@ Diagnosis diagnosis_of(const Identity& identity, const Finding& finding) {
 
 Finding& Finding::about(const Allocation& allocation) {
   if (allocation.id == 0) return *this;
+  if (allocation.region && allocation.is_live) {
+    mentions.push_back({"allocated", allocation.region->allocated_at,
+                        text("the tensor's memory is on device {}, allocated", allocation.device)});
+    return *this;
+  }
   const std::string home = allocation.is_reservation ? "reserved addresses"
                            : allocation.kind == MemoryKind::kDevice
                                ? text("device {}", allocation.device)
@@ -68,7 +73,8 @@ std::string describe(const OperandUse& operand, const Footprint& bytes) {
   parts.push_back(operand.home.id == 0
                       ? text("at {}", operand.address)
                       : text("{}bytes [{}, {})", bytes.is_one_run() ? "" : "among ",
-                             bytes.extent().begin, bytes.extent().end));
+                             bytes.extent().begin - operand.origin(),
+                             bytes.extent().end - operand.origin()));
   return text("{} ({})", operand.name, join(parts));
 }
 

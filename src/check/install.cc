@@ -42,7 +42,8 @@ uint64_t checks_chosen_by(const Settings& chosen) {
 std::vector<Observer*> observers_for(const Settings& chosen) {
   std::vector<Observer*> wanted;
   if (chosen.checking)
-    wanted = {&free_in_use_check(), &race_check(), &handle_history(), &misuse_check()};
+    wanted = {&free_in_use_check(), &race_check(), &handle_history(), &misuse_check(),
+              &region_request()};
   for (const Row& row : kOneObserverEach) {
     if ((checks_chosen_by(chosen) & bit_of(row.check)) != 0) wanted.push_back(&row.observer());
   }

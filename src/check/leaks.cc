@@ -57,6 +57,7 @@ Finding finding_for(std::vector<Leak> leaks) {
 std::vector<Leak> by_source_line(const std::map<const CallSite*, Leak>& by_site) {
   std::map<std::string, Leak> by_line;
   for (const auto& [site, leak] : by_site) {
+    if (is_called_by_torch_npu(*site)) continue;  // A Python program cannot free its caches.
     const Stack stack = stack_of("", site);
     if (is_suppressed({Severity::kWarning, std::string(name_of(Check::kLeak)), "", {}, {stack}}))
       continue;

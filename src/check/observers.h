@@ -23,6 +23,7 @@ Observer& nan_check();
 // The first keeps the history of handles, which the other two use.
 Observer& handle_history();
 Observer& leak_check();
+Observer& region_request();
 // Reports what the runtime and the operators find themselves: bounds, frees, handles, indices.
 Observer& misuse_check();
 

@@ -5,8 +5,10 @@
 #include <deque>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "base/arithmetic.h"
+#include "base/frames.h"
 #include "base/interval_map.h"
 #include "check/finding.h"
 #include "check/observers.h"
@@ -34,7 +36,8 @@ struct Users {
 struct Buffer {
   IntervalMap<Users> pages;
   int pending_writes = 0;
-  uint64_t writes = 0;  // By any task, so far.
+  uint64_t writes = 0;         // By any task, so far.
+  bool is_one_tensor = false;  // PyTorch gives each its own buffer, rounded up to a power of two.
 };
 
 struct Pending {
@@ -57,13 +60,14 @@ struct Pending {
   }
 };
 
-void divide_into_pages(Pending& pending) {
+void divide_into_pages(Pending& pending, bool is_one_tensor) {
   const auto page = static_cast<int64_t>(page_bytes());
   const auto size = static_cast<int64_t>(pending.operand->home.size);
   size_t runs = 0;
   pending.operand->bound.bytes.for_each_run([&](ByteRange run) {
+    const bool is_last = run.end == size || (is_one_tensor && run.begin == 0 && 2 * run.end > size);
     const ByteRange whole{round_up(run.begin, page),
-                          run.end == size ? round_up(size, page) : run.end / page * page};
+                          is_last ? round_up(run.end, page) : run.end / page * page};
     if (whole.size() <= 0) {
       pending.ends.push_back(run);
     } else {
@@ -89,8 +93,10 @@ Finding finding_for(const Pending& pending, const std::string& what) {
 class PinnedInUseCheck : public Observer {
   void on_allocate(const Allocation& made) override {
     if (made.kind != MemoryKind::kPinned || made.address == made.data) return;
+    const bool is_pytorchs =
+        made.allocated_at != nullptr && is_called_by_torch_npu(*made.allocated_at);
     const std::lock_guard lock(checks_mutex());
-    buffers_[made.id];
+    buffers_[made.id].is_one_tensor = is_pytorchs;
   }
 
   void on_free(const Allocation& freed) override {
@@ -155,8 +161,11 @@ class PinnedInUseCheck : public Observer {
     const auto holds_it = [&](ByteRange pages) {
       return fault.offset >= pages.begin && fault.offset < pages.end;
     };
-    if (operand.home.id != fault.allocation.id || !(fault.is_write || pending.writes()) ||
-        std::ranges::none_of(pending.pages, holds_it) || pending.task->is_known_done()) {
+    const int64_t end = operand.bound.bytes.extent().end;
+    const bool is_past_the_copy = fault.offset >= end && std::cmp_less(end, operand.home.size);
+    if (operand.home.id != fault.allocation.id || is_past_the_copy ||
+        !(fault.is_write || pending.writes()) || std::ranges::none_of(pending.pages, holds_it) ||
+        pending.task->is_known_done()) {
       return false;
     }
     // Before the copy starts, a host function may be using it, perhaps through other threads.
@@ -171,7 +180,7 @@ class PinnedInUseCheck : public Observer {
   }
 
   void add(Buffer& buffer, Pending pending) {
-    divide_into_pages(pending);
+    divide_into_pages(pending, buffer.is_one_tensor);
     if (pending.writes() || buffer.pending_writes > 0) pending.ends.clear();
     pending.hash_of_ends = pending.hash_ends();
     pending.writes_before = buffer.writes;

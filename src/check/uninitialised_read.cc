@@ -2,6 +2,7 @@
 //
 // It is judged as tasks run, which for a program without races gives the same answer every time.
 #include <unordered_map>
+#include <utility>
 
 #include "check/finding.h"
 #include "check/observers.h"
@@ -55,6 +56,7 @@ class UninitialisedReadCheck : public Observer {
   void on_start(const Task& task, StreamId /*stream*/) override {
     const Submission& started = *task.submission();
     const std::lock_guard lock(checks_mutex());
+    for (const OperandUse& operand : started.operand_uses) renew_region(started, operand);
     if (started.kind == TaskKind::kCopy) return start_copy(started);
     for (const OperandUse& operand : started.operand_uses) {
       if (operand.reads_all()) check_read(started, operand, operand.bound.bytes);
@@ -92,6 +94,15 @@ class UninitialisedReadCheck : public Observer {
     }
   }
 
+  // A region becomes unwritten at its first task, and not when it is handed out: tasks of the
+  // block's previous owner may still be queued then. A graph's tasks also use the memory of tensors
+  // that are gone, so there a first use says nothing.
+  void renew_region(const Submission& task, const OperandUse& operand) {
+    Region* region = operand.home.region.get();
+    if (region == nullptr || std::exchange(region->has_been_used, true) || task.is_replayed) return;
+    if (WrittenBytes* bytes = state_of(operand)) bytes->unmark(region->bytes);
+  }
+
   void stop_tracking(const Allocation& allocation) {
     const std::lock_guard lock(checks_mutex());
     written_.erase(allocation.id);
@@ -113,7 +124,8 @@ class UninitialisedReadCheck : public Observer {
     if (bytes == nullptr) return;
     if (const std::optional<ByteRange> gap = bytes->first_gap(read)) {
       report_unwritten(task, operand,
-                       text("nothing has written bytes [{}, {})", gap->begin, gap->end));
+                       text("nothing has written bytes [{}, {})", gap->begin - operand.origin(),
+                            gap->end - operand.origin()));
     }
   }
 

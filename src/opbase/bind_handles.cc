@@ -1,5 +1,6 @@
 #include "opbase/bind_handles.h"
 
+#include "runtime/findings.h"
 #include "runtime/memory.h"
 
 namespace foothill {
@@ -44,12 +45,28 @@ void require_untiled(const char* name, const TensorDescriptor& tensor) {
   }
 }
 
+// PyTorch rounds a tensor's block up, and gives the exact size as the one storage dim. Other
+// clients often repeat the view's shape there.
+void require_within_storage(const Operand& operand, const TensorDescriptor& tensor) {
+  if (tensor.storage_dims.size() != 1 || tensor.storage_dims == tensor.dims) return;
+  const int64_t size = tensor.storage_dims[0];
+  const auto element = static_cast<int64_t>(bytes_of(operand.dtype));
+  if (operand.bytes.size() == 0 || (operand.bytes.end - 1) / element < size) return;
+  const void* address = tensor.address;
+  if (const auto home = find_allocation(address); home && home->region) {
+    refuse({Check::kOutOfBounds, address},
+           "{} spans bytes [{}, {}) of a tensor's storage, but must stay within its {} elements",
+           operand.name, operand.bytes.begin, operand.bytes.end, size);
+  }
+}
+
 void bind_tensor(Executor& executor, Binder& binder, int index, const void* handle) {
   const Parameter& parameter = executor.spec->parameters[index];
   std::shared_ptr<TensorDescriptor> tensor = object_of<aclTensor>(parameter, handle);
   const Operand& operand =
       binder.add_tensor(index, tensor->view, tensor->dims.size(), tensor->extent);
   require_untiled(parameter.name, *tensor);
+  if (is_checked(Check::kOutOfBounds)) require_within_storage(operand, *tensor);
   if (void* address = tensor->address) resolve(operand.name, address, operand.bytes);
   Executor::Source& source = executor.sources.emplace_back();
   source.parameter = index;

@@ -11,10 +11,11 @@ function(foothill_plugin_library name)
 endfunction()
 
 foothill_plugin_library(hccl hccl/config.cc ${refusals}/hccl.cc)
+foothill_plugin_library(ms_tools_ext mstx/regions.cc)
 foreach(library aclnn_ops_infer ascendsk hcomm lcal msprofiler shmem)
   foothill_plugin_library(${library} ${refusals}/${library}.cc)
 endforeach()
-# It links these, and calls nothing in them.
-foreach(library acl_tdt_channel ge_runner graph)
+# It only needs these to exist.
+foreach(library ascend_kernel_hook acl_tdt_channel ge_runner graph)
   foothill_plugin_library(${library} ${empty_source})
 endforeach()

@@ -28,6 +28,17 @@ struct Entry {
   Block block;
   size_t span = 0;               // The addresses that lead to it.
   IntervalMap<int> mapped = {};  // Of a reservation: the device of each part.
+  std::map<int64_t, std::shared_ptr<Region>> regions = {};  // By where they end.
+
+  int64_t offset_of(const void* address) const {
+    return static_cast<int64_t>(reinterpret_cast<uintptr_t>(address) -
+                                reinterpret_cast<uintptr_t>(allocation.address));
+  }
+
+  std::shared_ptr<Region> region_at(int64_t offset) const {
+    const auto found = regions.upper_bound(offset);
+    return found != regions.end() && found->second->bytes.begin <= offset ? found->second : nullptr;
+  }
 
   // Where the mapped bytes that follow `offset` end, if they do before `limit`.
   int64_t end_of_mapped(int64_t offset, int64_t limit) const {
@@ -196,6 +207,26 @@ Freed deallocate(MemoryKind kind, void* address, const char* name) {
   return {allocation.id, std::move(lease)};
 }
 
+void begin_region(const void* address, size_t size) {
+  auto region = std::make_shared<Region>(Region{{}, observed_site()});
+  const std::lock_guard lock(table().mutex);
+  Entry* entry = table().around(number(address));
+  if (entry == nullptr) return;
+  const int64_t begin = entry->offset_of(address);
+  const int64_t end = std::min(begin + size, entry->allocation.size);
+  region->bytes = {begin, end};
+  entry->regions[end] = std::move(region);
+}
+
+void end_region(const void* address) noexcept {
+  const std::lock_guard lock(table().mutex);
+  Entry* entry = table().around(number(address));
+  if (entry == nullptr) return;
+  if (const auto region = entry->region_at(entry->offset_of(address))) {
+    entry->regions.erase(region->bytes.end);
+  }
+}
+
 void enter_reservation(std::byte* address, std::byte* data, size_t size) {
   Entry entry{{.size = size,
                .padded_size = size,
@@ -255,7 +286,8 @@ std::optional<Allocation> find_past_allocation(const void* address, int64_t offs
   const Entry* entry = table().around(number(address), offset);
   if (entry == nullptr) return std::nullopt;
   Allocation found = entry->allocation;
-  const int64_t start = static_cast<int64_t>(number(address) - number(found.address)) + offset;
+  found.region = entry->region_at(entry->offset_of(address));
+  const int64_t start = entry->offset_of(address) + offset;
   if (found.is_reservation && start >= 0) {
     entry->mapped.for_each(start, start + 1, [&](uint64_t, uint64_t, int device) {
       found.device = device;
@@ -300,7 +332,15 @@ std::byte* resolve(const char* name, void* address, ByteRange bytes) {
     refuse({Check::kUseAfterFree, home.address}, "{} is at {}, in memory that has been freed", name,
            address);
   }
-  const auto start = static_cast<int64_t>(number(address) - number(home.address));
+  const int64_t start = entry->offset_of(address);
+  if (const auto region = entry->region_at(start)) {
+    const int64_t inside = start - region->bytes.begin;
+    if (inside + bytes.begin < 0 || inside + bytes.end > region->bytes.size()) {
+      refuse({Check::kOutOfBounds, address},
+             "{} spans bytes [{}, {}) of a tensor's block, but must stay within its {} bytes", name,
+             inside + bytes.begin, inside + bytes.end, region->bytes.size());
+    }
+  }
   if (start + bytes.begin < 0 || start + bytes.end > static_cast<int64_t>(home.size)) {
     refuse({Check::kOutOfBounds, home.address},
            "{} spans bytes [{}, {}) of the allocation at {}, but must stay within its {} bytes",

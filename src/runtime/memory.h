@@ -15,6 +15,13 @@ namespace foothill {
 
 enum class MemoryKind { kDevice, kPinned };
 
+// A part of an allocation that the client's own allocator has handed out, such as a tensor's.
+struct Region {
+  ByteRange bytes;  // From the start of the allocation.
+  const CallSite* allocated_at;
+  bool has_been_used = false;  // For the observers to set.
+};
+
 struct Allocation {
   MemoryKind kind = MemoryKind::kDevice;
   int device = 0;
@@ -29,6 +36,7 @@ struct Allocation {
   bool is_reservation = false;             // Only its mapped parts can be used.
   const CallSite* allocated_at = nullptr;  // Both only if it was observed.
   const CallSite* freed_at = nullptr;
+  std::shared_ptr<Region> region = {};  // The one that it was found by, if any.
 };
 
 struct MemoryRequest {
@@ -48,6 +56,10 @@ struct Freed {
 };
 
 FOOTHILL_API Freed deallocate(MemoryKind kind, void* address, const char* name);
+
+// While a region lasts, what starts in it must stay in it. Both ignore memory that is not ours.
+FOOTHILL_API void begin_region(const void* address, size_t size);
+FOOTHILL_API void end_region(const void* address) noexcept;
 
 // For runtime/virtual_memory.cc, which owns the addresses and the pages.
 void enter_reservation(std::byte* address, std::byte* data, size_t size);

@@ -68,6 +68,7 @@ Submission* exchange_running(Submission* running) {
 
 Submission::Submission(const Task& task, const CallSite* given_at)
     : kind(task.plan().kind),
+      is_replayed(given_at != nullptr),
       site(given_at != nullptr ? given_at : current_call_site()),
       thread(pthread_self()) {
   operand_uses.reserve(task.plan().operands.size());

@@ -34,6 +34,8 @@ struct OperandUse {
   bool is_plain_bytes = false;        // Its view is no tensor of the client's.
   std::vector<Touch> announced = {};  // By the running task, if the bound is no more than that.
 
+  // Where reports count its bytes from: the start of its region, or else of its allocation.
+  int64_t origin() const { return home.region ? home.region->bytes.begin : 0; }
   bool is_only_bound() const {
     return access == Access::kIndex || access == Access::kScatter || access == Access::kAny;
   }
@@ -67,6 +69,7 @@ struct Submission : std::enable_shared_from_this<Submission> {
   bool is_known_done() const { return !stream || stream->is_known(position); }
 
   TaskKind kind;
+  bool is_replayed;  // By a graph.
   const CallSite* site;
   pthread_t thread;
   std::vector<OperandUse> operand_uses;  // By slot.

@@ -1,14 +1,12 @@
 // Runs the legacy operator Identity, and refuses every other by its name.
-#include <sys/prctl.h>
-
+#include <algorithm>
 #include <array>
-#include <span>
 #include <string_view>
 
 #include "base/boundary.h"
 #include "base/dtype.h"
 #include "base/error.h"
-#include "base/view.h"
+#include "base/machine.h"
 #include "plugin/exported.h"
 #include "plugin/legacy/descriptors.h"
 #include "runtime/context.h"
@@ -66,11 +64,7 @@ Task task_for(const char* name, const Arguments& inputs, const Arguments& output
        name);
 }
 
-bool is_torch_npu_queue_thread() {
-  std::array<char, 16> name{};
-  prctl(PR_GET_NAME, name.data());
-  return std::string_view(name.data()) == "acl_thread";
-}
+bool is_torch_npu_queue_thread() { return thread_name() == "acl_thread"; }
 
 aclError execute(const char* call, const char* name, const Arguments& inputs,
                  const Arguments& outputs, aclrtStream handle) {
