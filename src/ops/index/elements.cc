@@ -92,9 +92,9 @@ Work plan_gather(const Operand& self, int64_t dim, const Operand& index, Output 
 
 Work plan_scatter(const Operand& self, int64_t dim, const Operand& index, const Input& src,
                   int64_t reduce, Output result) {
-  return updated_copy(self, result, {index, src}, [&](const Operand& out, Work prepare) {
+  return updated_copy(self, result, {index, src}, [&](const Operand& out, const Work& prepare) {
     return scatter_elements(out, dim, index, src, scatter_mode(reduce), OldValues::kIncluded,
-                            std::move(prepare));
+                            prepare);
   });
 }
 
@@ -105,9 +105,9 @@ Work plan_inplace_scatter(const Operand& self_ref, int64_t dim, const Operand& i
 
 Work plan_scatter_reduce(const Operand& self, int64_t dim, const Operand& index, const Operand& src,
                          int64_t reduce, bool include_self, Output result) {
-  return updated_copy(self, result, {index, src}, [&](const Operand& out, Work prepare) {
+  return updated_copy(self, result, {index, src}, [&](const Operand& out, const Work& prepare) {
     return scatter_elements(out, dim, index, src, reduction_mode(reduce, out),
-                            old_values_from(include_self), std::move(prepare));
+                            old_values_from(include_self), prepare);
   });
 }
 

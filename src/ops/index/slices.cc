@@ -120,8 +120,8 @@ Work plan_index_select(const Operand& self, int64_t dim, const Operand& index, O
 
 Work plan_index_copy(const Operand& self, int64_t dim, const Operand& index, const Operand& source,
                      Output result) {
-  return updated_copy(self, result, {index, source}, [&](const Operand& out, Work prepare) {
-    return copy_slices(out, dim, index, source, std::move(prepare));
+  return updated_copy(self, result, {index, source}, [&](const Operand& out, const Work& prepare) {
+    return copy_slices(out, dim, index, source, prepare);
   });
 }
 
@@ -132,19 +132,19 @@ Work plan_inplace_index_copy(const Operand& self_ref, int64_t dim, const Operand
 
 Work plan_index_add(const Operand& self, int64_t dim, const Operand& index, const Operand& source,
                     const Scalar& alpha, Output result) {
-  return updated_copy(self, result, {index, source}, [&](const Operand& out, Work prepare) {
+  return updated_copy(self, result, {index, source}, [&](const Operand& out, const Work& prepare) {
     const Selection slices = slices_for(out, dim, index, source);
     Steps steps;
     const Operand terms = scaled_source(steps, with_an_axis(source), alpha, out);
-    steps.add(combine_into(slices, terms, Combine::kAdd, std::move(prepare)));
+    steps.add(combine_into(slices, terms, Combine::kAdd, prepare));
     return steps.finish();
   });
 }
 
 Work plan_index_fill(const Operand& self, int64_t dim, const Operand& index, const Scalar& value,
                      Output result) {
-  return updated_copy(self, result, {index}, [&](const Operand& out, Work prepare) {
-    return fill_slices(out, dim, index, value, std::move(prepare));
+  return updated_copy(self, result, {index}, [&](const Operand& out, const Work& prepare) {
+    return fill_slices(out, dim, index, value, prepare);
   });
 }
 
@@ -155,8 +155,8 @@ Work plan_inplace_index_fill(const Operand& self_ref, int64_t dim, const Operand
 
 Work plan_index_fill_tensor(const Operand& self, int64_t dim, const IntArray& index,
                             const Scalar& value, Output result) {
-  return updated_copy(self, result, {}, [&](const Operand& out, Work prepare) {
-    return fill_listed_slices(out, dim, index, value, std::move(prepare));
+  return updated_copy(self, result, {}, [&](const Operand& out, const Work& prepare) {
+    return fill_listed_slices(out, dim, index, value, prepare);
   });
 }
 

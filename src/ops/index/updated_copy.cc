@@ -9,7 +9,7 @@
 namespace foothill {
 
 Work updated_copy(const Operand& self, Output result, std::initializer_list<Input> others,
-                  FunctionRef<Work(const Operand& out, Work prepare)> update) {
+                  FunctionRef<Work(const Operand& out, const Work& prepare)> update) {
   const Operand& out = result.like(self);
   require_room_for_imaginary_parts(self, out);
   Work copy = plan_copy(self, out);
@@ -18,7 +18,7 @@ Work updated_copy(const Operand& self, Output result, std::initializer_list<Inpu
       if (task.data(from) != task.data(to)) run(task);
     };
   }
-  Work work = update(out, std::move(copy));
+  Work work = update(out, copy);
   // Only `self` may lie on the output.
   work.in_place = std::ranges::none_of(others, [&](const Input& other) {
     return other.tensor() != nullptr && out.has_layout_of(*other.tensor());

@@ -11,6 +11,6 @@ namespace foothill {
 // `update` plans the change to `out`, and must have its scatter run `prepare`, which copies `self`.
 // Nothing is copied if `out` is `self`. `others` are the operator's other inputs.
 Work updated_copy(const Operand& self, Output result, std::initializer_list<Input> others,
-                  FunctionRef<Work(const Operand& out, Work prepare)> update);
+                  FunctionRef<Work(const Operand& out, const Work& prepare)> update);
 
 }  // namespace foothill
