@@ -65,6 +65,10 @@ def test_convolution_under_autocast_is_rounded_once(dtype):
     assert_like_cpu(convolve, *given, atol=0, rtol=0)
 
 
+def test_convolution_with_time_first():
+    assert_like_cpu(torch.conv_tbc, whole(9, 2, 4), whole(3, 4, 5), whole(5), 2, **CLOSE)
+
+
 def test_depthwise_convolution_by_its_own_name():
     def convolve(x, weight):
         if x.is_cpu:

@@ -25,8 +25,8 @@ struct Divisors {
   template <class Sum>
   auto along_row(const Pooling& pooling, const PoolingScratch& scratch, int64_t z,
                  int64_t y) const {
-    const auto lines = static_cast<Sum>(places(pooling.depth, z, pooling.depth.window(z)) *
-                                        places(pooling.down, y, pooling.down.window(y)));
+    const auto lines = static_cast<Sum>(places(pooling.depth, z, pooling.depth.window(z))) *
+                       static_cast<Sum>(places(pooling.down, y, pooling.down.window(y)));
     return [*this, lines, across = pooling.across, windows = scratch.windows.data()](int64_t x) {
       return given != 0 ? static_cast<Sum>(given)
                         : lines * static_cast<Sum>(places(across, x, windows[x]));

@@ -147,7 +147,8 @@ bool for_each_block(const Task& task, int64_t parts, int64_t channels, int64_t m
   const int64_t blocks = ceil_div(channels, kChannelLanes);
   std::atomic<bool> has_overflowed = false;
   parallel_for(parts * blocks, nanoseconds, [&](int64_t begin, int64_t end) {
-    const TileScratch scratch(task, kLaneAreas, most_rows * kChannelLanes);
+    // An area is sized for COMPLEX128, and no element here is wider than half of that.
+    const TileScratch scratch(task, kLaneAreas, most_rows * kChannelLanes / 2);
     for (int64_t i = begin; i < end; ++i) {
       if (compute(scratch, i / blocks, i % blocks * kChannelLanes)) has_overflowed = true;
     }

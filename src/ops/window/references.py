@@ -46,6 +46,16 @@ def depthwise_sample(size):
     return [image(size), weight, (2, 2), bias, (1,), (0,), (1,), 0]
 
 
+def sequence_sample(size):
+    time, batch, channels = scaled(size, 4, 2, 3)
+    return [Values((time, batch, channels)), Values((3, channels, 5)), Values((5,)), 1, 0]
+
+
+def sequence_backward_sample(size):
+    given = sequence_sample(size)
+    return [Values((*given[0].dims[:2], 5)), *given]
+
+
 def fold_sample(size):
     batch, channels, height, width = image(size).dims
     columns = Values((batch, 4 * channels, (height - 1) * (width - 1)))
@@ -168,6 +178,16 @@ REFERENCES = {
         lambda *arguments: aten.convolution_backward(*arguments[:-1]), convolution_backward_sample
     ),
     "ConvDepthwise2d": Reference(depthwise, depthwise_sample),
+    "ConvTbc": Reference(
+        lambda *arguments: aten.conv_tbc(*arguments[:-1]),
+        sequence_sample,
+        lacks={"FLOAT8_E5M2 FLOAT8_E4M3FN": "As in Convolution"},
+    ),
+    "ConvTbcBackward": Reference(
+        lambda *arguments: aten.conv_tbc_backward(*arguments[:-1]),
+        sequence_backward_sample,
+        lacks={"INT8 UINT8 INT16 INT32 INT64 COMPLEX64 COMPLEX128": "As in ConvolutionBackward"},
+    ),
     "Im2col": Reference(
         lambda x, *arrays: functional.unfold(x, *pairs(*arrays)),
         lambda size: [image(size), (2,), (1,), (0,), (1,)],
