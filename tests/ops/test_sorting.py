@@ -39,10 +39,11 @@ def test_the_order_is_pytorchs_stable_one(planner, dtype, length):
             equal(indices.read(), expected.indices[:, :k])
 
 
-def test_the_top_of_a_line_in_which_each_element_beats_all_before_it(planner):
-    outs = Out((3,)), Out((3,), "INT64")
-    _, indices = result_of(planner, "Topk", np.arange(1000), 3, 0, True, True, *outs)
-    equal(indices.read(), [999, 998, 997])
+@pytest.mark.parametrize("k", [3, 30])
+def test_the_top_of_a_line_in_which_each_element_beats_all_before_it(planner, k):
+    outs = Out((k,)), Out((k,), "INT64")
+    _, indices = result_of(planner, "Topk", np.arange(1000), k, 0, True, True, *outs)
+    equal(indices.read(), 999 - np.arange(k))
 
 
 def test_medians_with_nans(planner):
@@ -111,6 +112,8 @@ def test_refusals(planner):
     assert_refused(planner, "Kthvalue", "k is 0, but must be from 1 to 3", k=0)
     assert_refused(planner, "MedianDim", "must not be empty", self=np.ones((1, 2, 3, 0)))
     assert_refused(planner, "Median", "must not be empty", self=empty((0,), "INT32"))
+    endless = empty((1,), "FLOAT").but(dims=(2**60,), strides=(0,))
+    assert_refused(planner, "Median", "too little memory", self=endless)
     assert_refused(planner, "Unique", "inverseOut is null", NULL_POINTER, inverseOut=None)
     assert_refused(planner, "Unique", "contiguous", valueOut=empty((24,), "FLOAT", strides=(2,)))
     assert_refused(planner, "UniqueDim", "must not be empty", self=np.ones((3, 0)))

@@ -38,8 +38,14 @@ struct EndValue {
 
   State identity() const { return std::numeric_limits<State>::lowest(); }
   State of(T value) const {
-    const State rank = ranked(std::bit_cast<State>(value));
-    return std::isnan(value) ? kHighest : rank;
+    const auto bits = std::bit_cast<State>(value);
+    if constexpr (std::is_integral_v<T>) {
+      return ranked(bits);
+    } else {
+      const auto infinity = std::bit_cast<State>(std::numeric_limits<T>::infinity());
+      const State if_nan = (infinity - (bits & kHighest)) >> std::numeric_limits<Bits>::digits;
+      return (ranked(bits) & ~if_nan) | (kHighest & if_nan);
+    }
   }
   State merge(State a, State b) const { return std::max(a, b); }
   Out finish(State rank, int64_t /*count*/) const { return std::bit_cast<T>(unranked(rank)); }

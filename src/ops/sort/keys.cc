@@ -1,7 +1,7 @@
 #include "ops/sort/keys.h"
 
 #include <bit>
-#include <cmath>
+#include <limits>
 
 #include "base/arithmetic.h"
 
@@ -23,21 +23,25 @@ Key key_of_float(T value) {
   const Bits negation = Bits{0} - (bits >> (kWidth - 1));
   const Bits key = (((bits & ~kSign) ^ negation) - negation) ^ kSign;
   const Bits of_nan = kNanKey >> (64 - kWidth);
-  return Key{std::isnan(value) ? of_nan : key} << (64 - kWidth);
+  const bool is_nan = (bits & ~kSign) > std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
+  return Key{is_nan ? of_nan : key} << (64 - kWidth);
 }
 
 Key key_of(float value) { return key_of_float<uint32_t>(value); }
 Key key_of(double value) { return key_of_float<uint64_t>(value); }
 
+template <class T>
+void write_keys_of(const std::byte* values, std::span<Key> keys, Key reversal) {
+  for (size_t i = 0; i < keys.size(); ++i) {
+    keys[i] = key_of(load_unaligned<T>(values + i * sizeof(T))) ^ reversal;
+  }
+}
+
 }  // namespace
 
 void make_keys(aclDataType type, const std::byte* values, std::span<Key> keys, bool descending) {
   const Key reversal = descending ? ~Key{0} : 0;
-  with_ordered_type(type, [=]<class T>(T /*zero*/) {
-    for (size_t i = 0; i < keys.size(); ++i) {
-      keys[i] = key_of(load_unaligned<T>(values + i * sizeof(T))) ^ reversal;
-    }
-  });
+  with_ordered_type(type, [=]<class T>(T /*zero*/) { write_keys_of<T>(values, keys, reversal); });
 }
 
 void copy_picked(aclDataType type, const std::byte* values, std::span<const int64_t> positions,

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "base/machine.h"
 #include "loops/elementwise/fill.h"
 #include "loops/reduce/reduced_shape.h"
 #include "loops/rows/tiling.h"
@@ -30,6 +31,12 @@ Work pick_from_lines(const Operand& self, uint32_t axes, bool descending, Picked
   constexpr double kNanosecondsPerElement = 8;
   const aclDataType type = ordered_type(self.dtype);
   const Rows lines = Rows::along(self, axes, type);
+  // Broadcasting can make a line far longer than any argument's memory.
+  if (const auto length = static_cast<uint64_t>(lines.columns().count());
+      self.count() > 0 && length > physical_memory_bytes() / kSpareBytesPerKey) {
+    refuse("self has lines of {} elements, but the host has too little memory to order them",
+           length);
+  }
   std::optional<Rows> values;
   std::optional<Rows> indices;
   if (out.values) values = Rows::along(*out.values, out.columns, type);

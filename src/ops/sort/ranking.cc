@@ -11,6 +11,7 @@
 namespace foothill {
 namespace {
 
+constexpr size_t kMostInserted = 16;
 constexpr size_t kShortestRadixSort = 128;
 constexpr int kWidestDigit = 11;
 // Selecting is faster than sorting if at most one key in so many is wanted.
@@ -35,6 +36,23 @@ std::span<Ranked> with_positions(std::span<const Key> keys, void* spare) {
 void write_sorted(std::span<Ranked> entries, std::span<int64_t> positions) {
   std::sort(entries.begin(), entries.end());
   for (size_t i = 0; i < positions.size(); ++i) positions[i] = entries[i].position;
+}
+
+// Keeps the least keys so far in order.
+void insert_least(std::span<const Key> keys, std::span<int64_t> positions) {
+  std::array<Key, kMostInserted> least;
+  const size_t last = positions.size() - 1;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (i > last && keys[i] >= least[last]) [[likely]]
+      continue;
+    size_t place = std::min(i, last);
+    for (; place > 0 && keys[i] < least[place - 1]; --place) {
+      least[place] = least[place - 1];
+      positions[place] = positions[place - 1];
+    }
+    least[place] = keys[i];
+    positions[place] = static_cast<int64_t>(i);
+  }
 }
 
 // Keeps the keys that may be among the least, and halves them whenever they are twice too many.
@@ -111,6 +129,7 @@ void sort_all(std::span<const Key> keys, std::span<int64_t> positions, void* spa
 
 void rank_least(std::span<const Key> keys, std::span<int64_t> positions, void* spare) {
   if (positions.empty()) return;
+  if (positions.size() <= kMostInserted) return insert_least(keys, positions);
   const bool wants_few = positions.size() <= keys.size() / kKeysPerSelected;
   (wants_few ? select_least : sort_all)(keys, positions, spare);
 }
