@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from support.bounds import UNIT, assert_within, exact
 from support.samples import Out, assert_refused, result_of
-from support.tensors import FLOATS, broadcast, every_value, random_shape, tensor
+from support.tensors import FLOATS, broadcast, equal, every_value, random_shape, tensor
 
 
 def gelu_by_tanh(x):
@@ -23,6 +23,11 @@ def gelu_by_erf(x):
 # multiplies the rounding of its argument by that argument.
 ACTIVATIONS = {
     "Sqrt": ((), torch.sqrt, lambda x: 1),
+    "Rsqrt": ((), torch.rsqrt, lambda x: 3),
+    "Reciprocal": ((), torch.reciprocal, lambda x: 1),
+    "Erf": ((), torch.erf, lambda x: 8),
+    "LogSigmoid": ((), functional.logsigmoid, lambda x: 10),
+    "Celu": ((0.5,), lambda x: functional.celu(x, 0.5), lambda x: 10),
     "Log": ((), torch.log, lambda x: 8),
     "Exp": ((), torch.exp, lambda x: 3),
     "Sin": ((), torch.sin, lambda x: 6),
@@ -132,4 +137,35 @@ def test_gated_units(device, dtype, dim):
     ],
 )
 def test_refusals(planner, name, words, changes):
+    assert_refused(planner, name, words, **changes)
+
+
+def test_hardtanh_keeps_integers_whole(planner):
+    out = result_of(planner, "Hardtanh", np.arange(-4, 5), -1.5, 2.5, Out((9,)), dtype="INT32")
+    equal(out.read(), np.arange(-4, 5).clip(-1, 2))
+
+
+@pytest.mark.parametrize("shape", [(1,), (3,), (1, 3, 1), ()])
+def test_prelu_takes_its_weights_in_several_shapes(planner, shape):
+    x, gradient = np.arange(-12.0, 12).reshape(2, 3, 4), np.arange(24.0).reshape(2, 3, 4)
+    weight = np.resize([0.25, 2, -1], shape)
+    slopes = np.where(x > 0, 1, weight.reshape(-1, 1))
+    equal(result_of(planner, "Prelu", x, weight, Out(x.shape)).read(), x * slopes)
+    outs = result_of(planner, "PreluBackward", gradient, x, weight, Out(x.shape), Out(shape))
+    equal(outs[0].read(), gradient * slopes)
+    terms = gradient * np.minimum(x, 0)
+    equal(outs[1].read(), terms.sum((0, 2) if weight.size == 3 else None).reshape(shape))
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "changes"),
+    [
+        ("Celu", "alpha is 0", {"alpha": 0.0}),
+        ("Prelu", "weight has shape [3], but must have 1 element", {"weight": np.ones(3)}),
+        ("Glu", "its axis 2 must have an even length", {"dim": 2}),
+        ("GluBackward", "gradOutput has shape [2]", {"gradOutput": np.ones(2)}),
+        ("LogSigmoidForward", "buffer has shape [2]", {"buffer": Out((2,))}),
+    ],
+)
+def test_a_parameter_that_does_not_fit_is_refused(planner, name, words, changes):
     assert_refused(planner, name, words, **changes)

@@ -9,8 +9,11 @@ def on_integers(function, **options):
     """A scalar may be of a float type, if it is a whole number."""
 
     def reference(x, other):
-        is_whole_float = other.dim() == 0 and other.is_floating_point() and other == other.round()
-        return function(x, other.long() if is_whole_float else other)
+        if other.dim() > 0:
+            return function(x, other)
+        number = other.item()
+        is_whole_float = isinstance(number, float) and number.is_integer()
+        return function(x, int(number) if is_whole_float else number)
 
     return elementwise(reference, twin=function, units=0, **options)
 

@@ -1,0 +1,61 @@
+"""Whole quotients and remainders of every sign, and rounding to decimal places."""
+
+import numpy as np
+import pytest
+import torch
+
+from support.runner import INVALID
+from support.samples import Out, arguments_for, assert_refused, result_of
+from support.tensors import array, array_type, equal
+
+TASK_FAILED = 100000
+# The attributes, and the reference.
+DIVISIONS = [
+    ("DivMod", (1,), lambda x, y: torch.div(x, y, rounding_mode="trunc")),
+    ("DivMod", (2,), torch.floor_divide),
+    ("FloorDivide", (), torch.floor_divide),
+    ("RemainderTensorTensor", (), torch.remainder),
+    ("FmodTensor", (), torch.fmod),
+]
+
+
+@pytest.mark.parametrize(("name", "attributes", "reference"), DIVISIONS)
+@pytest.mark.parametrize("dtype", ["INT8", "INT64", "FLOAT", "DOUBLE"])
+def test_operands_of_either_sign(planner, name, attributes, reference, dtype):
+    sizes = [1, 2, 3, 7, 100] + ([] if "INT" in dtype else [0, 0.1, 2.5, np.inf, np.nan])
+    divisors = array([*sizes, *np.negative(sizes)], dtype)
+    x = array([0, *divisors], dtype)[:, None]
+    shape = (x.size, divisors.size)
+    out = result_of(planner, name, x, divisors, *attributes, Out(shape), dtype=dtype)
+    equal(out.read(), reference(torch.from_numpy(x), torch.from_numpy(divisors)))
+
+
+@pytest.mark.parametrize("dtype", ["INT32", "INT64"])
+def test_the_lowest_integer_over_minus_one_wraps(planner, dtype):
+    x = np.array([np.iinfo(array_type(dtype)).min])
+    equal(result_of(planner, "FloorDivides", x, -1, Out((1,)), dtype=dtype).read(), x)
+    equal(result_of(planner, "FmodScalar", x, -1, Out((1,)), dtype=dtype).read(), np.zeros(1))
+
+
+@pytest.mark.parametrize(("name", "attributes"), [case[:2] for case in DIVISIONS])
+def test_an_integer_divisor_of_zero_fails_the_task(planner, name, attributes):
+    values = [np.arange(3), np.array([1, 2, 0]), *attributes, Out((3,))]
+    arguments = arguments_for(name, values, "INT32").values()
+    planner.refuses(TASK_FAILED, ["element 2 of other is 0"], name, *arguments)
+
+
+@pytest.mark.parametrize("decimals", [-2, -1, 0, 2])
+def test_decimal_places(device, decimals):
+    x = torch.arange(-2000, 2000) / 8
+    out = result_of(device, "RoundDecimals", x.numpy(), decimals, Out(x.shape))
+    equal(out.read(), torch.round(x, decimals=decimals))
+
+
+def test_refusals(planner):
+    assert_refused(planner, "DivMod", "mode is 3", mode=3)
+    for name, attribute, words in [
+        ("FloorDivides", 0, "other is 0"),
+        ("RoundDecimals", -1, "decimals is -1"),
+    ]:
+        arguments = arguments_for(name, [np.arange(3), attribute, Out((3,))], "INT32")
+        planner.refuses(INVALID, [words], name, *arguments.values())
