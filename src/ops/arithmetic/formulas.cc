@@ -27,10 +27,14 @@ struct Neg : OnNumbers {
   }
 };
 
-struct Sign : OnReals {
+struct Sign : OnRealsAnd<Complex128> {
   template <class T>
   T operator()(T x) const {
-    return (x > T{0} ? T{1} : T{0}) - (T{0} > x ? T{1} : T{0});
+    if constexpr (kIsComplex<T>) {
+      return x == T{0} ? x : x / std::abs(x);
+    } else {
+      return (x > T{0} ? T{1} : T{0}) - (T{0} > x ? T{1} : T{0});
+    }
   }
 };
 

@@ -32,7 +32,7 @@ def lerp(start, end, weight):
 REFERENCES = {
     "Abs": elementwise(torch.abs),
     "Neg": elementwise(torch.neg),
-    "Sign": elementwise(torch.sign),
+    "Sign": elementwise(torch.sgn),
     "Add": elementwise(add),
     "Sub": elementwise(sub),
     "Rsub": elementwise(rsub),
