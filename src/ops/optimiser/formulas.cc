@@ -20,8 +20,9 @@ struct Amsgrad : OnFloats {
   static constexpr int kAttributes = 7;
   template <class T>
   std::array<T, 4> operator()(T param, T average, T square, T largest, T gradient, T step_size,
-                              T root_correction, T rate1, T rate2, T decay, T eps, T sign) const {
-    gradient = gradient * sign;
+                              T root_correction, T rate1, T rate2, T decay, T eps,
+                              T divisor) const {
+    gradient = gradient / divisor;
     if constexpr (kDecoupled) {
       param = param - param * decay;
     } else {
@@ -40,9 +41,10 @@ struct Adam : OnFloats {
   static constexpr int kAttributes = 7;
   template <class T>
   std::array<T, 3> operator()(T param, T average, T square, T gradient, T step_size,
-                              T root_correction, T rate1, T rate2, T decay, T eps, T sign) const {
+                              T root_correction, T rate1, T rate2, T decay, T eps,
+                              T divisor) const {
     const auto all = Amsgrad<kDecoupled>()(param, average, square, T(0), gradient, step_size,
-                                           root_correction, rate1, rate2, decay, eps, sign);
+                                           root_correction, rate1, rate2, decay, eps, divisor);
     return {all[0], all[1], all[2]};
   }
 };
@@ -50,17 +52,17 @@ struct Adam : OnFloats {
 struct Sgd : OnFloats {
   static constexpr int kAttributes = 3;
   template <class T>
-  T operator()(T param, T gradient, T sign, T decay, T lr) const {
-    return param - lr * (gradient * sign + param * decay);
+  T operator()(T param, T gradient, T divisor, T decay, T lr) const {
+    return param - lr * (gradient / divisor + param * decay);
   }
 };
 
 struct SgdWithMomentum : OnFloats {
   static constexpr int kAttributes = 6;
   template <class T>
-  std::array<T, 2> operator()(T param, T gradient, T buffer, T sign, T decay, T lr, T momentum,
+  std::array<T, 2> operator()(T param, T gradient, T buffer, T divisor, T decay, T lr, T momentum,
                               T undamped, T is_nesterov) const {
-    gradient = gradient * sign + param * decay;
+    gradient = gradient / divisor + param * decay;
     buffer = buffer * momentum + gradient * undamped;
     return {param - lr * select(is_nesterov > 0, gradient + buffer * momentum, buffer), buffer};
   }
@@ -81,36 +83,36 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace foothill {
 
-Work update_by_adam(const AdamState& state, const Operand& grad, const Operand& step_size,
-                    const Operand& root_correction, const AdamOptions& options) {
+Work update_by_adam(const AdamState& state, const Operand& grad, const AdamFactors& factors,
+                    const AdamOptions& options) {
   const bool decouples = options.decouples_decay;
   const Scalar rate1 = scalar_of(1 - options.beta1);
   const Scalar rate2 = scalar_of(1 - options.beta2);
   const Scalar decay = scalar_of(options.weight_decay * (decouples ? options.lr : 1));
   const Scalar eps = scalar_of(options.eps);
-  const Scalar sign = scalar_of(options.maximize ? -1.0 : 1.0);
+  const auto& [step_size, root_correction, divisor] = factors;
   const auto& [param, average, square, largest] = state;
   if (largest == nullptr) {
-    return map(
-        decouples ? FOOTHILL_FORMULA(Adam<true>) : FOOTHILL_FORMULA(Adam<false>),
-        {param, average, square, grad, step_size, root_correction, rate1, rate2, decay, eps, sign},
-        {param, average, square});
+    return map(decouples ? FOOTHILL_FORMULA(Adam<true>) : FOOTHILL_FORMULA(Adam<false>),
+               {param, average, square, grad, step_size, root_correction, rate1, rate2, decay, eps,
+                divisor},
+               {param, average, square});
   }
   return map(decouples ? FOOTHILL_FORMULA(Amsgrad<true>) : FOOTHILL_FORMULA(Amsgrad<false>),
              {param, average, square, *largest, grad, step_size, root_correction, rate1, rate2,
-              decay, eps, sign},
+              decay, eps, divisor},
              {param, average, square, *largest});
 }
 
 Work update_by_sgd(const Operand& param, const Operand& grad, const Operand* buffer,
-                   const SgdOptions& options) {
-  const Scalar sign = scalar_of(options.maximize ? -1.0 : 1.0);
+                   const Operand& divisor, const SgdOptions& options) {
   const Scalar decay = scalar_of(options.weight_decay);
   const Scalar lr = scalar_of(options.lr);
-  if (buffer == nullptr) return map(FOOTHILL_FORMULA(Sgd), {param, grad, sign, decay, lr}, {param});
+  if (buffer == nullptr)
+    return map(FOOTHILL_FORMULA(Sgd), {param, grad, divisor, decay, lr}, {param});
   const bool is_first = options.is_first_step;
   return map(FOOTHILL_FORMULA(SgdWithMomentum),
-             {param, grad, is_first ? Input(scalar_of(0.0)) : Input(*buffer), sign, decay, lr,
+             {param, grad, is_first ? Input(scalar_of(0.0)) : Input(*buffer), divisor, decay, lr,
               scalar_of(options.momentum), scalar_of(is_first ? 1 : 1 - options.dampening),
               scalar_of(options.nesterov)},
              {param, *buffer});

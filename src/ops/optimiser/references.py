@@ -8,6 +8,7 @@ from support.references import Reference, Values, matrix
 POSITIVE = (0.5, 2)
 # float32 holds each of these, as it must for a parameter of that type.
 LR, BETA1, BETA2, DECAY, EPS = 0.25, 0.875, 0.96875, 0.125, 2.0**-10
+ADAM_OPTIONS = ("lr", "beta1", "beta2", "weight_decay", "eps", "amsgrad", "maximize")
 
 
 def number(domain=POSITIVE):
@@ -23,11 +24,27 @@ def adamw_sample(size):
     return [*state, matrix(size), np.array([3]), LR, BETA1, BETA2, DECAY, EPS, True, False]
 
 
+def adam_sample(size):
+    state = [*[tensors(size)] * 3, *[tensors(size, POSITIVE)] * 2]
+    steps = [np.array([3]), np.array([1])]
+    return [*state, steps, number(), number((0, 0)), LR, BETA1, BETA2, DECAY, EPS, True, True]
+
+
+def adam(params, grads, averages, squares, largest, steps, scale, found_inf, *options):
+    """The fused kernel takes the scale only as float32."""
+    grads = [(grad / scale).to(grad.dtype) for grad in grads]
+    torch._fused_adam_(
+        *(params, grads, averages, squares, largest, [step.float() for step in steps]),
+        **dict(zip(ADAM_OPTIONS, options, strict=True)),
+        found_inf=found_inf.float(),
+    )
+    return params, grads, averages, squares, largest
+
+
 def adamw(param, average, square, largest, grad, step, *options):
-    names = ("lr", "beta1", "beta2", "weight_decay", "eps", "amsgrad", "maximize")
     torch._fused_adamw_(
         *([each] for each in (param, grad, average, square, largest, step.float() + 1)),
-        **dict(zip(names, options, strict=True)),
+        **dict(zip(ADAM_OPTIONS, options, strict=True)),
     )
     return param, average, square, largest
 
@@ -61,6 +78,7 @@ def update_scale(scale, tracker, found_inf, *options):
 
 REFERENCES = {
     "ApplyAdamWV2": Reference(adamw, adamw_sample),
+    "FusedAdam": Reference(adam, adam_sample),
     "FusedSgd": Reference(sgd, sgd_sample),
     "ForeachNonFiniteCheckAndUnscale": Reference(
         unscale, lambda size: [tensors(size), number((0, 0)), number()], twin=fused_unscale

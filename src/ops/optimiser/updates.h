@@ -19,14 +19,18 @@ struct AdamOptions {
   double beta2;
   double weight_decay;
   double eps;
-  bool maximize;
   bool decouples_decay;  // Whether it shrinks the parameter, or is added to the gradient.
 };
 
-// The tensors of rank 0 hold what depends on the step: lr / (1 - beta1^step), and
-// 1 / sqrt(1 - beta2^step).
-Work update_by_adam(const AdamState& state, const Operand& grad, const Operand& step_size,
-                    const Operand& root_correction, const AdamOptions& options);
+// Tensors of rank 0. The gradient is divided by `divisor` before it is used.
+struct AdamFactors {
+  Operand step_size;        // lr / (1 - beta1^step)
+  Operand root_correction;  // 1 / sqrt(1 - beta2^step)
+  Operand divisor;
+};
+
+Work update_by_adam(const AdamState& state, const Operand& grad, const AdamFactors& factors,
+                    const AdamOptions& options);
 
 struct SgdOptions {
   double weight_decay;
@@ -34,12 +38,11 @@ struct SgdOptions {
   double lr;
   double dampening;
   bool nesterov;
-  bool maximize;
   bool is_first_step;  // Then the buffer is not read.
 };
 
 Work update_by_sgd(const Operand& param, const Operand& grad, const Operand* buffer,
-                   const SgdOptions& options);
+                   const Operand& divisor, const SgdOptions& options);
 
 Work divide_in_place(const Operand& grad, const Operand& scale);
 
