@@ -142,6 +142,7 @@ REFERENCES = {
     "RmsNormGrad": Reference(
         rms_norm_gradients, rms_gradient_sample, at_least_float=("dgamma",), own_dtypes=NO_CPU_TWIN
     ),
+    "Renorm": Reference(torch.renorm, lambda size: [image(size), 2.0, 2, 6.5]),
     "BatchNorm": Reference(
         batch_norm,
         of_channels(lambda x, any_, positive: [x, any_, any_, any_, positive, True, MOMENTUM, EPS]),
