@@ -112,7 +112,7 @@ def test_refusals(planner):
     assert_refused(planner, "Kthvalue", "k is 0, but must be from 1 to 3", k=0)
     assert_refused(planner, "MedianDim", "must not be empty", self=np.ones((1, 2, 3, 0)))
     assert_refused(planner, "Median", "must not be empty", self=empty((0,), "INT32"))
-    endless = empty((1,), "FLOAT").but(dims=(2**60,), strides=(0,))
+    endless = empty((1,), "FLOAT").but(dims=(2**50,), strides=(0,))
     assert_refused(planner, "Median", "too little memory", self=endless)
     assert_refused(planner, "Unique", "inverseOut is null", NULL_POINTER, inverseOut=None)
     assert_refused(planner, "Unique", "contiguous", valueOut=empty((24,), "FLOAT", strides=(2,)))
