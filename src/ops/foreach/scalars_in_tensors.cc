@@ -42,7 +42,7 @@ Operand repeated(Operand scalar, size_t places) {
   return scalar;
 }
 
-const Operand& one_for_each(const Operand& scalars, size_t places) {
+Operand one_for_each(const Operand& scalars, size_t places) {
   require_shape(scalars, std::array{static_cast<int64_t>(places)}, "the length of the lists");
   return scalars;
 }
