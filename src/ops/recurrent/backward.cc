@@ -124,6 +124,7 @@ class BackwardPlan {
                                                : zeros(direct_h.shape()));
     }
     std::vector<Operand> kept;
+    kept.reserve(tensors_.kept.size());
     for (const SavedList& list : tensors_.kept) kept.push_back(list.members[pass]);
     const Operand weights = network_.copy_of(network_.parameter(pass, 1));
     network_.for_each_time(!network_.runs_backwards(pass), [=](int64_t t, const Input& is_active) {
