@@ -28,9 +28,10 @@ def refusal_sources(present: Iterable[str]) -> dict[str, str]:
     sources: dict[str, str] = defaultdict(lambda: HEADER)
     for group in unsupported_functions():
         status = group.get("status", "ACL_ERROR_FEATURE_UNSUPPORTED")
-        for key, result in (("functions", status), ("returning_null", 0)):
+        for key, result in (("functions", status), ("warning", status), ("returning_null", 0)):
+            warns = str(key == "warning").lower()
             for name in group.get(key, "").split():
-                line = f'FOOTHILL_UNSUPPORTED({name}, {result}, "{group["reason"]}")\n'
+                line = f'FOOTHILL_UNSUPPORTED({name}, {result}, {warns}, "{group["reason"]}")\n'
                 sources[group["library"]] += line
     sources[OPERATOR_LIBRARY] += "".join(
         f"FOOTHILL_MISSING_OPERATOR(aclnn{name})\n" for name in missing_operators(present)

@@ -17,7 +17,7 @@ CONDA_PACKAGES = (
     "python=3.12",
     "pip",
     f"pytorch-cpu={TORCH_NPU_VERSION}",
-    "onednn=*=omp*",
+    "onednn[build=omp*]",
     "numpy",
     "pyyaml",
 )
@@ -68,7 +68,8 @@ def install_torch_npu(prefix: Path, scratch: Path) -> None:
     run("download torch_npu", *pip, "download", *only_the_wheel, "--dest", downloads, wanted)
     (wheel,) = downloads.glob("*.whl")
     run("install torch_npu", *pip, "install", "--no-deps", without_vendor_headers(wheel, scratch))
-    run("install pytest", *pip, "install", "pytest")
+    # Without protobuf, torch_npu's graph mode fails before it can be told why it cannot work.
+    run("install pytest and protobuf", *pip, "install", "pytest", "protobuf")
     # A package that asks for another PyTorch would bring PyPI's CUDA build.
     constraints = prefix / "constraints.txt"
     constraints.write_text(f"torch=={TORCH_NPU_VERSION}\n{wanted}\n", encoding="utf-8")

@@ -31,6 +31,13 @@ void report_unwritten(const Submission& task, const OperandUse& operand, const s
   });
 }
 
+// make_graphed_callables runs backward on unwritten gradients, and throws the results away.
+bool is_for_warming_up(const Region& region) {
+  const CallSite* site = region.allocated_at;
+  return site != nullptr && !site->python.empty() &&
+         site->python.front()->file.ends_with("/torch_npu/npu/graphs.py");
+}
+
 class UninitialisedReadCheck : public Observer {
   void on_allocate(const Allocation& made) override {
     if (made.kind != MemoryKind::kDevice) return;
@@ -100,7 +107,10 @@ class UninitialisedReadCheck : public Observer {
   void renew_region(const Submission& task, const OperandUse& operand) {
     Region* region = operand.home.region.get();
     if (region == nullptr || std::exchange(region->has_been_used, true) || task.is_replayed) return;
-    if (WrittenBytes* bytes = state_of(operand)) bytes->unmark(region->bytes);
+    WrittenBytes* bytes = state_of(operand);
+    if (bytes == nullptr) return;
+    is_for_warming_up(*region) ? bytes->mark(Footprint(region->bytes))
+                               : bytes->unmark(region->bytes);
   }
 
   void stop_tracking(const Allocation& allocation) {

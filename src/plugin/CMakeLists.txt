@@ -16,6 +16,17 @@ foreach(library aclnn_ops_infer ascendsk hcomm lcal msprofiler shmem)
   foothill_plugin_library(${library} ${refusals}/${library}.cc)
 endforeach()
 # It only needs these to exist.
-foreach(library ascend_kernel_hook acl_tdt_channel ge_runner graph)
+foreach(library acl_tdt_channel ascend_kernel_hook ascend_ml dcmi ge_runner graph mspti)
   foothill_plugin_library(${library} ${empty_source})
 endforeach()
+install(TARGETS ascend_hal LIBRARY DESTINATION lib64)
+
+# Only torchair, the graph mode, loads libfmk_parser. The load must fail before any code could run,
+# so the reason is the name of a library that it needs, which Python's ImportError then shows.
+add_library(no_graph_engine SHARED ${empty_source})
+set_target_properties(no_graph_engine PROPERTIES NO_SONAME ON)
+set(reason "torchair is not supported by Foothill since it needs the graph engine of CANN")
+target_link_options(no_graph_engine PRIVATE "-Wl,-soname,${reason}")
+foothill_plugin_library(fmk_parser ${empty_source})
+target_link_libraries(fmk_parser PRIVATE $<TARGET_FILE:no_graph_engine>)
+add_dependencies(fmk_parser no_graph_engine)

@@ -7,13 +7,26 @@
 #include "acl/acl_base.h"
 #include "aclnn/acl_meta.h"
 #include "base/boundary.h"
+#include "base/report.h"
+#include "base/text.h"
 #include "plugin/exported.h"
 
+namespace foothill {
+
+inline void note_unsupported(const char* call, bool warns, const char* message) noexcept {
+  runtime_call(call, [&] {
+    if (warns) print_report({Severity::kWarning, "unsupported", text("{}: {}", call, message)});
+  });
+  keep_failure(ACL_ERROR_FEATURE_UNSUPPORTED, call, message);
+}
+
+}  // namespace foothill
+
 // The result is as wide as a pointer, so that zero is also null.
-#define FOOTHILL_UNSUPPORTED(name, result, reason)                                          \
-  FOOTHILL_PLUGIN_API intptr_t name() {                                                     \
-    foothill::keep_failure(ACL_ERROR_FEATURE_UNSUPPORTED, #name, "not supported: " reason); \
-    return result;                                                                          \
+#define FOOTHILL_UNSUPPORTED(name, result, warns, reason)               \
+  FOOTHILL_PLUGIN_API intptr_t name() {                                 \
+    foothill::note_unsupported(#name, warns, "not supported: " reason); \
+    return result;                                                      \
   }
 
 #define FOOTHILL_MISSING_OPERATOR(name)                                                   \

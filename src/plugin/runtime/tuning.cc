@@ -12,6 +12,13 @@ FOOTHILL_PLUGIN_API aclError aclrtSetDeviceSatMode(int mode) {
   });
 }
 
+FOOTHILL_PLUGIN_API aclError aclrtSetStreamOverflowSwitch(aclrtStream stream, uint32_t is_on) {
+  return runtime_call(__func__, [&] {
+    stream_of(stream);
+    if (is_on > 1) refuse("flag is {}, but must be 0 or 1", is_on);
+  });
+}
+
 FOOTHILL_PLUGIN_API aclError aclrtSetOpWaitTimeout(uint32_t /*seconds*/) {
   return runtime_call(__func__, [] {});
 }
