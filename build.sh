@@ -11,9 +11,12 @@ Usage: bash build.sh [COMMAND] [ARGS]
 
   (none)          Build the SDK in build/sdk
   demo            Run the five operators and print their inputs and results
-  test [ARGS]     Run the tests; ARGS go to pytest
+  test [ARGS]     Run the tests. With ARGS, which go to pytest, those on torch_npu are left out
+  test-npu [ARGS] Run the tests on torch_npu with its task queue off, on, and in checking mode;
+                  ARGS go to pytest, such as -k llama
   bench [ARGS]    Time the operators beside PyTorch; see `bench --help`
-  clients [ARGS]  Build llama.cpp on the SDK and test it; see `clients --help`
+  clients [ARGS]  Run pretrained models on torch_npu, then build llama.cpp on the SDK and test it.
+                  `clients pytorch` runs only the first; `clients --help` is about the second
   package         Make a wheel, a source distribution, a Debian package and a tarball
   bench-checking  Measure the time and memory that checking mode costs
   lint [PATH...]  Run clang-format, ruff, mypy and shellcheck, and clang-tidy on the
@@ -66,6 +69,29 @@ run_pytest() {
     --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder "$@"
 }
 
+# torch_npu loads on any `import torch`, so it has an environment apart from the other tests'. That
+# is also apart from the user's own, whose packages stay as they are.
+npu_python() {
+  without_settings env -u ASCEND_RT_VISIBLE_DEVICES XDG_CACHE_HOME="$NPU_TEST_CACHE" \
+    PIP_ROOT_USER_ACTION=ignore OMP_WAIT_POLICY=passive build/sdk/bin/foothill python "$@"
+}
+
+prepare_npu_tests() {
+  npu_python -m pip install --quiet --requirement tests/npu/requirements.txt
+}
+
+# Tests that start programs of their own choose the mode themselves, so they run only once.
+test_on_torch_npu() {
+  local pytest=(-m pytest -q tests/npu --numprocesses auto --maxprocesses 8)
+  prepare_npu_tests
+  echo "With torch_npu's task queue off:"
+  TASK_QUEUE_ENABLE=0 npu_python "${pytest[@]}" "$@"
+  echo "With the queue on:"
+  TASK_QUEUE_ENABLE=1 npu_python "${pytest[@]}" --ignore tests/npu/programs "$@"
+  echo "In checking mode:"
+  npu_python --check "${pytest[@]}" --ignore tests/npu/programs "$@"
+}
+
 # Runs the C++ tests of a preset, and the operators' Python tests on that build.
 test_preset() {
   local preset=$1 emulator=${2:-}
@@ -77,7 +103,7 @@ test_preset() {
 command=${1:-sdk}
 [ $# -eq 0 ] || shift
 case $command in
-  test | bench | clients | fuzz | sweep | lint) ;;
+  test | test-npu | bench | clients | fuzz | sweep | lint) ;;
   *) [ $# -eq 0 ] || command=unknown ;;
 esac
 
@@ -93,8 +119,14 @@ case $command in
     ;;
   test)
     build_for_tests
+    [ $# -gt 0 ] || prepare_npu_tests
     without_settings ctest --test-dir build/release --output-on-failure --parallel "$(nproc)"
     run_pytest "$@"
+    [ $# -gt 0 ] || test_on_torch_npu
+    ;;
+  test-npu)
+    build_sdk
+    test_on_torch_npu "$@"
     ;;
   sweep)
     build_for_tests
@@ -119,9 +151,12 @@ case $command in
     PYTHONPATH=build/sdk/python:examples:tests:tools "$PYTHON" bench/run.py "$@"
     ;;
   clients)
-    prepare_tests
     build_sdk
-    "$PYTHON" -B clients/llama_cpp/main.py "$@"
+    if [ $# -eq 0 ] || [ "$*" = pytorch ]; then test_on_torch_npu -m pretrained; fi
+    if [ "$*" != pytorch ]; then
+      prepare_tests
+      "$PYTHON" -B clients/llama_cpp/main.py "$@"
+    fi
     ;;
   package)
     need_packages "${BUILD_PACKAGES[@]}" "${PACKAGING_PACKAGES[@]}"

@@ -3,6 +3,8 @@
 
 PYTHON_ENVIRONMENT=${XDG_CACHE_HOME:-$HOME/.cache}/foothill/python
 PYTHON=$PYTHON_ENVIRONMENT/bin/python
+# `foothill python` makes its environment for the tests below this folder.
+export NPU_TEST_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/foothill/tests
 TORCH_VERSION=2.13
 
 has_tested_torch() {

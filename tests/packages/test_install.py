@@ -110,6 +110,18 @@ def test_the_wheel(user, from_wheel):
     assert re.findall(r"^\w+", listed, re.M) == ["foothill", "numpy"]
 
 
+@pytest.mark.parametrize("installed", ["from_git", "from_wheel"])
+def test_foothill_python_trains(user, installed, request):
+    """build.sh has made an environment with torch_npu, which saves the download."""
+    commands, cache = (
+        request.getfixturevalue(installed),
+        os.environ.get("NPU_TEST_CACHE", user.cache),
+    )
+    script = shutil.copy(ROOT / "examples/train_on_npu.py", commands.parent)
+    ended = user.run(commands / "foothill", "python", "--check", script, XDG_CACHE_HOME=cache)
+    assert (ended.returncode, ended.stdout) == (0, "loss 0.00 on npu:0\n"), ended.stderr
+
+
 def test_the_wheels_sdk_builds_a_vendor_style_project_and_a_kernel(user, from_wheel, tmp_path):
     script = """
         set -eu

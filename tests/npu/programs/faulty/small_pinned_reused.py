@@ -1,0 +1,12 @@
+"""The same with a buffer that is less than a page."""
+
+import sys
+
+import torch
+
+staging = torch.ones(25).pin_memory()
+batch = staging.to("npu", non_blocking=True)  # other
+if "--correct" in sys.argv:
+    torch.npu.synchronize()
+staging.fill_(2)  # pinned-in-use
+torch.npu.synchronize()

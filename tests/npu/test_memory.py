@@ -1,0 +1,31 @@
+"""A long run's memory stays flat, on the device and in the process."""
+
+import os
+from pathlib import Path
+
+import torch
+from torch import nn
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+
+def test_a_thousand_steps():
+    block = nn.TransformerEncoderLayer(16, 2, 32, batch_first=True)
+    model = nn.Sequential(nn.Embedding(50, 16), block, nn.Linear(16, 50)).to("npu")
+    optimiser = torch.optim.AdamW(model.parameters())
+
+    def after(steps):
+        for _ in range(steps):
+            tokens = torch.randint(50, (2, 8)).pin_memory().to("npu", non_blocking=True)
+            optimiser.zero_grad()
+            nn.functional.cross_entropy(model(tokens).flatten(0, 1), tokens.flatten()).backward()
+            optimiser.step()
+        torch.npu.synchronize()
+        return torch.npu.memory_reserved(), resident_bytes()
+
+    (device_before, host_before), (device_after, host_after) = after(200), after(800)
+    assert device_after == device_before
+    # A step launches about 200 tasks, so this is 50 bytes for each.
+    assert host_after - host_before < 8 << 20
