@@ -122,3 +122,14 @@ def test_bits_and_truth_values():
 def test_complex_numbers_from_their_parts():
     x, y = X.detach(), CHANCES.detach()
     assert_like_cpu(lambda a, b: [torch.complex(a, b), torch.polar(b, a), a.angle()], x, y)
+
+
+def test_gcd():
+    assert_like_cpu(torch.gcd, torch.arange(-12, 12), torch.tensor([[18], [0]]))
+
+
+def test_fake_quantisation():
+    scales, zeros = torch.tensor([0.1, 0.3, 0.7]), torch.tensor([0, 3, -2], dtype=torch.int32)
+    x = uniform(2, 3, 50)
+    assert_like_cpu(torch.fake_quantize_per_tensor_affine, x, scales[:1], zeros[1:2], -8, 7)
+    assert_like_cpu(torch.fake_quantize_per_channel_affine, x, scales, zeros, 1, -8, 7)

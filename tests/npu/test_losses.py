@@ -82,3 +82,12 @@ def test_ctc_loss(is_padded, reduction):
         return functional.ctc_loss(x.log_softmax(2), labels, *lengths, 0, reduction, True)
 
     assert_like_cpu(loss, scores(12, 4, 5), targets, rtol=1e-4, atol=1e-5)
+
+
+@reductions
+def test_multilabel_margin_loss(reduction):
+    loss = functools.partial(functional.multilabel_margin_loss, reduction=reduction)
+    target = torch.tensor([[3, 0, -1, 1], [-1, 2, 2, 2], [1, 1, 2, 0]])
+    # PyTorch's CPU gives the gradient, through a copy that checking mode would report.
+    assert_like_cpu(loss, torch.randn(3, 4), target)
+    assert_like_cpu(loss, torch.randn(4), target[0])

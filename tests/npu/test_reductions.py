@@ -109,3 +109,9 @@ def test_a_beta_of_zero_reads_nothing():
         )
 
     assert_like_cpu(function, floats(2, 3, 4), floats(2, 4, 5))
+
+
+@pytest.mark.parametrize("p", [0, 1, 2, 3.5, float("inf")])
+@pytest.mark.parametrize("shape", [(6, 4), (1, 4), (3, 0)])
+def test_pdist(p, shape):
+    assert_like_cpu(torch.pdist, floats(*shape).detach(), p)

@@ -79,3 +79,14 @@ def test_refusals(planner, name, words, changes):
 def test_a_label_that_is_no_class_fails_the_task(planner, name, label):
     words = f"label 0 of sequence 1 in targets is {label}"
     assert_refused(planner, name, words, FAILED_TASK, targets=np.array([1, 1, label, 1]))
+
+
+def test_refusals_of_multilabel_margin_loss(planner):
+    name = "MultilabelMarginLoss"
+    assert_refused(planner, name, "[C] or [N, C]", self=np.ones((2, 2, 2)))
+    assert_refused(planner, name, "at least one class", self=np.ones((2, 0)))
+    assert_refused(planner, name, "target has shape [3]", target=tensor([0, 1, 2], "INT64"))
+    assert_refused(planner, name, "isTarget has shape [0]", isTarget=Out((0,)))
+    for label in (-2, 6):
+        target = tensor(np.full((4, 6), label), "INT64")
+        assert_refused(planner, name, f"of target is {label}", FAILED_TASK, target=target)

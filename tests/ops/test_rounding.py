@@ -6,7 +6,7 @@ import torch
 
 from support.runner import INVALID
 from support.samples import Out, arguments_for, assert_refused, result_of
-from support.tensors import array, array_type, equal
+from support.tensors import array, array_type, equal, tensor
 
 TASK_FAILED = 100000
 # The attributes, and the reference.
@@ -59,3 +59,33 @@ def test_refusals(planner):
     ]:
         arguments = arguments_for(name, [np.arange(3), attribute, Out((3,))], "INT32")
         planner.refuses(INVALID, [words], name, *arguments.values())
+
+
+def test_the_gcd_of_zeros_and_of_the_lowest_integer(device):
+    x, y = np.array([0, 0, -(2**63), -12]), np.array([0, -7, 6, -18])
+    equal(result_of(device, "Gcd", x, y, Out((4,)), dtype="INT64").read(), [0, 7, 2, 6])
+
+
+@pytest.mark.parametrize(
+    ("enabled", "values", "mask"),
+    [(1.0, [-0.5, 0, 1, 1.5], [False, True, True, False]), (0.0, [-9, 0.25, 0.75, 9], [True] * 4)],
+)
+def test_fake_quantisation_rounds_ties_to_even_unless_it_is_off(device, enabled, values, mask):
+    inputs = [[-9, 0.25, 0.75, 9], [0.5], tensor([1], "INT32"), enabled, 0, 4]
+    name = "FakeQuantPerTensorAffineCachemask"
+    out, in_range = result_of(device, name, *inputs, Out((4,)), Out((4,), "BOOL"))
+    equal(out.read(), values)
+    equal(in_range.read(), mask)
+
+
+@pytest.mark.parametrize(
+    ("per", "words", "changes"),
+    [
+        ("Tensor", "quantMin is 8", {"quantMin": 8}),
+        ("Tensor", "must have one element", {"scale": np.ones(2)}),
+        ("Channel", "axis is 2", {"axis": 2}),
+        ("Channel", "one entry for each channel", {"axis": 0}),
+    ],
+)
+def test_refusals_of_fake_quantisation(planner, per, words, changes):
+    assert_refused(planner, f"FakeQuantPer{per}AffineCachemask", words, **changes)

@@ -87,3 +87,9 @@ def test_refusals(planner):
     assert_refused(planner, "Cdist", "must have 4 columns", x2=np.ones((2, 2, 3)))
     assert_refused(planner, "Cumprod", "dim is 1.5", dim=1.5)
     assert_refused(planner, "LinalgVectorNorm", "dtype is DOUBLE", dtype="DOUBLE")
+
+
+def test_refusals_of_pdist(planner):
+    assert_refused(planner, "Pdist", "p is -1", p=-1.0)
+    assert_refused(planner, "Pdist", "[N, M]", self=np.ones(3))
+    assert_refused(planner, "Pdist", "one for each two rows", out=Out((9,)))

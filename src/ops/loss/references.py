@@ -104,7 +104,17 @@ COMPOSED = "PyTorch composes it from operators that take them, but a loss is rea
 NO_COMPLEX = {"COMPLEX64 COMPLEX128": COMPOSED}
 NO_INTEGERS = {"INT8 UINT8 INT16 INT32 INT64": "The loss itself takes none"}
 
+
+def labelled_scores(size):
+    scores = matrix(size)
+    return [scores, indices(scores.dims, scores.dims[1] + 1) - 1, MEAN]
+
+
 REFERENCES = {
+    "MultilabelMarginLoss": Reference(
+        lambda x, target, mode: aten.multilabel_margin_loss_forward(x, target.long(), mode),
+        labelled_scores,
+    ),
     "NLLLoss": Reference(
         with_total_weight(aten.nll_loss_forward),
         rows,

@@ -9,6 +9,7 @@
 #include "loops/promotion.h"
 #include "loops/reduce/reduction.h"
 #include "loops/scalars.h"
+#include "opbase/steps.h"
 #include "ops/reduce/plans.h"
 
 namespace foothill {
@@ -106,6 +107,33 @@ Work plan_cdist(const Operand& x1, const Operand& x2, float p, int64_t compute_m
       pairs.shape_of_distances(), common_type(x1.dtype, x2.dtype), "one for each pair of rows");
   return reduce(Distance{p}, {pairs.first, pairs.second}, 1U << out.rank, {out},
                 nanoseconds_per_term(p));
+}
+
+// Each step measures from one row to all the later ones.
+Work plan_pdist(const Operand& self, float p, Output result) {
+  if (!(p >= 0)) refuse("p is {}, but must be 0 or more", p);
+  if (self.rank != 2) refuse("self has shape {}, but it must be [N, M]", list_text(self.shape()));
+  const int64_t rows = self.dims[0];
+  if (rows > std::numeric_limits<int32_t>::max()) {
+    refuse("self has {} rows, whose number of pairs overflows", rows);
+  }
+  const auto pairs_among = [](int64_t count) { return count * (count - 1) / 2; };
+  const Operand& out =
+      result.with_shape(std::array{pairs_among(rows)}, self.dtype, "one for each two rows");
+  const double terms = static_cast<double>(out.count()) * static_cast<double>(self.dims[1]);
+  return in_turn(std::max<int64_t>(rows - 1, 0), terms * nanoseconds_per_term(p), [=](int64_t row) {
+    Operand one = self;
+    Operand later = self;
+    Operand distances = out;
+    one.dims[0] = later.dims[0] = distances.dims[0] = rows - row - 1;
+    one.strides[0] = 0;
+    if (self.count() > 0) {
+      one.offset += row * self.strides[0];
+      later.offset += (row + 1) * self.strides[0];
+    }
+    distances.offset += (out.count() - pairs_among(rows - row)) * out.strides[0];
+    return reduce(Distance{p}, {one, later}, 1U << 1, {distances}, nanoseconds_per_term(p));
+  });
 }
 
 Work plan_cdist_backward(const Operand& grad, const Operand& x1, const Operand& x2,

@@ -141,6 +141,7 @@ REFERENCES = {
         torch.histc, lambda size: [image(size), 7, -3, 4], units=0, one_thread=IN_ORDER
     ),
     "Cdist": Reference(distances, lambda size: [*point_sets(size), 2.0, 0]),
+    "Pdist": Reference(torch.pdist, lambda size: [Values(scaled(size, 3, 8)), 2.0]),
     "CdistBackward": Reference(
         lambda grad, x1, x2, cdist, p: torch.ops.aten._cdist_backward(grad, x1, x2, p, cdist),
         distance_gradient,

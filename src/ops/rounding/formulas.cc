@@ -1,6 +1,7 @@
 // Rounding, and division with a whole quotient.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "loops/elementwise/copy.h"
 #include "loops/elementwise/formula_kernels.h"
@@ -140,6 +141,18 @@ struct FloorDivide : Division {
       const T below = std::floor(nearly);
       return nearly - below > T{0.5} ? below + 1 : below;
     }
+  }
+};
+
+struct Gcd : ComputesIn<int64_t> {
+  static constexpr double kNanoseconds = 20;
+
+  template <class T>
+  T operator()(T x, T y) const {
+    const auto magnitude = [](T value) {
+      return value < 0 ? -static_cast<uint64_t>(value) : static_cast<uint64_t>(value);
+    };
+    return static_cast<T>(std::gcd(magnitude(x), magnitude(y)));
   }
 };
 
