@@ -2,7 +2,6 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS ascendcl nnopbase opapi ascendc acl_op_compiler EXPORT Foothill LIBRARY DESTINATION lib64)
-install(TARGETS ascend_hal LIBRARY DESTINATION runtime/lib64/stub)
 install(TARGETS foothill npu-smi RUNTIME DESTINATION bin)
 install(TARGETS foothill-kernel-compiler RUNTIME DESTINATION libexec)
 install(DIRECTORY python/launcher DESTINATION libexec PATTERN __pycache__ EXCLUDE)

@@ -61,11 +61,6 @@ foothill_sources(sources plugin/legacy)
 foothill_shared_library(acl_op_compiler ${sources} ${FOOTHILL_GENERATED}/refusals/acl_op_compiler.cc)
 target_link_libraries(acl_op_compiler PRIVATE ascendcl)
 
-# Builds written for the vendor's toolkit link this, and call nothing in it.
-set(empty_source ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
-file(CONFIGURE OUTPUT ${empty_source} CONTENT "\n")
-foothill_shared_library(ascend_hal ${empty_source})
-
 add_subdirectory(plugin)
 
 # Apart from the rest, so that its fuzzer needs no simulator.

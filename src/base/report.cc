@@ -1,5 +1,8 @@
 #include "base/report.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -20,6 +23,13 @@ void fail_at_exit(int status, void* /*unused*/) {
 }
 
 void start_afresh();
+
+// Tells the file that standard error now is from any other.
+std::pair<uint64_t, uint64_t> standard_error() {
+  struct stat file {};
+  fstat(STDERR_FILENO, &file);
+  return {file.st_dev, file.st_ino};
+}
 
 struct Log {
   ForkSafe<std::mutex> mutex{LockRank::kReports, {.in_child = start_afresh}};
@@ -68,11 +78,20 @@ LoggedReport& print_once(const std::string& key, const Report& report) {
       on_exit(fail_at_exit, nullptr);
     }
     std::fputs(report_text(report).c_str(), stderr);
+    logged.printed_to = standard_error();
   }
   logged.report = report;
   log().in_order.push_back(&logged);
   if (listener != nullptr) listener->on_new_report(log().in_order);
   return logged;
+}
+
+void print_captured_reports() {
+  const std::lock_guard lock(log().mutex);
+  for (const LoggedReport* logged : log().in_order) {
+    if (logged->is_suppressed || logged->printed_to == standard_error()) continue;
+    std::fputs(report_text(logged->report).c_str(), stderr);
+  }
 }
 
 std::string report_text(const Report& report) {

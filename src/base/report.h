@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/export.h"
@@ -42,6 +43,7 @@ struct LoggedReport {
   Report report;
   bool is_suppressed = false;
   std::atomic<uint64_t> count = 1;
+  std::pair<uint64_t, uint64_t> printed_to = {};  // The file's device and inode.
 };
 
 // Both run under the log's lock, and must not report.
@@ -71,6 +73,10 @@ FOOTHILL_API void print_report(const Report& report);
 
 // Prints the report, unless one of its kind has been printed this way before.
 FOOTHILL_API void print_first_of_kind(const Report& report);
+
+// Prints again what went to another standard error than the present one. pytest shows that only
+// for a test that fails, and a test may pass in spite of a report.
+void print_captured_reports();
 
 FOOTHILL_API bool has_printed_error();
 

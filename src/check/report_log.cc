@@ -113,6 +113,7 @@ bool is_suppressed(const Report& report) {
 }
 
 void end_report_log() {
+  print_captured_reports();
   with_logged_reports([](Reports all) {
     listener().write(all);
     for (const LoggedReport* logged : all) {

@@ -1,4 +1,4 @@
-// Requests that tune a device, and have no effect on a CPU. docs/torch-npu-support.md lists them.
+// Requests that tune a device, and have no effect on a CPU. docs/torch-npu-functions.md lists them.
 #include "acl/acl_rt.h"
 #include "base/boundary.h"
 #include "plugin/exported.h"

@@ -65,3 +65,11 @@ def test_the_vendors_graph_engine_and_profiler_fail_with_a_sentence(tmp_path):
     errors = run("foothill", "python", "-c", program).stderr
     assert "foothill: warning: aclprofInit: not supported: the vendor's profiler" in errors
     assert "ImportError: torchair is not supported by Foothill" in errors
+
+
+def test_a_report_inside_a_passing_test_is_shown(tmp_path):
+    test = "import torch\ndef test_it():\n    (torch.empty(3, device='npu') + 1).cpu()\n"
+    (tmp_path / "test_it.py").write_text(test)
+    ended = run("foothill", "python", "--check", "-m", "pytest", tmp_path)
+    assert (ended.returncode, "1 passed" in ended.stdout) == (1, True)
+    assert ended.stderr.count("test_it.py:3: aclnnAdds: this reads self") == 1
