@@ -164,6 +164,9 @@ def test_prelu_takes_its_weights_in_several_shapes(planner, shape):
         ("Prelu", "weight has shape [3], but must have 1 element", {"weight": np.ones(3)}),
         ("Glu", "its axis 2 must have an even length", {"dim": 2}),
         ("GluBackward", "gradOutput has shape [2]", {"gradOutput": np.ones(2)}),
+        ("SwiGluGrad", "yGrad has shape [2]", {"yGrad": np.ones(2)}),
+        ("GeGluV3Backward", "gelu has shape [2]", {"gelu": np.ones(2)}),
+        ("GeGluV3Backward", "approximate is 2", {"approximate": 2}),
         ("LogSigmoidForward", "buffer has shape [2]", {"buffer": Out((2,))}),
     ],
 )

@@ -278,3 +278,11 @@ def test_a_sum_that_overflows_is_stored_as_infinity(planner):
 )
 def test_refusals(planner, name, words, changes):
     assert_refused(planner, name, words, **changes)
+
+
+def test_refusals_of_the_rotary_gradient(planner):
+    name = "RotaryPositionEmbeddingGrad"
+    assert_refused(planner, name, "mode is 2", mode=2)
+    assert_refused(planner, name, "dy has shape [3]", dy=np.ones(3))
+    assert_refused(planner, name, "x has shape [4]", x=np.ones(4))
+    assert_refused(planner, name, "dsin has shape [4]", dsin=Out((4,)))

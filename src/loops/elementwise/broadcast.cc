@@ -49,4 +49,13 @@ View broadcast_shape(std::span<const Operand* const> inputs) {
   return {.rank = rank, .dims = shape};
 }
 
+uint32_t repeated_axes(const View& terms, const View& variable) {
+  const int lacking = terms.rank - variable.rank;
+  uint32_t axes = 0;
+  for (int axis = 0; axis < terms.rank; ++axis) {
+    if (axis < lacking || variable.dims[axis - lacking] == 1) axes |= 1U << axis;
+  }
+  return axes;
+}
+
 }  // namespace foothill

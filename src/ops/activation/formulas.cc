@@ -167,7 +167,6 @@ HWY_AFTER_NAMESPACE();
 #include "ops/activation/formula_plans.h"
 
 namespace foothill {
-namespace {
 
 bool is_by_tanh(int64_t approximate) {
   if (approximate != 0 && approximate != 1) {
@@ -175,8 +174,6 @@ bool is_by_tanh(int64_t approximate) {
   }
   return approximate == 1;
 }
-
-}  // namespace
 
 Work plan_threshold(const Operand& self, const Scalar& threshold, const Scalar& value, Output out) {
   return map(FOOTHILL_FORMULA(Threshold),

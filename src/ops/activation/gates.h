@@ -12,6 +12,9 @@ const Formula& sigmoid_gate_backward();
 
 const Formula& silu_gate();
 
+// Fails unless it is 0 or 1.
+bool is_by_tanh(int64_t approximate);
+
 // It gives the product, and then the GELU alone.
 const Formula& gelu_gate(int64_t approximate);
 

@@ -23,6 +23,26 @@ def ge_glu(x, dim, approximate, activate_left):
     return gate * (right if activate_left else left), gate
 
 
+def swi_glu_grad(gradient, x, dim):
+    gate, other = x.chunk(2, dim)
+    return torch.cat(
+        [aten.silu_backward(gradient * other, gate), gradient * functional.silu(gate)], dim
+    )
+
+
+def ge_glu_backward(gradient, x, factor, dim, approximate, activate_left):
+    order = 1 if activate_left else -1
+    gate, other = x.chunk(2, dim)[::order]
+    form = "tanh" if approximate else "none"
+    halves = aten.gelu_backward(gradient * other, gate, approximate=form), gradient * factor
+    return torch.cat(halves[::order], dim)
+
+
+def ge_glu_backward_sample(size):
+    gradient, x, dim = glu_backward_sample(size)
+    return [gradient, x, gradient, dim, 1, False]
+
+
 def prelu_sample(size):
     x = image(size)
     return [x, Values(x.dims[1:2])]
@@ -59,6 +79,10 @@ REFERENCES = {
     "Glu": Reference(functional.glu, lambda size: [image(size), 1]),
     "GluBackward": Reference(aten.glu_backward, glu_backward_sample),
     "SwiGlu": Reference(swi_glu, lambda size: [image(size), -1], own_dtypes="ATen has no twin"),
+    "SwiGluGrad": Reference(swi_glu_grad, glu_backward_sample, own_dtypes="ATen has no twin"),
+    "GeGluV3Backward": Reference(
+        ge_glu_backward, ge_glu_backward_sample, own_dtypes="ATen has no twin"
+    ),
     "GeGluV3": Reference(
         ge_glu, lambda size: [image(size), 1, 1, True], own_dtypes="ATen has no twin"
     ),

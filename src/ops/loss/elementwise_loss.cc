@@ -21,16 +21,6 @@ std::vector<const Operand*> tensors_among(std::initializer_list<Input> inputs) {
   return tensors;
 }
 
-// The axes of `terms` along which `variable` is repeated.
-uint32_t repeated_axes(const View& terms, const View& variable) {
-  const int lacking = terms.rank - variable.rank;
-  uint32_t axes = 0;
-  for (int axis = 0; axis < terms.rank; ++axis) {
-    if (axis < lacking || variable.dims[axis - lacking] == 1) axes |= 1U << axis;
-  }
-  return axes;
-}
-
 }  // namespace
 
 Work plan_loss(const Formula& formula, std::initializer_list<Input> inputs, int64_t reduction,

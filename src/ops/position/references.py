@@ -15,6 +15,19 @@ def sample(size):
     return [image(size), angles, angles, 1]
 
 
+def gradients(dy, cos, sin, x, mode):
+    _, pull_back = torch.func.vjp(lambda *inputs: rotate_neighbours(*inputs, mode), x, cos, sin)
+    return pull_back(dy)
+
+
+def gradient_sample(size):
+    x, cos, sin, mode = sample(size)
+    return [x, cos, sin, x, mode]
+
+
 REFERENCES = {
+    "RotaryPositionEmbeddingGrad": Reference(
+        gradients, gradient_sample, own_dtypes="ATen has no twin"
+    ),
     "RotaryPositionEmbedding": Reference(rotate_neighbours, sample, own_dtypes="ATen has no twin"),
 }

@@ -2,6 +2,7 @@
 #include "loops/elementwise/broadcast.h"
 #include "loops/float_or_double.h"
 #include "loops/rows/tiling.h"
+#include "ops/position/pairs.h"
 #include "ops/position/plans.h"
 
 namespace foothill {
@@ -31,12 +32,7 @@ void rotate_tile(const Rotation& job, const TileScratch& scratch, const Tile& ti
 
 Work plan_rotary_position_embedding(const Operand& x, const Operand& cos, const Operand& sin,
                                     int64_t mode, Output result) {
-  if (mode != 0 && mode != 1) {
-    refuse("mode is {}, but must be 0 (halves) or 1 (adjacent pairs)", mode);
-  }
-  if (x.rank == 0 || x.dims[x.rank - 1] % 2 != 0) {
-    refuse("x has shape {}, but its last axis must have an even length", list_text(x.shape()));
-  }
+  check_pairs(x, mode);
   const Operand& out = result.like(x);
   const aclDataType type = float_or_double({&x, &cos, &sin, &out});
   const auto rows_of = [&](const Operand& operand) {
