@@ -8,6 +8,6 @@ x = torch.randn(64, 8, device="npu")
 for _ in range(100):
     optimiser.zero_grad()
     loss = torch.nn.functional.mse_loss(model(x), x.sum(1, keepdim=True))
-    loss.backward()
+    loss.backward()  # type: ignore[no-untyped-call]
     optimiser.step()
 print(f"loss {loss.item():.2f} on {loss.device}")

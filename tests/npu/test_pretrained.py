@@ -1,7 +1,10 @@
 """A pretrained language model gives the CPU's text, and can be fine-tuned."""
 
 import pytest
+import torch
 import transformers
+
+from training import distance, train
 
 pytestmark = pytest.mark.pretrained
 
@@ -20,7 +23,6 @@ def pretrained():
 
 def test_greedy_text(pretrained):
     model, tokenizer = pretrained
-    print(model.name_or_path)
 
     def text(device):
         prompt = tokenizer("The three primary colours are", return_tensors="pt").to(device)
@@ -30,15 +32,27 @@ def test_greedy_text(pretrained):
     assert text("npu") == text("cpu")
 
 
-def test_fine_tuning_lowers_the_loss(pretrained, tmp_path):
+def test_fine_tuning_gives_the_cpus_losses(pretrained, tmp_path):
     model, tokenizer = pretrained
+    model.config.update(dict.fromkeys(["resid_pdrop", "embd_pdrop", "attn_pdrop"], 0.0))
+    plain = type(model)(model.config)  # Without dropout.
+    plain.load_state_dict(model.state_dict())
     tokens = tokenizer("Foothill runs this sentence on an ordinary processor.")["input_ids"]
+    batch = dict.fromkeys(["input_ids", "labels"], torch.tensor([tokens]))
+    expected = train(plain, batch, "cpu").losses
+
+    as_plain_sgd = {"optim": "sgd", "lr_scheduler_type": "constant", "max_grad_norm": 0}
     arguments = transformers.TrainingArguments(
-        tmp_path, max_steps=4, logging_steps=1, save_strategy="no", disable_tqdm=True
+        tmp_path,
+        max_steps=3,
+        learning_rate=1e-3,
+        logging_steps=1,
+        save_strategy="no",
+        **as_plain_sgd,
     )
     data = [{"input_ids": tokens, "labels": tokens}]
-    trainer = transformers.Trainer(model, arguments, train_dataset=data)
+    trainer = transformers.Trainer(plain, arguments, train_dataset=data)
     trainer.train()
     losses = [row["loss"] for row in trainer.state.log_history if "loss" in row]
     assert trainer.model.device.type == "npu"
-    assert losses[-1] < losses[0] / 2
+    assert distance(torch.tensor(losses), expected) < 1e-4

@@ -73,7 +73,7 @@ def test_particular_shapes(device, shape, weight, stride, groups, dtype):
     assert_as_autograd(device, np.random.default_rng(0), shape, weight, options, dtype)
 
 
-@pytest.mark.parametrize("mask", itertools.product([False, True], repeat=3))
+@pytest.mark.parametrize("mask", list(itertools.product([False, True], repeat=3)))
 @pytest.mark.parametrize("unwanted", ["null", "given"])
 def test_a_gradient_that_the_mask_leaves_out_is_not_written(planner, mask, unwanted):
     expected = [[[[3, 6]]], [[[19]]], [3]]

@@ -55,7 +55,7 @@ def test_with_padding_such_a_point_is_in_the_image(device, padding):
     equal(result_of(device, "GridSampler2D", *given).read(), np.ones((1, 1, 1, 4)))
 
 
-@pytest.mark.parametrize("mask", itertools.product([False, True], repeat=2))
+@pytest.mark.parametrize("mask", list(itertools.product([False, True], repeat=2)))
 def test_a_gradient_that_the_mask_leaves_out_is_not_written(planner, mask):
     outs = [tensor(np.full((1, 1, 1, 2), -1), "FLOAT") for _ in mask]
     given = [[[[[2]]]], [[[[1, 4]]]], [[[[0, 0]]]], LINEAR, ZEROS, True, mask]
