@@ -51,8 +51,8 @@ def assert_it_goes_on():
 def test_a_missing_operator_raises_at_its_line():
     matrix = torch.eye(3).to("npu")
     for _ in range(2):
-        with pytest.raises(RuntimeError, match="aclnnLinalgQr: not supported"):
-            torch.linalg.qr(matrix)
+        with pytest.raises(RuntimeError, match="aclnnFastGelu: not supported"):
+            torch_npu.npu_fast_gelu(matrix)
         assert_it_goes_on()
 
 
