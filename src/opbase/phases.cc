@@ -6,6 +6,7 @@
 #include "opbase/bind_handles.h"
 #include "opbase/executor.h"
 #include "runtime/context.h"
+#include "runtime/deferred_refusal.h"
 #include "runtime/findings.h"
 #include "runtime/memory.h"
 
@@ -124,7 +125,7 @@ void launch(const std::shared_ptr<Executor>& planned, aclOpExecutor* handle, voi
 aclnnStatus phase_one(const char* call, const OperatorSpec& spec,
                       std::initializer_list<CArgument> arguments, uint64_t* workspace_size,
                       aclOpExecutor** executor) {
-  return aclnn_call(call, [&] {
+  const aclnnStatus status = aclnn_call(call, [&] {
     for (size_t i = 0; i < spec.parameters.size(); ++i) {
       const Parameter& parameter = spec.parameters[i];
       if (parameter.kind != ParameterKind::kValue && !parameter.optional) {
@@ -143,17 +144,19 @@ aclnnStatus phase_one(const char* call, const OperatorSpec& spec,
     *executor = publish(std::move(planned));
     *workspace_size = bytes;
   });
+  return status == 0 ? 0 : defer_refusal(status);
 }
 
 aclnnStatus phase_two(const OperatorSpec& spec, void* workspace, uint64_t workspace_size,
                       aclOpExecutor* executor, aclrtStream stream) {
-  return aclnn_call(spec.name, [&] {
+  const aclnnStatus status = aclnn_call(spec.name, [&] {
     const std::shared_ptr<Executor> planned = executor_handles().get(executor, "executor");
     check_workspace_pointer(workspace, workspace_size);
     if (planned->spec != &spec) refuse_executor(*planned, spec.name);
     check_workspace_size(*planned, workspace, workspace_size);
     launch(planned, executor, workspace, stream);
   });
+  return status == 0 ? 0 : defer_refusal(status, spec.name, stream);
 }
 
 aclnnStatus custom_phase_two(const char* call, void* workspace, uint64_t workspace_size,

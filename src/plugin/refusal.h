@@ -1,5 +1,5 @@
-// What tools/refusals.py writes for a function that Foothill lacks. Such a function reads no
-// argument, so it can stand for any signature.
+// What tools/refusals.py writes for a function that Foothill lacks. One that reads no
+// argument can stand for any signature.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include "base/report.h"
 #include "base/text.h"
 #include "plugin/exported.h"
+#include "runtime/deferred_refusal.h"
 
 namespace foothill {
 
@@ -18,6 +19,12 @@ inline void note_unsupported(const char* call, bool warns, const char* message) 
     if (warns) print_report({Severity::kWarning, "unsupported", text("{}: {}", call, message)});
   });
   keep_failure(ACL_ERROR_FEATURE_UNSUPPORTED, call, message);
+}
+
+inline int note_missing_operator(const char* name) noexcept {
+  return keep_failure(ACLNN_ERR_INNER, name,
+                      "not supported: Foothill does not have this operator. `foothill ops` lists "
+                      "those that it has");
 }
 
 }  // namespace foothill
@@ -29,10 +36,10 @@ inline void note_unsupported(const char* call, bool warns, const char* message) 
     return result;                                                      \
   }
 
-#define FOOTHILL_MISSING_OPERATOR(name)                                                   \
-  FOOTHILL_PLUGIN_API aclnnStatus name() {                                                \
-    return foothill::keep_failure(ACLNN_ERR_INNER, #name,                                 \
-                                  "not supported: Foothill does not have this operator. " \
-                                  "`foothill ops` lists those that it has");              \
-  }                                                                                       \
-  FOOTHILL_PLUGIN_API aclnnStatus name##GetWorkspaceSize() { return name(); }
+#define FOOTHILL_MISSING_OPERATOR(name)                                                    \
+  FOOTHILL_PLUGIN_API aclnnStatus name##GetWorkspaceSize() {                               \
+    return foothill::defer_refusal(foothill::note_missing_operator(#name));                \
+  }                                                                                        \
+  FOOTHILL_PLUGIN_API aclnnStatus name(void*, uint64_t, void*, aclrtStream stream) {       \
+    return foothill::defer_refusal(foothill::note_missing_operator(#name), #name, stream); \
+  }

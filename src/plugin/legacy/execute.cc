@@ -6,10 +6,10 @@
 #include "base/boundary.h"
 #include "base/dtype.h"
 #include "base/error.h"
-#include "base/machine.h"
 #include "plugin/exported.h"
 #include "plugin/legacy/descriptors.h"
 #include "runtime/context.h"
+#include "runtime/deferred_refusal.h"
 #include "runtime/transfers.h"
 
 using namespace foothill;
@@ -64,21 +64,11 @@ Task task_for(const char* name, const Arguments& inputs, const Arguments& output
        name);
 }
 
-bool is_torch_npu_queue_thread() { return thread_name() == "acl_thread"; }
-
 aclError execute(const char* call, const char* name, const Arguments& inputs,
-                 const Arguments& outputs, aclrtStream handle) {
-  return runtime_call(call, [&] {
-    const std::shared_ptr<Stream> stream = stream_of(handle);
-    try {
-      stream->launch(task_for(name, inputs, outputs));
-    } catch (const Error& refusal) {
-      // After one refusal on that thread, torch_npu drops every later operator without a word. A
-      // failed task raises at the next synchronisation, and the program can go on.
-      if (!is_torch_npu_queue_thread()) throw;
-      stream->launch(Task::of_action(call, [refusal] { throw Error(refusal); }));
-    }
-  });
+                 const Arguments& outputs, aclrtStream stream) {
+  const aclError status =
+      runtime_call(call, [&] { stream_of(stream)->launch(task_for(name, inputs, outputs)); });
+  return defer_refusal(status, call, stream);
 }
 
 }  // namespace
