@@ -30,6 +30,8 @@ def choose_installation() -> Installation:
     reason = f"{sys.executable} has no torch_npu"
     if current.has_gpu_build:
         reason += f", and its PyTorch is a GPU build. {CPU_BUILD_RULE[:-1]}"
+    # The user's own packages, which may include a CUDA build, would hide the environment's.
+    os.environ["PYTHONNOUSERSITE"] = "1"
     return inspect(str(ready_environment(reason)))
 
 

@@ -41,7 +41,7 @@ def cache_folder() -> Path:
 def run(purpose: str, *command: str | Path) -> None:
     """Its output goes to standard error, since standard output is the user's program's."""
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    variables |= {"PIP_ROOT_USER_ACTION": "ignore", "PYTHONNOUSERSITE": "1"}
+    variables["PIP_ROOT_USER_ACTION"] = "ignore"
     ended = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=variables)
     if ended.returncode != 0:
         raise SetUpError(f"could not {purpose}: see above. The next run starts afresh.")

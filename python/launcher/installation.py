@@ -36,7 +36,8 @@ def folder_of(package: str) -> str:
 
 def own_installation() -> Installation:
     torch = folder_of("torch")
-    version = runpy.run_path(f"{torch}/version.py") if torch else {}
+    described = Path(torch, "version.py")
+    version = runpy.run_path(str(described)) if torch and described.exists() else {}
     has_gpu_build = bool(version.get("cuda") or version.get("hip"))
     return Installation(sys.executable, torch, folder_of("torch_npu"), has_gpu_build)
 

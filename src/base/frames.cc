@@ -131,6 +131,7 @@ Stack stack_of(const char* role, const CallSite* site) {
   if (site == nullptr) return {role, "", {}};
   if (site->python.empty()) return {role, site->call, frames_of(site->stack, Author::kClient)};
   Stack stack{role, site->call, frames_of(inside_python(site->stack), Author::kClient)};
+  std::erase_if(stack.frames, [](const Frame& frame) { return frame.source.file.empty(); });
   add_python_frames(stack.frames, site->python);
   return stack;
 }

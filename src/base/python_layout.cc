@@ -46,6 +46,7 @@ constexpr uintptr_t kReferenceTags = 7;
 
 constexpr int kMostPythonFrames = 256;
 constexpr size_t kMostCharacters = 4096;
+constexpr size_t kMostHashedBytes = 4096;
 constexpr size_t kLongestLineTable = 1 << 24;
 
 template <class T>
@@ -120,23 +121,29 @@ std::vector<PythonReader::Position> PythonReader::positions(uintptr_t thread_sta
 
 PythonReader::Code PythonReader::code_at(Position position) const {
   const auto fields = value_at<std::array<std::byte, kCodeLineTable + 8>>(position.code);
+  const auto offset =
+      static_cast<int64_t>(position.instruction - position.code - layout_.code_instructions);
   return {field_of<uintptr_t>(fields, kCodeFile), field_of<uintptr_t>(fields, kCodeFunction),
           field_of<uintptr_t>(fields, kCodeLineTable),
-          field_of<int>(fields, layout_.code_first_line)};
+          field_of<int>(fields, layout_.code_first_line), offset / 2};
 }
 
-std::string PythonReader::text_at(uintptr_t string) const {
+PythonReader::Characters PythonReader::characters_of(uintptr_t string) const {
   constexpr uint32_t kIsCompact = 0x20;
   constexpr uint32_t kIsAscii = 0x40;
   const auto state = value_at<uint32_t>(string + kStringState);
   const size_t width = (state >> 2) & 7;
-  if ((state & kIsCompact) == 0 || width > sizeof(char32_t)) return "?";
-  const size_t length = std::min(value_at<size_t>(string + kObjectLength), kMostCharacters);
-  std::vector<std::byte> raw(length * width);
-  read(string + ((state & kIsAscii) != 0 ? layout_.ascii_characters : layout_.other_characters),
-       raw.data(), raw.size());
-  std::u32string characters(length, 0);
-  for (size_t i = 0; i < length && width > 0; ++i) {
+  if ((state & kIsCompact) == 0 || width == 0 || width > sizeof(char32_t)) return {};
+  return {string + ((state & kIsAscii) != 0 ? layout_.ascii_characters : layout_.other_characters),
+          std::min(value_at<size_t>(string + kObjectLength), kMostCharacters), width};
+}
+
+std::string PythonReader::text_at(uintptr_t string) const {
+  const auto [address, count, width] = characters_of(string);
+  std::vector<std::byte> raw(count * width);
+  read(address, raw.data(), raw.size());
+  std::u32string characters(count, 0);
+  for (size_t i = 0; i < count; ++i) {
     char32_t& character = characters[i];
     std::memcpy(&character, &raw[i * width], width);
     // Python keeps a file name's undecodable bytes as surrogates.
@@ -145,13 +152,32 @@ std::string PythonReader::text_at(uintptr_t string) const {
   return std::filesystem::path(characters).string();
 }
 
-SourceLine PythonReader::line_at(Position position, const Code& code) const {
+size_t PythonReader::hash_of(uintptr_t address, size_t size) const {
+  size = std::min(size, kMostHashedBytes);
+  const std::hash<std::string_view> hash;
+  if (!is_foreign_) return hash({reinterpret_cast<const char*>(address), size});
+  std::string copy(size, 0);
+  read(address, copy.data(), size);
+  return hash(copy);
+}
+
+PythonReader::Fingerprint PythonReader::fingerprint_of(Position position) const {
+  const Code code = code_at(position);
+  const auto table_size = value_at<size_t>(code.line_table + kObjectLength);
+  size_t contents = table_size + hash_of(code.line_table + kBytesContents, table_size);
+  for (const uintptr_t name : {code.file, code.function}) {
+    const Characters text = characters_of(name);
+    contents = contents * 31 + hash_of(text.address, text.count * text.width);
+  }
+  return {code.instruction, code.first_line, contents};
+}
+
+SourceLine PythonReader::line_at(Position position) const {
+  const Code code = code_at(position);
   std::vector<uint8_t> table(
       std::min(value_at<size_t>(code.line_table + kObjectLength), kLongestLineTable));
   read(code.line_table + kBytesContents, table.data(), table.size());
-  const auto offset =
-      static_cast<int64_t>(position.instruction - position.code - layout_.code_instructions);
-  return {text_at(code.file), line_in_table(table, code.first_line, offset / 2),
+  return {text_at(code.file), line_in_table(table, code.first_line, code.instruction),
           text_at(code.function)};
 }
 

@@ -21,14 +21,13 @@ class PythonReader {
     auto operator<=>(const Position&) const = default;
   };
 
-  // What tells a code object from a later one at the same address.
-  struct Code {
-    uintptr_t file;
-    uintptr_t function;
-    uintptr_t line_table;
+  // What a position's line depends on. Addresses would not do, since Python reuses them.
+  struct Fingerprint {
+    int64_t instruction;
     int first_line;
+    size_t contents;
 
-    auto operator<=>(const Code&) const = default;
+    auto operator<=>(const Fingerprint&) const = default;
   };
 
   // Null if the process has no Python of a known version.
@@ -40,10 +39,27 @@ class PythonReader {
 
   // Innermost first.
   std::vector<Position> positions(uintptr_t thread_state) const;
-  Code code_at(Position position) const;
-  SourceLine line_at(Position position, const Code& code) const;
+  Fingerprint fingerprint_of(Position position) const;
+  SourceLine line_at(Position position) const;
 
  private:
+  struct Code {
+    uintptr_t file;
+    uintptr_t function;
+    uintptr_t line_table;
+    int first_line;
+    int64_t instruction;
+  };
+
+  struct Characters {
+    uintptr_t address = 0;
+    size_t count = 0;
+    size_t width = 0;
+  };
+
+  Code code_at(Position position) const;
+  Characters characters_of(uintptr_t string) const;
+  size_t hash_of(uintptr_t address, size_t size) const;
   void read(uintptr_t address, void* into, size_t size) const;
   template <class T>
   T value_at(uintptr_t address) const {

@@ -2,7 +2,8 @@
 
 #include <dlfcn.h>
 
-#include <atomic>
+#include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
 #include <set>
@@ -32,16 +33,37 @@ class Interpreter {
     if (const auto own = reinterpret_cast<uintptr_t>(own_thread_state_())) {
       PythonStack lines = stack_of(own, false);
       if (!lines.empty()) {
-        if (is_launch() && !is_autograd_thread()) latest_launcher_ = own;
+        if (is_launch() && !is_autograd_thread()) note_launcher(own);
         return lines;
       }
     }
-    const uintptr_t waiting = latest_launcher_;
-    if (waiting == 0 || !(may_be_helper || is_autograd_thread())) return {};
-    return stack_of(waiting, true);
+    const bool is_backward = is_autograd_thread();
+    if (!is_backward && !may_be_helper) return {};
+    for (const uintptr_t launcher : launchers()) {
+      PythonStack lines = launcher != 0 ? stack_of(launcher, true) : PythonStack();
+      if (lines.empty() || (is_backward && lines[0]->function != "_engine_run_backward")) continue;
+      note_launcher(launcher);
+      return lines;
+    }
+    return {};
   }
 
  private:
+  // The states of the Python threads that have launched work, latest first. Some may have ended.
+  using Launchers = std::array<uintptr_t, 32>;
+
+  Launchers launchers() {
+    const std::lock_guard lock(mutex_);
+    return launchers_;
+  }
+
+  void note_launcher(uintptr_t thread_state) {
+    const std::lock_guard lock(mutex_);
+    auto* const place = std::find(launchers_.begin(), launchers_.end() - 1, thread_state);
+    *place = thread_state;
+    std::rotate(launchers_.begin(), place, place + 1);
+  }
+
   static bool is_autograd_thread() { return thread_name().starts_with("pt_autograd"); }
   static bool is_launch() {
     const std::string_view call = current_call();
@@ -57,9 +79,8 @@ class Interpreter {
     PythonStack lines;
     lines.reserve(positions.size());
     for (const Position position : positions) {
-      const PythonReader::Code code = reader.code_at(position);
-      const SourceLine*& line = known_[{position, code}];
-      if (line == nullptr) line = &*lines_.insert(reader.line_at(position, code)).first;
+      const SourceLine*& line = known_[reader.fingerprint_of(position)];
+      if (line == nullptr) line = &*lines_.insert(reader.line_at(position)).first;
       lines.push_back(line);
     }
     if (is_foreign) {
@@ -75,10 +96,10 @@ class Interpreter {
   void* (*own_thread_state_)() =
       reinterpret_cast<void* (*)()>(dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState"));
 
-  std::atomic<uintptr_t> latest_launcher_ = 0;
   ForkSafe<SpinLock> mutex_;
+  Launchers launchers_{};
   std::set<SourceLine, ByPlace> lines_;
-  std::map<std::pair<Position, PythonReader::Code>, const SourceLine*> known_;
+  std::map<PythonReader::Fingerprint, const SourceLine*> known_;
   std::vector<Position> latest_positions_;
   PythonStack latest_stack_;
 };

@@ -73,6 +73,8 @@ void divide_into_pages(Pending& pending, bool is_one_tensor) {
     } else {
       pending.pages.push_back(whole);
       if (run.begin < whole.begin) pending.ends.push_back({run.begin, whole.begin});
+      // The rest of that page is free to use, and a use takes the protection away.
+      if (is_last && run.end < size) pending.ends.push_back({(run.end - 1) / page * page, run.end});
       if (whole.end < run.end) pending.ends.push_back({whole.end, run.end});
     }
     return ++runs < kMostRunsProtected;
@@ -144,9 +146,11 @@ class PinnedInUseCheck : public Observer {
     if (fault.allocation.kind != MemoryKind::kPinned || fault.site == nullptr) return;
     const std::lock_guard lock(checks_mutex());
     has_let_in_ = true;
-    for (const auto& [stream, copies] : pending_) {
-      for (const Pending& pending : copies) {
+    for (auto& [stream, copies] : pending_) {
+      for (Pending& pending : copies) {
         if (!is_disturbed(pending, fault)) continue;
+        pending.ends.clear();  // One report is enough.
+        pending.hash_of_ends = pending.hash_ends();
         report({Check::kPinnedInUse, fault.site, "", pending.task->site}, [&] {
           return finding_for(pending, text("the host {} byte {} of pinned memory",
                                            fault.is_write ? "writes" : "reads", fault.offset));

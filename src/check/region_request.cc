@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
+#include <thread>
 
 #include "base/frames.h"
 #include "check/observers.h"
@@ -39,6 +40,7 @@ class RegionRequest : public Observer {
     }
     const std::lock_guard lock(checks_mutex());
     if (stage_ != Stage::kWaiting) return;
+    asker_ = std::this_thread::get_id();
     stage_ = Stage::kAsking;
     if (const char* value = std::getenv(kPreload)) users_value_ = value;
     setenv(kPreload, text("{}:{}", stand_in(), users_value_.value_or("")).c_str(), 1);
@@ -46,7 +48,15 @@ class RegionRequest : public Observer {
 
   // That is the name under which a block is announced.
   void on_return(const char* call) override {
-    if (stage_ != Stage::kAsking || std::string_view(call) != "PyTorch") return;
+    if (stage_ == Stage::kAsking && std::string_view(call) == "PyTorch") stop_asking();
+  }
+
+  // With its cache off, torch_npu never announces one.
+  void on_submit(const Task& /*task*/, StreamId /*stream*/) override {
+    if (stage_ == Stage::kAsking && asker_ == std::this_thread::get_id()) stop_asking();
+  }
+
+  void stop_asking() {
     const std::lock_guard lock(checks_mutex());
     stage_ = Stage::kAnswered;
     users_value_ ? setenv(kPreload, users_value_->c_str(), 1) : unsetenv(kPreload);
@@ -55,6 +65,7 @@ class RegionRequest : public Observer {
   enum class Stage { kWaiting, kAsking, kAnswered };
 
   std::atomic<Stage> stage_ = Stage::kWaiting;
+  std::thread::id asker_;
   std::optional<std::string> users_value_;
 };
 

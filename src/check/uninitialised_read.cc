@@ -6,6 +6,7 @@
 
 #include "check/finding.h"
 #include "check/observers.h"
+#include "check/pytorch_habits.h"
 #include "check/written_bytes.h"
 #include "runtime/page_faults.h"
 #include "runtime/task.h"
@@ -29,13 +30,6 @@ void report_unwritten(const Submission& task, const OperandUse& operand, const s
                    severity}
         .about(operand.home);
   });
-}
-
-// make_graphed_callables runs backward on unwritten gradients, and throws the results away.
-bool is_for_warming_up(const Region& region) {
-  const CallSite* site = region.allocated_at;
-  return site != nullptr && !site->python.empty() &&
-         site->python.front()->file.ends_with("/torch_npu/npu/graphs.py");
 }
 
 class UninitialisedReadCheck : public Observer {
@@ -65,6 +59,8 @@ class UninitialisedReadCheck : public Observer {
     const std::lock_guard lock(checks_mutex());
     for (const OperandUse& operand : started.operand_uses) renew_region(started, operand);
     if (started.kind == TaskKind::kCopy) return start_copy(started);
+    if (is_tensor_copy(task.plan(), started)) return start_tensor_copy(started);
+    if (is_masked_fill(task.plan(), started)) return start_masked_fill(started);
     for (const OperandUse& operand : started.operand_uses) {
       if (operand.reads_all()) check_read(started, operand, operand.bound.bytes);
     }
@@ -166,7 +162,8 @@ class UninitialisedReadCheck : public Observer {
     const OperandUse& from = copy.operand_uses[kCopySourceSlot];
     WrittenBytes* source = state_read_by(copy, from);
     if (!to.is_on_device()) {
-      if (source != nullptr && source->has_none_of(from.bound.bytes)) {
+      if (source != nullptr && source->has_none_of(from.bound.bytes) &&
+          !(from.home.region && is_falling_back_to_cpu())) {
         report_unwritten(copy, from, "nothing has written any of it");
       }
       return;
@@ -179,6 +176,43 @@ class UninitialisedReadCheck : public Observer {
     // Where the host writes unseen, a gap that has lost its bait would stay one for ever.
     if (to.home.data == to.home.address) return;
     for (const ByteRange gap : gaps) target->unmark(gap);
+  }
+
+  // Where gaps cannot be followed to their places, the target counts as written.
+  void start_tensor_copy(const Submission& copy) {
+    const OperandUse& to = copy.operand_uses[0];
+    const OperandUse& from = copy.operand_uses[kCopySourceSlot];
+    WrittenBytes* source = state_read_by(copy, from);
+    WrittenBytes* target = state_of(to);
+    if (target == nullptr) return;
+    const ByteRange read = from.bound.bytes.extent();
+    const ByteRange written = to.bound.bytes.extent();
+    std::vector<ByteRange> gaps;
+    if (source != nullptr && source->first_gap(from.bound.bytes)) {
+      if (source->has_none_of(from.bound.bytes)) {
+        to.bound.bytes.for_each_run([&](ByteRange run) {
+          gaps.push_back(run);
+          return gaps.size() < kMostCarriedGaps;
+        });
+      } else if (from.view.is_contiguous() && to.view.is_contiguous() &&
+                 from.view.dtype == to.view.dtype && read.size() == written.size()) {
+        const int64_t shift = written.begin - read.begin;
+        source->for_each_gap(from.bound.bytes, [&](ByteRange gap) {
+          gaps.push_back({gap.begin + shift, gap.end + shift});
+          return gaps.size() < kMostCarriedGaps;
+        });
+      }
+    }
+    target->mark(to.bound.bytes);
+    for (const ByteRange gap : gaps) target->unmark(gap);
+  }
+
+  void start_masked_fill(const Submission& fill) {
+    for (const OperandUse& input : std::span(fill.operand_uses).subspan(1)) {
+      check_read(fill, input, input.bound.bytes);
+    }
+    const OperandUse& self = fill.operand_uses[0];
+    if (WrittenBytes* bytes = state_of(self)) bytes->bait(self.bound.bytes.extent());
   }
 
   // The source's gaps, at their places in the target.

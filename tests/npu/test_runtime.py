@@ -56,16 +56,25 @@ def test_a_missing_operator_raises_at_its_line():
         assert_it_goes_on()
 
 
-def test_a_legacy_operator_raises_by_the_next_synchronisation():
-    boxes = torch.rand(3, 4).to("npu")
-    for _ in range(2):
-        with pytest.raises(RuntimeError, match="legacy operator Iou is not supported"):
-            torch_npu.npu_iou(boxes, boxes)
-            torch.npu.synchronize()
-        assert_it_goes_on()
-
-
 def test_a_missing_runtime_function_gives_its_reason():
     with pytest.raises(RuntimeError, match="not supported: a CPU has no such counter"):
         torch.npu.utilization()
     assert_it_goes_on()
+
+
+def test_pytorchs_own_moves_of_unwritten_memory_are_no_fault():
+    """In checking mode, a report fails the test."""
+    values = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
+    torch.testing.assert_close(values.to("npu").lgamma().cpu(), values.lgamma())
+    strided = torch.empty(2, 2, device="npu").T
+    torch.testing.assert_close(torch.lgamma(values.to("npu"), out=strided).cpu(), values.lgamma())
+
+    mask, filled = torch.arange(8).to("npu") < 4, torch.empty(8, device="npu")
+    filled[mask] = 1
+    assert (filled.clone()[:4] + 1).tolist() == [2] * 4
+    filled[~mask] = 2
+    assert filled.sum().item() == 12
+
+    layer = torch.nn.Linear(2, 2, bias=False, device="meta").to_empty(device="npu").half()
+    layer.load_state_dict({"weight": values})
+    assert layer.weight.sum().item() == 10

@@ -31,3 +31,16 @@ def test_every_frame(sdk, tmp_path, python):
     (found,) = json.loads(report.read_text(encoding="utf-8"))["reports"]
     frames = [[f["file"], f["line"], f["function"]] for f in found["stacks"][0]["frames"]]
     assert frames == json.loads(ended.stdout)
+
+
+def test_code_that_is_compiled_again_at_the_same_address(sdk, tmp_path):
+    program = """if True:
+        import ctypes, sys
+        free, pointer = ctypes.CDLL(sys.argv[1]).aclrtFree, ctypes.c_void_p(64)
+        for blank_lines in range(20):
+            exec(compile("\\n" * blank_lines + "free(pointer)", "cell", "exec"))
+    """
+    library, report = sdk.root / "lib64/libascendcl.so", tmp_path / "report.json"
+    sdk.run(sys.executable, "-c", program, library, FOOTHILL_CHECK=1, FOOTHILL_REPORT=report)
+    found = json.loads(report.read_text())["reports"]
+    assert [each["stacks"][0]["frames"][0]["line"] for each in found] == list(range(1, 21))

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from refusals import unsupported_functions
 from support.runner import OPERATORS, ROOT
 from support.sdk import output_of
 
@@ -111,8 +112,13 @@ def test_what_is_declared_is_exported_and_the_reverse(sdk):
     )
     exported = {name for name in re.findall(r" [A-Za-z] (\w+)", listing) if "8foothill" not in name}
     # What only torch_npu looks up is not declared.
-    plugin = "".join(path.read_text() for path in (ROOT / "src/plugin").rglob("*.*"))
-    assert exported - (set(re.findall(r"\w+", plugin)) - declared) == declared | {
+    plugin = "".join(path.read_text() for path in (ROOT / "src/plugin").rglob("*.cc"))
+    exported -= set(re.findall(r"^FOOTHILL_PLUGIN_API \S+ (\w+)\(", plugin, re.M))
+    exported -= set(re.findall(r"^FOOTHILL_ATTRIBUTE_SETTER\((\w+)", plugin, re.M))
+    for group in unsupported_functions():
+        for key in ("functions", "warning", "returning_null"):
+            exported -= set(group.get(key, "").split())
+    assert exported == declared | {
         "InitHugeMemThreadLocal",
         "UnInitHugeMemThreadLocal",
         "ReleaseHugeMem",

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import torch_npu
 
 STEP = "import torch; print((torch.ones(3, device='npu') * 2).tolist())"
@@ -73,3 +74,29 @@ def test_a_report_inside_a_passing_test_is_shown(tmp_path):
     ended = run("foothill", "python", "--check", "-m", "pytest", tmp_path)
     assert (ended.returncode, "1 passed" in ended.stdout) == (1, True)
     assert ended.stderr.count("test_it.py:3: aclnnAdds: this reads self") == 1
+
+
+@pytest.mark.parametrize("queue", ["0", "1", "2"])
+def test_a_refusal_raises_and_the_program_goes_on(queue):
+    program = """if True:
+        import torch, torch_npu
+        x = torch.ones(3, 4).to("npu")
+        missing, legacy = torch_npu.fast_gelu, lambda x: torch_npu.npu_iou(x, x)
+        for call in [missing, legacy, lambda x: torch.nn.functional.softshrink(x, -1)] * 2:
+            try:
+                call(x)
+                torch.npu.synchronize()
+            except RuntimeError:
+                print((x + 1).sum().item())
+    """
+    ended = run("foothill", "python", "-c", program, TASK_QUEUE_ENABLE=queue)
+    assert ended.stdout == "24.0\n" * 6, ended.stderr
+    assert ("legacy operator Iou is not supported" in ended.stderr) == (queue != "0")
+    assert ("aclnnFastGelu: not supported" in ended.stderr) == (queue == "2")
+
+
+@pytest.mark.parametrize("without_cache", ["0", "1"])
+def test_checking_leaves_nothing_for_children_to_preload(without_cache):
+    program = f"{STEP}; import os; os.system('echo [$LD_PRELOAD]')"
+    settings = {"PYTORCH_NO_NPU_MEMORY_CACHING": without_cache}
+    assert "[]" in run("foothill", "python", "--check", "-c", program, **settings).stdout

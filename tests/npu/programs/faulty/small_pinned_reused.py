@@ -1,4 +1,4 @@
-"""The same with a buffer that is less than a page."""
+"""The same with a buffer that is less than a page, and is written through NumPy."""
 
 import sys
 
@@ -8,5 +8,5 @@ staging = torch.ones(25).pin_memory()
 batch = staging.to("npu", non_blocking=True)  # other
 if "--correct" in sys.argv:
     torch.npu.synchronize()
-staging.fill_(2)  # pinned-in-use
+staging.numpy()[5] = 2  # pinned-in-use
 torch.npu.synchronize()
