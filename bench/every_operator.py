@@ -109,6 +109,8 @@ def contest(name: str, api: Foothill) -> Contest:
     ours = api.operator(f"aclnn{name}", *values)
     written = copy.deepcopy(arguments)
     for key, members in results.items():
+        if key is None:  # A result of the entry that this variant lacks.
+            continue
         outputs = zip(
             tensors.tensors_in(arguments[key]),
             tensors.tensors_in(written[key]),
@@ -117,7 +119,8 @@ def contest(name: str, api: Foothill) -> Contest:
         )
         for given, output, result in outputs:
             output.buffer.bytes[:] = device.memory_of(given).numpy()
-            output.dims = tuple(result.values.shape)
+            if output.dims != (dims := tuple(result.values.shape)):
+                output.dims, output.strides = dims, tensors.contiguous_strides(dims)
     expected.assert_results(name, written, results)
     if reference.capacity:
         ours = with_new_outputs
