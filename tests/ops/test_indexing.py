@@ -199,7 +199,7 @@ COMPLEX_IMAGE = tensor(np.ones((1, 2, 3, 4)), "COMPLEX64")
 @pytest.mark.parametrize(
     ("name", "words", "changes"),
     [
-        ("Gather", "no longer along any axis but dim", {"self": np.ones((1, 2, 2, 4))}),
+        ("Gather", "fit in it along every axis but dim", {"self": np.ones((1, 2, 2, 4))}),
         ("Scatter", "the rank of src", {"src": np.ones((1, 2, 3, 3))}),
         ("Scatter", "reduce is 3", {"reduce": 3}),
         ("ScatterReduce", "reduce is 6", {"reduce": 6}),

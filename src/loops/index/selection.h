@@ -44,7 +44,7 @@ struct Selection {
 FOOTHILL_API Selection slices_along(const Operand& table, int axis, const Operand& index);
 
 // Each element of `index` names a place along `axis`, and keeps its own place along the others. The
-// caller has checked that it has the table's rank, and is no longer along those.
+// caller has checked that it has the table's rank, and does not exceed it along those.
 Selection elements_along(const Operand& table, int axis, const Operand& index);
 
 // Each element of `index` is the row-major number of an element of the table. A negative one

@@ -22,7 +22,7 @@ void require_index_within(const Operand& index, const Operand& tensor, int free_
     fits = fits && (axis == free_axis || inner.dims[axis] <= outer.dims[axis]);
   }
   if (!fits) {
-    refuse("index has shape {}, but it must have the rank of {}, {}, and be no longer along any {}",
+    refuse("index has shape {}, but it must have the rank of {}, {}, and fit in it along every {}",
            list_text(index.shape()), tensor.name, list_text(tensor.shape()),
            free_axis == kNoAxis ? "axis" : "axis but dim");
   }
