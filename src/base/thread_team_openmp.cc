@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "base/exit_hold.h"
 #include "base/thread_team.h"
 
 namespace foothill {
@@ -22,11 +23,16 @@ void after_fork() { one_region.unlock(); }
 
 }  // namespace
 
-int usual_team_size() { return omp_get_max_threads(); }
+int usual_team_size() {
+  const ExitHold hold(HeldLibrary::kOpenMp);
+  return hold.is_granted() ? omp_get_max_threads() : 1;
+}
 
 void run_team(int wanted, bool hurry, FunctionRef<void(int, int)> work) {
   [[maybe_unused]] static const int registered =
       pthread_atfork(before_fork, after_fork, after_fork);
+  const ExitHold hold(HeldLibrary::kOpenMp);
+  if (!hold.is_granted()) return work(0, 1);
   std::unique_lock lock(one_region, std::try_to_lock);
   if (!lock) {
     if (hurry) return work(0, 1);

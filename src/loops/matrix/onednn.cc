@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "base/arithmetic.h"
+#include "base/exit_hold.h"
 #include "base/overflow_watch.h"
 #include "base/parallel.h"
 #include "base/settings.h"
@@ -127,6 +128,8 @@ Work preferring_onednn(Work own, const Operand& left, const Operand& right, cons
   const Matrices c(out);
 
   own.run = [=, nanoseconds = own.nanoseconds, fallback = std::move(own.run)](const Task& task) {
+    const ExitHold hold(HeldLibrary::kOneDnn);
+    if (!hold.is_granted()) return fallback(task);
     static const Library library = load();
     if (library.sgemm == nullptr || !a.is_aligned(task) || !b.is_aligned(task) ||
         !c.is_aligned(task)) {

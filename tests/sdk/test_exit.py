@@ -1,0 +1,21 @@
+"""A program that exits with work queued keeps its own status."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+PROGRAM = Path(__file__).with_name("exit_with_work.cc")
+# Unlike GNU's, it frees its state at exit. Conda's Python brings it.
+LLVM_OPENMP = Path(sys.prefix) / "lib/libomp.so"
+
+
+@pytest.mark.parametrize("thread", ["main", "other"])
+@pytest.mark.parametrize("side", [pytest.param("400", id="own"), pytest.param("1024", id="onednn")])
+@pytest.mark.parametrize("openmp", ["gnu", "llvm"])
+def test_exit_during_a_product(sdk, openmp, side, thread):
+    if openmp == "llvm" and not LLVM_OPENMP.exists():
+        pytest.skip("This Python has no libomp")
+    preloaded = LLVM_OPENMP if openmp == "llvm" else ""
+    result = sdk.foothill("run", PROGRAM, "--", side, thread, LD_PRELOAD=preloaded)
+    assert (result.returncode, result.stderr) == (7, "")
