@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "check/carried_gaps.h"
 #include "check/finding.h"
 #include "check/observers.h"
 #include "check/pytorch_habits.h"
@@ -15,8 +16,6 @@
 namespace foothill::check {
 namespace {
 
-// Past this many gaps in one copy, the rest of its target counts as written.
-constexpr size_t kMostCarriedGaps = 1 << 16;
 // A kernel's reads of less than this, or of less than it reads that is written, pass as padding.
 constexpr int64_t kMostPaddingBytes = 1024;
 
@@ -171,38 +170,21 @@ class UninitialisedReadCheck : public Observer {
     WrittenBytes* target = state_of(to);
     if (target == nullptr) return;
     const std::vector<ByteRange> gaps =
-        source != nullptr ? gaps_carried(*source, from, to) : std::vector<ByteRange>();
+        source != nullptr ? gaps_after_copy(*source, from, to) : std::vector<ByteRange>();
     target->mark(to.bound.bytes);
     // Where the host writes unseen, a gap that has lost its bait would stay one for ever.
     if (to.home.data == to.home.address) return;
     for (const ByteRange gap : gaps) target->unmark(gap);
   }
 
-  // Where gaps cannot be followed to their places, the target counts as written.
   void start_tensor_copy(const Submission& copy) {
     const OperandUse& to = copy.operand_uses[0];
     const OperandUse& from = copy.operand_uses[kCopySourceSlot];
     WrittenBytes* source = state_read_by(copy, from);
     WrittenBytes* target = state_of(to);
     if (target == nullptr) return;
-    const ByteRange read = from.bound.bytes.extent();
-    const ByteRange written = to.bound.bytes.extent();
-    std::vector<ByteRange> gaps;
-    if (source != nullptr && source->first_gap(from.bound.bytes)) {
-      if (source->has_none_of(from.bound.bytes)) {
-        to.bound.bytes.for_each_run([&](ByteRange run) {
-          gaps.push_back(run);
-          return gaps.size() < kMostCarriedGaps;
-        });
-      } else if (from.view.is_contiguous() && to.view.is_contiguous() &&
-                 from.view.dtype == to.view.dtype && read.size() == written.size()) {
-        const int64_t shift = written.begin - read.begin;
-        source->for_each_gap(from.bound.bytes, [&](ByteRange gap) {
-          gaps.push_back({gap.begin + shift, gap.end + shift});
-          return gaps.size() < kMostCarriedGaps;
-        });
-      }
-    }
+    const std::vector<ByteRange> gaps =
+        source != nullptr ? gaps_after_tensor_copy(*source, from, to) : std::vector<ByteRange>();
     target->mark(to.bound.bytes);
     for (const ByteRange gap : gaps) target->unmark(gap);
   }
@@ -213,23 +195,6 @@ class UninitialisedReadCheck : public Observer {
     }
     const OperandUse& self = fill.operand_uses[0];
     if (WrittenBytes* bytes = state_of(self)) bytes->bait(self.bound.bytes.extent());
-  }
-
-  // The source's gaps, at their places in the target.
-  static std::vector<ByteRange> gaps_carried(WrittenBytes& source, const OperandUse& from,
-                                             const OperandUse& to) {
-    std::vector<ByteRange> gaps;
-    if (!source.first_gap(from.bound.bytes)) return gaps;
-    for (int64_t row = 0; row < from.view.dims[0] && gaps.size() < kMostCarriedGaps; ++row) {
-      const int64_t start = from.offset + row * from.view.strides[0];
-      const int64_t shift = to.offset + row * to.view.strides[0] - start;
-      source.for_each_gap(Footprint(ByteRange{start, start + from.view.dims[1]}),
-                          [&](ByteRange gap) {
-                            gaps.push_back({gap.begin + shift, gap.end + shift});
-                            return gaps.size() < kMostCarriedGaps;
-                          });
-    }
-    return gaps;
   }
 
   std::unordered_map<uint64_t, WrittenBytes> written_;  // By allocation.
