@@ -48,9 +48,8 @@ int main(int /*count*/, char** words) {
     aclOpExecutor* executor = nullptr;
     require_success(aclnnMmGetWorkspaceSize(factor, factor, product, 0, &size, &executor));
     require_success(aclnnMm(nullptr, size, executor, stream));
-    if (i == 0) require_success(aclrtSynchronizeStream(stream));
   }
-  usleep(50'000);
+  usleep(10'000);  // The stream's worker takes over.
   if (std::string_view(words[2]) == "other") std::thread([] { std::exit(kOwnStatus); }).join();
   return kOwnStatus;
 }

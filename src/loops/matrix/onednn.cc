@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <vector>
 
 #include "base/arithmetic.h"
 #include "base/exit_hold.h"
@@ -38,7 +39,22 @@ bool find(void* library, const char* name, Function*& function) {
   return function != nullptr;
 }
 
+// oneDNN sets itself up in its first product, and only after that can an exit() on any thread
+// wait for it. So that product is made while planning, and never by a stream's worker.
+void warm_up(const Library& library) {
+  constexpr int64_t kSide = 64;
+  const std::vector<float> factor(kSide * kSide);
+  std::vector<float> product(factor.size());
+  const int threads = library.thread_count();
+  library.set_thread_count(1);
+  library.sgemm('N', 'N', kSide, kSide, kSide, 1, factor.data(), kSide, factor.data(), kSide, 0,
+                product.data(), kSide);
+  library.set_thread_count(threads);
+}
+
 Library load() {
+  const ExitHold hold(HeldLibrary::kOneDnn);
+  if (!hold.is_granted()) return {};
   struct Version {
     int major, minor, patch;
     const char* hash;
@@ -53,6 +69,7 @@ Library load() {
         version()->cpu_runtime == kOpenMp && find(loaded, "dnnl_sgemm", found.sgemm) &&
         find(loaded, "omp_get_max_threads", found.thread_count) &&
         find(loaded, "omp_set_num_threads", found.set_thread_count)) {
+      warm_up(found);
       return found;
     }
   }
@@ -120,6 +137,8 @@ bool suits_onednn(const Operand& left, const Operand& right, const Operand& out)
 
 Work preferring_onednn(Work own, const Operand& left, const Operand& right, const Operand& out) {
   if (!suits_onednn(left, right, out)) return own;
+  static const Library library = load();
+  if (library.sgemm == nullptr) return own;
   const int64_t rows = out.dims[out.rank - 2];
   const int64_t columns = out.dims[out.rank - 1];
   const int64_t depth = left.dims[left.rank - 1];
@@ -129,10 +148,7 @@ Work preferring_onednn(Work own, const Operand& left, const Operand& right, cons
 
   own.run = [=, nanoseconds = own.nanoseconds, fallback = std::move(own.run)](const Task& task) {
     const ExitHold hold(HeldLibrary::kOneDnn);
-    if (!hold.is_granted()) return fallback(task);
-    static const Library library = load();
-    if (library.sgemm == nullptr || !a.is_aligned(task) || !b.is_aligned(task) ||
-        !c.is_aligned(task)) {
+    if (!hold.is_granted() || !a.is_aligned(task) || !b.is_aligned(task) || !c.is_aligned(task)) {
       return fallback(task);
     }
     const int64_t down = ceil_div(rows, kLongestTileSide);
