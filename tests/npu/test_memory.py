@@ -1,14 +1,21 @@
 """A long run's memory stays flat, on the device and in the process."""
 
-import os
+import ctypes
 from pathlib import Path
 
 import torch
 from torch import nn
 
 
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+def held_bytes():
+    """What is resident, without the libraries' pages and those that malloc has spare.
+
+    Whenever the thread of torch_npu's task queue is kept waiting, the queue fills. That takes
+    about 18 MB, which malloc would keep once it is free again.
+    """
+    ctypes.CDLL(None).malloc_trim(ctypes.c_size_t(0))
+    fields = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return sum(int(fields[name].removesuffix("kB")) << 10 for name in ("RssAnon", "RssShmem"))
 
 
 def test_a_thousand_steps():
@@ -23,7 +30,7 @@ def test_a_thousand_steps():
             nn.functional.cross_entropy(model(tokens).flatten(0, 1), tokens.flatten()).backward()
             optimiser.step()
         torch.npu.synchronize()
-        return torch.npu.memory_reserved(), resident_bytes()
+        return torch.npu.memory_reserved(), held_bytes()
 
     (device_before, host_before), (device_after, host_after) = after(200), after(800)
     assert device_after == device_before
