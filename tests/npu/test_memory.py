@@ -1,21 +1,23 @@
 """A long run's memory stays flat, on the device and in the process."""
 
-import ctypes
 from pathlib import Path
 
 import torch
 from torch import nn
 
 
-def held_bytes():
-    """What is resident, without the libraries' pages and those that malloc has spare.
-
-    Whenever the thread of torch_npu's task queue is kept waiting, the queue fills. That takes
-    about 18 MB, which malloc would keep once it is free again.
-    """
-    ctypes.CDLL(None).malloc_trim(ctypes.c_size_t(0))
+def resident_bytes():
+    """Without the libraries' pages, which the kernel maps and drops as it likes."""
     fields = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
     return sum(int(fields[name].removesuffix("kB")) << 10 for name in ("RssAnon", "RssShmem"))
+
+
+def drain_task_queue():
+    """torch_npu empties its queue before it gives out a stream's handle, and does not synchronise.
+
+    A queue that fills while its thread is kept waiting takes 18 MB, which would pass for a leak.
+    """
+    assert torch.npu.current_stream().npu_stream
 
 
 def test_a_thousand_steps():
@@ -29,8 +31,9 @@ def test_a_thousand_steps():
             optimiser.zero_grad()
             nn.functional.cross_entropy(model(tokens).flatten(0, 1), tokens.flatten()).backward()
             optimiser.step()
+            drain_task_queue()
         torch.npu.synchronize()
-        return torch.npu.memory_reserved(), held_bytes()
+        return torch.npu.memory_reserved(), resident_bytes()
 
     (device_before, host_before), (device_after, host_after) = after(200), after(800)
     assert device_after == device_before
