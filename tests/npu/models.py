@@ -84,7 +84,7 @@ class UNet(nn.Module):
 
     def forward(self, images, masks):
         top = self.down[0](images)
-        middle = self.down[1](functional.max_pool2d(top, 2))
+        middle = self.down[1](nn.MaxPool2d(2)(top))
         bottom = self.down[2](functional.avg_pool2d(middle, 2))
         middle = self.up[0](torch.cat([self.enlarge(bottom), middle], 1))
         enlarged = functional.interpolate(middle, scale_factor=2, mode="bilinear")

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from models import MODELS, gpt2, llama, t5, whisper
+from ties import recorded_branches, ties_broken_like
 from training import distance, moved, train
 
 
@@ -18,8 +19,11 @@ def sample(make):
 
 @pytest.mark.parametrize("make", MODELS)
 def test_float32_training(make):
-    model, batch, expected = sample(make)
-    actual = train(model, batch, "npu")
+    model, batch, _ = sample(make)
+    with recorded_branches() as branches:
+        actual = train(model, batch, "npu")
+    with ties_broken_like(branches):
+        expected = train(model, batch, "cpu")
     assert distance(actual.losses, expected.losses) < 1e-4
     assert distance(actual.gradients, expected.gradients) < 1e-3
 
