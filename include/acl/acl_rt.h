@@ -188,6 +188,23 @@ aclError aclrtFreeHost(void* hostPtr);
 aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total);
 aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attributes);
 
+/* Registered host memory. Copies treat it as pinned. If it is mapped, operators and kernels may use
+ * it too, and its device pointer equals its host pointer. */
+
+typedef enum aclrtHostRegisterType {
+    ACL_HOST_REGISTER_MAPPED = 0,
+} aclrtHostRegisterType;
+
+#define ACL_HOST_REG_MAPPED 0x2U
+#define ACL_HOST_REG_PINNED 0x10000000U
+
+aclError aclrtHostRegister(void* ptr, uint64_t size, aclrtHostRegisterType type, void** devPtr);
+aclError aclrtHostRegisterV2(void* ptr, uint64_t size, uint32_t flag);
+/* pHost may point anywhere into memory that is mapped. flag must be 0. */
+aclError aclrtHostGetDevicePointer(void* pHost, void** pDevice, uint32_t flag);
+/* Waits for the work already queued. */
+aclError aclrtHostUnregister(void* ptr);
+
 /* Virtual memory */
 
 typedef void* aclrtDrvMemHandle;
@@ -228,8 +245,8 @@ aclError aclrtMapMem(void* virPtr, size_t size, size_t offset, aclrtDrvMemHandle
 aclError aclrtUnmapMem(void* virPtr);
 
 /* Copies and fills. Sizes, widths and pitches are in bytes. The blocking forms do not wait for
- * any stream. A queued copy reads a source that the runtime did not allocate during the call,
- * and blocks until such a destination is written. */
+ * any stream. A queued copy reads a pageable source (one that the runtime has neither allocated
+ * nor registered) during the call, and blocks until a pageable destination is written. */
 
 typedef FOOTHILL_C_ENUM{
     ACL_MEMCPY_HOST_TO_HOST = 0,
@@ -246,7 +263,7 @@ aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
                      aclrtMemcpyKind kind);
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,
                           aclrtMemcpyKind kind, aclrtStream stream);
-/* Blocks if either side is memory that the runtime did not allocate. */
+/* Blocks if either side is pageable. */
 aclError aclrtMemcpyAsyncWithCondition(void* dst, size_t destMax, const void* src, size_t count,
                                        aclrtMemcpyKind kind, aclrtStream stream);
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,

@@ -33,6 +33,8 @@ struct Allocation {
   uint64_t id = 0;            // From 1, and never given twice.
   bool is_live = false;
   bool is_for_host_too = false;            // Device memory of a program that has no device.
+  bool is_for_device_too = false;          // Host memory that is mapped for the devices.
+  bool is_registered = false;              // The client's own memory, which it has pinned.
   bool is_reservation = false;             // Only its mapped parts can be used.
   const CallSite* allocated_at = nullptr;  // Both only if it was observed.
   const CallSite* freed_at = nullptr;
@@ -63,6 +65,8 @@ FOOTHILL_API void end_region(const void* address) noexcept;
 
 // For runtime/virtual_memory.cc, which owns the addresses and the pages.
 void enter_reservation(std::byte* address, std::byte* data, size_t size);
+// In place of a device, for physical memory that is the host's.
+constexpr int kOnHost = -1;
 // `device` is nothing for bytes that are no longer mapped. Returns the reservation.
 Allocation set_mapped(std::byte* reservation, ByteRange bytes, std::optional<int> device);
 // The table still recognises its addresses, until it is told to forget them.
@@ -77,7 +81,11 @@ void refund_device(int device, size_t bytes) noexcept;
 FOOTHILL_API std::optional<Allocation> find_allocation(const void* address, int64_t offset = 0);
 // The same, or the latest that it pointed into.
 std::optional<Allocation> find_past_allocation(const void* address, int64_t offset = 0);
+// The same for all of `bytes`, which count from `address`. Bytes that leave registered memory are
+// pageable, and have no home.
+std::optional<Allocation> find_home(const void* address, ByteRange bytes);
 std::vector<Allocation> live_allocations();
+uint64_t new_allocation_id();
 
 // Memory counts as free from the call that frees it, even while it is held.
 uint64_t free_device_memory(int device);
