@@ -5,27 +5,10 @@
 #include <array>
 
 #include <algorithm>
-#include <climits>
-#include <fstream>
 
-#include "base/arithmetic.h"
+#include "base/control_groups.h"
 
 namespace foothill {
-namespace {
-
-// Version 2 keeps both numbers in one file, and version 1 in two. Neither parses when unlimited.
-std::optional<int> quota_of_group(const std::string& folder) {
-  int64_t allowed = 0;
-  int64_t period = 0;
-  if (!(std::ifstream(folder + "/cpu.max") >> allowed >> period)) {
-    std::ifstream(folder + "/cpu.cfs_quota_us") >> allowed;
-    std::ifstream(folder + "/cpu.cfs_period_us") >> period;
-  }
-  if (allowed <= 0 || period <= 0) return std::nullopt;
-  return static_cast<int>(std::min<int64_t>(ceil_div(allowed, period), INT_MAX));
-}
-
-}  // namespace
 
 Simd best_simd() {
 #ifdef __x86_64__
@@ -43,7 +26,9 @@ Simd best_simd() {
 }
 
 uint64_t physical_memory_bytes() {
-  static const auto bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  static const uint64_t bytes =
+      std::min(static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+               memory_quota().value_or(UINT64_MAX));
   return bytes;
 }
 
@@ -59,28 +44,6 @@ bool exceeds_cache(double bytes) {
     return reported > 0 ? std::min(reported, kLargestShare) : kLargestShare;
   }();
   return bytes > static_cast<double>(cache);
-}
-
-std::optional<int> cpu_quota(const std::string& root) {
-  std::optional<int> tightest;
-  std::ifstream groups(root + "/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {  // id:controllers:path
-    const size_t first = line.find(':');
-    const size_t second = line.find(':', first + 1);
-    if (second == std::string::npos) continue;
-    const std::string controllers = "," + line.substr(first + 1, second - first - 1) + ",";
-    const bool unified = controllers == ",,";
-    if (!unified && controllers.find(",cpu,") == std::string::npos) continue;
-
-    const std::string mount = root + (unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
-    for (std::string group = line.substr(second + 1);; group.resize(group.rfind('/'))) {
-      if (const auto quota = quota_of_group(mount + group)) {
-        tightest = std::min(*quota, tightest.value_or(*quota));
-      }
-      if (group.find('/') == std::string::npos) break;
-    }
-  }
-  return tightest;
 }
 
 std::string thread_name() {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 
 #include "base/export.h"
@@ -21,14 +20,11 @@ constexpr const char* kSimdNames[] = {"scalar", "neon"};
 // The best that both this build and this processor have.
 FOOTHILL_API Simd best_simd();
 
+// The machine's memory, or the limit of the process's container if that is less.
 FOOTHILL_API uint64_t physical_memory_bytes();
 
 // Whether an operator that moves this many bytes is better off writing past the cache.
 FOOTHILL_API bool exceeds_cache(double bytes);
-
-// The processors' worth of time that the process's control groups allow, rounded up, if they
-// limit it. Files are looked for under `root`.
-FOOTHILL_API std::optional<int> cpu_quota(const std::string& root = "");
 
 // The name that the calling thread has been given.
 FOOTHILL_API std::string thread_name();

@@ -5,8 +5,8 @@
 #include <exception>
 #include <utility>
 
+#include "base/control_groups.h"
 #include "base/float_mode.h"
-#include "base/machine.h"
 #include "base/parallel_statistics.h"
 #include "base/settings.h"
 #include "base/thread_team.h"

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <filesystem>
-#include <fstream>
 #include <map>
 
 #include "base/error.h"
@@ -97,31 +95,6 @@ TEST(Settings, BadValuesAreNamedWithTheValidOnes) {
       EXPECT_NE(message.find(bad.rule), std::string::npos) << message;
     }
   }
-}
-
-std::optional<int> quota_with(const std::map<std::string, std::string>& files) {
-  namespace fs = std::filesystem;
-  const fs::path root = testing::TempDir() + text("foothill-cgroups-{}", getpid());
-  for (const auto& [name, contents] : files) {
-    fs::create_directories((root / name).parent_path());
-    std::ofstream(root / name) << contents;
-  }
-  const std::optional<int> quota = cpu_quota(root);
-  fs::remove_all(root);
-  return quota;
-}
-
-TEST(CpuQuota, IsTheTightestOfTheGroupAndItsParents) {
-  EXPECT_EQ(quota_with({{"proc/self/cgroup", "0::/a/b\n"},
-                        {"sys/fs/cgroup/a/cpu.max", "250000 100000\n"},
-                        {"sys/fs/cgroup/a/b/cpu.max", "800000 100000\n"}}),
-            3);
-  EXPECT_EQ(quota_with({{"proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/docker/x\n"},
-                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n"},
-                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}}),
-            1);
-  EXPECT_EQ(quota_with({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}),
-            std::nullopt);
 }
 
 }  // namespace
