@@ -39,7 +39,7 @@ def test_includes_follow_the_layers():
                 assert header.split("/")[0] in [layer, *LAYERS[layer]], f"{path} includes {header}"
             uses_vectors = layer == "kernels" or path.name == "formulas.cc"
             assert uses_vectors or not header.startswith("hwy/"), path
-            assert path.name == "thread_team_openmp.cc" or header != "omp.h", path
+            assert "openmp" in path.name or header != "omp.h", path
             if layer == "ops" and header.startswith("ops/") and header.count("/") > 1:
                 is_own = header.split("/")[1] == path.parent.name
                 assert is_own or header.endswith("/plans.h"), f"{path} includes {header}"

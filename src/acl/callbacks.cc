@@ -2,6 +2,7 @@
 
 #include "acl/acl_rt.h"
 #include "base/boundary.h"
+#include "base/thread_sanitizer.h"
 #include "runtime/context.h"
 
 using namespace foothill;
@@ -11,6 +12,7 @@ aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args) {
     require_not_null(fn, "fn");
     stream_of(stream)->launch_host_function(Task::of_action("aclrtLaunchHostFunc", [=] {
       if (const Submission* observed = running_submission()) tell_host_of_past(*observed);
+      const ClientCodeScope client_code;
       fn(args);
     }));
   });

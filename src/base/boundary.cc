@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/thread_sanitizer.h"
 
 namespace foothill {
 namespace {
@@ -36,12 +37,14 @@ void WatchedCall::announce(Api api, const char* call) {
   CallWatcher* watcher = call_watcher;
   if (watcher == nullptr || call == innermost_call) return;  // Or a part of the same call.
   outer_call_ = std::exchange(innermost_call, call);
+  enter_own_code();
   watcher->on_call(api, call);
 }
 
 void WatchedCall::announce_return() noexcept {
   if (CallWatcher* watcher = call_watcher) watcher->on_return(innermost_call);
   innermost_call = outer_call_;
+  leave_own_code();
 }
 
 int keep_failure(int status, const char* call, const char* message) noexcept {

@@ -1,13 +1,14 @@
 #include "base/exit_hold.h"
 
 #include <pthread.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
+
+#include "base/thread_id.h"
 
 namespace foothill {
 namespace {
@@ -18,7 +19,9 @@ constexpr std::chrono::seconds kLongestWaitAtExit{10};
 std::atomic<bool> is_exiting = false;
 std::atomic<int> exit_holds = 0;
 thread_local int own_exit_holds = 0;
-std::array<std::atomic<bool>, static_cast<size_t>(HeldLibrary::kCount)> has_been_held{};
+using LibraryFlags = std::array<std::atomic<bool>, static_cast<size_t>(HeldLibrary::kCount)>;
+LibraryFlags has_been_entered{};
+LibraryFlags has_been_left{};
 
 void wait_for_holds() {
   if (is_exiting.exchange(true)) return;
@@ -31,7 +34,7 @@ void wait_for_holds() {
 // exit() destroys its thread's objects before it runs any handler. Only on the main thread does
 // their end mean that the process is ending.
 [[maybe_unused]] const int main_thread_waits = [] {
-  if (gettid() == getpid()) {
+  if (is_main_thread()) {
     thread_local const struct Waiter {
       ~Waiter() { wait_for_holds(); }
     } waiter;
@@ -39,10 +42,18 @@ void wait_for_holds() {
   return pthread_atfork(nullptr, nullptr, [] { exit_holds = own_exit_holds; });
 }();
 
+// For an exit() on any other thread. Handlers run from the newest, and a library adds its own as it
+// loads and during its first use. So ours is added both before and after that use.
+void add_handler_once(LibraryFlags& flags, HeldLibrary library) {
+  std::atomic<bool>& was_added = flags[static_cast<size_t>(library)];
+  if (!was_added && !was_added.exchange(true)) std::atexit(wait_for_holds);
+}
+
 }  // namespace
 
 // It counts itself before it looks, so either exit() sees the hold or the hold sees exit().
 ExitHold::ExitHold(HeldLibrary library) : library_(library) {
+  add_handler_once(has_been_entered, library);
   ++own_exit_holds;
   ++exit_holds;
   is_granted_ = !is_exiting;
@@ -54,10 +65,7 @@ ExitHold::ExitHold(HeldLibrary library) : library_(library) {
 
 ExitHold::~ExitHold() {
   if (!is_granted_) return;
-  // For an exit() on any other thread. Handlers run from the newest, and a library adds its own
-  // during its first use.
-  std::atomic<bool>& was_held = has_been_held[static_cast<size_t>(library_)];
-  if (!was_held && !was_held.exchange(true)) std::atexit(wait_for_holds);
+  add_handler_once(has_been_left, library_);
   --exit_holds;
   --own_exit_holds;
 }

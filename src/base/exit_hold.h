@@ -5,7 +5,7 @@
 
 namespace foothill {
 
-enum class HeldLibrary { kOpenMp, kOneDnn, kCount };
+enum class HeldLibrary { kThreads, kOpenMp, kOneDnn, kCount };
 
 // While one is granted, exit() waits for it. Once exit() has begun none is granted, and the caller
 // must do its work without the library.

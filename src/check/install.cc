@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/report.h"
+#include "base/thread_sanitizer.h"
 #include "check/observers.h"
 #include "check/report_log.h"
 #include "runtime/all_streams.h"
@@ -103,7 +104,8 @@ void replace_observers(const Settings& chosen) {
   exchange_observers(installed, wanted);
   installed = std::move(wanted);
   running_checks = checks_chosen_by(chosen);
-  call_watcher = installed.empty() ? nullptr : &relay;
+  // Only calls that are watched are hidden from ThreadSanitizer.
+  call_watcher = installed.empty() && !has_thread_sanitizer() ? nullptr : &relay;
 }
 
 }  // namespace

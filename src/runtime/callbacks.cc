@@ -8,6 +8,7 @@
 
 #include "base/fork.h"
 #include "base/report.h"
+#include "base/thread_sanitizer.h"
 
 namespace foothill {
 namespace {
@@ -169,6 +170,7 @@ void process_one_callback(Deadline deadline) {
   if (delivery.submission) tell_host_of_past(*delivery.submission);
   try {
     const RunningScope running(delivery.done ? delivery.submission.get() : nullptr);
+    const ClientCodeScope client_code;
     delivery.callback(delivery.argument);
   } catch (...) {
     finish(delivery);

@@ -3,6 +3,7 @@
 #include "loops/matrix/onednn.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -23,14 +24,41 @@ constexpr int64_t kLongestTileSide = 512;
 constexpr int64_t kShortestSide = 1024;
 constexpr int64_t kLeastDepth = 256;
 
+// The thread count that an OpenMP runtime keeps for the calling thread.
+struct ThreadCount {
+  int (*get)() = nullptr;
+  void (*set)(int) = nullptr;
+};
+
 // What versions 2 and 3 have in common.
 struct Library {
   int (*sgemm)(char turn_a, char turn_b, int64_t m, int64_t n, int64_t k, float alpha,
                const float* a, int64_t a_pitch, const float* b, int64_t b_pitch, float beta,
                float* c, int64_t c_pitch) = nullptr;
-  // Of the OpenMP runtime that it is linked with.
-  int (*thread_count)() = nullptr;
-  void (*set_thread_count)(int) = nullptr;
+  // It uses the runtime that it is linked with, unless the process had another when it was loaded.
+  ThreadCount linked;
+  ThreadCount of_process;
+};
+
+// While it lives, this thread's calls of oneDNN use no other.
+class OneThreadScope {
+ public:
+  explicit OneThreadScope(const Library& library)
+      : library_(library), linked_(library.linked.get()), of_process_(library.of_process.get()) {
+    library.linked.set(1);
+    library.of_process.set(1);
+  }
+  ~OneThreadScope() {
+    library_.linked.set(linked_);
+    library_.of_process.set(of_process_);
+  }
+  OneThreadScope(const OneThreadScope&) = delete;
+  OneThreadScope& operator=(const OneThreadScope&) = delete;
+
+ private:
+  const Library& library_;
+  int linked_;
+  int of_process_;
 };
 
 template <class Function>
@@ -39,17 +67,20 @@ bool find(void* library, const char* name, Function*& function) {
   return function != nullptr;
 }
 
+bool find(void* library, ThreadCount& count) {
+  return find(library, "omp_get_max_threads", count.get) &&
+         find(library, "omp_set_num_threads", count.set);
+}
+
 // oneDNN sets itself up in its first product, and only after that can an exit() on any thread
 // wait for it. So that product is made while planning, and never by a stream's worker.
-void warm_up(const Library& library) {
+bool warm_up(const Library& library) {
   constexpr int64_t kSide = 64;
   const std::vector<float> factor(kSide * kSide);
   std::vector<float> product(factor.size());
-  const int threads = library.thread_count();
-  library.set_thread_count(1);
-  library.sgemm('N', 'N', kSide, kSide, kSide, 1, factor.data(), kSide, factor.data(), kSide, 0,
-                product.data(), kSide);
-  library.set_thread_count(threads);
+  const OneThreadScope one_thread(library);
+  return library.sgemm('N', 'N', kSide, kSide, kSide, 1, factor.data(), kSide, factor.data(), kSide,
+                       0, product.data(), kSide) == 0;
 }
 
 Library load() {
@@ -67,13 +98,27 @@ Library load() {
     const Version* (*version)() = nullptr;
     if (loaded != nullptr && find(loaded, "dnnl_version", version) &&
         version()->cpu_runtime == kOpenMp && find(loaded, "dnnl_sgemm", found.sgemm) &&
-        find(loaded, "omp_get_max_threads", found.thread_count) &&
-        find(loaded, "omp_set_num_threads", found.set_thread_count)) {
-      warm_up(found);
+        find(loaded, found.linked) && find(RTLD_DEFAULT, found.of_process) && warm_up(found)) {
       return found;
     }
   }
   return {};
+}
+
+// Null if it cannot be used. Loading is slow enough for another thread to fork meanwhile. That
+// child has half a library and nobody to finish it, so it goes without.
+const Library* loaded_library() {
+  static std::atomic<pid_t> loading_process = 0;
+  static std::atomic<bool> has_tried = false;
+  if (!has_tried) {
+    pid_t first = 0;
+    if (!loading_process.compare_exchange_strong(first, getpid()) && first != getpid()) {
+      return nullptr;
+    }
+  }
+  static const Library library = load();
+  has_tried = true;
+  return library.sgemm != nullptr ? &library : nullptr;
 }
 
 // Only its x86 kernels have been measured, and FOOTHILL_SIMD cannot restrict them.
@@ -137,8 +182,8 @@ bool suits_onednn(const Operand& left, const Operand& right, const Operand& out)
 
 Work preferring_onednn(Work own, const Operand& left, const Operand& right, const Operand& out) {
   if (!suits_onednn(left, right, out)) return own;
-  static const Library library = load();
-  if (library.sgemm == nullptr) return own;
+  const Library* const library = loaded_library();
+  if (library == nullptr) return own;
   const int64_t rows = out.dims[out.rank - 2];
   const int64_t columns = out.dims[out.rank - 1];
   const int64_t depth = left.dims[left.rank - 1];
@@ -158,19 +203,17 @@ Work preferring_onednn(Work own, const Operand& left, const Operand& right, cons
     std::atomic<bool> has_overflowed = false;
     parallel_for(c.batches.count() * down * across, nanoseconds, [&](int64_t begin, int64_t end) {
       const OverflowWatch watch;
-      const int threads = library.thread_count();
-      library.set_thread_count(1);
+      const OneThreadScope one_thread(*library);
       int status = 0;
       for (int64_t i = begin; i < end && status == 0; ++i) {
         const int64_t batch = i / across / down;
         const int64_t row = i / across % down * height;
         const int64_t column = i % across * width;
-        status = library.sgemm(a.turn(), b.turn(), std::min(height, rows - row),
-                               std::min(width, columns - column), depth, 1,
-                               a.at(task, batch, row, 0), a.pitch(), b.at(task, batch, 0, column),
-                               b.pitch(), 0, c.at(task, batch, row, column), c.pitch());
+        status = library->sgemm(a.turn(), b.turn(), std::min(height, rows - row),
+                                std::min(width, columns - column), depth, 1,
+                                a.at(task, batch, row, 0), a.pitch(), b.at(task, batch, 0, column),
+                                b.pitch(), 0, c.at(task, batch, row, column), c.pitch());
       }
-      library.set_thread_count(threads);
       if (status != 0)
         fail(ACLNN_ERR_RUNTIME_ERROR, "oneDNN's sgemm failed with status {}", status);
       if (watch.has_overflowed()) has_overflowed = true;
