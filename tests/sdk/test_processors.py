@@ -4,6 +4,7 @@ import platform
 import shutil
 
 import pytest
+
 from support.sdk import output_of
 
 pytestmark = pytest.mark.skipif(

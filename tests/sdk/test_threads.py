@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from support.sdk import output_of
 
 HERE = Path(__file__).parent
