@@ -19,6 +19,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86
   # GCC clears small structs with `rep stos`, whose start-up was a tenth of a small call's time.
   add_compile_options(-mstringop-strategy=libcall)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # With clang, Highway 1.0.7 builds its NEON target only if AES is on. No kernel uses AES, so the
+  # processor need not have it. Unlike -march, this leaves the builder's other choices alone.
+  add_compile_options("SHELL:-Xclang -target-feature -Xclang +aes")
+  # NEON is the version of a formula that is compiled last, and only the first one's constants are
+  # read.
+  add_compile_options(-Wno-unused-const-variable)
+endif()
 add_compile_definitions(FOOTHILL_ALL_SIMD_TARGETS=$<BOOL:${FOOTHILL_ALL_SIMD_TARGETS}>)
 
 if(FOOTHILL_SANITIZE)
