@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <sstream>
+#include <utility>
 
 #include "base/error.h"
 
@@ -22,6 +24,35 @@ std::string read_text_file(const char* name, const char* path) {
     fail(ACL_ERROR_INVALID_FILE, "{} is \"{}\", which is larger than 1 MiB", name, path);
   }
   return contents;
+}
+
+std::string plain_text(std::string_view bytes, int code, const std::string& subject) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  constexpr std::pair<std::string_view, std::string_view> kSpellings[] = {
+      {"\r\n", "\n"}, {"\r", "\n"}, {kByteOrderMark, ""}, {"\xC2\xA0", " "}, {"\xE3\x80\x80", " "}};
+  if (bytes.find('\0') != std::string_view::npos) {
+    fail(code, "{} has zero bytes: save it as UTF-8", subject);
+  }
+  std::string plain;
+  plain.reserve(bytes.size());
+  while (!bytes.empty()) {
+    std::pair<std::string_view, std::string_view> next(bytes.substr(0, 1), bytes.substr(0, 1));
+    for (const auto& spelling : kSpellings) {
+      if (bytes[0] != spelling.first[0] || !bytes.starts_with(spelling.first)) continue;
+      next = spelling;
+      break;
+    }
+    plain += next.second;
+    bytes.remove_prefix(next.first.size());
+  }
+  return plain;
+}
+
+std::vector<std::string> plain_lines(std::string_view bytes, const std::string& path) {
+  std::istringstream stream(plain_text(bytes, ACLNN_ERR_PARAM_INVALID, path));
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
 }
 
 }  // namespace foothill

@@ -7,20 +7,10 @@
 
 #include "base/checks.h"
 #include "base/error.h"
+#include "base/text_file.h"
 
 namespace foothill::check {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-
-std::string with_plain_spaces(std::string_view line) {
-  std::string plain(line);
-  for (size_t at = 0; (at = plain.find(kNoBreakSpace, at)) != std::string::npos;) {
-    plain.replace(at, kNoBreakSpace.size(), " ");
-  }
-  return plain;
-}
 
 std::string_view unquoted(std::string_view word) {
   const bool is_quoted =
@@ -51,17 +41,10 @@ bool matches_stack(const std::string& pattern, const Stack& stack) {
 }  // namespace
 
 Suppressions::Suppressions(std::string_view contents, const std::string& path) {
-  if (contents.find('\0') != std::string_view::npos) {
-    refuse("{} has zero bytes: save it as UTF-8", path);
-  }
-  if (contents.starts_with(kByteOrderMark)) contents.remove_prefix(kByteOrderMark.size());
-  for (int number = 1; !contents.empty(); ++number) {
-    const size_t end = std::min(contents.find_first_of("\r\n"), contents.size());
-    const std::string whole =
-        with_plain_spaces(contents.substr(0, std::min(end, contents.find('#'))));
-    contents.remove_prefix(
-        contents.substr(end).starts_with("\r\n") ? end + 2 : std::min(end + 1, contents.size()));
-    const std::string_view line = trim(whole);
+  int number = 0;
+  for (const std::string_view whole : plain_lines(contents, path)) {
+    ++number;
+    const std::string_view line = trim(whole.substr(0, whole.find('#')));
     if (line.empty()) continue;
 
     const size_t colon = line.find(':');

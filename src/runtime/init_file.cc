@@ -14,12 +14,9 @@ namespace {
 using nlohmann::json;
 
 json parse(const char* path) {
-  const std::string contents = read_text_file("configPath", path);
+  const std::string contents = plain_text(read_text_file("configPath", path), ACL_ERROR_PARSE_FILE,
+                                          text("configPath is \"{}\", which", path));
   if (trim(contents).empty()) return json::object();
-  if (contents.find('\0') != std::string::npos) {
-    fail(ACL_ERROR_PARSE_FILE, "configPath is \"{}\", which has zero bytes: save it as UTF-8",
-         path);
-  }
   try {
     return json::parse(contents, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const json::exception& error) {
