@@ -81,7 +81,7 @@ target_compile_definitions(foothill PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}
 add_executable(foothill-kernel-compiler cli/kernel_compiler.cc)
 target_link_libraries(foothill-kernel-compiler PRIVATE foothill_cli)
 
-add_executable(npu-smi cli/npu_smi.cc)
+add_executable(npu-smi cli/npu_smi.cc cli/standard_streams.cc)
 target_link_libraries(npu-smi PRIVATE foothill_private ascendcl)
 set_target_properties(foothill foothill-kernel-compiler npu-smi PROPERTIES
                       INSTALL_RPATH $ORIGIN/../lib64)
@@ -101,7 +101,7 @@ foothill_unity_folders(ascendcl base runtime check acl plugin/runtime)
 foothill_unity_folders(acl_op_compiler plugin/legacy)
 foothill_unity_folders(nnopbase opbase)
 foothill_unity_folders(ascendc ascendc/calls ascendc/core ascendc/front_end ascendc/host)
-foothill_unity_folders(foothill_cli cli cli/project)
+foothill_unity_folders(foothill_cli cli cli/missing cli/project)
 
 # The command spends its time waiting for the compiler, so its own code is optimised less.
 target_compile_options(foothill_cli PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,67 +1,16 @@
-"""The second half of `foothill python`: it picks a Python with torch_npu, and becomes it.
+"""Starts launch.py. Any version of Python can read this file, and be told that it is too old."""
 
-The first argument is "checking" or "plain", and the rest are that Python's. The launcher uses only
-the standard library, since it runs on whichever Python the user has.
-"""
-
-from __future__ import annotations
-
-import os
-import shutil
 import sys
-from pathlib import Path
 
-from environment import SetUpError, ready_environment, say
-from installation import Installation, inspect
+OLDEST = (3, 7)
 
-SDK = Path(__file__).resolve().parents[2]
-CPU_BUILD_RULE = "PyTorch must be a CPU build, since PyPI's CUDA build aborts with torch_npu."
+if sys.version_info < OLDEST:
+    found = ".".join(map(str, sys.version_info[:2]))
+    needed = ".".join(map(str, OLDEST))
+    sys.stderr.write("foothill: error: foothill python needs Python " + needed + " or later, but ")
+    sys.stderr.write(sys.executable + " is " + found + ". Put a newer python3 first on the PATH\n")
+    sys.exit(2)
 
+from launch import main  # noqa: E402
 
-def choose_installation() -> Installation:
-    current = inspect(sys.executable)
-    if current.torch_npu:
-        return current
-    on_path = shutil.which("python3")
-    if on_path and Path(on_path).parent != Path(sys.executable).parent:
-        other = inspect(on_path)
-        if other.torch_npu:
-            return other
-    reason = f"{sys.executable} has no torch_npu"
-    if current.has_gpu_build:
-        reason += f", and its PyTorch is a GPU build. {CPU_BUILD_RULE[:-1]}"
-    # The user's own packages, which may include a CUDA build, would hide the environment's.
-    os.environ["PYTHONNOUSERSITE"] = "1"
-    return inspect(str(ready_environment(reason)))
-
-
-def main(mode: str, *arguments: str) -> None:
-    chosen = choose_installation()
-    # pip must stay usable, since it is how a wrong PyTorch is replaced.
-    if chosen.has_gpu_build and arguments[:2] != ("-m", "pip"):
-        raise SetUpError(
-            f"{CPU_BUILD_RULE} {chosen.python} has a GPU build. Replace it with a CPU build, or "
-            "run this from a Python without torch_npu, and Foothill will make an environment."
-        )
-    # On a CPU the queue costs time, and delays an error past its line.
-    os.environ.setdefault("TASK_QUEUE_ENABLE", "0")
-    if mode == "checking":
-        # The queue would make calls later and on another thread, away from the program's lines.
-        os.environ["TASK_QUEUE_ENABLE"] = "0"
-        # Checking mode sets this for a moment, which is safe among threads only if it exists.
-        os.environ.setdefault("LD_PRELOAD", "")
-    if chosen.misplaced_init_file:
-        os.environ.setdefault("TORCH_ACL_INIT_CONFIG_PATH", chosen.misplaced_init_file)
-    os.environ["PATH"] = f"{Path(chosen.python).parent}:{os.environ.get('PATH', os.defpath)}"
-    start = '. "$0/set_env.sh" && exec "$@"'
-    os.execvp("bash", ["bash", "-c", start, str(SDK), chosen.python, *arguments])
-
-
-if __name__ == "__main__":
-    try:
-        main(*sys.argv[1:])
-    except (SetUpError, OSError) as error:
-        say(f"error: {error}")
-        sys.exit(2)
-    except KeyboardInterrupt:
-        sys.exit(130)
+main()

@@ -1,18 +1,19 @@
 #pragma once
 
-#include <ctime>
+#include <map>
 #include <set>
 #include <string>
 
-#include "cli/files.h"
+#include "cli/file_stamp.h"
 
 namespace foothill::cli {
 
-// The folder in the user's cache for one way of building a program. It is locked while this lives.
+// The folder in the user's cache for one way of building. It is locked while this lives. Other
+// programs must write only Drafts there, since they may outlive the lock.
 class CacheEntry {
  public:
-  // `recipe` is all that decides the result apart from the contents of files.
-  explicit CacheEntry(std::string recipe);
+  // Builds with the same `recipe` take each other's place.
+  explicit CacheEntry(const std::string& recipe);
   ~CacheEntry();
   CacheEntry(const CacheEntry&) = delete;
   CacheEntry& operator=(const CacheEntry&) = delete;
@@ -20,19 +21,21 @@ class CacheEntry {
   const fs::path& folder() const { return folder_; }
   fs::path program() const { return folder_ / "program"; }
 
-  bool is_up_to_date() const;
+  // `state` is all that decides the result, apart from the recipe and the inputs.
+  bool is_up_to_date(const std::string& state) const;
 
-  void begin_build();
-  // The program is up to date until one of `inputs` changes, appears or disappears.
-  void finish_build(const std::set<fs::path>& inputs) const;
+  // The program is up to date until an input changes, appears or disappears, also during the build.
+  // The first call takes the inputs that are known beforehand, and the second takes the rest.
+  void begin_build(const std::set<fs::path>& inputs = {});
+  void finish_build(const std::string& state, const std::set<fs::path>& inputs);
 
  private:
   fs::path manifest() const { return folder_ / "manifest"; }
 
-  std::string recipe_;
   fs::path folder_;
   int lock_ = -1;
-  timespec build_start_{};
+  Moment build_start_;
+  std::map<fs::path, std::string> stamps_;
 };
 
 }  // namespace foothill::cli

@@ -1,11 +1,10 @@
 #include "cli/compiler.h"
 
-#include <cctype>
 #include <sstream>
-#include <utility>
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "cli/file_stamp.h"
 
 namespace foothill::cli {
 
@@ -24,30 +23,26 @@ Command find_compiler() {
   refuse("there is no C++ compiler: install g++, or set CXX");
 }
 
-std::vector<fs::path> prerequisites_of(const std::string& rule) {
-  std::vector<fs::path> files;
-  std::string name;
-  for (size_t i = rule.find(':') + 1; i < rule.size(); ++i) {
-    const std::string_view pair = std::string_view(rule).substr(i, 2);
-    if (pair == "\\ " || pair == "\\#" || pair == "$$") {
-      name += rule[++i];
-    } else if (pair != "\\\n" && std::isspace(static_cast<unsigned char>(rule[i])) == 0) {
-      name += rule[i];
-    } else if (!name.empty()) {
-      files.emplace_back(std::exchange(name, {}));
-    }
+std::string toolchain_state(const Command& compiler) {
+  Command state = {stamp_of("/proc/self/exe")};
+  const auto add_file = [&](const fs::path& file) {
+    if (is_file(file)) append(state, {file, stamp_of(file)});
+  };
+  Command tools = compiler;
+  append(tools, {"c++", "g++", "clang++", "cc", "gcc", "clang", "as", "ld"});
+  // A wrapper such as ccache stands first on the PATH, and starts the next program of its name.
+  const std::vector<fs::path> search_path = folders_in_variable("PATH");
+  for (const std::string& tool : tools) {
+    if (const std::optional<fs::path> found = find_program(tool)) add_file(*found);
+    if (tool.starts_with('@')) add_file(tool.substr(1));
+    for (const fs::path& folder : search_path) add_file(folder / tool);
   }
-  return files;
-}
-
-std::string escaped_for_make(const fs::path& file) {
-  std::string escaped;
-  for (const char letter : file.string()) {
-    if (letter == ' ' || letter == '#') escaped += '\\';
-    if (letter == '$') escaped += '$';
-    escaped += letter;
+  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
+                           "LD_RUN_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH",
+                           "CCC_OVERRIDE_OPTIONS", "NIX_CFLAGS_COMPILE", "NIX_LDFLAGS"}) {
+    if (const char* value = std::getenv(name)) append(state, {name, value});
   }
-  return escaped;
+  return joined(compiler) + joined(state);
 }
 
 std::vector<fs::path> client_include_folders() {

@@ -12,6 +12,10 @@ namespace foothill::cli {
 // $CXX, or else c++.
 Command find_compiler();
 
+// Changes with whatever can make one command give another result: the compiler, the tools that it
+// or a wrapper may start, the variables that they read, and this program.
+std::string toolchain_state(const Command& compiler);
+
 // Where clients' headers are, and the further folder of Ascend C's.
 std::vector<fs::path> client_include_folders();
 fs::path ascendc_include_folder();
@@ -21,11 +25,5 @@ const Chip* chip_in_environment();
 
 // For source that holds kernels. Without a chip, the kernels run on whichever FOOTHILL_SOC names.
 Command kernel_flags(const Chip* chip);
-
-// The files that a make rule depends on.
-std::vector<fs::path> prerequisites_of(const std::string& rule);
-
-// The reverse, for one file.
-std::string escaped_for_make(const fs::path& file);
 
 }  // namespace foothill::cli

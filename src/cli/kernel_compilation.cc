@@ -12,18 +12,26 @@ fs::path preprocessed_file(const Compilation& compilation) {
   return compilation.object.string() + ".ii";
 }
 
+bool run_noting_dependencies(Command command, const Compilation& compilation, RunTool run_tool) {
+  if (compilation.dependency_file.empty()) return run_tool(command);
+  const Draft rule(compilation.dependency_file);
+  append(command, {"-MF", rule.path()});
+  if (!run_tool(command)) return false;
+  // The user's own flags may have sent it elsewhere.
+  if (is_file(rule.path())) rule.commit();
+  return true;
+}
+
 std::optional<std::string> preprocess(const Compilation& compilation, RunTool run_tool) {
-  const fs::path output = preprocessed_file(compilation);
+  const Draft output(preprocessed_file(compilation));
   Command command = compilation.compiler;
   append(command, compilation.flags);
   append(command, compilation.dependency_flags);
   // The device's compiler knows the qualifiers and <<<>>> without any header.
   append(command, {kKeepEntryMarks, "-include", sdk_root() / "include/ascendc/language/launch.h",
-                   "-E", "-x", "c++", compilation.source, "-o", output});
-  if (!run_tool(command)) return std::nullopt;
-  std::string preprocessed = read_file(output);
-  fs::remove(output);
-  return preprocessed;
+                   "-E", "-x", "c++", compilation.source, "-o", output.path()});
+  if (!run_noting_dependencies(command, compilation, run_tool)) return std::nullopt;
+  return read_file(output.path());
 }
 
 // Clang warns of these when its input is already preprocessed.
@@ -55,16 +63,24 @@ Command plain_command(const Compilation& compilation) {
   return command;
 }
 
+bool compile_plainly(const Compilation& compilation, RunTool run_tool) {
+  const Draft object(compilation.object);
+  Compilation drafting = compilation;
+  drafting.object = object.path();
+  if (!run_noting_dependencies(plain_command(drafting), compilation, run_tool)) return false;
+  object.commit();
+  return true;
+}
+
 bool compile_kernels(const Compilation& compilation, bool define_launchers, RunTool run_tool) {
   const std::optional<std::string> preprocessed = preprocess(compilation, run_tool);
   if (!preprocessed) return false;
-  const fs::path rewritten = preprocessed_file(compilation);
-  replace_file(rewritten, rewrite_kernel_source(*preprocessed, define_launchers));
-  const bool compiled =
-      run_tool(plain_command({compilation.compiler, without_preprocessor_flags(compilation.flags),
-                              rewritten, compilation.object}));
-  fs::remove(rewritten);
-  return compiled;
+  const Draft rewritten(preprocessed_file(compilation));
+  replace_file(rewritten.path(), rewrite_kernel_source(*preprocessed, define_launchers));
+  Command flags = without_preprocessor_flags(compilation.flags);
+  append(flags, {"-x", "c++-cpp-output"});
+  return compile_plainly({compilation.compiler, flags, rewritten.path(), compilation.object},
+                         run_tool);
 }
 
 bool write_launcher_headers(const fs::path& folder, const std::vector<Compilation>& kernels,

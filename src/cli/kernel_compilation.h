@@ -18,12 +18,16 @@ struct Compilation {
   Command flags;
   fs::path source;
   fs::path object;
-  Command dependency_flags = {};  // -MD and the like.
+  Command dependency_flags = {};  // -MD and the like, but not -MF.
+  fs::path dependency_file = {};
 };
 
 // Any source, with no special steps.
 Command plain_command(const Compilation& compilation);
 
+// These replace the object and the dependency file only with whole ones, and only while this
+// process lives.
+bool compile_plainly(const Compilation& compilation, RunTool run_tool);
 bool compile_kernels(const Compilation& compilation, bool define_launchers, RunTool run_tool);
 
 // The header that the others include, so that a build needs to know of only one.

@@ -10,8 +10,11 @@
 
 #include "base/error.h"
 #include "cli/compiler.h"
+#include "cli/file_stamp.h"
 #include "cli/kernel_compilation.h"
+#include "cli/make_rules.h"
 #include "cli/program_scan.h"
+#include "cli/standard_streams.h"
 
 namespace foothill::cli {
 namespace {
@@ -37,7 +40,9 @@ Compilation read_command(const Command& words) {
     if (has_value && (*word == "-c" || *word == "-o")) {
       (*word == "-c" ? compilation.source : compilation.object) = word[1];
       ++word;
-    } else if (has_value && (*word == "-MF" || *word == "-MT")) {
+    } else if (has_value && *word == "-MF") {
+      compilation.dependency_file = *++word;
+    } else if (has_value && (*word == "-MT" || *word == "-MQ")) {
       append(compilation.dependency_flags, {word[0], word[1]});
       ++word;
     } else {
@@ -61,10 +66,25 @@ Compilation for_kernels(Compilation compilation, const Chip* chip) {
   return compilation;
 }
 
+// make and ninja go by dates. With the date at which its making began, a product is older than a
+// source that was edited meanwhile.
+bool make_backdated(const fs::path& product, FunctionRef<bool()> make) {
+  const fs::file_time_type start = fs::file_time_type::clock::now();
+  wait_for_next_tick();
+  if (!make()) return false;
+  fs::last_write_time(product, start);
+  return true;
+}
+
 bool compile(const Chip* chip, const Command& words) {
   const Compilation compilation = read_command(words);
-  if (compilation.source.empty() || !scan(compilation).has_kernel_code()) return run_tool(words);
-  return compile_kernels(for_kernels(compilation, chip), true, &run_tool);
+  if (compilation.source.empty() || !scan(compilation).has_kernel_code()) {
+    become(find_program(words[0]).value_or(words[0]), words);
+  }
+  remove_abandoned_drafts(compilation.object.parent_path(), compilation.object.filename());
+  return make_backdated(compilation.object, [&] {
+    return compile_kernels(for_kernels(compilation, chip), true, &run_tool);
+  });
 }
 
 bool write_headers(const Chip* chip, const fs::path& folder, const Command& words) {
@@ -84,7 +104,10 @@ bool write_headers(const Chip* chip, const fs::path& folder, const Command& word
     }
   }
   replace_file(folder.string() + ".d", rule + "\n");
-  return write_launcher_headers(folder, kernels, included, &run_tool);
+  remove_abandoned_drafts(folder.parent_path(), common.object.filename());
+  return make_backdated(folder / kLaunchersHeader, [&] {
+    return write_launcher_headers(folder, kernels, included, &run_tool);
+  });
 }
 
 bool list_chips() {
@@ -111,10 +134,7 @@ bool dispatch(const Command& words) {
 }  // namespace foothill::cli
 
 int main(int argc, char** argv) {
-  try {
+  return foothill::cli::run_main(1, [&] {
     return foothill::cli::dispatch({argv + 1, argv + argc}) ? 0 : 1;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "foothill: error: %s\n", error.what());
-    return 1;
-  }
+  });
 }

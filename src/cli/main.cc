@@ -7,6 +7,7 @@
 #include "cli/project/test_op.h"
 #include "cli/python.h"
 #include "cli/run.h"
+#include "cli/standard_streams.h"
 
 namespace foothill::cli {
 namespace {
@@ -86,17 +87,6 @@ CLI::App* add_build_command(CLI::App& app, const char* name, const char* summary
   return command;
 }
 
-// A faulty project is a failure, and not bad usage.
-int project_command(FunctionRef<bool()> succeeds) {
-  try {
-    return succeeds() ? 0 : kFailure;
-  } catch (const std::exception& error) {
-    std::fflush(stdout);
-    std::fprintf(stderr, "foothill: error: %s\n", error.what());
-    return kFailure;
-  }
-}
-
 int dispatch(int argc, char** argv) {
   const std::string_view command = argc > 1 ? argv[1] : "";
   if (command == "run") return run_command({argv + 2, argv + argc});
@@ -131,10 +121,11 @@ int dispatch(int argc, char** argv) {
   }
 
   if (*start || *build || *test) {
-    return project_command([&] {
+    // A faulty project is a failure, and not bad usage.
+    return run_main(kFailure, [&] {
       if (*start) new_op(name);
       if (*build) build_op(request);
-      return !*test || test_op(request);
+      return !*test || test_op(request) ? 0 : kFailure;
     });
   }
   if (*where) {
@@ -158,10 +149,6 @@ int dispatch(int argc, char** argv) {
 }  // namespace foothill::cli
 
 int main(int argc, char** argv) {
-  try {
-    return foothill::cli::dispatch(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "foothill: error: %s\n", error.what());
-    return foothill::cli::kBadUsage;
-  }
+  using namespace foothill::cli;
+  return run_main(kBadUsage, [&] { return dispatch(argc, argv); });
 }

@@ -4,12 +4,11 @@
 #include <string_view>
 
 #include "acl/acl.h"
+#include "cli/standard_streams.h"
 
-int main(int argc, char** argv) {
-  if (argc != 2 || std::string_view(argv[1]) != "info") {
-    std::fputs("foothill: error: this npu-smi has one command: npu-smi info\n", stderr);
-    return 2;
-  }
+namespace {
+
+int print_info() {
   uint32_t devices = 0;
   if (aclrtGetDeviceCount(&devices) != ACL_SUCCESS) return 1;
   const char* chip = aclrtGetSocName() + std::string_view("Ascend").size();
@@ -25,4 +24,14 @@ int main(int argc, char** argv) {
   }
   std::puts(kRule);
   return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 2 || std::string_view(argv[1]) != "info") {
+    std::fputs("foothill: error: this npu-smi has one command: npu-smi info\n", stderr);
+    return 2;
+  }
+  return foothill::cli::run_main(1, &print_info);
 }

@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "cli/missing.h"
+#include "cli/missing/missing.h"
+#include "cli/standard_streams.h"
 #include "ops/builtin.h"
 
 namespace foothill::cli {
@@ -95,12 +96,23 @@ void print_operator(const std::string& name) {
 }
 
 bool print_missing(const fs::path& path) {
-  const std::vector<MissingName> missing = find_missing_in_tree(path);
-  for (const MissingName& entry : missing) {
+  if (!fs::exists(path)) refuse("{} is no file or folder", path.string());
+  const MissingReport report = find_missing({path});
+  for (const MissingName& entry : report.missing) {
     print("{:<48} {}:{}", entry.name, entry.file.string(), entry.line);
   }
-  if (missing.empty()) print("Foothill has every acl name that {} uses.", path.string());
-  return missing.empty();
+  flush_output();
+  for (const std::string& remark : report.remarks) std::fprintf(stderr, "%s.\n", remark.c_str());
+  for (const std::string& gap : report.gaps) {
+    std::fprintf(stderr, "foothill: warning: %s\n", gap.c_str());
+  }
+  if (!report.missing.empty()) return false;
+  if (!report.gaps.empty())
+    refuse("cannot tell whether Foothill has all that {} uses", path.string());
+  if (report.files_read == 0) refuse("{} holds no C, C++ or Ascend C files", path.string());
+  print("Foothill has every acl name in the {} source file{} of {}.", report.files_read,
+        report.files_read == 1 ? "" : "s", path.string());
+  return true;
 }
 
 }  // namespace foothill::cli

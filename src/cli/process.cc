@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <sstream>
 
@@ -11,6 +12,12 @@
 #include "base/error.h"
 
 namespace foothill::cli {
+
+std::string joined(const Command& words) {
+  std::string all;
+  for (const std::string& word : words) all += word + '\0';
+  return all;
+}
 
 std::optional<fs::path> find_program(const std::string& name) {
   const auto runs = [](const fs::path& path) {
@@ -28,6 +35,8 @@ std::optional<fs::path> find_program(const std::string& name) {
 }
 
 Outcome run_to_end(const Command& command) {
+  // Where our caller ignores this signal, a child's status would be lost.
+  std::signal(SIGCHLD, SIG_DFL);
   const ChildResult result =
       run_child({.program = command[0], .arguments = command, .errors = ChildOutput::kCaptured});
   if (result.start_error != 0) {

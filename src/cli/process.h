@@ -14,6 +14,9 @@ inline void append(Command& command, const Command& more) {
   command.insert(command.end(), more.begin(), more.end());
 }
 
+// One string that tells any two commands apart.
+std::string joined(const Command& words);
+
 // Looks along PATH, as a shell would.
 std::optional<fs::path> find_program(const std::string& name);
 

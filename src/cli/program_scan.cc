@@ -1,11 +1,13 @@
 #include "cli/program_scan.h"
 
 #include <algorithm>
+#include <optional>
+
+#include "cli/digest.h"
+#include "cli/source_files.h"
 
 namespace foothill::cli {
 namespace {
-
-constexpr std::string_view kLauncherPrefix = "aclrtlaunch_";
 
 template <class Test>
 bool any_file(const ProgramScan& program, const Test& test) {
@@ -31,13 +33,7 @@ bool ProgramScan::runs_kernels_directly() const {
 }
 
 bool ProgramScan::uses_launchers() const {
-  return any_file(*this,
-                  [](const SourceScan& scan) {
-                    return std::ranges::any_of(scan.acl_names, [](const SourceScan::Name& name) {
-                      return name.text == "ACLRT_LAUNCH_KERNEL" ||
-                             name.text.starts_with(kLauncherPrefix);
-                    });
-                  }) ||
+  return any_file(*this, [](const SourceScan& scan) { return scan.calls_launcher; }) ||
          !launcher_headers().empty();
 }
 
@@ -52,25 +48,46 @@ std::set<std::string> ProgramScan::launcher_headers() const {
   return headers;
 }
 
+std::vector<fs::path> include_folders_in_environment() {
+  std::vector<fs::path> folders;
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) {
+    std::ranges::move(folders_in_variable(name), std::back_inserter(folders));
+  }
+  return folders;
+}
+
 ProgramScan scan_program(const std::vector<fs::path>& sources,
                          const std::vector<fs::path>& include_folders) {
   const std::string sdk_headers = sdk_root() / "include/";
+  std::vector<fs::path> folders(1);  // The first is that of the file being read.
+  folders.insert(folders.end(), include_folders.begin(), include_folders.end());
+  std::ranges::move(include_folders_in_environment(), std::back_inserter(folders));
+
   ProgramScan program;
+  const auto find = [&](const std::string& header) -> std::optional<fs::path> {
+    for (const fs::path& folder : folders) {
+      program.places_tried.insert(folder / header);
+      if (is_file(folder / header)) return folder / header;
+    }
+    return std::nullopt;
+  };
   std::set<fs::path> seen;
   for (std::vector<fs::path> pending = sources; !pending.empty();) {
     const fs::path file = pending.back();
     pending.pop_back();
     const fs::path real = fs::canonical(file);
     if (real.string().starts_with(sdk_headers) || !seen.insert(real).second) continue;
-    std::vector<fs::path> folders = {file.parent_path()};
-    folders.insert(folders.end(), include_folders.begin(), include_folders.end());
-    const SourceScan& scan = program.files[file] = scan_source(read_file(file));
+    std::string contents = read_file(file);
+    program.digests += digest_of(contents);
+    if (contents.find(".incbin") != std::string::npos) program.embeds_files = true;
+    // Whether the encoding will do is for the compiler to say.
+    std::erase(contents, '\0');
+    const SourceScan& scan = program.files[file] = scan_source(source_text(contents, file));
+    folders[0] = file.parent_path();
     for (const SourceScan::Name& header : scan.includes) {
-      const auto found = std::ranges::find_if(folders, [&](const fs::path& folder) {
-        return fs::is_regular_file(folder / header.text);
-      });
-      if (found != folders.end()) pending.push_back(*found / header.text);
+      if (const std::optional<fs::path> found = find(header.text)) pending.push_back(*found);
     }
+    for (const std::string& header : scan.probed_headers) find(header);
   }
   return program;
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "cli/cache_folder.h"
 #include "cli/setting_flags.h"
 
 namespace foothill::cli {
@@ -17,6 +18,15 @@ fs::path current_python() {
   unsetenv(kVariable);
   if (!found) refuse("foothill python needs python3, which is not on the PATH");
   return *found;
+}
+
+// Empty if there is none, which matters only if an environment must be made.
+fs::path folder_for_environments() {
+  try {
+    return writable_cache_folder("");
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 }  // namespace
@@ -33,8 +43,12 @@ void become_python(const Command& words) {
       parse_settings([](const char* name) { return std::getenv(name); }).checking;
 
   const fs::path python = current_python();
-  Command command = {python, "-B", sdk_root() / "libexec/launcher",
-                     is_checking ? "checking" : "plain"};
+  Command command = {python,
+                     "-B",
+                     sdk_root() / "libexec/launcher",
+                     is_checking ? "checking" : "plain",
+                     usual_cache_folder(),
+                     folder_for_environments()};
   append(command, {rest, words.end()});
   become(python, command);
 }

@@ -11,8 +11,10 @@
 #include "cli/build_cache.h"
 #include "cli/compiler.h"
 #include "cli/kernel_compilation.h"
-#include "cli/missing.h"
+#include "cli/make_rules.h"
+#include "cli/missing/missing.h"
 #include "cli/program_scan.h"
+#include "cli/run_inputs.h"
 #include "opbase/custom_packages.h"
 
 namespace foothill::cli {
@@ -44,14 +46,16 @@ class Build {
     for (const fs::path& source : request_.sources)
       append(words, plain_command(compilation_of(source, "")));
     append(words, link_command({}, ""));
-    for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-      const char* value = std::getenv(name);
-      words.emplace_back(value != nullptr ? value : "");
-    }
-    words.push_back(*find_program(compiler_[0]));
-    std::string joined;
-    for (const std::string& word : words) joined += word + '\n';
-    return joined;
+    return joined(words);
+  }
+
+  // The contents count too, for file systems whose dates cannot be trusted.
+  std::string state() const { return toolchain_state(compiler_) + program_.digests; }
+
+  std::set<fs::path> inputs_before() const {
+    std::set<fs::path> inputs = foreseen_inputs(request_, program_, libraries());
+    for (const fs::path& binary : binaries()) inputs.insert(binary);
+    return inputs;
   }
 
   bool make(const CacheEntry& entry) {
@@ -64,8 +68,10 @@ class Build {
       objects.push_back(entry.folder() / text("{}.o", objects.size()));
       Compilation& compilation = compilations.emplace_back(compilation_of(source, objects.back()));
       append(compilation.flags, {"-I", launchers});
+      fs::remove(compilation.dependency_file);
       if (kernel_sources_.contains(source)) kernels.push_back(compilation);
     }
+    fs::remove_all(launchers);
     const bool has_launchers = program_.uses_launchers();
     if (has_launchers &&
         !write_launcher_headers(launchers, kernels, program_.launcher_headers(), tool))
@@ -74,49 +80,40 @@ class Build {
     for (const Compilation& compilation : compilations) {
       const bool compiled = kernel_sources_.contains(compilation.source)
                                 ? compile_kernels(compilation, has_launchers, tool)
-                                : run_tool(plain_command(compilation));
+                                : compile_plainly(compilation, tool);
       if (!compiled) return false;
-      for (const fs::path& file :
-           prerequisites_of(read_file(compilation.dependency_flags.back()))) {
-        if (file.parent_path() != launchers) read_files_.insert(file);
-      }
+      note_dependencies(compilation.dependency_file);
     }
-    // Linked under another name, since an earlier run may still be using the program.
-    const fs::path draft = entry.folder() / "program.new";
-    if (!run_tool(link_command(objects, draft))) return false;
-    fs::rename(draft, entry.program());
-    for (const std::string& object : objects) fs::remove(object);
-    return true;
+    const bool linked = link(objects, entry.program());
+    for (const std::string& object : objects) {
+      fs::remove(object);
+      linked_files_.erase(object);
+    }
+    std::erase_if(read_files_,
+                  [&](const fs::path& file) { return file.parent_path() == launchers; });
+    return linked;
   }
 
-  // What the build read, and the places where a new file would have been read in its stead.
-  std::set<fs::path> inputs() const {
-    std::set<fs::path> inputs = read_files_;
-    std::set<fs::path> searched(include_folders_.begin(), include_folders_.end());
-    for (const fs::path& source : request_.sources) searched.insert(source.parent_path());
-    for (const fs::path& file : read_files_) {
-      for (const fs::path& folder : include_folders_) {
-        const fs::path name = file.lexically_relative(folder);
-        if (name.empty() || *name.begin() == "..") continue;
-        for (const fs::path& other : searched) inputs.insert(other / name);
-      }
-    }
-    for (const fs::path& folder : request_.library_folders) {
-      for (const std::string& name : request_.libraries) {
-        inputs.insert({folder / text("lib{}.so", name), folder / text("lib{}.a", name)});
-        if (name.starts_with(':')) inputs.insert(folder / name.substr(1));
-      }
-    }
-    for (const fs::path& binary : binaries()) inputs.insert(binary);
-    inputs.insert(*find_program(compiler_[0]));
+  // Nothing if they are not all known. The program is then built again the next time.
+  std::optional<std::set<fs::path>> inputs_after() const {
+    if (lacks_dependencies_ || program_.embeds_files || !std::ranges::all_of(read_files_, is_file))
+      return std::nullopt;
+    std::vector<fs::path> searched = include_folders_in_environment();
+    searched.insert(searched.end(), include_folders_.begin(), include_folders_.end());
+    for (const fs::path& source : request_.sources) searched.push_back(source.parent_path());
+    std::set<fs::path> inputs = places_that_hide(read_files_, searched);
+    inputs.insert(read_files_.begin(), read_files_.end());
+    inputs.insert(linked_files_.begin(), linked_files_.end());
     return inputs;
   }
 
   void explain_failure() const {
-    std::vector<MissingName> missing = find_missing_in_program(request_.sources, include_folders_);
+    std::vector<fs::path> files;
+    for (const auto& [file, scan] : program_.files) files.push_back(file);
+    std::vector<MissingName> missing = find_missing(files).missing;
     // The scan also sees code that the preprocessor leaves out.
     std::erase_if(missing, [&](const MissingName& entry) {
-      return diagnostics_.find(entry.name) == std::string::npos;
+      return diagnostics_.find(entry.name.substr(entry.name.rfind(':') + 1)) == std::string::npos;
     });
     for (const MissingName& entry : missing) {
       std::fputs(text("foothill: error: {}:{}: Foothill does not have {}\n", entry.file.string(),
@@ -130,12 +127,46 @@ class Build {
   }
 
  private:
-  bool run_tool(Command command) {
+  bool run_quietly(Command command) {
     if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fdiagnostics-color=always");
     Outcome outcome = run_to_end(command);
     diagnostics_ = std::move(outcome.diagnostics);
-    std::fwrite(diagnostics_.data(), 1, diagnostics_.size(), stderr);
     return outcome.succeeded;
+  }
+
+  void show_diagnostics() const {
+    std::fwrite(diagnostics_.data(), 1, diagnostics_.size(), stderr);
+  }
+
+  bool run_tool(const Command& command) {
+    const bool succeeded = run_quietly(command);
+    show_diagnostics();
+    return succeeded;
+  }
+
+  void note_dependencies(const fs::path& rule) {
+    const std::vector<fs::path> files = prerequisites_of(is_file(rule) ? read_file(rule) : "");
+    if (files.empty()) lacks_dependencies_ = true;
+    read_files_.insert(files.begin(), files.end());
+  }
+
+  bool link(const Command& objects, const fs::path& program) {
+    const Draft draft(program);
+    const Draft rule(program);
+    const Command plain = link_command(objects, draft.path());
+    Command noting = plain;
+    append(noting, {"-Xlinker", "--dependency-file=" + rule.path().string()});
+    bool linked = run_quietly(noting);
+    // binutils has that option since 2.35.
+    if (!linked && diagnostics_.find("--dependency-file") != std::string::npos) {
+      linked = run_quietly(plain);
+    }
+    show_diagnostics();
+    if (!linked) return false;
+    for (const fs::path& file : linked_files_of(is_file(rule.path()) ? read_file(rule.path()) : ""))
+      linked_files_.insert(file);
+    draft.commit();
+    return true;
   }
 
   // Authors hide their <<<>>> behind these, so only a program with ICPU_RUN_KF gets them.
@@ -159,13 +190,19 @@ class Build {
     for (const fs::path& folder : include_folders_) append(flags, {"-I", folder});
     append(flags, source.extension() == ".c" ? Command{request_.c_standard, "-x", "c"}
                                              : Command{request_.cxx_standard});
-    return {compiler_, flags, source, object, {"-MD", "-MT", "object", "-MF", object + ".d"}};
+    return {compiler_, flags, source, object, {"-MD", "-MT", "object"}, object + ".d"};
   }
 
   std::vector<fs::path> binaries() const {
     std::vector<fs::path> files = request_.binaries;
     for (const fs::path& package : packages_) files.push_back(package / kPackageLibrary);
     return files;
+  }
+
+  std::vector<std::string> libraries() const {
+    std::vector<std::string> names = request_.libraries;
+    names.insert(names.end(), std::begin(kSdkLibraries), std::end(kSdkLibraries));
+    return names;
   }
 
   Command link_command(const Command& objects, const std::string& program) const {
@@ -184,8 +221,7 @@ class Build {
     for (const fs::path& folder : folders) {
       append(command, {"-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder});
     }
-    for (const std::string& name : request_.libraries) command.push_back("-l" + name);
-    for (const char* name : kSdkLibraries) command.push_back(text("-l{}", name));
+    for (const std::string& name : libraries()) command.push_back("-l" + name);
     return command;
   }
 
@@ -197,6 +233,8 @@ class Build {
   ProgramScan program_;
   std::set<fs::path> kernel_sources_;
   std::set<fs::path> read_files_;
+  std::set<fs::path> linked_files_;
+  bool lacks_dependencies_ = false;
   std::string diagnostics_;  // Of the tool that ran last.
 };
 
@@ -205,13 +243,13 @@ class Build {
 std::optional<fs::path> build_program(const RunRequest& request) {
   Build build(request);
   CacheEntry entry(build.recipe());
-  if (!entry.is_up_to_date()) {
-    entry.begin_build();
+  if (const std::string state = build.state(); !entry.is_up_to_date(state)) {
+    entry.begin_build(build.inputs_before());
     if (!build.make(entry)) {
       build.explain_failure();
       return std::nullopt;
     }
-    entry.finish_build(build.inputs());
+    if (const auto inputs = build.inputs_after()) entry.finish_build(state, *inputs);
   }
   return entry.program();
 }

@@ -1,29 +1,24 @@
 #include "cli/run_request.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.h"
+#include "cli/source_files.h"
 
 namespace foothill::cli {
 namespace {
 
 void add_file(RunRequest& request, const fs::path& file) {
-  static const std::set<fs::path> kSources = {".c",   ".cc", ".cpp", ".cxx",
-                                              ".c++", ".C",  ".CPP", ".asc"};
-  static const std::set<fs::path> kBinaries = {".o", ".a", ".so"};
   if (!fs::is_regular_file(file)) {
     refuse("{} is not a file. Arguments for the program go after --", file.string());
   }
-  if (kSources.contains(file.extension())) {
+  if (is_source_file(file)) {
     request.sources.push_back(file);
-  } else if (kBinaries.contains(file.extension())) {
+  } else if (is_binary_file(file)) {
     request.binaries.push_back(fs::absolute(file));
   } else {
-    refuse(
-        "{} must end in .c, .cc, .cpp, .cxx, .asc, .o, .a or .so. Arguments for the program go "
-        "after --",
-        file.string());
+    refuse("{} must end in {}. Arguments for the program go after --", file.string(),
+           suffixes_text());
   }
 }
 

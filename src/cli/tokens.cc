@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "base/text.h"
 
@@ -29,8 +30,10 @@ size_t end_of_token(std::string_view source, size_t start, bool after_include) {
   const std::string_view rest = source.substr(start);
   if (rest.starts_with("//")) return end_of(source, start, "\n");
   if (rest.starts_with("/*")) return end_of(source, start + 2, "*/");
-  if (rest.starts_with("R\"")) {
-    return end_of(source, start, text("){}\"", rest.substr(2, rest.find('(') - 2)));
+  for (const std::string_view opener : {"R\"", "LR\"", "uR\"", "UR\"", "u8R\""}) {
+    if (rest[0] != opener[0] || !rest.starts_with(opener)) continue;
+    const std::string_view delimiter = rest.substr(opener.size(), rest.find('(') - opener.size());
+    return end_of(source, start, text("){}\"", delimiter));
   }
   if (rest[0] == '"' || rest[0] == '\'') return end_of_literal(source, start, rest[0]);
   if (rest[0] == '<' && after_include) return end_of_literal(source, start, '>');
@@ -48,13 +51,16 @@ size_t end_of_token(std::string_view source, size_t start, bool after_include) {
 std::vector<Token> tokenize(std::string_view source) {
   std::vector<Token> tokens;
   int line = 1;
+  bool starts_line = true;
   for (size_t start = 0; start < source.size();) {
     const size_t end =
         end_of_token(source, start, !tokens.empty() && tokens.back().text == "include");
     const std::string_view token = source.substr(start, end - start);
-    if (!trim(token).empty() && !token.starts_with("//") && !token.starts_with("/*")) {
-      tokens.push_back({token, line});
+    if (std::isspace(static_cast<unsigned char>(token[0])) == 0 && !token.starts_with("//") &&
+        !token.starts_with("/*")) {
+      tokens.push_back({token, line, std::exchange(starts_line, false)});
     }
+    if (token.ends_with('\n')) starts_line = true;
     line += static_cast<int>(std::count(token.begin(), token.end(), '\n'));
     start = end;
   }

@@ -9,6 +9,7 @@ namespace foothill::cli {
 struct Token {
   std::string_view text;  // Part of the source.
   int line;
+  bool starts_line = false;  // A line break within a comment does not count.
 };
 
 std::vector<Token> tokenize(std::string_view source);

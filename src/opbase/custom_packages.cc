@@ -9,6 +9,7 @@
 
 #include "ascendc/foothill/detail/module.h"
 #include "base/error.h"
+#include "opbase/load_priority.h"
 
 namespace foothill {
 namespace {
@@ -42,7 +43,8 @@ fs::path library_folder() {
 std::vector<fs::path> installed_packages() {
   const fs::path vendors = vendors_folder();
   std::vector<fs::path> packages;
-  for (const std::string& name : load_priority(vendors)) packages.push_back(vendors / name);
+  const LoadPriority priority(vendors);
+  for (const std::string& name : priority.names()) packages.push_back(vendors / name);
   const auto named = std::ssize(packages);
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(vendors, ignored)) {
@@ -58,15 +60,6 @@ fs::path vendors_folder() {
   const std::string_view chosen = variable("ASCEND_OPP_PATH");
   if (!chosen.empty()) return fs::path(chosen) / "vendors";
   return library_folder().parent_path() / "opp/vendors";
-}
-
-std::vector<std::string> load_priority(const fs::path& vendors) {
-  std::ifstream file(vendors / "config.ini");
-  for (std::string line; std::getline(file, line);) {
-    const std::vector<std::string> sides = split(line, '=');
-    if (sides.size() == 2 && sides[0] == "load_priority") return split(sides[1], ',');
-  }
-  return {};
 }
 
 std::vector<fs::path> custom_operator_packages() {

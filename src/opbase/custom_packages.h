@@ -23,9 +23,6 @@ FOOTHILL_API std::vector<std::filesystem::path> custom_operator_packages();
 // vendors/ under ASCEND_OPP_PATH, or else under the SDK's opp/.
 FOOTHILL_API std::filesystem::path vendors_folder();
 
-// The names after load_priority= in that folder's config.ini.
-FOOTHILL_API std::vector<std::string> load_priority(const std::filesystem::path& vendors);
-
 // What can be known of a package without loading it.
 struct FOOTHILL_API Manifest {
   int abi_version = 0;

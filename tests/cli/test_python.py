@@ -1,7 +1,10 @@
 """How `foothill python` picks or makes a Python. tests/npu runs it with the real packages."""
 
+import ast
+import fcntl
 import os
 import runpy
+import signal
 import subprocess
 import sys
 import zipfile
@@ -87,3 +90,37 @@ def test_the_vendors_headers_are_left_out_of_the_wheel(tmp_path):
     ) as z:
         assert z.namelist() == [*kept, "a.dist-info/RECORD"]
         assert z.read("a.dist-info/RECORD").decode().split() == [f"{name},," for name in kept]
+
+
+def test_an_old_python_is_told_so(sdk, python_with, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.version_info = (3, 6, 15)")
+    ended = sdk.foothill("python", "-c", "1", PATH=python_with(), PYTHONPATH=tmp_path)
+    assert ended.returncode == 2
+    assert ended.stderr.startswith("foothill: error: foothill python needs Python 3.7 or later")
+    first_file = (sdk.root / "libexec/launcher/__main__.py").read_text()
+    ast.parse(first_file, feature_version=(3, 4))
+    assert "__future__" not in first_file
+
+
+def test_without_a_home_the_installer_gets_one(sdk, python_with, tmp_path):
+    path, conda = python_with(), tmp_path / "bin/micromamba"
+    conda.write_text('#!/bin/sh\ntouch "$HOME/.cache" && echo "installing in $4"; exit 1')
+    conda.chmod(0o755)
+    variables = {"PATH": path, "XDG_CACHE_HOME": "", "HOME": "/dev/null", "TMPDIR": tmp_path}
+    ended = sdk.foothill("python", "-c", "1", **variables)
+    assert f"installing in {tmp_path}/foothill-{os.geteuid()}/torch-npu-" in ended.stderr
+
+
+def test_an_installer_that_outlives_its_command_keeps_the_lock(sdk, python_with, tmp_path):
+    path, conda = python_with(), tmp_path / "bin/micromamba"
+    os.mkfifo(tmp_path / "go")
+    conda.write_text("#!/bin/sh\nexec >/dev/null 2>&1 <>go; kill -KILL $PPID; read line")
+    conda.chmod(0o755)
+    ended = sdk.foothill("python", "-c", "1", cwd=tmp_path, PATH=path, XDG_CACHE_HOME=tmp_path)
+    assert ended.returncode == -signal.SIGKILL
+    try:
+        (lock,) = tmp_path.glob("foothill/*.lock")
+        with lock.open() as file, pytest.raises(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    finally:
+        (tmp_path / "go").write_text("\n")

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cli/project/names.h"
+#include "cli/source_files.h"
 #include "cli/source_scan.h"
 #include "cli/tokens.h"
 #include "ops/builtin.h"
@@ -119,7 +120,7 @@ void Interface::read_front_end(const Layout& layout) {
       // A variable may have an operator's name, but not its capital.
       if (word[0] <= 'Z' || word.starts_with("aclnn")) front_end_words_.insert(lower_case(word));
     }
-    const std::string contents = read_file(file);
+    const std::string contents = read_source(file);
     const std::vector<Token> tokens = tokenize(contents);
     for (auto next = tokens.begin(); next != tokens.end();) {
       const std::string name = operator_name(next++->text);
@@ -144,7 +145,7 @@ void Interface::read_front_end(const Layout& layout) {
 void Interface::add_hand_written_header(const fs::path& file, const fs::path& name) {
   const std::string contents = read_file(file);
   if (std::exchange(headers[name], contents) == contents) return;
-  for (const SourceScan::Name& included : scan_source(contents).includes) {
+  for (const SourceScan::Name& included : scan_source(source_text(contents, file)).includes) {
     const fs::path place = (name.parent_path() / included.text).lexically_normal();
     const fs::path other = file.parent_path() / included.text;
     if (place.is_relative() && *place.begin() != ".." && fs::is_regular_file(other)) {

@@ -3,15 +3,11 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "cli/source_files.h"
 #include "cli/tokens.h"
 
 namespace foothill::cli {
 namespace {
-
-bool is_source(const fs::path& file) {
-  static const std::set<fs::path> kExtensions = {".cpp", ".cc", ".cxx"};
-  return kExtensions.contains(file.extension());
-}
 
 bool is_header(const fs::path& file) {
   return file.extension() == ".h" || file.extension() == ".hpp";
@@ -30,7 +26,7 @@ bool is_under(const fs::path& path, const fs::path& root, const char* folder) {
 }  // namespace
 
 std::set<std::string> words_in(const fs::path& file) {
-  const std::string source = read_file(file);
+  const std::string source = read_source(file);
   std::set<std::string> words;
   for (const Token& token : tokenize(source)) {
     if (is_word(token.text)) words.emplace(token.text);
@@ -66,10 +62,11 @@ Layout::Layout(const fs::path& folder, const Chip* named) {
         }
         if (in_front_end) front_end_headers.push_back(file);
       }
-      if (!is_source(file)) continue;
+      const bool is_kernel_part = part == std::string_view("op_kernel");
+      if (!is_cpp_file(file) && !(is_kernel_part && file.extension() == ".asc")) continue;
       if (in_front_end) {
         front_end_sources.push_back(file);
-      } else if (part == std::string_view("op_kernel")) {
+      } else if (is_kernel_part) {
         kernel_sources.push_back(file);
       } else if (part == std::string_view("op_host") ||
                  std::ranges::any_of(words_in(file), [](const std::string& word) {
@@ -97,13 +94,21 @@ std::vector<fs::path> Layout::include_folders_for(const fs::path& file) const {
 std::vector<fs::path> Layout::files_under(const fs::path& folder, bool enter_tests) const {
   std::vector<fs::path> files;
   if (!fs::is_directory(folder)) return files;
-  for (fs::recursive_directory_iterator next(folder), end; next != end; ++next) {
+  std::set<fs::path> entered = {fs::canonical(folder)};
+  // A test behind a link must run. In the other parts, a link leads to what is only included.
+  const auto may_enter = [&](const fs::directory_entry& inner) {
+    return enter_tests ? entered.insert(fs::canonical(inner)).second : !inner.is_symlink();
+  };
+  for (fs::recursive_directory_iterator
+           next(folder, fs::directory_options::follow_directory_symlink),
+       end;
+       next != end; ++next) {
     const std::string name = next->path().filename();
     const bool is_for_others = chip_ != nullptr && is_architecture_folder(name) &&
                                name != text("arch{}", profile_of(chip_->family).architecture / 100);
     if (is_for_others) skipped_.insert(next->path());
     if (is_for_others || name.starts_with('.') || name == "build" || name == "build_out" ||
-        (name == "tests" && !enter_tests)) {
+        (name == "tests" && !enter_tests) || (next->is_directory() && !may_enter(*next))) {
       next.disable_recursion_pending();
     } else if (next->is_regular_file()) {
       files.push_back(*next);
@@ -115,7 +120,7 @@ std::vector<fs::path> Layout::files_under(const fs::path& folder, bool enter_tes
 
 std::vector<fs::path> Layout::sources_under(const fs::path& folder) const {
   std::vector<fs::path> files = files_under(root_ / folder, true);
-  std::erase_if(files, [](const fs::path& file) { return !is_source(file); });
+  std::erase_if(files, [](const fs::path& file) { return !is_source_file(file); });
   return files;
 }
 
@@ -125,9 +130,9 @@ const Chip* Layout::chip_from_configs() const {
   const Chip* usual = find_chip(profile_of(ChipFamily::kA2).usual_chip);
   const Chip* first = nullptr;
   for (const fs::path& file : files_under(root_ / "op_host", false)) {
-    if (!is_source(file) && !is_header(file)) continue;
+    if (!is_cpp_file(file) && !is_header(file)) continue;
     if (!words_in(file).contains("AddConfig")) continue;
-    const std::string source = read_file(file);
+    const std::string source = read_source(file);
     for (const Token& token : tokenize(source)) {
       if (token.text.size() < 2 || !token.text.starts_with('"')) continue;
       const Chip* chip = find_chip(token.text.substr(1, token.text.size() - 2));

@@ -1,7 +1,6 @@
 #include "cli/project/new_op.h"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -55,19 +54,13 @@ void new_op(fs::path folder) {
   }
 
   const fs::path templates = sdk_root() / "share/foothill/templates/operator";
-  const fs::path draft = fs::absolute(folder).replace_filename(text(".new-op.{}", getpid()));
-  try {
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(templates)) {
-      if (!entry.is_regular_file()) continue;
-      const fs::path name = entry.path().lexically_relative(templates).replace_extension();
-      write_file(draft / filled_in(name, type), filled_in(read_file(entry), type));
-    }
-    fs::rename(draft, folder);
-  } catch (...) {
-    std::error_code ignored;
-    fs::remove_all(draft, ignored);
-    throw;
+  const Draft draft(fs::absolute(folder));
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(templates)) {
+    if (!entry.is_regular_file()) continue;
+    const fs::path name = entry.path().lexically_relative(templates).replace_extension();
+    write_file(draft.path() / filled_in(name, type), filled_in(read_file(entry), type));
   }
+  draft.commit();
   std::printf("Wrote the operator %s in %s. Build and test it with: foothill test-op %s\n",
               type.c_str(), folder.c_str(), folder.c_str());
 }

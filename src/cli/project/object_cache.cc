@@ -22,22 +22,15 @@ constexpr std::chrono::hours kUnusedLife{24};
 // A compiler takes some hundreds of megabytes.
 constexpr size_t kMostJobs = 16;
 
-std::string joined(const Command& words) {
-  std::string all;
-  for (const std::string& word : words) all += word + '\n';
-  return all;
-}
-
 }  // namespace
 
 ObjectCache::ObjectCache(const fs::path& project)
     : entry_(joined({"build-op", project, sdk_root()})),
       compiler_(find_compiler()),
+      toolchain_(toolchain_state(compiler_)),
       products_(entry_.folder() / "products") {
-  const fs::path program = fs::canonical(*find_program(compiler_[0]));
-  compiler_stamp_ = text("{}{} {}\n", joined(compiler_), program.string(),
-                         fs::last_write_time(program).time_since_epoch().count());
   entry_.begin_build();
+  remove_abandoned_drafts(products_);
   fs::create_directories(products_);
   for (const fs::directory_entry& product : fs::directory_iterator(products_)) {
     if (fs::file_time_type::clock::now() - product.last_write_time() > kUnusedLife) {
@@ -59,14 +52,11 @@ void ObjectCache::run(Command arguments, const std::string& what) {
 
 std::string ObjectCache::preprocess(const fs::path& source, const Command& flags,
                                     const std::string& what) {
-  std::unique_lock lock(mutex_);
-  const fs::path scratch = products_ / text("{}.ii", scratch_files_++);
-  lock.unlock();
+  const Draft scratch(products_ / "preprocessed");
   Command arguments = flags;
-  append(arguments, {"-E", "-x", "c++", source, "-o", scratch});
+  append(arguments, {"-E", "-x", "c++", source, "-o", scratch.path()});
   run(arguments, what);
-  std::string preprocessed = read_file(scratch);
-  fs::remove(scratch);
+  std::string preprocessed = read_file(scratch.path());
   // g++ notes the working folder, which changes nothing, as every path is absolute.
   const std::string note = text("# 1 \"{}//\"\n", fs::current_path().string());
   if (const size_t place = preprocessed.find(note); place != std::string::npos) {
@@ -77,7 +67,7 @@ std::string ObjectCache::preprocess(const fs::path& source, const Command& flags
 
 fs::path ObjectCache::make_once(const std::string& recipe, const char* extension,
                                 FunctionRef<void(const fs::path&)> make) {
-  fs::path product = products_ / (digest_of(compiler_stamp_ + recipe) + extension);
+  fs::path product = products_ / (digest_of(toolchain_ + recipe) + extension);
   std::unique_lock lock(mutex_);
   std::mutex& turn = being_made_[product];
   lock.unlock();
@@ -86,9 +76,9 @@ fs::path ObjectCache::make_once(const std::string& recipe, const char* extension
   if (fs::exists(product)) {
     fs::last_write_time(product, fs::file_time_type::clock::now());
   } else {
-    const fs::path draft = product.string() + ".draft";
-    make(draft);
-    fs::rename(draft, product);
+    const Draft draft(product);
+    make(draft.path());
+    draft.commit();
   }
   return product;
 }
@@ -96,15 +86,14 @@ fs::path ObjectCache::make_once(const std::string& recipe, const char* extension
 fs::path ObjectCache::compile(const std::string& preprocessed, const Command& flags,
                               const std::string& what, const Command& link_flags) {
   const auto make = [&](const fs::path& draft) {
-    const fs::path source = draft.string() + ".ii";
-    replace_file(source, preprocessed);
+    const Draft source(products_ / "source");
+    replace_file(source.path(), preprocessed);
     Command arguments = flags;
     // clang excuses these in macros, which it can no longer see.
     append(arguments, {"-Wno-tautological-compare", "-Wno-parentheses", "-Wno-unused-value"});
-    append(arguments, {"-o", draft, "-x", "c++-cpp-output", source, "-x", "none"});
+    append(arguments, {"-o", draft, "-x", "c++-cpp-output", source.path(), "-x", "none"});
     append(arguments, link_flags.empty() ? Command{"-c"} : link_flags);
     run(arguments, what);
-    fs::remove(source);
   };
   return make_once(joined(flags) + joined(link_flags) + preprocessed,
                    link_flags.empty() ? ".o" : ".so", make);

@@ -39,11 +39,10 @@ class ObjectCache {
 
   CacheEntry entry_;
   Command compiler_;
-  std::string compiler_stamp_;
+  std::string toolchain_;
   fs::path products_;
 
   std::mutex mutex_;  // Guards what follows.
-  int scratch_files_ = 0;
   std::set<std::string> printed_;
   std::map<fs::path, std::mutex> being_made_;
 };

@@ -1,15 +1,16 @@
 #include "cli/project/package.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <sstream>
 
 #include "base/error.h"
 #include "base/report.h"
 #include "cli/project/object_cache.h"
 #include "opbase/custom_packages.h"
+#include "opbase/load_priority.h"
 
 namespace foothill::cli {
 namespace {
@@ -26,19 +27,20 @@ bool has_exactly(const fs::path& root, const PackageFiles& files) {
   return found == files.size();
 }
 
-void put_first(const fs::path& vendors, const std::string& vendor) {
-  std::string priority = "load_priority=" + vendor;
-  for (const std::string& other : load_priority(vendors)) {
-    if (other != vendor) priority += "," + other;
+// Two projects may be installed at once. Where a folder cannot be locked, they go ahead.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder)
+      : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    flock(descriptor_, LOCK_EX);
   }
-  const fs::path file = vendors / "config.ini";
-  std::string contents = priority + '\n';
-  std::istringstream old(fs::exists(file) ? read_file(file) : "");
-  for (std::string line; std::getline(old, line);) {
-    if (!trim(line).starts_with("load_priority")) contents += line + '\n';
-  }
-  write_file(file, contents);
-}
+  ~FolderLock() { close(descriptor_); }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  int descriptor_;
+};
 
 }  // namespace
 
@@ -56,26 +58,27 @@ void write_package(const fs::path& root, const PackageFiles& files) {
   require_replaceable(root);
   if (has_exactly(root, files)) return;
   // Folders whose names start with a dot are not taken for packages.
-  struct Draft {
-    fs::path folder;
-    ~Draft() {
-      std::error_code ignored;
-      fs::remove_all(folder, ignored);
-    }
-  };
-  const Draft draft{root.parent_path() / text(".{}.{}", root.filename().string(), getpid())};
-  const fs::path fresh = draft.folder / "new";
+  const Draft draft(root.parent_path() / ("." + root.filename().string()));
+  const fs::path fresh = draft.path() / "new";
   for (const auto& [name, contents] : files) write_file(fresh / name, contents);
-  if (renameat2(AT_FDCWD, fresh.c_str(), AT_FDCWD, root.c_str(), RENAME_EXCHANGE) == 0) return;
-  // There is nothing to exchange with, or the file system cannot do that.
-  if (fs::exists(root)) fs::rename(root, draft.folder / "old");
+  const auto rename = [&](unsigned how) {
+    return renameat2(AT_FDCWD, fresh.c_str(), AT_FDCWD, root.c_str(), how) == 0;
+  };
+  if (rename(RENAME_NOREPLACE) || rename(RENAME_EXCHANGE)) return;
+  // The file system can do neither.
+  if (fs::exists(root)) fs::rename(root, draft.path() / "old");
   fs::rename(fresh, root);
 }
 
 fs::path install_package(const std::string& vendor, const PackageFiles& files) {
   const fs::path vendors = sdk_root() / "opp/vendors";
+  fs::create_directories(vendors);
+  const FolderLock lock(vendors);
+  // Written first, so that a package is not installed without its priority.
+  const Draft priority(vendors / kPriorityFile);
+  replace_file(priority.path(), LoadPriority(vendors).contents_with_first(vendor));
   write_package(vendors / vendor, files);
-  put_first(vendors, vendor);
+  priority.commit();
   if (std::error_code missing; !fs::equivalent(vendors, vendors_folder(), missing)) {
     print_report(
         {Severity::kWarning, "custom-package",

@@ -11,7 +11,9 @@
 #include "base/error.h"
 #include "cli/compiler.h"
 #include "cli/run.h"
+#include "cli/source_files.h"
 #include "cli/source_scan.h"
+#include "cli/standard_streams.h"
 #include "cli/tokens.h"
 #include "opbase/custom_packages.h"
 
@@ -20,12 +22,12 @@ namespace {
 
 void say(const std::string& line) {
   std::puts(line.c_str());
-  std::fflush(stdout);
+  flush_output();
 }
 
 struct Source {
   explicit Source(const fs::path& file) : path(file), words(words_in(file)) {
-    const std::string contents = read_file(file);
+    const std::string contents = read_source(file);
     for (const SourceScan::Name& name : scan_source(contents).includes) {
       includes.insert(fs::path(name.text).filename());
     }
@@ -184,7 +186,7 @@ void point_programs_at(const BuildRequest& request, const fs::path& package) {
 
 bool test_op(const BuildRequest& request) {
   const BuiltProject project = build_op(request);
-  std::fflush(stdout);
+  flush_output();
   std::vector<Program> programs;
   for (const char* suite : {"examples", "tests/ut", "tests/st"}) {
     add_programs(project.layout, suite, programs);

@@ -1,0 +1,194 @@
+#include "cli/missing/name_scan.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "base/text.h"
+#include "cli/missing/api_names.h"
+#include "cli/missing/declarations.h"
+
+namespace foothill::cli {
+namespace {
+
+std::string_view text_at(const std::vector<Token>& tokens, size_t i) {
+  return i < tokens.size() ? tokens[i].text : "";
+}
+
+bool has_any_part(std::string_view word, std::initializer_list<std::string_view> parts) {
+  const std::string lowered = lower_case(word);
+  return std::ranges::any_of(parts, [&](auto part) { return lowered.find(part) != lowered.npos; });
+}
+
+bool is_camel_case(std::string_view word) {
+  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  return word[0] >= 'A' && word[0] <= 'Z' && is_word(word.substr(word.size() - 1)) &&
+         std::ranges::any_of(word, is_small);
+}
+
+bool is_string_literal(std::string_view token) { return token.size() > 1 && token.ends_with('"'); }
+
+std::string_view contents_of_literal(std::string_view token) {
+  const size_t quote = token.find('"');
+  const bool is_raw = quote > 0 && token[quote - 1] == 'R';
+  const size_t first = (is_raw ? token.find('(') : quote) + 1;
+  return token.substr(first, (is_raw ? token.rfind(')') : token.size() - 1) - first);
+}
+
+}  // namespace
+
+NameScan::NameScan(const ParsedSource& source, const MacroTable& macros) : source_(source) {
+  read(source.code);
+  for (const std::vector<Token>& condition : source.conditions) read(condition);
+  for (const Macro& macro : source.macros) read_macro(macro);
+  read_namespaces();
+  read_kernel_calls(source.code);
+  const auto read_expanded = [&](const std::vector<Token>& tokens) {
+    read(tokens);
+    read_kernel_calls(tokens);
+  };
+  if (const std::optional<int> line = macros.expand(source, source.code, read_expanded)) {
+    doubts[*line] = "its macros grow too large to expand";
+  }
+}
+
+// Parameters and the halves of a pasted name mean nothing until the macro is used.
+void NameScan::read_macro(const Macro& macro) {
+  variables.emplace(macro.name);
+  capitalised.emplace(macro.name);
+  std::vector<Token> body = macro.body;
+  const auto is_mark = [&](size_t i) { return text_at(macro.body, i) == "#"; };
+  const auto is_parameter = [&](size_t i) {
+    return std::ranges::count(macro.parameters, text_at(macro.body, i)) > 0;
+  };
+  for (size_t i = 0; i < body.size(); ++i) {
+    const bool is_half = is_string_literal(body[i].text)
+                             ? is_mark(i + 1) || is_word(text_at(body, i + 1)) || body.size() == 1
+                             : is_word(body[i].text) && (is_mark(i - 1) || is_mark(i + 1));
+    const bool is_whole_name = is_string_literal(body[i].text) && body.size() == 1 &&
+                               spelling_of(contents_of_literal(body[i].text)) != Spelling::kOther;
+    if (is_parameter(i) || (is_half && !is_whole_name)) body[i].text = "part";
+  }
+  read(body);
+}
+
+void NameScan::read(const std::vector<Token>& tokens) {
+  std::vector<std::string_view> callees = {""};
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view word = tokens[i].text;
+    if (word == "(") callees.push_back(text_at(tokens, i - 1));
+    if (word == ")" && callees.size() > 1) callees.pop_back();
+    if (is_string_literal(word)) {
+      const size_t first = i;
+      std::string literal(contents_of_literal(word));
+      while (is_string_literal(text_at(tokens, i + 1))) {
+        literal += contents_of_literal(tokens[++i].text);
+      }
+      const std::string before =
+          text("{}{}", text_at(tokens, first - 2), text_at(tokens, first - 1));
+      read_literal(literal, tokens[first].line, callees.back(), before, text_at(tokens, i + 1));
+    } else if (is_word(word)) {
+      read_word(tokens, i);
+    }
+  }
+}
+
+void NameScan::read_word(const std::vector<Token>& tokens, size_t i) {
+  const auto at = [&](size_t place) { return text_at(tokens, place); };
+  const std::string_view word = at(i);
+  const int line = tokens[i].line;
+  if (at(i - 2) == "OP_ADD" && at(i - 1) == "(") operator_types.emplace(word);
+  const bool is_qualified = at(i - 1) == ":" && at(i - 2) == ":";
+  if (is_qualified && is_api_namespace(at(i - 3))) {
+    return note(text("{}::{}", at(i - 3), word), NameUse::kQualified, line);
+  }
+  const Spelling spelling = spelling_of(word);
+  if (spelling == Spelling::kOther) return;
+  if (at(i - 1) == "." || (at(i - 1) == ">" && at(i - 2) == "-" && at(i - 3) != ")")) return;
+
+  if (const Declaration declared = declaration_at(tokens, i); declared != Declaration::kNone) {
+    (declared == Declaration::kVariable ? variables : functions_and_types).emplace(word);
+  } else if (at(i + 1) == "(") {
+    const bool is_global = is_qualified && (!is_word(at(i - 3)) || at(i - 3) == "return");
+    note(word, is_global && spelling == Spelling::kLibrary ? NameUse::kLookUp : NameUse::kCall,
+         line);
+  } else if (spelling != Spelling::kWeak || word.ends_with("_t")) {
+    note(word, NameUse::kMention, line);
+  }
+}
+
+void NameScan::read_literal(const std::string& literal, int line, std::string_view callee,
+                            std::string_view before, std::string_view after) {
+  const size_t blank = literal.find_first_of("%{");
+  if (is_library_prefix(std::string_view(literal).substr(0, blank))) {
+    const bool is_compared =
+        before == "==" || before == "!=" || after == "=" || after == "!" ||
+        has_any_part(callee, {"find", "cmp", "compare", "with", "len", "sizeof"});
+    if (!is_compared && literal.find(' ') == std::string::npos) {
+      doubts[line] = text("it makes a name from \"{}\" as it runs", literal);
+    }
+    return;
+  }
+  // A constant's name is that of an environment variable.
+  const Spelling spelling = spelling_of(literal);
+  if (spelling == Spelling::kOther || spelling == Spelling::kConstant ||
+      !std::ranges::all_of(literal, [](const char& letter) {
+        return is_word({&letter, 1});
+      })) {
+    return;
+  }
+  if (has_any_part(callee, {"sym", "load", "func", "addr", "lookup", "resolve"})) {
+    note(literal, NameUse::kLookUp, line);
+  } else if (spelling != Spelling::kWeak) {
+    note(literal, NameUse::kString, line);
+  }
+}
+
+void NameScan::read_kernel_calls(const std::vector<Token>& tokens) {
+  bool is_in_kernel = false;
+  int braces = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view word = tokens[i].text;
+    if (word == "__aicore__") is_in_kernel = true;
+    if (is_in_kernel && word == "{") ++braces;
+    if (braces > 0 && word == "}") --braces;
+    if (braces == 0 && (word == "}" || word == ";")) is_in_kernel = false;
+    if (!is_camel_case(word)) continue;
+
+    const std::string_view before = text_at(tokens, i - 1);
+    const std::string_view after = text_at(tokens, i + 1);
+    if ((is_word(before) && before != "return" && before != "else" && before != "const") ||
+        declaration_at(tokens, i) != Declaration::kNone) {
+      capitalised.emplace(word);
+    } else if (braces > 0 && (after == "(" || after == "<") && before != "." && before != ">" &&
+               (before != ":" || text_at(tokens, i - 2) != ":")) {
+      note(word, NameUse::kInKernel, tokens[i].line);
+    }
+  }
+}
+
+void NameScan::read_namespaces() {
+  const std::vector<Token>& code = source_.code;
+  std::set<std::string_view> opened;
+  for (size_t i = 1; i < code.size(); ++i) {
+    if (code[i - 1].text == "namespace" && text_at(code, i - 2) != "using" &&
+        is_api_namespace(code[i].text)) {
+      opened.insert(code[i].text);
+    }
+  }
+  for (const std::string_view space : opened) {
+    for (size_t i = 0; i < code.size(); ++i) {
+      if (is_word(code[i].text) && (text_at(code, i - 3) != space || text_at(code, i - 1) != ":" ||
+                                    text_at(code, i - 4) == "namespace")) {
+        namespace_members.insert(text("{}::{}", space, code[i].text));
+      }
+    }
+  }
+}
+
+void NameScan::note(std::string_view name, NameUse use, int line) {
+  if (source_.asks_for(name, line)) return;
+  int& first = uses.try_emplace({std::string(name), use}, line).first->second;
+  first = std::min(first, line);
+}
+
+}  // namespace foothill::cli

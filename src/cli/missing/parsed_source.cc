@@ -1,0 +1,85 @@
+#include "cli/missing/parsed_source.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace foothill::cli {
+namespace {
+
+Macro macro_defined_by(const std::vector<Token>& words) {
+  Macro macro{.name = words[0].text, .first_line = words[0].line};
+  auto next = words.begin() + 1;
+  macro.takes_arguments = next != words.end() && next->text == "(" &&
+                          next->text.data() == macro.name.data() + macro.name.size();
+  for (bool is_open = macro.takes_arguments; is_open && next != words.end(); ++next) {
+    if (is_word(next->text)) macro.parameters.push_back(next->text);
+    if (next->text == "." && !std::exchange(macro.is_variadic, true) && !is_word(next[-1].text)) {
+      macro.parameters.emplace_back("__VA_ARGS__");
+    }
+    is_open = next->text != ")";
+  }
+  macro.body.assign(next, words.end());
+  return macro;
+}
+
+}  // namespace
+
+ParsedSource::ParsedSource(fs::path file, std::string source)
+    : path(std::move(file)), source_(std::move(source)) {
+  const std::vector<Token> tokens = tokenize(source_);
+  for (auto first = tokens.begin(); first != tokens.end();) {
+    const auto end =
+        std::find_if(first + 1, tokens.end(), [](const Token& token) { return token.starts_line; });
+    if (first->text != "#") {
+      code.insert(code.end(), first, end);
+    } else if (end - first > 1) {
+      read_directive(first[1], {first + 2, end});
+    }
+    first = end;
+  }
+}
+
+void ParsedSource::read_directive(const Token& directive, const std::vector<Token>& rest) {
+  const std::string_view word = directive.text;
+  if (word.starts_with("if")) open_conditionals_.push_back(questions_.size());
+  if (word == "endif" && !open_conditionals_.empty()) {
+    for (Question& question : std::span(questions_).subspan(open_conditionals_.back())) {
+      question.last_line = std::min(question.last_line, directive.line);
+    }
+    open_conditionals_.pop_back();
+  }
+  if (rest.empty()) return;
+  if (word.starts_with("if") || word.starts_with("elif")) read_questions(directive, rest);
+  if (word == "if" || word == "elif") conditions.push_back(rest);
+  if (word.starts_with("include") || word == "import") includes.push_back(rest);
+  if (word == "define") macros.push_back(macro_defined_by(rest));
+  if (word != "undef") return;
+  for (Macro& macro : macros) {
+    if (macro.name == rest[0].text) macro.last_line = std::min(macro.last_line, directive.line);
+  }
+}
+
+void ParsedSource::read_questions(const Token& directive, const std::vector<Token>& rest) {
+  if (directive.text.ends_with("def")) {
+    questions_.push_back({std::string(rest[0].text), directive.line});
+  }
+  for (size_t i = 0; i + 1 < rest.size(); ++i) {
+    if (rest[i].text != "defined" && !rest[i].text.starts_with("__has_include")) continue;
+    std::string name(rest[i + 1].text);
+    if (name == "(") {
+      name.clear();
+      for (i += 2; i < rest.size() && rest[i].text != ")"; ++i) name += rest[i].text;
+      std::erase_if(name, [](char mark) { return mark == '<' || mark == '>' || mark == '"'; });
+    }
+    questions_.push_back({name, directive.line});
+  }
+}
+
+bool ParsedSource::asks_for(std::string_view name, int line) const {
+  return std::ranges::any_of(questions_, [&](const Question& question) {
+    return question.name == name && question.first_line <= line && line <= question.last_line;
+  });
+}
+
+}  // namespace foothill::cli

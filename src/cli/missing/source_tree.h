@@ -1,0 +1,43 @@
+// Reads the sources below a folder and the files that they include, and keeps account of the rest.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/missing/macro_expansion.h"
+
+namespace foothill::cli {
+
+class SourceTree {
+ public:
+  // A header that is neither beside the file that includes it nor in the tree.
+  struct OuterHeader {
+    std::string name;
+    const ParsedSource* source;
+    int line;
+    bool is_quoted;
+  };
+
+  // Each root is a folder, or a file that is taken for source whatever its name.
+  explicit SourceTree(const std::vector<fs::path>& roots);
+
+  std::deque<ParsedSource> sources;
+  MacroTable macros;
+  std::vector<OuterHeader> outer_headers;
+  std::set<fs::path> other_files;     // Those that are not C or C++ by their names.
+  std::vector<std::string> failures;  // For each source or folder that cannot be read, why.
+
+ private:
+  void add_folder(const fs::path& folder);
+  void add_source(const fs::path& file);
+  bool is_new(const fs::path& path);
+  void follow(const ParsedSource& source, const std::vector<Token>& operand);
+
+  std::set<fs::path> seen_;  // Without links.
+  std::multimap<fs::path, fs::path> files_by_name_;
+};
+
+}  // namespace foothill::cli
