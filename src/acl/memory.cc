@@ -1,5 +1,4 @@
 #include "runtime/memory.h"
-#include "runtime/graph.h"
 
 #include <unistd.h>
 
@@ -38,9 +37,7 @@ aclError allocate_on_device(const char* call, void** address, size_t size, int p
 }
 
 void free_when_unused(MemoryKind kind, void* address, const char* name) {
-  const Freed freed = deallocate(kind, address, name);
-  keep_for_queued_work(freed.memory);
-  Graph::keep_for_graphs(freed.id, freed.memory);
+  keep_while_in_use(deallocate(kind, address, name), address);
 }
 
 }  // namespace

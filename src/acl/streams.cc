@@ -14,8 +14,7 @@ constexpr uint32_t kStreamFlags = ACL_STREAM_FAST_LAUNCH | ACL_STREAM_FAST_SYNC 
 
 void create_stream(aclrtStream* stream) {
   require_not_null(stream, "stream");
-  const std::shared_ptr<Context> context = current_context();
-  *stream = stream_handles().insert(make_stream(context->device, context->handle, false));
+  *stream = stream_handles().insert(current_context()->new_stream(false));
 }
 
 }  // namespace
@@ -39,6 +38,7 @@ aclError aclrtDestroyStream(aclrtStream stream) {
     const std::shared_ptr<Stream> ended = stream_handles().take(stream, "stream");
     abandon_capture(*ended);
     end_subscription(*ended);
+    ended->dismiss_worker();
     ended->synchronize();
   });
 }
@@ -49,6 +49,7 @@ aclError aclrtDestroyStreamForce(aclrtStream stream) {
     abandon_capture(*ended);
     ended->abandon();
     end_subscription(*ended);
+    ended->dismiss_worker();
   });
 }
 

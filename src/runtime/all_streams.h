@@ -9,6 +9,7 @@
 namespace foothill {
 
 class Stream;
+struct Freed;
 
 // On a default stream, launches finish before they return.
 std::shared_ptr<Stream> make_stream(int device, const void* context, bool is_default);
@@ -16,9 +17,11 @@ std::shared_ptr<Stream> make_stream(int device, const void* context, bool is_def
 // A stream whose handle is destroyed is among them while a marker or its worker still holds it.
 std::vector<std::shared_ptr<Stream>> all_streams();
 
-// Holds `resource` until every stream has finished the work that it has now.
-FOOTHILL_API void keep_for_queued_work(const std::shared_ptr<void>& resource) noexcept;
-// Runs that work, except where it waits on the host.
+// Holds the memory that was at `address` for the graphs that use it, and until the streams have
+// finished the work that they have now. If the queues hold too much already, it first waits for
+// one.
+FOOTHILL_API void keep_while_in_use(const Freed& freed, const void* address) noexcept;
+// Runs the work that holds freed memory, except where it waits on the host.
 void release_kept_resources();
 
 // Runs all queued work that needs neither the host nor this thread to go on.

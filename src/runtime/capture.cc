@@ -71,7 +71,7 @@ class Capture final : public Recorder {
     }
   }
 
-  std::shared_ptr<Graph> graph = Graph::create();
+  std::shared_ptr<Graph> graph = std::make_shared<Graph>();
   StreamId origin = kNoStream;
   aclmdlRICaptureMode mode = ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
   pthread_t thread = pthread_self();
@@ -234,7 +234,9 @@ void* end_task_group(Stream& stream) {
   Graph& graph = *capture->graph;
   const TaskGroup group{capture->graph, *capture->group_start,
                         graph.nodes().size() - *capture->group_start};
-  graph.task_groups.reserve(graph.task_groups.size() + 1);
+  if (graph.task_groups.size() == graph.task_groups.capacity()) {
+    graph.task_groups.reserve(2 * graph.task_groups.size() + 1);
+  }
   graph.task_groups.push_back(group_handles().insert(std::make_shared<TaskGroup>(group), false));
   capture->group_start.reset();
   return graph.task_groups.back();

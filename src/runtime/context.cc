@@ -27,7 +27,7 @@ aclrtContext new_context(int device, bool is_default) {
   context->is_default = is_default;
   context->handle = context_handles().insert(context, !is_default);
   try {
-    context->default_stream = make_stream(device, context->handle, true);
+    context->default_stream = context->new_stream(true);
   } catch (...) {
     context_handles().take(context->handle, "context");
     throw;
@@ -43,6 +43,12 @@ std::shared_ptr<Context> find_current_context() {
 }
 
 }  // namespace
+
+std::shared_ptr<Stream> Context::new_stream(bool as_default) {
+  std::shared_ptr<Stream> stream = make_stream(device, handle, as_default);
+  streams.add(stream);
+  return stream;
+}
 
 void require_device(int64_t device) {
   if (settings().devices == 0) {
@@ -89,7 +95,8 @@ void destroy_context(aclrtContext handle) {
   }
   const std::shared_ptr<Context> context = context_handles().take(handle, "context");
   if (current_handle == handle) current_handle = nullptr;
-  synchronize_streams([&](const Stream& stream) { return stream.context() == handle; });
+  context->default_stream->dismiss_worker();
+  Stream::synchronize(context->streams.alive(), {});
 }
 
 void set_default_device(std::optional<int> device) { default_device = device.value_or(kNoDevice); }

@@ -11,14 +11,18 @@
 #include "runtime/handle_table.h"
 #include "runtime/options.h"
 #include "runtime/stream.h"
+#include "runtime/stream_list.h"
 
 namespace foothill {
 
 struct Context {
+  std::shared_ptr<Stream> new_stream(bool as_default);
+
   int device = 0;
   bool is_default = false;
   aclrtContext handle = nullptr;
   std::shared_ptr<Stream> default_stream;
+  StreamList streams;
   Options options;
 };
 

@@ -50,7 +50,10 @@ void Event::hold(Stream& stream) {
   if (!record) return;
   std::shared_ptr<Marker> passed = stream.wait_for(record);
   lock.lock();
-  if (waits_.size() == waits_.capacity()) forget_finished_waits();
+  if (waits_.size() == waits_.capacity()) {
+    forget_finished_waits();
+    waits_.reserve(2 * waits_.size());  // So as many are added before the next search.
+  }
   waits_.push_back(std::move(passed));
   last_awaited_ = std::move(record);
 }
@@ -69,7 +72,7 @@ std::shared_ptr<Marker> Event::standing() const {
 
 bool Event::waits_are_over() {
   const std::lock_guard lock(events_mutex());
-  forget_finished_waits();
+  while (!waits_.empty() && waits_.back()->reached_at()) waits_.pop_back();
   return waits_.empty() && (!last_awaited_ || last_awaited_->query());
 }
 

@@ -1,20 +1,15 @@
 #include "runtime/graph.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fork.h"
+#include "runtime/graph_memory.h"
 #include "runtime/memory.h"
 #include "runtime/virtual_memory.h"
 
 namespace foothill {
 namespace {
-
-std::atomic<bool> has_had_graphs{false};
-
-std::vector<std::weak_ptr<Graph>>& all_graphs() {
-  static auto& graphs = *new std::vector<std::weak_ptr<Graph>>;
-  return graphs;
-}
 
 // Other memory is kept for the graph, but unmapped addresses lead nowhere.
 void require_mapped(const Task& task) {
@@ -41,64 +36,46 @@ std::shared_ptr<const Graph::Node> Graph::node_for(Task task, bool is_host_funct
   auto node = std::make_shared<Node>(Node{std::move(task), is_host_function});
   for (const Operand& operand : node->task.plan().operands) {
     const auto home = find_allocation(node->task.address(operand.slot), operand.bytes.begin);
-    if (home) node->allocations.push_back(home->id);
+    if (home) {
+      node->claims.push_back(claim_for_graph(home->id));
+    } else if (node->task.data(operand.slot) != node->task.address(operand.slot)) {
+      node->copied_bytes += operand.bytes.size();
+    }
   }
   return node;
 }
 
-std::shared_ptr<Graph> Graph::create() {
-  auto graph = std::make_shared<Graph>();
-  const std::lock_guard lock(captures_mutex());
-  std::erase_if(all_graphs(), [](const auto& other) { return other.expired(); });
-  all_graphs().push_back(graph);
-  has_had_graphs = true;
-  return graph;
+void Graph::add(std::shared_ptr<const Node> node) {
+  new_bytes_ += nodes_.emplace_back(std::move(node))->copied_bytes;
 }
-
-void Graph::keep_for_graphs(uint64_t allocation, const std::shared_ptr<void>& memory) {
-  if (!has_had_graphs) return;
-  const std::lock_guard lock(captures_mutex());
-  const auto uses_it = [&](const auto& node) {
-    return std::ranges::count(node->allocations, allocation) > 0;
-  };
-  for (const std::weak_ptr<Graph>& weak : all_graphs()) {
-    const std::shared_ptr<Graph> graph = weak.lock();
-    if (graph && std::ranges::any_of(graph->nodes(), uses_it)) graph->kept_.push_back(memory);
-  }
-}
-
-Graph::Nodes& Graph::nodes_to_change() {
-  if (is_complete) nodes_ = std::make_shared<Nodes>(*nodes_);
-  return *nodes_;
-}
-
-void Graph::add(std::shared_ptr<const Node> node) { nodes_to_change().push_back(std::move(node)); }
 
 void Graph::replace(size_t first, const Graph& others) {
-  kept_.insert(kept_.end(), others.kept_.begin(), others.kept_.end());
-  std::ranges::copy(others.nodes(), nodes_to_change().begin() + first);
+  std::ranges::copy(others.nodes_, nodes_.begin() + first);
+  launched_.reset();
+  new_bytes_ += others.new_bytes_;
   unmappings_checked_ = 0;
 }
 
 void Graph::launch_on(Stream& stream) {
-  struct Launch {
-    std::shared_ptr<Nodes> nodes;
-    std::vector<std::shared_ptr<void>> kept;
-  };
   std::unique_lock lock(captures_mutex());
   if (!is_complete) fail(ACL_ERROR_RT_MODEL_CAPTURED, "modelRI is still being captured");
-  const auto launch = std::make_shared<Launch>(Launch{nodes_, kept_});
+  if (!launched_) launched_ = std::make_shared<const Nodes>(nodes_);
+  const std::shared_ptr<const Nodes> nodes = launched_;
+  const size_t new_bytes = std::exchange(new_bytes_, 0);
   lock.unlock();
   stream.require_not_recording("launch a graph");
   if (const uint64_t unmappings = count_of_unmappings(); unmappings != unmappings_checked_) {
-    for (const auto& node : *launch->nodes) require_mapped(node->task);
+    for (const auto& node : *nodes) require_mapped(node->task);
     unmappings_checked_ = unmappings;
   }
+  if (new_bytes > 0) stream.make_room_for(new_bytes);
   struct Keeper {
-    const std::shared_ptr<Launch>& launch;
-    ~Keeper() { keep_for_queued_work(launch); }
-  } const keeper{launch};
-  for (const auto& node : *launch->nodes) {
+    Stream& stream;
+    const std::shared_ptr<const Nodes>& nodes;
+    size_t bytes;
+    ~Keeper() { stream.keep_for_queued_work(nodes, bytes); }
+  } const keeper{stream, nodes, new_bytes};
+  for (const auto& node : *nodes) {
     node->is_host_function ? stream.launch_host_function(node->task.repeated())
                            : stream.launch(node->task.repeated());
   }

@@ -18,18 +18,15 @@ class Graph {
   struct Node {
     Task task;  // It never runs: its repeats do.
     bool is_host_function;
-    std::vector<uint64_t> allocations = {};  // That it uses.
+    std::vector<std::shared_ptr<const void>> claims = {};  // On the allocations that it uses.
+    size_t copied_bytes = 0;                               // Of a pageable source.
   };
   using Nodes = std::vector<std::shared_ptr<const Node>>;
 
   static std::shared_ptr<const Node> node_for(Task task, bool is_host_function);
 
-  // A graph reads its addresses afresh, so those that use an allocation keep its memory.
-  static std::shared_ptr<Graph> create();
-  static void keep_for_graphs(uint64_t allocation, const std::shared_ptr<void>& memory);
-
   // These three need captures_mutex(). Launches under way keep the nodes that they had.
-  const Nodes& nodes() const { return *nodes_; }
+  const Nodes& nodes() const { return nodes_; }
   void add(std::shared_ptr<const Node> node);
   void replace(size_t first, const Graph& others);
 
@@ -42,10 +39,10 @@ class Graph {
   std::vector<void*> task_groups;  // Their handles, which end with the graph's.
 
  private:
-  Nodes& nodes_to_change();
-
-  std::shared_ptr<Nodes> nodes_ = std::make_shared<Nodes>();
-  std::vector<std::shared_ptr<void>> kept_;
+  Nodes nodes_;
+  std::shared_ptr<const Nodes> launched_;  // A copy for launches to share, until the next change.
+  size_t new_bytes_ =
+      0;  // What nodes have copied since the last launch, which the next one counts.
   std::atomic<uint64_t> unmappings_checked_{0};
 };
 

@@ -1,14 +1,30 @@
 #include "runtime/marker.h"
 
-#include "runtime/streams_lock.h"
 #include "runtime/task_queue.h"
 
 namespace foothill {
 
 void Marker::reach() {
   const StreamsLock lock = lock_streams();
-  reached_at_ = Clock::now();
+  reach_under_lock(Clock::now());
   streams_changed().notify_all();
+}
+
+void Marker::reach_under_lock(Clock::time_point time) {
+  reached_at_ = time;
+  for (std::condition_variable* sleeper : sleepers_) sleeper->notify_one();
+  sleepers_.clear();
+}
+
+void Marker::sleep_on(std::condition_variable& condition, StreamsLock& lock) {
+  sleepers_.push_back(&condition);
+  condition.wait(lock);
+  std::erase(sleepers_, &condition);
+}
+
+void Marker::reach_in_forked_child() {
+  sleepers_.clear();
+  reach_under_lock(Clock::now());
 }
 
 std::optional<Clock::time_point> Marker::reached_at() const {

@@ -2,12 +2,15 @@
 
 #include <pthread.h>
 
+#include <condition_variable>
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "runtime/deadline.h"
 #include "runtime/stream_order.h"
+#include "runtime/streams_lock.h"
 
 namespace foothill {
 
@@ -25,7 +28,7 @@ class Marker {
       : queue_(std::move(queue)), point_(std::move(point)) {}
 
   // Null unless it is in a queue.
-  std::shared_ptr<TaskQueue> queue() const { return queue_; }
+  const std::shared_ptr<TaskQueue>& queue() const { return queue_; }
   const OrderPoint& point() const { return point_; }
   std::optional<pthread_t> host_thread() const { return host_thread_; }
 
@@ -38,14 +41,20 @@ class Marker {
   void synchronize() const;
 
   // For a caller that holds the streams' lock, and wakes any waiters itself.
-  void reach_under_lock(Clock::time_point time) { reached_at_ = time; }
+  void reach_under_lock(Clock::time_point time);
   std::optional<Clock::time_point> reached_at_under_lock() const { return reached_at_; }
+
+  // Waits on `condition`, which reaching the marker notifies. It may return sooner.
+  void sleep_on(std::condition_variable& condition, StreamsLock& lock);
+  // The sleepers are threads of the parent.
+  void reach_in_forked_child();
 
  private:
   const std::shared_ptr<TaskQueue> queue_ = {};
   const OrderPoint point_ = {};
   const std::optional<pthread_t> host_thread_ = {};
   std::optional<Clock::time_point> reached_at_;
+  std::vector<std::condition_variable*> sleepers_;
 };
 
 }  // namespace foothill

@@ -12,6 +12,7 @@
 #include "base/interval_map.h"
 #include "base/settings.h"
 #include "base/spin_lock.h"
+#include "runtime/allocation_ids.h"
 #include "runtime/block_pool.h"
 #include "runtime/facade.h"
 #include "runtime/findings.h"
@@ -53,7 +54,6 @@ struct Table {
   ForkSafe<SpinLock> mutex;
   std::map<uintptr_t, Entry> entries;  // One for each block or facade, by address.
   std::array<uint64_t, kMaxDevices> used{};
-  uint64_t last_id = 0;
 
   // The entry whose block holds `address`, live or not.
   Entry* around(uintptr_t address) {
@@ -114,7 +114,7 @@ void enter_in_table(Entry& entry) {
   const bool takes_room = made.kind == MemoryKind::kDevice && !made.is_reservation;
   // Again, since another thread may have taken the room while the block was being mapped.
   if (takes_room) require_room(made.device, made.size, table().free_bytes(made.device));
-  made.id = ++table().last_id;
+  made.id = ++newest_allocation_id;
   table().entries[number(made.address)] = entry;
   if (takes_room) table().used[made.device] += made.size;
 }

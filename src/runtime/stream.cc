@@ -72,6 +72,8 @@ void Stream::launch_reading_now(Task task, int slot) {
   if (is_default_) return launch_and_wait(std::move(task));
   task.observe();
   StreamsLock lock = lock_streams();
+  const size_t bytes = task.plan().operands[slot].bytes.size();
+  queue_.make_room_for(lock, bytes);
   // Taking a snapshot would cost as much as the copy itself.
   if (queue_.is_idle()) {
     order_.note_task(task, queue_.submitted() + 1);
@@ -82,7 +84,7 @@ void Stream::launch_reading_now(Task task, int slot) {
   lock.lock();
   make_room(lock);
   order_.note_task(task, queue_.submitted() + 1);
-  enqueue({.task = std::move(task)});
+  enqueue({.task = std::move(task), .copied_bytes = bytes});
 }
 
 void Stream::launch_host_function(Task task) {
@@ -194,6 +196,27 @@ void Stream::abandon() {
   order_.note_dropped(position);
   lock.unlock();
   order_.tell_host_of_drop(position);
+}
+
+void Stream::dismiss_worker() {
+  StreamsLock lock = lock_streams();
+  worker_.dismiss(lock);
+}
+
+bool Stream::has_worker() const {
+  const StreamsLock lock = lock_streams();
+  return worker_.is_running();
+}
+
+void Stream::make_room_for(size_t bytes) {
+  StreamsLock lock = lock_streams();
+  queue_.make_room_for(lock, bytes);
+}
+
+void Stream::keep_for_queued_work(const std::shared_ptr<const void>& resource,
+                                  size_t bytes) noexcept {
+  StreamsLock lock = lock_streams();
+  if (!queue_.try_to_hold(resource, bytes)) queue_.finish_what_can_finish(lock);
 }
 
 void Stream::reset_in_forked_child() {

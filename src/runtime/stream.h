@@ -72,6 +72,14 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   void set_stop_on_failure(bool stop);
   // Drops what has not started, and waits for an operator or a copy that has.
   void abandon();
+  // For a stream that has been destroyed: its thread does not stay for more work.
+  void dismiss_worker();
+  bool has_worker() const;
+
+  // Waits until the queue may hold `bytes` more.
+  void make_room_for(size_t bytes);
+  // Holds `resource`, which counts as `bytes`, until the work that the stream has now is done.
+  void keep_for_queued_work(const std::shared_ptr<const void>& resource, size_t bytes) noexcept;
 
   // For all_streams.cc, under the streams' lock.
   TaskQueue& queue() { return queue_; }
@@ -88,7 +96,7 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   const bool is_default_;
   RecorderSlot recorder_;
   StreamOrder order_;
-  TaskQueue queue_{order_};
+  TaskQueue queue_{*this, order_};
   StreamWorker worker_{queue_};
 };
 

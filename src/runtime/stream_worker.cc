@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <new>
 #include <thread>
 #include <utility>
 
@@ -20,11 +21,18 @@ constexpr auto kIdleLife = 50ms;
 void StreamWorker::start(std::shared_ptr<const void> owner) {
   std::thread([this, held = std::move(owner)] { work(); }).detach();
   is_running_ = true;
+  is_dismissed_ = false;
 }
 
 void StreamWorker::hurry_to(uint64_t position) {
   urgent_until_ = std::max(urgent_until_, position);
   queue_.needs_worker().notify_one();
+}
+
+void StreamWorker::dismiss(StreamsLock& lock) {
+  is_dismissed_ = true;
+  queue_.needs_worker().notify_one();
+  streams_changed().wait(lock, [&] { return !is_running_ || !queue_.is_idle(); });
 }
 
 bool StreamWorker::should_take_head() const {
@@ -38,15 +46,28 @@ bool StreamWorker::should_take_head() const {
          now - head->queued_at >= kLongestBurst;
 }
 
+// A launch does not wake the worker, so it must look for itself. But nothing can pass a closed
+// gate.
+void StreamWorker::rest(StreamsLock& lock) {
+  if (queue_.closed_gate() != nullptr && Clock::now() - queue_.head()->queued_at >= kLongestBurst) {
+    try {
+      return std::shared_ptr(queue_.head()->gate)->sleep_on(queue_.needs_worker(), lock);
+    } catch (const std::bad_alloc&) {
+      // Looking again and again does as well.
+    }
+  }
+  queue_.needs_worker().wait_for(lock, kPeriod);
+}
+
 void StreamWorker::work() {
   pthread_setname_np(pthread_self(), "foothill-stream");
   StreamsLock lock = lock_streams();
-  while (queue_.head() != nullptr || Clock::now() - queue_.last_queued_at() < kIdleLife) {
-    if (!should_take_head() || !queue_.step(lock, /*is_worker=*/true)) {
-      queue_.needs_worker().wait_for(lock, kPeriod);
-    }
+  while (queue_.head() != nullptr ||
+         (!is_dismissed_ && Clock::now() - queue_.last_queued_at() < kIdleLife)) {
+    if (!should_take_head() || !queue_.step(lock, /*is_worker=*/true)) rest(lock);
   }
   is_running_ = false;
+  if (is_dismissed_) streams_changed().notify_all();
 }
 
 }  // namespace foothill

@@ -1,5 +1,6 @@
 // The thread that runs what nobody waits for, and every host function. It starts when first needed
-// and exits when its queue has been quiet for a while. Every function needs the streams' lock.
+// and exits when its queue has been quiet for a while, or its stream is destroyed. Every function
+// needs the streams' lock.
 #pragma once
 
 #include <cstdint>
@@ -20,15 +21,20 @@ class StreamWorker {
   // Makes it run the queue up to `position` without its usual delay.
   void hurry_to(uint64_t position);
 
+  // Makes it exit as soon as the queue is empty, and waits for that if the queue is empty now.
+  void dismiss(StreamsLock& lock);
+
   // The child has none of the parent's other threads.
   void reset_in_forked_child() { is_running_ = false; }
 
  private:
   bool should_take_head() const;
+  void rest(StreamsLock& lock);
   void work();
 
   TaskQueue& queue_;
   bool is_running_ = false;
+  bool is_dismissed_ = false;
   uint64_t urgent_until_ = 0;
 };
 

@@ -1,9 +1,14 @@
 #include "runtime/task_queue.h"
 
+#include <algorithm>
+#include <new>
 #include <utility>
 
 namespace foothill {
 namespace {
+
+constexpr std::chrono::seconds kPatienceWithHost{1};
+constexpr int kMostDoublings = 30;
 
 bool is_this_thread(std::optional<pthread_t> thread) {
   return thread && pthread_equal(*thread, pthread_self()) != 0;
@@ -13,13 +18,15 @@ bool is_this_thread(std::optional<pthread_t> thread) {
 
 uint64_t TaskQueue::push(Entry entry) {
   entry.queued_at = last_queued_at_ = Clock::now();
-  entries_.push_back(std::move(entry));
+  held_.charge(entries_.emplace_back(std::move(entry)).copied_bytes);
+  busy_.note_new_work();
   if (head_is_host_function() && !running_on_) needs_worker_.notify_one();
   return ++submitted_;
 }
 
 void TaskQueue::run_at_once(StreamsLock& lock, Task& task) {
   ++submitted_;
+  busy_.note_new_work();
   execute(lock, task);
   complete_one();
 }
@@ -49,6 +56,7 @@ bool TaskQueue::step(StreamsLock& lock, bool is_worker) {
     if (head.is_host_function && !is_worker) return false;
     const bool succeeded = execute(lock, *head.task);
     head.task.reset();
+    held_.refund(head.copied_bytes);
     if (head.gate && succeeded) {
       streams_changed().notify_all();  // Waiters now depend on the gate.
       return true;
@@ -68,12 +76,14 @@ bool TaskQueue::step(StreamsLock& lock, bool is_worker) {
 }
 
 void TaskQueue::complete_one() {
-  deferred_frees_.release_up_to(++completed_);
+  held_.release_up_to(++completed_);
+  doublings_ = 0;
+  if (is_idle()) busy_.note_idle();
   streams_changed().notify_all();
   if (head_is_host_function()) needs_worker_.notify_one();
 }
 
-const Marker* TaskQueue::closed_gate() const {
+Marker* TaskQueue::closed_gate() const {
   if (running_on_ || entries_.empty() || abandoned_) return nullptr;
   const Entry& head = entries_.front();
   return !head.task && head.gate && !head.gate->reached_at_under_lock() ? head.gate.get() : nullptr;
@@ -82,8 +92,12 @@ const Marker* TaskQueue::closed_gate() const {
 // The end of the chain of events that this queue waits for. A wait refers to an earlier record, so
 // the chain has no cycle.
 const TaskQueue& TaskQueue::blocking_queue() const {
-  const Marker* gate = closed_gate();
-  return gate != nullptr && gate->queue() ? gate->queue()->blocking_queue() : *this;
+  const TaskQueue* queue = this;
+  while (true) {
+    const Marker* gate = queue->closed_gate();
+    if (gate == nullptr || !gate->queue()) return *queue;
+    queue = gate->queue().get();
+  }
 }
 
 bool TaskQueue::head_is_host_function() const {
@@ -97,18 +111,17 @@ bool TaskQueue::waits_on_host() const {
 
 bool TaskQueue::is_running_on_this_thread() const { return is_this_thread(running_on_); }
 
-bool TaskQueue::waits_for_task_on_this_thread() const {
-  return blocking_queue().is_running_on_this_thread();
+bool TaskQueue::waits_for_this_thread() const {
+  const TaskQueue& blocker = blocking_queue();
+  const Marker* gate = blocker.closed_gate();
+  return is_this_thread(gate != nullptr ? gate->host_thread() : blocker.running_on_);
 }
 
 void TaskQueue::require_no_deadlock() const {
-  const TaskQueue& blocker = blocking_queue();
-  const Marker* gate = blocker.closed_gate();
-  if (is_this_thread(gate != nullptr ? gate->host_thread() : blocker.running_on_)) {
-    fail(ACL_ERROR_RT_STREAM_NOT_COMPLETE,
-         "waiting for stream {} would never end: it waits for a {} of this very thread",
-         order_.id(), gate != nullptr ? "callback" : "host function");
-  }
+  if (!waits_for_this_thread()) return;
+  fail(ACL_ERROR_RT_STREAM_NOT_COMPLETE,
+       "waiting for stream {} would never end: it waits for a {} of this very thread", order_.id(),
+       blocking_queue().closed_gate() != nullptr ? "callback" : "host function");
 }
 
 void TaskQueue::run_to(StreamsLock& lock, uint64_t position) {
@@ -127,7 +140,8 @@ void TaskQueue::run_own_entry(StreamsLock& lock, uint64_t position) {
   try {
     run_to(lock, position);
   } catch (const Error&) {
-    entries_[entries_.size() - 1 - (submitted_ - position)] = {};
+    Entry& own = entries_[entries_.size() - 1 - (submitted_ - position)];
+    held_.refund(std::exchange(own, {}).copied_bytes);
     throw;
   }
   if (skips(position)) {
@@ -142,14 +156,61 @@ void TaskQueue::run_until_host_is_needed(StreamsLock& lock, FunctionRef<bool()> 
   }
 }
 
+void TaskQueue::finish_what_can_finish(StreamsLock& lock) {
+  const uint64_t position = submitted_;
+  run_until_host_is_needed(lock, [&] { return completed_ >= position || waits_for_this_thread(); });
+}
+
+bool TaskQueue::has_room_for(size_t bytes) const {
+  return held_.has_room_for(bytes, HeldMemory::kLimit << doublings_) || waits_for_this_thread();
+}
+
+void TaskQueue::make_room_for(StreamsLock& lock, size_t bytes) {
+  const uint64_t position = submitted_;
+  // Where the chain of queues stands at host code, and since when this thread has seen it there.
+  std::pair<const TaskQueue*, uint64_t> stand;
+  Clock::time_point since;
+  while (completed_ < position && !has_room_for(bytes)) {
+    if (step(lock)) continue;
+    if (!waits_on_host()) {
+      streams_changed().wait(lock);
+      continue;
+    }
+    const TaskQueue& blocker = blocking_queue();
+    if (const std::pair here(&blocker, blocker.completed_); here != stand) {
+      stand = here;
+      since = Clock::now();
+    }
+    if (Clock::now() - since < kPatienceWithHost) {
+      streams_changed().wait_until(lock, since + kPatienceWithHost);
+      continue;
+    }
+    // However much is asked for, one wait makes room for it.
+    do {
+      doublings_ = std::min(doublings_ + 1, kMostDoublings);
+    } while (doublings_ < kMostDoublings && !has_room_for(bytes));
+    return;
+  }
+}
+
+bool TaskQueue::try_to_hold(const std::shared_ptr<const void>& resource, size_t bytes) noexcept {
+  try {
+    if (!is_idle()) held_.hold(resource, bytes, submitted_);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
 void TaskQueue::reset_in_forked_child() {
   std::construct_at(&needs_worker_);
   for (const Entry& entry : entries_) {
-    if (entry.marker) entry.marker->reach_under_lock(Clock::now());
+    if (entry.marker) entry.marker->reach_in_forked_child();
   }
   // Leaked: freeing them could need a lock that another thread of the parent held.
   std::construct_at(&entries_);
-  std::construct_at(&deferred_frees_);
+  held_.reset_in_forked_child();
+  busy_.note_idle();
   completed_ = submitted_;
   order_.note_dropped(submitted_);
   running_on_.reset();

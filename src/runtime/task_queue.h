@@ -13,8 +13,9 @@
 #include <optional>
 
 #include "base/function_ref.h"
-#include "runtime/deferred_frees.h"
+#include "runtime/busy_streams.h"
 #include "runtime/first_failure.h"
+#include "runtime/held_memory.h"
 #include "runtime/marker.h"
 #include "runtime/stream_order.h"
 #include "runtime/streams_lock.h"
@@ -30,10 +31,11 @@ class TaskQueue {
     bool is_host_function = false;
     std::shared_ptr<Marker> gate = {};
     std::shared_ptr<Marker> marker = {};
+    size_t copied_bytes = 0;  // The room that its task has taken for copies of inputs.
     Clock::time_point queued_at = {};
   };
 
-  explicit TaskQueue(const StreamOrder& order) : order_(order) {}
+  TaskQueue(Stream& stream, const StreamOrder& order) : order_(order), busy_(stream) {}
 
   uint64_t submitted() const { return submitted_; }
   uint64_t completed() const { return completed_; }
@@ -59,11 +61,14 @@ class TaskQueue {
   void run_own_entry(StreamsLock& lock, uint64_t position);
   // Stops early at a host function or a callback, which may take for ever.
   void run_until_host_is_needed(StreamsLock& lock, FunctionRef<bool()> done);
+  // The same for the entries that it has now. It also stops at a task of this very thread.
+  void finish_what_can_finish(StreamsLock& lock);
   // Whether some thread is in run_to.
   bool has_waiter() const { return waiters_ > 0; }
-  bool waits_for_task_on_this_thread() const;
+  // The marker that the head waits for, if it does. Else null.
+  Marker* closed_gate() const;
 
-  // Notified when a host function comes to the head.
+  // Notified when a host function comes to the head, or the queue is abandoned.
   std::condition_variable& needs_worker() { return needs_worker_; }
 
   void set_stop_on_failure(bool stop) { failure_.set_stops_stream(stop); }
@@ -71,9 +76,18 @@ class TaskQueue {
   void report_failure(uint64_t position) { failure_.report(position, submitted_); }
   bool skips(uint64_t position) const { return abandoned_ || failure_.stops(position); }
   // From now on every task is skipped, and every gate is open.
-  void abandon() { abandoned_ = true; }
+  void abandon() {
+    abandoned_ = true;
+    needs_worker_.notify_one();
+  }
 
-  DeferredFrees& deferred_frees() { return deferred_frees_; }
+  const HeldMemory& held() const { return held_; }
+  bool has_room_for(size_t bytes) const;
+  // Runs the queue until it may hold `bytes` more, or has done what it has now. Host code may be
+  // waiting for the caller, so the limit doubles for each second that the queue stands at some.
+  void make_room_for(StreamsLock& lock, size_t bytes);
+  // Holds `resource` until the entries that it has now are done. Returns false for lack of memory.
+  bool try_to_hold(const std::shared_ptr<const void>& resource, size_t bytes) noexcept;
 
   bool is_running_on_this_thread() const;
   // What was queued is the parent's to finish.
@@ -83,10 +97,10 @@ class TaskQueue {
   bool execute(StreamsLock& lock, Task& task);
   void complete_one();
 
-  const Marker* closed_gate() const;
   const TaskQueue& blocking_queue() const;
   bool head_is_host_function() const;
   bool waits_on_host() const;
+  bool waits_for_this_thread() const;
   void require_no_deadlock() const;
 
   const StreamOrder& order_;
@@ -98,7 +112,9 @@ class TaskQueue {
   int waiters_ = 0;
   bool abandoned_ = false;
   FirstFailure failure_;
-  DeferredFrees deferred_frees_;
+  HeldMemory held_;
+  int doublings_ = 0;  // Of the limit on held memory, until the queue moves on.
+  BusyLink busy_;
   std::condition_variable needs_worker_;
 };
 

@@ -191,6 +191,45 @@ TEST_F(Streams, AFullQueueHoldsTheLaunchUnlessItWaitsOnTheHost) {
   EXPECT_OK(aclrtSynchronizeStream(stream));
 }
 
+TEST_F(Streams, ADestroyedStreamOrContextHasGivenUpItsThread) {
+  const auto nothing = [](void*) {};
+  // A thread that has let go of its stream may still take a moment to end.
+  const auto is_let_go = [](const std::weak_ptr<Stream>& ended) {
+    const std::shared_ptr<Stream> held = ended.lock();
+    return !held || !held->has_worker();
+  };
+  for (const auto destroy : {aclrtDestroyStream, aclrtDestroyStreamForce}) {
+    aclrtStream doomed = nullptr;
+    EXPECT_OK(aclrtCreateStream(&doomed));
+    const std::weak_ptr<Stream> watched = stream_of(doomed);
+    EXPECT_OK(aclrtLaunchHostFunc(doomed, nothing, nullptr));
+    EXPECT_OK(aclrtSynchronizeStream(doomed));
+    EXPECT_OK(destroy(doomed));
+    EXPECT_TRUE(is_let_go(watched));
+  }
+  aclrtContext context = nullptr;
+  EXPECT_OK(aclrtCreateContext(&context, 0));
+  const std::weak_ptr<Stream> watched = stream_of(nullptr);
+  EXPECT_OK(aclrtLaunchHostFunc(nullptr, nothing, nullptr));
+  EXPECT_OK(aclrtDestroyContext(context));
+  EXPECT_TRUE(is_let_go(watched));
+  EXPECT_OK(aclrtSetDevice(0));
+}
+
+TEST_F(Streams, AWorkerThatSleepsAtAnEventGoesOnWithNobodyWaiting) {
+  aclrtStream other = new_stream();
+  aclrtEvent event = new_event();
+  std::atomic<bool> has_run = false;
+  Gate gate(other);
+  EXPECT_OK(aclrtRecordEvent(event, other));
+  EXPECT_OK(aclrtStreamWaitEvent(stream, event));
+  launch_long(stream, [&] { has_run = true; });
+  usleep(50'000);
+  EXPECT_FALSE(has_run);
+  gate.open();
+  EXPECT_TRUE(eventually([&] { return has_run.load(); }));
+}
+
 TEST_F(Streams, DestroyingFinishesTheWorkAndForcingDropsIt) {
   const auto values = on_device({3.0F});
   aclrtStream doomed = nullptr;

@@ -160,7 +160,7 @@ void* allocate_global(size_t bytes) {
 void free_global(void* address) {
   if (address == nullptr) return;
   printing_failure("GmFree", __builtin_return_address(0), [&] {
-    keep_for_queued_work(deallocate(MemoryKind::kDevice, address, "the address").memory);
+    keep_while_in_use(deallocate(MemoryKind::kDevice, address, "the address"), address);
   });
 }
 
