@@ -8,7 +8,7 @@ endfunction()
 function(foothill_shared_library name)
   add_library(${name} SHARED ${ARGN})
   set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-  target_link_libraries(${name} PRIVATE foothill_private Threads::Threads)
+  target_link_libraries(${name} PRIVATE foothill_private)
   target_include_directories(${name} INTERFACE $<INSTALL_INTERFACE:include>)
   # Never unloaded, because a stream's worker may still be running.
   target_link_options(${name} PRIVATE "LINKER:--version-script=${exports}" LINKER:-z,nodelete
@@ -23,20 +23,16 @@ add_library(foothill_private INTERFACE)
 target_include_directories(foothill_private INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}
   ${FOOTHILL_GENERATED}/include ${FOOTHILL_GENERATED})
-target_link_libraries(foothill_private INTERFACE headers::fmt)
+# Before version 2.34, glibc keeps threads and dlopen in libraries of their own.
+target_link_libraries(foothill_private INTERFACE headers::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 foothill_sources(sources base runtime check acl plugin/runtime)
-if(FOOTHILL_SANITIZE MATCHES "thread")
-  list(FILTER sources EXCLUDE REGEX "thread_team_openmp")
-else()
-  list(FILTER sources EXCLUDE REGEX "thread_team_plain")
-endif()
 foothill_shared_library(ascendcl ${sources} ${FOOTHILL_GENERATED}/refusals/ascendcl.cc)
-target_link_libraries(ascendcl PRIVATE headers::json OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_libraries(ascendcl PRIVATE headers::json OpenMP::OpenMP_CXX)
 
 foothill_sources(sources opbase)
 foothill_shared_library(nnopbase ${sources})
-target_link_libraries(nnopbase PUBLIC ascendcl PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(nnopbase PUBLIC ascendcl)
 
 foothill_sources(sources kernels)
 add_library(foothill_kernels STATIC ${sources})
@@ -49,11 +45,11 @@ file(GLOB formulas ops/*/formulas.cc)
 set_source_files_properties(${formulas} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_OPTIONS "-fwrapv;-fno-math-errno;-fno-trapping-math")
 foothill_shared_library(opapi ${sources} ${entry_points} ${FOOTHILL_GENERATED}/refusals/opapi.cc)
-target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels headers::highway ${CMAKE_DL_LIBS})
+target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_kernels headers::highway)
 
 foothill_sources(sources ascendc)
 foothill_shared_library(ascendc ${sources})
-target_link_libraries(ascendc PUBLIC opapi PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(ascendc PUBLIC opapi)
 target_include_directories(ascendc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/ascendc>
                            $<INSTALL_INTERFACE:include/ascendc>)
 

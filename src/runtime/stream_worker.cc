@@ -7,6 +7,8 @@
 #include <thread>
 #include <utility>
 
+#include "base/thread_sanitizer.h"
+
 namespace foothill {
 namespace {
 
@@ -19,7 +21,11 @@ constexpr auto kIdleLife = 50ms;
 }  // namespace
 
 void StreamWorker::start(std::shared_ptr<const void> owner) {
-  std::thread([this, held = std::move(owner)] { work(); }).detach();
+  std::thread([this, given = std::move(owner)]() mutable {
+    const OwnCodeScope own_code;
+    const std::shared_ptr<const void> held = std::move(given);  // It is released inside the scope.
+    work();
+  }).detach();
   is_running_ = true;
   is_dismissed_ = false;
 }
