@@ -17,6 +17,7 @@
 
 #include "base/openmp_runtime.h"
 #include "base/thread_id.h"
+#include "base/thread_room.h"
 
 namespace foothill {
 namespace {
@@ -47,6 +48,15 @@ thread_local int own_openmp_uses = 0;
 enum class Start { kNotBegun, kBegun, kDone };
 std::atomic<Start> openmp_start = Start::kNotBegun;
 
+// A runtime ends the process if it cannot allocate its records of a thread that is new to it.
+constexpr uint64_t kRoomForRecords = 16 << 20;
+thread_local bool had_room_for_records = false;
+
+bool has_room_for_records() {
+  had_room_for_records = had_room_for_records || unused_address_space() >= kRoomForRecords;
+  return had_room_for_records;
+}
+
 void keep_others_out() {
   ++forks_under_way;
   const auto deadline = std::chrono::steady_clock::now() + kLongestWaitAtFork;
@@ -64,6 +74,7 @@ void prepare_openmp_for_fork() {
 
 void reset_openmp_in_child() {
   main_team_may_be_lost = !was_team_dismissed;
+  had_room_for_records = false;
   // A thread that was still inside LLVM's runtime may have left it locked.
   forks_under_way = is_llvm_openmp() && openmp_uses > own_openmp_uses ? 1 : 0;
   openmp_uses = own_openmp_uses;
@@ -93,7 +104,8 @@ bool start_openmp() {
 OpenMpUse::OpenMpUse() {
   ++own_openmp_uses;
   ++openmp_uses;
-  is_granted_ = hold_.is_granted() && forks_under_way == 0 && start_openmp();
+  is_granted_ =
+      hold_.is_granted() && forks_under_way == 0 && has_room_for_records() && start_openmp();
   if (!is_granted_) {
     --openmp_uses;
     --own_openmp_uses;

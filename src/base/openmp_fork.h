@@ -6,7 +6,7 @@
 namespace foothill {
 
 // Every call into OpenMP needs one that is granted. None is while the process forks or exits, and
-// both wait for those that are.
+// both wait for those that are. Nor is a thread's first, if memory is about to run out.
 class OpenMpUse {
  public:
   OpenMpUse();

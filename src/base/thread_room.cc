@@ -27,27 +27,6 @@ constexpr std::chrono::milliseconds kPauseAfterShortage{250};
 // Besides its stack, a thread that allocates gets an arena of this size from malloc.
 constexpr uint64_t kArenaBytes = uint64_t{64} << 20;
 
-// What RLIMIT_AS and RLIMIT_DATA leave. Trying to map it could make another thread's malloc fail.
-uint64_t unused_address_space() {
-  rlimit all{};
-  rlimit data{};
-  getrlimit(RLIMIT_AS, &all);
-  getrlimit(RLIMIT_DATA, &data);
-  if (all.rlim_cur == RLIM_INFINITY && data.rlim_cur == RLIM_INFINITY) return UINT64_MAX;
-
-  std::array<char, 256> line{};
-  const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  if (file < 0) return 0;
-  const bool was_read = read(file, line.data(), line.size() - 1) > 0;
-  close(file);
-  if (!was_read) return 0;
-  std::array<uint64_t, 6> used{};  // The first is all the pages, and the last those of data.
-  char* place = line.data();
-  for (uint64_t& bytes : used) bytes = std::strtoull(place, &place, 10) * getpagesize();
-  const auto rest = [](uint64_t limit, uint64_t taken) { return limit - std::min(limit, taken); };
-  return std::min(rest(all.rlim_cur, used.front()), rest(data.rlim_cur, used.back()));
-}
-
 struct TrialThread {
   pthread_t handle{};
   pid_t id = 0;
@@ -91,6 +70,27 @@ int threads_that_start(int wanted, size_t stack_bytes) {
 }
 
 }  // namespace
+
+// Trying to map it could make another thread's malloc fail.
+uint64_t unused_address_space() {
+  rlimit all{};
+  rlimit data{};
+  getrlimit(RLIMIT_AS, &all);
+  getrlimit(RLIMIT_DATA, &data);
+  if (all.rlim_cur == RLIM_INFINITY && data.rlim_cur == RLIM_INFINITY) return UINT64_MAX;
+
+  std::array<char, 256> line{};
+  const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  const bool was_read = read(file, line.data(), line.size() - 1) > 0;
+  close(file);
+  if (!was_read) return 0;
+  std::array<uint64_t, 6> used{};  // The first is all the pages, and the last those of data.
+  char* place = line.data();
+  for (uint64_t& bytes : used) bytes = std::strtoull(place, &place, 10) * getpagesize();
+  const auto rest = [](uint64_t limit, uint64_t taken) { return limit - std::min(limit, taken); };
+  return std::min(rest(all.rlim_cur, used.front()), rest(data.rlim_cur, used.back()));
+}
 
 std::optional<pthread_t> try_to_start_thread(size_t stack_bytes, void* (*body)(void*),
                                              void* argument) {

@@ -5,9 +5,15 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
+#include "base/export.h"
+
 namespace foothill {
+
+// The bytes that RLIMIT_AS and RLIMIT_DATA leave.
+FOOTHILL_API uint64_t unused_address_space();
 
 // The thread is joinable, and takes no signals but those that its own faults raise.
 std::optional<pthread_t> try_to_start_thread(size_t stack_bytes, void* (*body)(void*),
