@@ -1,6 +1,5 @@
 #include "runtime/callbacks.h"
 
-#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -24,11 +23,18 @@ struct Delivery {
 
 void forget_other_threads();
 
+// What one thread has been handed. It exists while it is not empty or the thread is subscribed.
+struct Inbox {
+  std::deque<Delivery> deliveries;
+  size_t blocking = 0;  // How many of them hold their stream.
+  size_t subscriptions = 0;
+};
+
 struct Mailbox {
   ForkSafe<std::mutex> mutex{LockRank::kCallbacks, {.in_child = forget_other_threads}};
   std::condition_variable changed;
   std::map<StreamId, pthread_t> subscribers;
-  std::deque<Delivery> deliveries;
+  std::map<pthread_t, Inbox> inboxes;
 
   bool is_subscribed(pthread_t thread, StreamId stream) const {
     const auto found = subscribers.find(stream);
@@ -36,8 +42,17 @@ struct Mailbox {
   }
 
   bool is_subscribed(pthread_t thread) const {
-    return std::any_of(subscribers.begin(), subscribers.end(),
-                       [&](const auto& entry) { return entry.second == thread; });
+    const auto found = inboxes.find(thread);
+    return found != inboxes.end() && found->second.subscriptions > 0;
+  }
+
+  bool has_delivery(pthread_t thread) const {
+    const auto found = inboxes.find(thread);
+    return found != inboxes.end() && !found->second.deliveries.empty();
+  }
+
+  void remove_inbox_if_unused(pthread_t thread) {
+    if (!is_subscribed(thread) && !has_delivery(thread)) inboxes.erase(thread);
   }
 };
 
@@ -48,7 +63,11 @@ Mailbox& mailbox() {
 
 void forget_other_threads() {
   std::construct_at(&mailbox().changed);
-  mailbox().deliveries.clear();
+  std::erase_if(mailbox().inboxes, [](const auto& entry) { return entry.first != pthread_self(); });
+  for (auto& [thread, inbox] : mailbox().inboxes) {
+    inbox.deliveries.clear();
+    inbox.blocking = 0;
+  }
   std::erase_if(mailbox().subscribers,
                 [](const auto& entry) { return entry.second != pthread_self(); });
 }
@@ -64,10 +83,12 @@ void drop(const Delivery& delivery) {
                      delivery.stream)});
 }
 
-void drop_deliveries(FunctionRef<bool(const Delivery&)> chosen) {
-  std::erase_if(mailbox().deliveries, [&](const Delivery& delivery) {
-    if (chosen(delivery)) drop(delivery);
-    return chosen(delivery);
+void drop_deliveries(Inbox& inbox, FunctionRef<bool(const Delivery&)> chosen) {
+  std::erase_if(inbox.deliveries, [&](const Delivery& delivery) {
+    if (!chosen(delivery)) return false;
+    drop(delivery);
+    if (delivery.done) --inbox.blocking;
+    return true;
   });
 }
 
@@ -76,16 +97,24 @@ void deliver(Delivery delivery) {
     delivery.submission = observed->shared_from_this();
   const std::lock_guard lock(mailbox().mutex);
   if (!mailbox().is_subscribed(delivery.thread, delivery.stream)) return drop(delivery);
-  mailbox().deliveries.push_back(std::move(delivery));
+  Inbox& inbox = mailbox().inboxes.at(delivery.thread);
+  if (inbox.deliveries.emplace_back(std::move(delivery)).done) ++inbox.blocking;
   mailbox().changed.notify_all();
 }
 
 // Synchronising does not wait for callbacks that do not block, so a correct program may get here
 // before its thread has taken them. They stay.
 void remove_subscriber(StreamId stream) {
-  mailbox().subscribers.erase(stream);
-  drop_deliveries(
-      [&](const Delivery& delivery) { return delivery.stream == stream && delivery.done; });
+  const auto entry = mailbox().subscribers.extract(stream);
+  if (!entry) return;
+  Inbox& inbox = mailbox().inboxes.at(entry.mapped());
+  --inbox.subscriptions;
+  if (inbox.blocking > 0) {
+    drop_deliveries(inbox, [&](const Delivery& delivery) {
+      return delivery.stream == stream && delivery.done;
+    });
+  }
+  mailbox().remove_inbox_if_unused(entry.mapped());
   mailbox().changed.notify_all();
 }
 
@@ -93,28 +122,28 @@ Delivery take_delivery(Deadline deadline) {
   const pthread_t self = pthread_self();
   Mailbox& box = mailbox();
   std::unique_lock<std::mutex> lock(box.mutex);
-  auto next = box.deliveries.end();
   // A thread may start its loop before it is subscribed, so only losing a subscription ends the
   // wait.
   bool was_subscribed = false;
   const auto has_answer = [&] {
-    next = std::find_if(box.deliveries.begin(), box.deliveries.end(),
-                        [&](const Delivery& delivery) { return delivery.thread == self; });
     was_subscribed = was_subscribed || box.is_subscribed(self);
-    return next != box.deliveries.end() || was_subscribed != box.is_subscribed(self);
+    return box.has_delivery(self) || was_subscribed != box.is_subscribed(self);
   };
   if (deadline) {
     box.changed.wait_until(lock, *deadline, has_answer);
   } else {
     box.changed.wait(lock, has_answer);
   }
-  if (next == box.deliveries.end()) {
+  if (!box.has_delivery(self)) {
     if (!box.is_subscribed(self))
       fail(ACL_ERROR_RT_THREAD_SUBSCRIBE, "this thread is subscribed to no stream");
     fail(ACL_ERROR_RT_REPORT_TIMEOUT, "timeout has passed, but no callback has come");
   }
-  Delivery delivery = std::move(*next);
-  box.deliveries.erase(next);
+  Inbox& inbox = box.inboxes.at(self);
+  Delivery delivery = std::move(inbox.deliveries.front());
+  inbox.deliveries.pop_front();
+  if (delivery.done) --inbox.blocking;
+  box.remove_inbox_if_unused(self);
   return delivery;
 }
 
@@ -122,16 +151,17 @@ Delivery take_delivery(Deadline deadline) {
 
 void subscribe(pthread_t thread, const Stream& stream) {
   const std::lock_guard lock(mailbox().mutex);
-  // The id may be that of a thread that has ended, whose callbacks are not this one's to run.
-  if (!mailbox().is_subscribed(thread)) {
-    drop_deliveries([&](const Delivery& delivery) { return delivery.thread == thread; });
-  }
-  mailbox().changed.notify_all();
-  const auto [entry, added] = mailbox().subscribers.emplace(stream.id(), thread);
-  if (!added) {
+  if (const auto entry = mailbox().subscribers.find(stream.id());
+      entry != mailbox().subscribers.end()) {
     fail(ACL_ERROR_RT_STREAM_SUBSCRIBE, "stream {} can have one subscriber, and has thread {}",
          stream.id(), entry->second);
   }
+  Inbox& inbox = mailbox().inboxes[thread];
+  // The id may be that of a thread that has ended, whose callbacks are not this one's to run.
+  if (inbox.subscriptions == 0) drop_deliveries(inbox, [](const Delivery&) { return true; });
+  mailbox().subscribers.emplace(stream.id(), thread);
+  ++inbox.subscriptions;
+  mailbox().changed.notify_all();
 }
 
 void unsubscribe(pthread_t thread, const Stream& stream) {
