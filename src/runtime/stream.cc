@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/thread_id.h"
+
 namespace foothill {
 namespace {
 
@@ -31,7 +33,10 @@ StreamsLock Stream::admit(Task& task) {
 
 void Stream::make_room(StreamsLock& lock) {
   if (queue_.is_idle()) return;
-  queue_.run_until_host_is_needed(lock, [&] { return queue_.size() < kQueueLimit; });
+  queue_.run_until_host_is_needed(lock, [&] {
+    return queue_.size() < kQueueLimit &&
+           (queue_.backlog() <= kBacklogNanoseconds || is_main_thread());
+  });
 }
 
 // Under the streams' lock.

@@ -30,6 +30,9 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
  public:
   // A launch into a queue this long waits, unless the queue is itself waiting on the host.
   static constexpr size_t kQueueLimit = 2048;
+  // So does one from any thread but the main one, into a queue with this much estimated work. Such
+  // a thread may launch without end, and a program that synchronises as it exits must wait for it.
+  static constexpr double kBacklogNanoseconds = 2e9;
 
   // Use make_stream, which also lists it.
   Stream(StreamId id, int device, const void* context, bool is_default)

@@ -18,7 +18,9 @@ bool is_this_thread(std::optional<pthread_t> thread) {
 
 uint64_t TaskQueue::push(Entry entry) {
   entry.queued_at = last_queued_at_ = Clock::now();
-  held_.charge(entries_.emplace_back(std::move(entry)).copied_bytes);
+  const Entry& queued = entries_.emplace_back(std::move(entry));
+  held_.charge(queued.copied_bytes);
+  if (queued.task) backlog_ += queued.task->plan().work.nanoseconds;
   busy_.note_new_work();
   if (head_is_host_function() && !running_on_) needs_worker_.notify_one();
   return ++submitted_;
@@ -55,8 +57,7 @@ bool TaskQueue::step(StreamsLock& lock, bool is_worker) {
   if (head.task) {
     if (head.is_host_function && !is_worker) return false;
     const bool succeeded = execute(lock, *head.task);
-    head.task.reset();
-    held_.refund(head.copied_bytes);
+    drop_task(head);
     if (head.gate && succeeded) {
       streams_changed().notify_all();  // Waiters now depend on the gate.
       return true;
@@ -75,10 +76,20 @@ bool TaskQueue::step(StreamsLock& lock, bool is_worker) {
   return true;
 }
 
+void TaskQueue::drop_task(Entry& entry) {
+  if (!entry.task) return;
+  backlog_ -= entry.task->plan().work.nanoseconds;
+  entry.task.reset();
+  held_.refund(entry.copied_bytes);
+}
+
 void TaskQueue::complete_one() {
   held_.release_up_to(++completed_);
   doublings_ = 0;
-  if (is_idle()) busy_.note_idle();
+  if (is_idle()) {
+    busy_.note_idle();
+    backlog_ = 0;  // Rounding leaves a little.
+  }
   streams_changed().notify_all();
   if (head_is_host_function()) needs_worker_.notify_one();
 }
@@ -141,7 +152,8 @@ void TaskQueue::run_own_entry(StreamsLock& lock, uint64_t position) {
     run_to(lock, position);
   } catch (const Error&) {
     Entry& own = entries_[entries_.size() - 1 - (submitted_ - position)];
-    held_.refund(std::exchange(own, {}).copied_bytes);
+    drop_task(own);
+    own = {};
     throw;
   }
   if (skips(position)) {
@@ -212,6 +224,7 @@ void TaskQueue::reset_in_forked_child() {
   held_.reset_in_forked_child();
   busy_.note_idle();
   completed_ = submitted_;
+  backlog_ = 0;
   order_.note_dropped(submitted_);
   running_on_.reset();
   waiters_ = 0;

@@ -41,6 +41,8 @@ class TaskQueue {
   uint64_t completed() const { return completed_; }
   bool is_idle() const { return completed_ == submitted_; }
   size_t size() const { return entries_.size(); }
+  // The estimated nanoseconds of its entries' tasks.
+  double backlog() const { return backlog_; }
   const Entry* head() const { return entries_.empty() ? nullptr : &entries_.front(); }
   Clock::time_point last_queued_at() const { return last_queued_at_; }
 
@@ -95,6 +97,7 @@ class TaskQueue {
 
  private:
   bool execute(StreamsLock& lock, Task& task);
+  void drop_task(Entry& entry);
   void complete_one();
 
   const TaskQueue& blocking_queue() const;
@@ -107,6 +110,7 @@ class TaskQueue {
   std::deque<Entry> entries_;
   uint64_t submitted_ = 0;
   uint64_t completed_ = 0;
+  double backlog_ = 0;
   Clock::time_point last_queued_at_;
   std::optional<pthread_t> running_on_;
   int waiters_ = 0;

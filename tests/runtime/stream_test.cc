@@ -191,6 +191,17 @@ TEST_F(Streams, AFullQueueHoldsTheLaunchUnlessItWaitsOnTheHost) {
   EXPECT_OK(aclrtSynchronizeStream(stream));
 }
 
+TEST_F(Streams, AnotherThreadCannotGetFarAheadOfItsWork) {
+  std::atomic<int> done = 0;
+  std::thread([&] {
+    for (int launched = 1; launched <= 100; ++launched) {
+      launch_long(stream, [&] { ++done; });
+      EXPECT_LE(launched - done, 3);
+    }
+  }).join();
+  EXPECT_OK(aclrtSynchronizeStream(stream));
+}
+
 TEST_F(Streams, ADestroyedStreamOrContextHasGivenUpItsThread) {
   const auto nothing = [](void*) {};
   // A thread that has let go of its stream may still take a moment to end.

@@ -19,3 +19,12 @@ def test_exit_during_a_product(sdk, openmp, side, thread):
     preloaded = LLVM_OPENMP if openmp == "llvm" else ""
     result = sdk.foothill("run", PROGRAM, "--", side, thread, LD_PRELOAD=preloaded)
     assert (result.returncode, result.stderr) == (7, "")
+
+
+@pytest.mark.parametrize(
+    ("ending", "check"), [("return", "off"), ("finalize", "off"), ("return", "1")]
+)
+def test_exit_while_other_threads_make_calls(sdk, ending, check):
+    program = PROGRAM.with_name("exit_with_caller.cc")
+    result = sdk.foothill("run", program, "--", ending, FOOTHILL_CHECK=check)
+    assert (result.returncode, result.stderr) == (7, "")
