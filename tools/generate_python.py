@@ -23,7 +23,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
-from . import _calls
+from . import _calls, _tracers
 from ._arrays import ArrayLike
 
 Array = TypeVar("Array", bound=ArrayLike)
@@ -32,7 +32,8 @@ Array = TypeVar("Array", bound=ArrayLike)
 RAISES = """Raises:
     TypeError: An argument's type, or an array's dtype, is not accepted.
     ValueError: A shape or a value is not accepted.
-    IndexError: An axis or an index is out of range."""
+    IndexError: An axis or an index is out of range.
+    RuntimeError: One of PyTorch's tracers is recording, and would miss the call."""
 
 # The annotation and the converter for each type of a signature. Any other is an integer.
 VALUES = {
@@ -158,6 +159,7 @@ def function(operator: Operator, glossary: dict[str, Wording]) -> str:
         for i, a in enumerate(arguments)
     ]
     entries = [(a.name, a.doc) for a in arguments]
+    forwarded = ", ".join([a.name for a in arguments] + ["out=out"] * bool(results))
     body = [f"_call = _calls.Call({first})"]
     if results and returns_list:
         signature += ["*", f"out: Sequence[{result_type}] | None = None"]
@@ -186,12 +188,16 @@ def function(operator: Operator, glossary: dict[str, Wording]) -> str:
         each = ", ".join(f"{result_type} | None" if p.optional else result_type for p in outputs)
         result_type, call = f"tuple[{each}]", f"tuple({call})"
     body += [f"_untyped: Any = {call}", f"_result: {result_type} = _untyped", "return _result"]
-    text = "\n".join([docstring(operator, entries, returned), *body])
+    name = snake_case(operator.name)
+    detour = [
+        "if _tracers.is_compiling():",
+        # By its name, which a parameter may hide.
+        f'    _same: {result_type} = _tracers.uncompiled(__name__, "{name}")({forwarded})',
+        "    return _same",
+    ]
+    text = "\n".join([docstring(operator, entries, returned), *detour, *body])
     declared = "".join(f"    {line},\n" for line in signature)
-    return (
-        f"\n\ndef {snake_case(operator.name)}(\n{declared}) -> {result_type}:\n"
-        f"{textwrap.indent(text, '    ')}\n"
-    )
+    return f"\n\ndef {name}(\n{declared}) -> {result_type}:\n{textwrap.indent(text, '    ')}\n"
 
 
 def module(version: str, operators: list[Operator]) -> str:

@@ -4,12 +4,21 @@ Each operator is a function here, such as `softshrink` or `cast`. `foothill.torc
 makes PyTorch itself use them.
 """
 
+import atexit
 import builtins
 import importlib
+import sys
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from . import _operators
+# Such a Python would load the native module, and crash on the layout of its objects.
+if "t" in sys.abiflags:
+    raise ImportError(
+        f"foothill does not run on free-threaded Python, which {sys.executable} is: "
+        "use an ordinary build of Python 3.11 or later"
+    )
+
+from . import _native, _operators
 from ._arrays import Packed
 from ._operators import *  # noqa: F403
 from ._operators import __version__
@@ -17,6 +26,8 @@ from ._operators import __version__
 __all__ = ["Packed", "__version__"]
 # `from foothill import *` must not replace Python's own abs or slice.
 __all__ += [name for name in _operators.__all__ if not hasattr(builtins, name)]
+
+atexit.register(_native.prepare_for_exit)
 
 if TYPE_CHECKING:
     from . import torch as torch

@@ -6,8 +6,9 @@ from typing import Any, SupportsFloat, TypeVar
 
 import numpy as np
 
-from . import _arrays, _dtypes, _native
-from ._arrays import Loan, Packed
+from . import _arrays, _dtypes, _native, _tensors
+from ._arrays import Packed
+from ._loans import Finishes, Loan
 
 Item = TypeVar("Item")
 
@@ -17,6 +18,8 @@ def _wrong_type(name: str, value: object, wanted: str) -> TypeError:
 
 
 def integer(value: Any, name: str) -> int:
+    if type(value) is not int and _tensors.is_tensor(value):
+        _tensors.require_plain_number(value, name)
     try:
         exact = operator.index(value)
     except TypeError:
@@ -33,7 +36,11 @@ def each(values: Any, name: str, convert: Callable[[Any, str], Item]) -> tuple[I
 
 
 def real(value: Any, name: str) -> float:
-    if type(value) is not float and not isinstance(value, SupportsFloat):
+    if type(value) is float:
+        return value
+    if _tensors.is_tensor(value):
+        _tensors.require_plain_number(value, name)
+    elif not isinstance(value, SupportsFloat):
         raise _wrong_type(name, value, "a real number")
     return float(value)
 
@@ -47,6 +54,8 @@ def number(value: Any, name: str) -> complex:
     if type(value) is float:
         return value
     if getattr(value, "ndim", None) == 0:
+        if _tensors.is_tensor(value):
+            _tensors.require_plain_number(value, name)
         value = value.item()
     if isinstance(value, bool):
         return value
@@ -92,24 +101,28 @@ class Call:
     def __init__(self, first: object) -> None:
         if isinstance(first, list | tuple):
             first = next(iter(first), None)
-        self._makes_tensors = _arrays.is_tensor(first.data if isinstance(first, Packed) else first)
+        self._makes_tensors = _tensors.is_tensor(first.data if isinstance(first, Packed) else first)
         self._asked_dtype: Any = None
         self._results: list[Any] = []
-        self._finishes: list[Callable[[], object]] = []
+        self._finishes: Finishes = []
 
     def reads(self, array: object, name: str) -> Loan:
-        return _arrays.lend(array, name, written=False)[0]
+        return _arrays.lend(array, name, None)
 
     def writes(self, array: object, name: str) -> Loan:
         self._results.append(array)
-        return self._lend_output(array, name)
+        return _arrays.lend(array, name, self._finishes)
 
     def writes_or_makes(self, array: object, name: str) -> Loan | None:
         self._results.append(array)
-        return None if array is None else self._lend_output(array, name)
+        return None if array is None else _arrays.lend(array, name, self._finishes)
 
     def writes_or_makes_each(self, arrays: Any, count: int) -> tuple[Loan | None, ...]:
-        return each((None,) * count if arrays is None else arrays, "out", self.writes_or_makes)
+        if arrays is None:
+            arrays = (None,) * count
+        elif _arrays.is_foreign(arrays):  # Its rows may be copies.
+            raise _wrong_type("out", arrays, "a sequence of arrays")
+        return each(arrays, "out", self.writes_or_makes)
 
     def dtype(self, dtype: Any, name: str) -> int:
         number = _dtypes.NUMBERS[_dtypes.name_of(dtype, name)]
@@ -118,23 +131,17 @@ class Call:
 
     def run(self, name: str, *arguments: object) -> list[Any]:
         """Returns each output. One that the call has no use for is None."""
-        _native.call(name, self._allocate, *arguments)
-        for finish in self._finishes:
-            finish()
+        _native.call(name, self._allocate, self._finishes, *arguments)
         return self._results
-
-    def _lend_output(self, array: object, name: str) -> Loan:
-        loan, finish = _arrays.lend(array, name, written=True)
-        if finish is not None:
-            self._finishes.append(finish)
-        return loan
 
     def _allocate(
         self, place: int, number: int, shape: tuple[int, ...], strides: tuple[int, ...]
     ) -> Loan:
         result = self._new_result(_dtypes.NAMES[number], shape, strides)
         self._results[place] = result
-        return self._lend_output(result, "the result")
+        if self._makes_tensors and not isinstance(result, Packed):
+            return _tensors.lend_result(result, number)
+        return _arrays.lend(result, "the result", self._finishes)
 
     def _new_result(self, name: str, shape: tuple[int, ...], strides: tuple[int, ...]) -> Any:
         # A dtype that the result's library can hold is honoured as it is, byte order included.
@@ -158,5 +165,5 @@ class Call:
 
     def _new_array(self, name: str, shape: tuple[int, ...], strides: tuple[int, ...]) -> Any:
         if self._makes_tensors:
-            return _arrays.new_tensor(name, shape, strides)
+            return _tensors.new_tensor(name, shape, strides)
         return _arrays.new_ndarray(_dtypes.numpy_dtype(name), shape, strides)

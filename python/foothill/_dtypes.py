@@ -58,14 +58,14 @@ def _known_name(dtype: Any) -> str | None:
     return name if name in NUMBERS else None
 
 
-def name_of(dtype: object, subject: str) -> str:
+def name_of(dtype: object, subject: str, suffix: str = "") -> str:
     """`dtype` is a name, or anything that NumPy or PyTorch takes for a dtype."""
     try:
         name = None if dtype is None else _known_name(dtype)
     except TypeError:
         name = None
     if name is None:
-        raise TypeError(f"{subject} is {dtype}, but must be one of {', '.join(NUMBERS)}")
+        raise TypeError(f"{subject}{suffix} is {dtype}, but must be one of {', '.join(NUMBERS)}")
     return name
 
 

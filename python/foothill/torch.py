@@ -6,14 +6,15 @@ foothill.torch.accelerate()
 """
 
 import functools
+import os
 import re
 import threading
 import warnings
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 
-from . import _native
+from . import _native, _tracers
 
 __all__ = ["Acceleration", "Calls", "accelerate", "report", "undo"]
 
@@ -79,10 +80,15 @@ def accelerate() -> Acceleration:
             f"that it was tested with: pip install 'torch=={_TESTED_TORCH[-1]}.*'"
         )
     with _lock:
-        if not _in_force:
-            _kernels.install()
-        _in_force.append(Acceleration())
-        return _in_force[-1]
+        acceleration = Acceleration()
+        try:
+            if not _in_force:
+                _kernels.install()
+            _in_force.append(acceleration)
+        finally:
+            if not _in_force:
+                _kernels.remove()
+        return acceleration
 
 
 def undo() -> None:
@@ -90,6 +96,7 @@ def undo() -> None:
     with _lock:
         while _in_force:
             _in_force[-1].undo()
+        _kernels.remove()  # In case a KeyboardInterrupt cut an earlier undo short.
 
 
 def report() -> dict[str, Calls]:
@@ -105,9 +112,10 @@ class _Kernels:
     """Our entries in PyTorch's dispatcher."""
 
     def __init__(self) -> None:
-        self._library: torch.library.Library | None = None
+        self._library: Any = None
 
     def install(self) -> None:
+        self.remove()  # A KeyboardInterrupt may have cut the last removal short.
         # PyTorch warns of the first override in a process. Only one that is made from Python, as
         # our first is, warns in a way that can be caught.
         warns_always = torch.is_warn_always_enabled()
@@ -116,20 +124,17 @@ class _Kernels:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
                 self._register()
-        except BaseException:
-            self.remove()
-            raise
         finally:
             torch.set_warn_always(warns_always)
 
     def remove(self) -> None:
         _native.torch_unregister()
         if self._library is not None:
-            self._library._destroy()  # type: ignore[no-untyped-call]
+            self._library.reset()
             self._library = None
 
     def _register(self) -> None:
-        self._library = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
+        self._library = _tracers.new_library(torch, "IMPL", "aten")
         cpu = torch._C.DispatchKeySet(torch._C.DispatchKey.CPU)
         native = []
         for name, needs_python, _, _ in _native.torch_routes():
@@ -139,12 +144,16 @@ class _Kernels:
                 original = torch.library.get_kernel(f"aten::{name}", "CPU")
                 fallback = functools.partial(original.call_boxed, cpu)
                 kernel = _native.torch_python_kernel(name, fallback)
-                self._library.impl(name, kernel, "CPU")  # type: ignore[no-untyped-call]
+                self._library.impl(name, "CPU", kernel)
             else:
                 native.append(name)
         _native.torch_register(native)
 
 
 _lock = threading.RLock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
 _kernels = _Kernels()
+_native.keep_for_ever(_kernels)  # A daemon thread may be running them as Python exits.
 _in_force: list[Acceleration] = []

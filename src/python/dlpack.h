@@ -8,6 +8,7 @@ namespace foothill::dlpack {
 constexpr int32_t kCpu = 1;
 constexpr int32_t kPinnedCpu = 3;
 constexpr uint64_t kReadOnly = 1;
+constexpr uint64_t kIsCopied = 2;
 
 enum class Code : uint8_t {
   kInt = 0,

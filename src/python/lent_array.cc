@@ -36,18 +36,28 @@ LentArray::LentArray(PyObject* loan, const char* name, bool written) : LentArray
   int given_dtype = ACL_DT_UNDEFINED;
   int packed = 0;
   if (PyArg_ParseTuple(loan, "Oip", &memory, &given_dtype, &packed) == 0) throw PythonError();
-  if (PyCapsule_CheckExact(memory)) {
-    read_capsule(memory, name);
-  } else {
-    read_buffer(memory);
-  }
+  read(memory, name);
   if (given_dtype != ACL_DT_UNDEFINED) dtype = static_cast<aclDataType>(given_dtype);
   if (written && read_only_) refuse("{} is read-only", name);
+  if (written && is_copy_)
+    refuse("{} exports a copy of its memory, so it cannot be written to", name);
   if (data == nullptr && !is_empty()) refuse("{} has no memory", name);
   if (bits_of(dtype) == 4) count_in_nibbles(packed != 0, name);
 }
 
-LentArray::~LentArray() { PyBuffer_Release(&buffer_); }
+LentArray::~LentArray() { in_python(PyBuffer_Release, &buffer_); }
+
+bool LentArray::is_same_memory(PyObject* first, PyObject* second) {
+  LentArray one(first);
+  LentArray other(second);
+  one.read(first, "an output");
+  other.read(second, "an output");
+  return one.data == other.data || one.is_empty();
+}
+
+void LentArray::read(PyObject* memory, const char* name) {
+  PyCapsule_CheckExact(memory) ? read_capsule(memory, name) : read_buffer(memory);
+}
 
 void LentArray::read_buffer(PyObject* memory) {
   // The format is not asked for, as NumPy has none for the types of ml_dtypes.
@@ -67,6 +77,7 @@ void LentArray::read_capsule(PyObject* capsule, const char* name) {
         *static_cast<dlpack::VersionedTensor*>(PyCapsule_GetPointer(capsule, "dltensor_versioned"));
     if (versioned.major != 1) refuse("{} has DLPack version {}, not 1", name, versioned.major);
     read_only_ = (versioned.flags & dlpack::kReadOnly) != 0;
+    is_copy_ = (versioned.flags & dlpack::kIsCopied) != 0;
     tensor = &versioned.tensor;
   } else {
     tensor = static_cast<dlpack::Tensor*>(PyCapsule_GetPointer(capsule, "dltensor"));

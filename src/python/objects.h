@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "python/ended_threads.h"
 
 namespace foothill::python {
 
@@ -15,7 +16,7 @@ namespace foothill::python {
 struct PythonError {};
 
 struct DropReference {
-  void operator()(PyObject* object) const { Py_DecRef(object); }
+  void operator()(PyObject* object) const { in_python(Py_DecRef, object); }
 };
 using Object = std::unique_ptr<PyObject, DropReference>;
 
@@ -44,15 +45,11 @@ inline std::string_view text_of(PyObject* object) {
 // Runs `body` while other Python threads may run too.
 template <class Body>
 void without_gil(const Body& body) {
-  // No destructor takes the lock back: at exit, taking it ends the thread by unwinding its stack.
-  PyThreadState* state = PyEval_SaveThread();
-  try {
-    body();
-  } catch (...) {
-    PyEval_RestoreThread(state);
-    throw;
-  }
-  PyEval_RestoreThread(state);
+  struct TakeBack {
+    PyThreadState* state;
+    ~TakeBack() { in_python(PyEval_RestoreThread, state); }
+  } const lock{PyEval_SaveThread()};
+  body();
 }
 
 using ArgumentList = std::span<PyObject* const>;
@@ -60,6 +57,7 @@ using ArgumentList = std::span<PyObject* const>;
 // The boundary of every function that Python calls.
 template <Object (*Function)(PyObject* self, ArgumentList), Py_ssize_t Fewest>
 PyObject* boundary(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
+  has_called_us = true;
   try {
     if (count < Fewest) return PyErr_Format(PyExc_TypeError, "%zd arguments are needed", Fewest);
     return Function(self, {arguments, static_cast<size_t>(count)}).release();

@@ -15,7 +15,7 @@ namespace {
 constexpr double kLongestNanosecondsWithGil = 5000;
 
 Object tuple_of(std::span<const int64_t> values) {
-  Object tuple = own(PyTuple_New(std::ssize(values)));
+  Object tuple = own(in_python(PyTuple_New, std::ssize(values)));
   for (Py_ssize_t i = 0; i < std::ssize(values); ++i) {
     PyTuple_SetItem(tuple.get(), i, own(PyLong_FromLongLong(values[i])).release());
   }
@@ -79,6 +79,14 @@ AxisOrder order_in_memory(const View& view) {
     }
   }
   return order;
+}
+
+bool has_layout_of(const LentArray& array, const View& view) {
+  if (array.dtype != view.dtype || !std::ranges::equal(array.shape, view.shape())) return false;
+  for (int axis = 0; axis < view.rank; ++axis) {
+    if (view.dims[axis] > 1 && array.strides[axis] != view.strides[axis]) return view.count() == 0;
+  }
+  return true;
 }
 
 class PlainCall {
@@ -158,9 +166,15 @@ class PlainCall {
   void get_memory(int place, const Operand& output, PyObject* allocate) {
     const Object shape = tuple_of(output.shape());
     const Object strides = tuple_of(std::span(output.strides).first(output.rank));
-    const Object loan = own(PyObject_CallFunction(
-        allocate, "iiOO", place, static_cast<int>(output.dtype), shape.get(), strides.get()));
-    call_.set_data(output, arrays_.emplace_front(loan.get(), output.name, true).data);
+    const Object loan = own(in_python(PyObject_CallFunction, allocate, "iiOO", place,
+                                      static_cast<int>(output.dtype), shape.get(), strides.get()));
+    const LentArray& array = arrays_.emplace_front(loan.get(), output.name, true);
+    // One of PyTorch's modes may have changed what was asked for.
+    if (!has_layout_of(array, output)) {
+      refuse("the array made for {} is not the {} that was asked for", output.name,
+             output.describe());
+    }
+    call_.set_data(output, array.data);
   }
 
   std::span<const Parameter> parameters_;
@@ -176,13 +190,16 @@ class PlainCall {
 Object plain_call(PyObject* /*module*/, ArgumentList arguments) {
   const std::string_view name = text_of(arguments[0]);
   try {
-    PlainCall(operator_named(name), arguments.subspan(2)).run(arguments[1]);
+    PlainCall(operator_named(name), arguments.subspan(3)).run(arguments[1]);
   } catch (Error& error) {
     if (!std::string_view(error.what()).starts_with(name)) {
       static_cast<std::runtime_error&>(error) =
           std::runtime_error(text("{}: {}", name, error.what()));
     }
     throw;
+  }
+  for (Py_ssize_t i = 0; i < PyList_Size(arguments[2]); ++i) {
+    own(in_python(PyObject_CallNoArgs, PyList_GetItem(arguments[2], i)));
   }
   return none();
 }

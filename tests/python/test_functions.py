@@ -196,3 +196,17 @@ def test_other_threads_run_during_a_call():
             samples = out[:: 2**18].tolist()
             seen |= 0 in samples and 1.5 in samples
     assert seen
+
+
+def test_free_threaded_python_is_refused_before_the_native_module_is_loaded():
+    script = """
+        import sys
+        sys.abiflags = "t"
+        try:
+            import foothill
+        except ImportError as error:
+            print(error, "foothill._native" in sys.modules)
+    """
+    message = run_script(script).stdout
+    assert "does not run on free-threaded Python" in message
+    assert message.endswith(" False\n")

@@ -73,6 +73,8 @@ struct Abi {
   Function<Tensor*, int64_t*> rank{"aoti_torch_get_dim"};
   Function<Tensor*, int64_t**> sizes{"aoti_torch_get_sizes"};
   Function<Tensor*, int64_t**> strides{"aoti_torch_get_strides"};
+  Function<Tensor*, int64_t*> storage_offset{"aoti_torch_get_storage_offset"};
+  Function<Tensor*, int64_t*> storage_bytes{"aoti_torch_get_storage_size"};
   Function<Tensor*, void**> data_to_read{"torch_get_const_data_ptr"};
   Function<Tensor*, void**> data_to_write{"torch_get_mutable_data_ptr"};
   Function<int64_t, const int64_t*, const int64_t*, int32_t, int32_t, int32_t, Tensor**> new_tensor{
@@ -80,6 +82,9 @@ struct Abi {
   Function<Tensor**> new_undefined_tensor{"aoti_torch_new_uninitialized_tensor"};
   Function<Tensor*> delete_tensor{"aoti_torch_delete_tensor_object"};
   Function<uint32_t*> thread_count{"torch_get_num_threads"};
+
+  size_t (*element_bytes)(int32_t) =
+      reinterpret_cast<decltype(element_bytes)>(find_symbol("aoti_torch_dtype_element_size"));
 
   int32_t cpu = constant("aoti_torch_device_type_cpu");
   int32_t float32 = constant("aoti_torch_dtype_float32");

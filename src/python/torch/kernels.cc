@@ -1,6 +1,7 @@
 #include "python/torch/kernels.h"
 
 #include <atomic>
+#include <limits>
 
 #include "base/settings.h"
 #include "python/torch/serve.h"
@@ -41,6 +42,7 @@ bool count(size_t index, bool served) {
 
 // PyTorch's exceptions pass through it, back to PyTorch.
 void run_boxed(size_t index, Slot* stack, uint64_t result_count) {
+  has_called_us = true;
   const Route& route = kRoutes[index];
   ArgumentArray arguments;
   route.signature->take_arguments(stack, arguments);
@@ -69,7 +71,8 @@ bool take_from_python(const OperatorSpec& spec, ArgumentList given,
   static PyObject* const impl_attribute = PyUnicode_InternFromString("_cdata");
   for (size_t i = 0; spec.parameters[i].access != Access::kWrite; ++i) {
     if (spec.parameters[i].kind == ParameterKind::kTensor) {
-      const Object impl(i < given.size() ? PyObject_GetAttr(given[i], impl_attribute) : nullptr);
+      const Object impl(i < given.size() ? in_python(PyObject_GetAttr, given[i], impl_attribute)
+                                         : nullptr);
       room[i].impl = impl ? PyLong_AsVoidPtr(impl.get()) : nullptr;
       arguments[i].tensor = &room[i];
       if (room[i].impl == nullptr) return false;
@@ -78,7 +81,7 @@ bool take_from_python(const OperatorSpec& spec, ArgumentList given,
     } else if (PyFloat_CheckExact(given[i]) || PyLong_CheckExact(given[i])) {
       arguments[i].real = PyFloat_AsDouble(given[i]);
     } else {
-      return false;
+      arguments[i].real = std::numeric_limits<double>::quiet_NaN();  // No route takes it.
     }
   }
   return true;
@@ -96,12 +99,15 @@ Object run_from_python(PyObject* index_and_fallback, ArgumentList given) {
   }
   if (count(index, served)) return own(abi().to_python(*results[0]));
 
+  // A KeyboardInterrupt is no reason to try PyTorch's kernel.
+  if (PyErr_Occurred() != nullptr && PyErr_ExceptionMatches(PyExc_Exception) == 0)
+    throw PythonError();
   PyErr_Clear();
-  const Object tuple = own(PyTuple_New(std::ssize(given)));
+  const Object tuple = own(in_python(PyTuple_New, std::ssize(given)));
   for (Py_ssize_t i = 0; i < std::ssize(given); ++i) {
     PyTuple_SetItem(tuple.get(), i, Py_NewRef(given[i]));
   }
-  return own(PyObject_CallObject(PyTuple_GetItem(index_and_fallback, 1), tuple.get()));
+  return own(in_python(PyObject_CallObject, PyTuple_GetItem(index_and_fallback, 1), tuple.get()));
 }
 
 }  // namespace

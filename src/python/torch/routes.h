@@ -41,6 +41,8 @@ struct Route {
   // how PyTorch would lay out the result.
   Verdict (*judge)(const Request&);
   MustBeFinite must_be_finite = MustBeFinite::kNothing;
+  // The place of an argument whose elements PyTorch never reads, so that it needs no memory.
+  int gives_only_shape = -1;
 };
 
 constexpr size_t kRouteCount = 20;

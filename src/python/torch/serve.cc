@@ -24,6 +24,46 @@ int32_t torch_dtype_of(Tensor* tensor) {
   return dtype;
 }
 
+// A storage can be freed or shrunk under its views, and a wrapper's has a size but no address.
+bool lies_in_storage(Tensor* tensor) {
+  const Abi& torch = abi();
+  int64_t rank = 0;
+  int64_t* sizes = nullptr;
+  int64_t* strides = nullptr;
+  int64_t first = 0;
+  torch.rank(tensor, &rank);
+  torch.sizes(tensor, &sizes);
+  torch.strides(tensor, &strides);
+  torch.storage_offset(tensor, &first);
+  uint64_t last = first;  // PyTorch has no negative strides, and has checked for overflow.
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    if (sizes[axis] == 0) return true;
+    last += static_cast<uint64_t>(sizes[axis] - 1) * strides[axis];
+  }
+  const size_t size = torch.element_bytes(torch_dtype_of(tensor));
+  int64_t held = 0;
+  void* data = nullptr;
+  torch.storage_bytes(tensor, &held);
+  torch.data_to_read(tensor, &data);
+  return (last + 1) * size <= static_cast<uint64_t>(held) &&
+         reinterpret_cast<uintptr_t>(data) != first * size;
+}
+
+// False if a tensor lacks memory that PyTorch can do without.
+bool has_memory(const Route& route, const ArgumentArray& arguments) {
+  bool has_all = true;
+  for (int i = 0; i < std::ssize(arguments); ++i) {
+    if (!is_defined(arguments[i].tensor) || lies_in_storage(arguments[i].tensor)) continue;
+    if (i != route.gives_only_shape) {
+      throw std::runtime_error(
+          text("{}: argument {} has elements that its storage has no memory for", route.aten_name,
+               i + 1));
+    }
+    has_all = false;
+  }
+  return has_all;
+}
+
 // False for a tensor that no route takes.
 bool describe(Tensor* tensor, View& view) {
   view.dtype = dtype_of(torch_dtype_of(tensor));
@@ -68,7 +108,6 @@ void give_inputs(std::span<const Parameter> inputs, const Request& request, Dire
       if (request.tensors[i].dtype == ACL_DT_UNDEFINED) continue;
       void* data = nullptr;
       abi().data_to_read(argument.tensor, &data);
-      require_not_null(data, inputs[i].name);
       call.add_tensor(i, request.tensors[i], data);
     } else if (inputs[i].kind == ParameterKind::kIntArray) {
       // The request outlives the call, so nothing needs to own the array.
@@ -153,7 +192,7 @@ bool serve(const Route& route, const OperatorSpec& callee, const ArgumentArray& 
            Results& results) {
   const std::span<const Parameter> inputs = inputs_of(callee);
   Request request{arguments, {}};
-  if (!describe_tensors(inputs, request)) return false;
+  if (!has_memory(route, arguments) || !describe_tensors(inputs, request)) return false;
   const Verdict verdict = route.judge(request);
   if (verdict == Verdict::kLeaveToPyTorch) return false;
 
