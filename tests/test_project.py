@@ -47,10 +47,10 @@ def test_includes_follow_the_layers():
         assert not any((ROOT / "src" / header).exists() for header in includes_of(path)), path
 
 
-def test_the_table_of_operators_is_current():
+def test_the_tables_of_operators_and_chips_are_current():
     """If not, run: python3 tools/generate_operators.py docs"""
-    current = generate_operators.updated_table_page(list(OPERATORS.values()))
-    assert generate_operators.TABLE_PAGE.read_text(encoding="utf-8") == current
+    for page, current in generate_operators.updated_pages(list(OPERATORS.values())).items():
+        assert page.read_text(encoding="utf-8") == current
 
 
 def anchors_of(page):
@@ -71,7 +71,6 @@ def test_links_in_the_docs_lead_somewhere():
     ("good", "bad", "message"),
     [
         ("rules = true", "rulse = true", "rulse"),
-        ("chips.A3", "chips.A4", "A4"),
         ("dtypes_of.target", "dtypes_of.targets", "targets"),
         ('"indices"', '"indexes"', "indexes"),
         ("int64_t reduction", "float* reduction", "reduction"),
@@ -85,13 +84,6 @@ def test_a_mistake_in_an_operators_entry_is_named(tmp_path, good, bad, message):
     entries.write_text(entries.read_text().replace(good, bad))
     with pytest.raises(ValueError, match=rf"loss/operators.toml: \[NLLLoss\]: .*{message}"):
         load_operators(tmp_path / "ops")
-
-
-def test_a_variant_in_its_entrys_header_shares_its_chips(tmp_path):
-    entries = shutil.copytree(OPS_FOLDER, tmp_path / "ops") / "activation" / "operators.toml"
-    entries.write_text(entries.read_text().replace("[Mish]", "[Mish]\nchips.A2.supported = false"))
-    loaded = {operator.name: operator for operator in load_operators(tmp_path / "ops")}
-    assert loaded["InplaceMish"].chips == loaded["Mish"].chips != loaded["MishBackward"].chips
 
 
 def test_the_examples_of_adding_an_operator_are_the_real_code():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from operator_specs import ChipSupport, Operator, snake_case
+from operator_specs import Operator, snake_case
 from signatures import Parameter
 
 
@@ -111,7 +111,7 @@ def _plan_call(operator: Operator) -> str:
     return call
 
 
-def _enum_set(prefix: str, names: Iterable[str]) -> str:
+def enum_set(prefix: str, names: Iterable[str]) -> str:
     return "{" + ", ".join(prefix + name for name in names) + "}"
 
 
@@ -119,17 +119,8 @@ def _parameter_row(parameter: Parameter) -> str:
     return (
         f'    {{"{parameter.name}", "{parameter.c_type}", ParameterKind::k{parameter.kind}, '
         f"Access::{parameter.access}, {str(parameter.optional).lower()}, "
-        f"{_enum_set('ACL_', parameter.dtypes)}, {_enum_set('ACL_FORMAT_', parameter.formats)}, "
+        f"{enum_set('ACL_', parameter.dtypes)}, {enum_set('ACL_FORMAT_', parameter.formats)}, "
         f"{str(parameter.must_be_null).lower()}}},\n"
-    )
-
-
-def _chip_row(chip: ChipSupport) -> str:
-    support = "kSupported" if chip.supported else "kUnsupported"
-    return (
-        f"    {{Support::{support if chip.documented else 'kUndocumented'}, "
-        f"{_enum_set('ACL_', chip.without_dtypes)}, "
-        f'{_enum_set("ACL_FORMAT_", chip.without_formats)}, "{chip.description}"}},\n'
     )
 
 
@@ -138,13 +129,13 @@ def _definition(operator: Operator) -> str:
     headers = ", ".join(f'"aclnnop/{header}"' for header in operator.headers)
     arguments = ", ".join(p.name for p in operator.parameters)
     return f"""
+namespace foothill {{ extern const ChipData kChipsOf{name}; }}
 static constexpr Parameter kParametersOf{name}[] = {{
 {"".join(map(_parameter_row, operator.parameters))}}};
 static_assert(std::size(kParametersOf{name}) <= kMaxParameters);
 static constexpr const char* k{name}Headers[] = {{{headers}}};
 static constexpr OperatorSpec k{name} = {{
-    "aclnn{name}", k{name}Headers, "{operator.summary}", kParametersOf{name}, {{{{
-{"".join(map(_chip_row, operator.chips.values()))}}}}},
+    "aclnn{name}", k{name}Headers, "{operator.summary}", kParametersOf{name}, &kChipsOf{name},
     [](Binder& given) {{ return {_plan_call(operator)}; }}}};
 
 static {operator.phase_one.replace("aclnn" + name, "builtin" + name)} {{

@@ -11,9 +11,6 @@ from signatures import Parameter, parse_signature
 
 OPS_FOLDER = Path(__file__).resolve().parent.parent / "src" / "ops"
 
-# In the order of foothill::ChipFamily.
-FAMILIES = ("910A", "310P", "310B", "A2", "A3", "950")
-
 # What each word of a variant's form adds to the summary, in the order in which they are applied.
 FORMS = {
     "scalar": "with a scalar",
@@ -29,25 +26,6 @@ def snake_case(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class ChipSupport:
-    documented: bool = False
-    supported: bool = True
-    without_dtypes: tuple[str, ...] = ()
-    without_formats: tuple[str, ...] = ()
-    limits: str = ""
-
-    @property
-    def description(self) -> str:
-        if not self.documented:
-            return "not documented"
-        if not self.supported:
-            return "not supported"
-        lacking = ", ".join(self.without_dtypes + self.without_formats)
-        text = f"supported, without {lacking}" if lacking else "supported"
-        return f"{text}; {self.limits}" if self.limits else text
-
-
-@dataclass(frozen=True)
 class Operator:
     """An entry, or one of its variants."""
 
@@ -57,7 +35,6 @@ class Operator:
     page: str
     headers: tuple[str, ...]
     parameters: tuple[Parameter, ...]
-    chips: dict[str, ChipSupport]
     python: bool
     formula: str = ""
     rules: bool = False
@@ -92,6 +69,16 @@ def _tensors(parameters: list[Parameter], outputs: bool) -> list[Parameter]:
     return [p for p in parameters if p.kind == "Tensor" and p.is_output == outputs]
 
 
+def expand_groups(names: str, groups: Mapping[str, str]) -> tuple[str, ...]:
+    """The dtypes or formats of a list, which may name groups of groups.toml."""
+    found: list[str] = []
+    for name in names.split():
+        if name not in groups and not name.isupper():
+            raise ValueError(f"groups.toml has no group {name}")
+        found += expand_groups(groups[name], groups) if name in groups else [name]
+    return tuple(dict.fromkeys(found))
+
+
 class _Reader:
     """Each function takes its table's keys by name, so a misspelt key is a TypeError."""
 
@@ -99,12 +86,7 @@ class _Reader:
         self._groups = groups
 
     def _expand(self, names: str) -> tuple[str, ...]:
-        found: list[str] = []
-        for name in names.split():
-            if name not in self._groups and not name.isupper():
-                raise ValueError(f"groups.toml has no group {name}")
-            found += self._expand(self._groups[name]) if name in self._groups else [name]
-        return tuple(dict.fromkeys(found))
+        return expand_groups(names, self._groups)
 
     def _scalar_dtypes(self, tensor_dtypes: tuple[str, ...]) -> tuple[str, ...]:
         takes_complex = any(dtype.startswith("COMPLEX") for dtype in tensor_dtypes)
@@ -140,23 +122,6 @@ class _Reader:
             raise ValueError(f"{name} is no tensor of the signature")
         return tuple(listed)
 
-    def chips(self, tables: dict[str, dict[str, Any]] | None) -> dict[str, ChipSupport]:
-        def chip(
-            supported: bool = True,
-            without_dtypes: str = "",
-            without_formats: str = "",
-            limits: str = "",
-        ) -> ChipSupport:
-            lacking = self._expand(without_dtypes), self._expand(without_formats)
-            return ChipSupport(True, supported, *lacking, limits)
-
-        support = dict.fromkeys(FAMILIES, ChipSupport())
-        for family, table in (tables or {}).items():
-            if family not in support:
-                raise ValueError(f"chips.{family} is not one of {', '.join(FAMILIES)}")
-            support[family] = chip(**table)
-        return support
-
     def entry(
         self,
         family: str,
@@ -164,7 +129,6 @@ class _Reader:
         summary: str,
         page: str,
         headers: str = "",
-        chips: dict[str, dict[str, Any]] | None = None,
         python: bool = True,
         formula: str = "",
         rules: bool = False,
@@ -180,7 +144,6 @@ class _Reader:
             page,
             tuple(headers.split() or [f"aclnn_{snake_case(name)}.h"]),
             self.parameters(**signature),
-            self.chips(chips),
             python,
             formula,
             rules,
@@ -203,7 +166,6 @@ class _Reader:
         form: str = "",
         summary: str = "",
         headers: str = "",
-        chips: dict[str, dict[str, Any]] | None = None,
         constants: dict[str, float] | None = None,
         python: bool = True,
         **signature: Any,
@@ -246,9 +208,9 @@ class _Reader:
         for unused in sources.keys() - {*wanted, *ignored}:
             raise ValueError(f"{unused} is no parameter of {base.name}")
 
-        shares_chips = bool(words) and "foreach" not in words
-        own_headers = base.headers if shares_chips else (f"aclnn_{snake_case(name)}.h",)
-        if shares_chips and "scalar" in words and name.endswith("Scalar"):
+        shares_header = bool(words) and "foreach" not in words
+        own_headers = base.headers if shares_header else (f"aclnn_{snake_case(name)}.h",)
+        if shares_header and "scalar" in words and name.endswith("Scalar"):
             own_headers = (f"aclnn_{snake_case(name.removeprefix('Inplace'))}.h",)
         remarks = [remark for word, remark in FORMS.items() if word in words]
         return replace(
@@ -257,7 +219,6 @@ class _Reader:
             summary=summary or ", ".join([base.summary, *remarks]),
             headers=tuple(headers.split()) or own_headers,
             parameters=tuple(parameters),
-            chips=base.chips if shares_chips and chips is None else self.chips(chips),
             python=base.python and python,
             includes=(),
             entry=base,

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "cli/missing/missing.h"
 #include "cli/standard_streams.h"
+#include "opbase/chip_data.h"
 #include "ops/builtin.h"
 
 namespace foothill::cli {
@@ -38,7 +39,7 @@ void print_summary(const OperatorSpec& spec) {
   }
   std::map<std::string, std::vector<std::string>, std::greater<>> families_by_support;
   for (int i = 0; i < kChipFamilyCount; ++i) {
-    families_by_support[spec.chips[i].description].push_back(name_of(static_cast<ChipFamily>(i)));
+    families_by_support[spec.chips->descriptions[i]].push_back(name_of(static_cast<ChipFamily>(i)));
   }
   constexpr size_t kIndent = 11;
   print("{}: {}", spec.name, spec.summary);
@@ -70,9 +71,11 @@ void print_details(const OperatorSpec& spec) {
   print("\nChips");
   for (int i = 0; i < kChipFamilyCount; ++i) {
     const FamilyProfile& family = profile_of(static_cast<ChipFamily>(i));
-    print_wrapped(text("  {:<6}{:<29}{}", family.name, family.product, spec.chips[i].description),
+    print_wrapped(text("  {:<6}{:<29}{}", family.name, family.product, spec.chips->descriptions[i]),
                   kIndent);
   }
+  if (!spec.chips->sources.empty()) print("\nSources");
+  for (const char* source : spec.chips->sources) print_wrapped(text("  {}", source), 4);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "opbase/bind_handles.h"
 
+#include "base/settings.h"
+#include "opbase/chip_refusal.h"
 #include "runtime/findings.h"
 #include "runtime/memory.h"
 
@@ -108,6 +110,14 @@ void bind(Executor& executor, Binder& binder, int index, const CArgument& argume
   }
 }
 
+// Only a chip that FOOTHILL_SOC names refuses. For the one that queries report, it is a warning.
+void ask_chip(const Chip& chip, const Binder& planned) {
+  const std::optional<Error> refusal = refusal_by(chip, planned, FormatTags::kGiven);
+  if (!refusal) return;
+  if (settings().chip != nullptr) throw Error(*refusal);
+  report_finding(Check::kChipRefusal, refusal->what());
+}
+
 }  // namespace
 
 void plan_from_handles(Executor& executor, const Rules& rules, const CArgument* arguments) {
@@ -117,6 +127,7 @@ void plan_from_handles(Executor& executor, const Rules& rules, const CArgument* 
   Binder binder(spec, rules, executor.plan, tensors);
   for (int i = 0; i < std::ssize(spec.parameters); ++i) bind(executor, binder, i, arguments[i]);
   binder.plan();
+  if (rules.chip != nullptr) ask_chip(*rules.chip, binder);
 }
 
 }  // namespace foothill

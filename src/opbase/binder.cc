@@ -21,7 +21,6 @@ void drop_work_if_outputs_are_empty(Plan& plan) {
 
 Binder::Binder(const OperatorSpec& spec, const Rules& rules, Plan& plan, size_t tensors)
     : spec_(spec), rules_(rules), plan_(plan) {
-  check_chip_has(spec, rules);
   std::fill_n(objects_.begin(), spec.parameters.size(), nullptr);
   plan.name = spec.name;
   // The arguments point into this vector, so it must not move.
@@ -57,8 +56,8 @@ Operand& Binder::add_operand(int parameter, const View& view, ByteRange extent) 
 
 void Binder::check_tensor(int parameter, const View& view, size_t rank, bool has_extent) const {
   const Parameter& declared = accept(parameter);
-  check_dtype(spec_, declared, rules_, view.dtype);
-  check_format(spec_, declared, rules_, view.format);
+  check_dtype(declared, view.dtype);
+  check_format(declared, view.format);
   if (rank > kMaxRank) {
     refuse("{} has rank {}, but it must be at most {}", declared.name, rank, kMaxRank);
   }
@@ -93,12 +92,12 @@ void Binder::make_output(int parameter, int slot, std::span<const int64_t> shape
 }
 
 void Binder::set_scalar(int parameter, const Scalar& scalar) {
-  check_dtype(spec_, accept(parameter), rules_, scalar.dtype);
+  check_dtype(accept(parameter), scalar.dtype);
   objects_[parameter] = std::construct_at(&values_[parameter].scalar, scalar);
 }
 
 void Binder::set_scalars(int parameter, ScalarList scalars) {
-  for (const Scalar& scalar : scalars) check_dtype(spec_, accept(parameter), rules_, scalar.dtype);
+  for (const Scalar& scalar : scalars) check_dtype(accept(parameter), scalar.dtype);
   set_array(parameter, std::make_shared<ScalarList>(std::move(scalars)));
 }
 

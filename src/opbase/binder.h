@@ -51,8 +51,9 @@ class FOOTHILL_API Binder {
   // Sets the plan's work. `lay_out` is needed if an output is open.
   void plan(const LayOut* lay_out = nullptr);
 
-  // What follows is for the generated code that calls plan functions.
+  // What follows is for the generated code that calls plan functions, and for the chips' limits.
 
+  const OperatorSpec& spec() const { return spec_; }
   const Rules& rules() const { return rules_; }
 
   // An Operand, a Scalar, a ScalarList or an array. Null for an argument that is absent.

@@ -1,7 +1,7 @@
 // Argument checks. Each fails with 161002 and a message that names the argument and the rule.
 #pragma once
 
-#include <string>
+#include <span>
 
 #include "base/chip.h"
 #include "base/enum_set.h"
@@ -30,11 +30,8 @@ struct Rules {
 };
 
 // The checks that follow from an operator's entry. They run before its plan function.
-void check_chip_has(const OperatorSpec& spec, const Rules& rules);
-void check_dtype(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
-                 aclDataType dtype);
-void check_format(const OperatorSpec& spec, const Parameter& parameter, const Rules& rules,
-                  aclFormat format);
+void check_dtype(const Parameter& parameter, aclDataType dtype);
+void check_format(const Parameter& parameter, aclFormat format);
 FOOTHILL_API void check_strides_of_output(const Operand& output);
 
 FOOTHILL_API void require_same_dtype(const Operand& operand, const Operand& model);
@@ -43,10 +40,5 @@ FOOTHILL_API void require_same_shape(const Operand& operand, const Operand& mode
 // `reason` says where the expected shape comes from.
 FOOTHILL_API void require_shape(const Operand& operand, std::span<const int64_t> expected,
                                 const char* reason);
-
-// Refuses `what` on the named chip, and says which families would accept it.
-[[noreturn]] FOOTHILL_API void refuse_on_chip(const Rules& rules, const std::string& what,
-                                              EnumSet<ChipFamily> accepting,
-                                              EnumSet<ChipFamily> undocumented = {});
 
 }  // namespace foothill

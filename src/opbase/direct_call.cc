@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "opbase/chip_refusal.h"
 #include "runtime/task.h"
 
 namespace foothill {
@@ -23,6 +24,9 @@ const Operand& DirectCall::add_tensor(int parameter, const View& view, void* dat
 
 double DirectCall::plan(Binder::LayOut lay_out) {
   binder_.plan(&lay_out);
+  if (const Chip* chip = binder_.rules().chip) {
+    if (const auto refusal = refusal_by(*chip, binder_, FormatTags::kAbsent)) throw Error(*refusal);
+  }
   return plan_.work.nanoseconds;
 }
 

@@ -13,26 +13,11 @@
 namespace foothill {
 namespace {
 
-Rules rules_of(const Chip* chip) { return {chip, chip != nullptr && determinism_requested()}; }
-
-std::shared_ptr<Executor> make_executor(const OperatorSpec& spec, const CArgument* arguments,
-                                        const Chip* chip) {
-  auto executor = std::make_shared<Executor>();
-  executor->spec = &spec;
-  plan_from_handles(*executor, rules_of(chip), arguments);
-  return executor;
-}
-
-// With no chip named, the call is accepted. But the chip that queries report may refuse it.
-std::shared_ptr<Executor> make_for_reported_chip(const OperatorSpec& spec,
-                                                 const CArgument* arguments) {
-  try {
-    return make_executor(spec, arguments, &reported_chip());
-  } catch (const Error& refusal) {
-    std::shared_ptr<Executor> executor = make_executor(spec, arguments, nullptr);
-    report_finding(Check::kChipRefusal, refusal.what());
-    return executor;
-  }
+// With no chip named, checking mode plans for the one that device queries report.
+Rules rules_for(const Settings& chosen) {
+  const Chip* chip =
+      chosen.chip == nullptr && is_checked(Check::kChipRefusal) ? &reported_chip() : chosen.chip;
+  return {chip, chip != nullptr && determinism_requested()};
 }
 
 // It is never touched. Its size follows the call, so that reusing another call's shows.
@@ -135,9 +120,9 @@ aclnnStatus phase_one(const char* call, const OperatorSpec& spec,
     require_not_null(workspace_size, "workspaceSize");
     require_not_null(executor, "executor");
     const Settings& chosen = settings();
-    std::shared_ptr<Executor> planned = chosen.chip == nullptr && is_checked(Check::kChipRefusal)
-                                            ? make_for_reported_chip(spec, arguments.begin())
-                                            : make_executor(spec, arguments.begin(), chosen.chip);
+    auto planned = std::make_shared<Executor>();
+    planned->spec = &spec;
+    plan_from_handles(*planned, rules_for(chosen), arguments.begin());
     // Scratch is private, because real clients hand over workspace that overlaps live tensors.
     if (chosen.asks_for_workspace) ask_for_workspace(*planned);
     const int64_t bytes = planned->workspace_bytes;

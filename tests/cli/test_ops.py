@@ -9,7 +9,8 @@ from support.sdk import output_of
 def test_every_operator_is_listed(sdk):
     listing = output_of(sdk.foothill("ops"))
     assert re.findall(r"^aclnn(\w+):", listing, re.M) == list(OPERATORS)
-    assert "910A, 310P, 310B, A3, 950: not documented" in listing
+    assert "310B, A3, 950: not documented" in listing
+    assert "A2, A3, 950: supported, without DOUBLE, INT16\n" in listing
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,7 @@ def test_one_operator(sdk, name):
     assert '#include "aclnnop/aclnn_softshrink.h"' in details
     assert re.search(r"const aclTensor\* self +FLOAT, FLOAT16, BF16\n +NCHW, NHWC, ND", details)
     assert re.search(r"310B .* not supported", details)
+    assert "310B: Ascend's public operator documentation, aclnnSoftshrink" in details
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,19 @@
-"""What each chip refuses. The expectations are written out here, apart from operators.toml."""
+"""The operators and types that chips refuse. The expectations are written out, apart from the data.
+
+test_chip_limits.py has the other limits.
+"""
 
 import pytest
 
+from chip_rules import load_chip_rules
 from support.calls import bicubic_arguments
+from support.chips import CHIPS, verdict
+from support.expected import NoResultError
 from support.runner import INVALID, OPERATORS
 from support.samples import sample_call
-from support.tensors import empty, unbound
+from support.tensors import empty, tensors_in, unbound
 
 BICUBIC = "UpsampleBicubic2dBackward"
-CHIPS = {
-    "910A": "Ascend910A",
-    "310P": "Ascend310P3",
-    "310B": "Ascend310B1",
-    "A2": "Ascend910B3",
-    "A3": "Ascend910_9391",
-    "950": "Ascend950PR_9589",
-}
 every_family = pytest.mark.parametrize("family", CHIPS)
 
 
@@ -23,24 +21,142 @@ def bicubic(output_dims, input_dims, **fields):
     return bicubic_arguments(unbound(output_dims, **fields), unbound(input_dims, **fields))
 
 
-@every_family
-def test_operators_and_bfloat16(new_device, family):
-    chip = new_device(soc=CHIPS[family])
+def sample(name, dtype):
+    return list(sample_call(name, dtype).values())
+
+
+@pytest.mark.parametrize("family", ["910A", "310P"])
+def test_no_operator_takes_bfloat16_on_the_first_chips(chips, family):
     for name in OPERATORS:
-        for dtype in ("FLOAT", "FLOAT16", "BF16"):
-            arguments = sample_call(name, dtype).values()
-            if (name, family) == ("Softshrink", "310B"):
-                chip.refuses(
-                    INVALID, [CHIPS[family], "910A, 310P, A2, A3 and 950"], name, *arguments
-                )
-            elif (
-                dtype == "BF16"
-                and name in ("Softshrink", "NLLLoss", BICUBIC)
-                and family in ("910A", "310P", "310B")
-            ):
-                chip.refuses(INVALID, ["BF16", CHIPS[family], "A2, A3 and 950"], name, *arguments)
-            else:
-                chip.call(name, *arguments)
+        arguments = sample(name, "BF16")
+        if any(t.dtype == "BF16" for argument in arguments for t in tensors_in(argument)):
+            assert f"has dtype BF16, which {CHIPS[family]}" in verdict(
+                chips[family], name, arguments
+            )
+
+
+def test_bfloat16_is_refused_in_an_output_too(chips):
+    arguments = empty((2,), "FLOAT"), "BF16", empty((2,), "BF16")
+    assert verdict(chips["310P"], "Cast", arguments) == (
+        "aclnnCastGetWorkspaceSize: out has dtype BF16, which Ascend310P3 (310P) does not support; "
+        "chips that accept it: A2, A3 and 950; not documented, and so accepted here: 310B; "
+        "source: hiyouga/LlamaFactory, issue 7522"
+    )
+
+
+@pytest.mark.parametrize("family", ["A2", "A3", "950"])
+def test_the_newer_chips_take_the_usual_floats(chips, family):
+    """The sources' lists often leave one out, which must not make it a refusal."""
+    refused = {
+        (name, dtype)
+        for name in OPERATORS
+        for dtype in ("FLOAT", "FLOAT16", "BF16")
+        if f"has dtype {dtype}, which" in verdict(chips[family], name, sample(name, dtype))
+    }
+    stated = {
+        ("FusedInferAttentionScoreV2", "FLOAT"),
+        ("WeightQuantBatchMatmulV2", "FLOAT"),
+        ("UniqueDim", "FLOAT16"),
+    }
+    assert refused == (set() if family == "950" else stated)
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "argument", "source"),
+    [
+        ("Mm", "DOUBLE", "self", "torch.md, mm"),
+        ("Addmm", "INT32", "mat1", "torch.md, addmm"),
+        ("Convolution", "DOUBLE", "input", "torch-nn-functional.md, conv2d"),
+        ("Relu", "INT16", "self", "torch-nn-functional.md, relu"),
+        ("InplaceRelu", "DOUBLE", "selfRef", "torch-nn-functional.md, relu"),
+        ("Exp", "INT32", "self", "torch.md, exp"),
+        ("Arange", "INT8", "out", "torch.md, arange"),
+        ("Sort", "DOUBLE", "self", "torch.md, sort"),
+        ("LayerNormBackward", "DOUBLE", "gradOut", "inferred from Ascend/pytorch"),
+        ("ForeachExp", "DOUBLE", "self", "Ascend/op-plugin"),
+        ("NLLLoss2d", "DOUBLE", "self", "torch-nn.md, NLLLoss"),
+    ],
+)
+def test_a_lacking_type_names_its_argument_and_its_source(
+    chips, planner, name, dtype, argument, source
+):
+    arguments = sample(name, dtype)
+    assert not verdict(planner, name, arguments)
+    for family in ("A2", "A3"):
+        message = verdict(chips[family], name, arguments)
+        assert f": {argument} has dtype {dtype}, which {CHIPS[family]}" in message
+        assert source in message.partition("; source: ")[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype"),
+    [
+        ("Mul", "DOUBLE"),  # torch_npu's own tests use these.
+        ("EqTensor", "DOUBLE"),
+        ("Ceil", "INT32"),
+        ("MaxDim", "INT32"),
+        ("Abs", "COMPLEX64"),
+        ("IndexPutImpl", "BOOL"),  # The list is about the indices.
+        ("Embedding", "INT8"),
+        ("InplaceBernoulli", "BOOL"),  # The list is about the probabilities.
+        ("Gcd", "INT16"),  # There is no list.
+    ],
+)
+def test_a_gap_in_a_list_is_no_refusal(chips, name, dtype):
+    assert not verdict(chips["A2"], name, sample(name, dtype))
+
+
+@pytest.mark.parametrize(
+    ("name", "lacking"),
+    [
+        ("Softshrink", ["310B"]),
+        ("ForeachSqrt", ["910A", "310P", "310B"]),
+        ("FlashAttentionScore", ["910A", "310P"]),
+        ("RotaryPositionEmbedding", ["910A", "310P"]),
+        ("Im2col", []),  # torch_npu avoids it on a 310P, but llama.cpp calls it there.
+    ],
+)
+def test_operators_that_a_chip_lacks(chips, name, lacking):
+    for family, chip in chips.items():
+        message = verdict(chip, name, sample(name, "FLOAT16"))
+        assert f"the operator is aclnn{name}" in message if family in lacking else not message
+
+
+def test_every_type_in_the_data_is_refused(chips):
+    tried = 0
+    for name, uses in load_chip_rules(list(OPERATORS.values())).uses.items():
+        for use in (use for use in uses if use.places and not use.row.is_chip_wide):
+            place = use.places[0]
+            dtype = next(
+                d for d in use.row.lacking if d in OPERATORS[name].parameters[place].dtypes
+            )
+            try:
+                arguments = sample(name, dtype)
+            except NoResultError:
+                continue
+            if any(t.dtype == dtype for t in tensors_in(arguments[place])):
+                tried += 1
+                assert f"has dtype {dtype}, which" in verdict(
+                    chips[use.row.families[0]], name, arguments
+                ), name
+    assert tried > 250
+
+
+def test_checking_mode_warns_once_and_computes(new_device, planner):
+    unchecked, checked = sample("Mm", "DOUBLE"), sample("Mm", "DOUBLE")
+    planner.call("Mm", *unchecked)
+    device = new_device(check=1)
+    printed = device.call("Mm", *checked, warns=True)
+    assert printed.startswith("foothill: warning:")
+    for words in (
+        "self has dtype DOUBLE, which Ascend910B3 (A2)",
+        "torch.md, mm",
+        "[chip-refusal]",
+    ):
+        assert words in printed
+    assert (checked[2].read() == unchecked[2].read()).all()
+    device.call("Mm", *checked)
+    new_device(check=1, checks_off="chip-refusal").call("Mm", *checked)
 
 
 @every_family
@@ -76,8 +192,8 @@ def test_a2_lacks_the_newest_types(new_device, family):
 
 
 @every_family
-def test_size_limits(new_device, planner, family):
-    chip, most = new_device(soc=CHIPS[family]), 2**31 - 1
+def test_size_limits(chips, planner, family):
+    chip, most = chips[family], 2**31 - 1
     chip.call(BICUBIC, *bicubic((1, 1, most, 2), (1, 1, 2, most)), plan_only=True)
     for too_large in (
         bicubic((1, 1, 2, most + 1), (1, 1, 2, 2)),

@@ -6,18 +6,12 @@
 namespace foothill {
 namespace {
 
-constexpr DTypeSet kContiguousOnChips = {ACL_BOOL,       ACL_COMPLEX32,   ACL_COMPLEX64,
-                                         ACL_COMPLEX128, ACL_FLOAT4_E2M1, ACL_FLOAT4_E1M2};
-
-void check_layouts(const Rules& rules, const Operand& self, const Operand& out) {
+void check_layouts(const Operand& self, const Operand& out) {
   for (const Operand* operand : {&self, &out}) {
     if (out.dtype == ACL_INT4 && !operand->is_contiguous()) {
       refuse("{} is {}, but a cast to INT4 needs it contiguous", operand->name,
              operand->describe());
     }
-  }
-  if (rules.chip != nullptr && kContiguousOnChips.contains(self.dtype) && !self.is_contiguous()) {
-    refuse_on_chip(rules, text("self is a non-contiguous {}", self.describe()), {});
   }
   const int64_t last_axis = out.rank > 0 ? out.dims[out.rank - 1] : 1;
   if (bits_of(out.dtype) == 4 && last_axis % 2 != 0 && out.count() > 0) {
@@ -39,7 +33,7 @@ Work plan_cast(const Rules& rules, const Operand& self, aclDataType dtype, Outpu
   }
   require_same_format(out, self);
   require_same_shape(out, self);
-  check_layouts(rules, self, out);
+  check_layouts(self, out);
   return watching_for_hazards(plan_copy(self, out), rules, self, dtype);
 }
 

@@ -4,6 +4,7 @@
 #include "loops/rows/tiling.h"
 #include "ops/position/pairs.h"
 #include "ops/position/plans.h"
+#include "runtime/findings.h"
 
 namespace foothill {
 namespace {
@@ -28,6 +29,24 @@ void rotate_tile(const Rotation& job, const TileScratch& scratch, const Tile& ti
   job.out.write(scratch, tile, out);
 }
 
+// Only a launch shows whether `out` lies on `x`, since a plan knows no address.
+Work watching_for_update_of_view(Work work, const Operand& x, const Operand& out) {
+  work.run = [x, out, run = std::move(work.run)](const Task& task) {
+    const auto first_byte = [&](const Operand& operand) {
+      return task.data(operand.slot) + operand.bytes.begin;
+    };
+    if (task.submission() != nullptr && first_byte(x) == first_byte(out)) {
+      report_finding(Check::kDeviceHazard,
+                     text("out lies on x, a non-contiguous {}, for which a device may give wrong "
+                          "values\nrotate a contiguous copy, or write to another tensor"
+                          "\nsource: ggml-org/llama.cpp, pull request 20274",
+                          x.describe()));
+    }
+    run(task);
+  };
+  return work;
+}
+
 }  // namespace
 
 Work plan_rotary_position_embedding(const Operand& x, const Operand& cos, const Operand& sin,
@@ -45,6 +64,9 @@ Work plan_rotary_position_embedding(const Operand& x, const Operand& cos, const 
                     rotate(job, scratch, tile);
                   });
   work.in_place = true;
+  if (is_checked(Check::kDeviceHazard) && !x.is_contiguous()) {
+    return watching_for_update_of_view(std::move(work), x, out);
+  }
   return work;
 }
 

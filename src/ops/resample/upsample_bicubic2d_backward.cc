@@ -1,7 +1,6 @@
 // The one resizing operator that has rules for each chip.
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/report.h"
 #include "loops/elementwise/copy.h"
@@ -14,19 +13,6 @@ namespace foothill {
 namespace {
 
 using enum ChipFamily;
-
-void check_size_limits(const Rules& rules, const View& source, const View& target) {
-  constexpr int64_t kLimit = std::numeric_limits<int32_t>::max();
-  const auto refuse_above_limit = [&](int64_t size, const std::string& what) {
-    if (size > kLimit) {
-      refuse_on_chip(rules, text("{} is {}, above {}", what, size, kLimit),
-                     {k910A, k310P, k310B, k950});
-    }
-  };
-  refuse_above_limit(std::ranges::max(source.shape()), "a size of gradOut");
-  refuse_above_limit(std::ranges::max(target.shape()), "a size of gradInput");
-  refuse_above_limit(source.count() / source.dims[kWidth], "N * C * H of gradOut");
-}
 
 void warn_if_not_deterministic(const Rules& rules, const View& source, const View& target) {
   const auto ratio = [&](ImageAxis axis) {
@@ -69,9 +55,8 @@ Work plan_upsample_bicubic2d_backward(const Rules& rules, const Operand& grad_ou
   require_same_dtype(grad_input, grad_out);
   const Operand source = channels_first(grad_out);
   const Operand target = channels_first(grad_input);
-  if (rules.chip_is_in({kA2, kA3})) {
-    check_size_limits(rules, source, target);
-    if (rules.deterministic) warn_if_not_deterministic(rules, source, target);
+  if (rules.deterministic && rules.chip_is_in({kA2, kA3})) {
+    warn_if_not_deterministic(rules, source, target);
   }
   if (source.dims == target.dims) return plan_copy(grad_out, grad_input);
   if (is_checked(Check::kDeviceHazard) && !align_corners) {
