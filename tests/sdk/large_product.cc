@@ -1,8 +1,13 @@
 // Prints a digest of a product that is large enough for oneDNN, and then the number of threads.
+// An argument is the address space to leave for it, in MiB.
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <string_view>
 
 #include "acl/acl.h"
@@ -24,9 +29,16 @@ aclTensor* square_at(void*& memory) {
                          memory);
 }
 
+void leave_address_space(rlim_t bytes) {
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit limit{pages * getpagesize() + bytes, RLIM_INFINITY};
+  require_success(setrlimit(RLIMIT_AS, &limit));
+}
+
 }  // namespace
 
-int main() {
+int main(int count, char** words) {
   require_success(aclInit(nullptr));
   require_success(aclrtSetDevice(0));
   void* factors = nullptr;
@@ -36,6 +48,7 @@ int main() {
   for (int i = 0; i < kSide * kSide; ++i) {
     static_cast<float*>(factors)[i] = 1 / static_cast<float>(i % 1009 + 1);
   }
+  if (count > 1) leave_address_space(std::strtoul(words[1], nullptr, 10) << 20);
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
   require_success(aclnnMmGetWorkspaceSize(factor, factor, product, 0, &size, &executor));

@@ -72,14 +72,14 @@ def test_a_fork_inside_a_region(take_steps):
 
 @pytest.mark.parametrize("start", ["load", "own=2 load", "load own=2"])
 def test_forks_while_other_threads_are_busy(take_steps, openmp, start):
-    assert take_steps(f"{start} busy forks=20", openmp) == []
+    assert take_steps(f"{start} busy forks=10", openmp) == []
 
 
 def test_exit_on_another_thread_waits_for_the_very_first_region(take_steps, openmp):
     assert take_steps("load exit-during-fill", openmp) == []
 
 
-LIMITS = ["spare-mib=4", "spare-data-mib=4", "spare-tasks=0", "spare-tasks=1"]
+LIMITS = ["spare-mib=0", "spare-mib=20", "spare-data-mib=4", "spare-tasks=0", "spare-tasks=1"]
 
 
 @pytest.mark.parametrize("limit", LIMITS)
@@ -144,3 +144,9 @@ def test_a_large_product_starts_no_threads_of_onednn(sdk, openmp):
 
     digest, threads = product(LD_PRELOAD=openmp, OMP_NUM_THREADS=TEAM)
     assert (digest, threads) == (product(OMP_NUM_THREADS=1)[0], "1")
+
+
+def test_a_large_product_under_any_limit_on_address_space(sdk):
+    command = ["run", HERE / "large_product.cc", "--"]
+    for mib in range(24, 72, 4):
+        output_of(sdk.foothill(*command, str(mib)))

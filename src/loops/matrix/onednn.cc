@@ -14,6 +14,7 @@
 #include "base/overflow_watch.h"
 #include "base/parallel.h"
 #include "base/settings.h"
+#include "base/thread_room.h"
 #include "kernels/all_finite.h"
 #include "loops/matrix/batches.h"
 
@@ -23,6 +24,9 @@ namespace {
 constexpr int64_t kLongestTileSide = 512;
 constexpr int64_t kShortestSide = 1024;
 constexpr int64_t kLeastDepth = 256;
+
+// It crashes if there is room for its code but none for the kernels that it generates.
+constexpr uint64_t kRoomToLoad = uint64_t{256} << 20;
 
 // The thread count that an OpenMP runtime keeps for the calling thread.
 struct ThreadCount {
@@ -85,7 +89,7 @@ bool warm_up(const Library& library) {
 
 Library load() {
   const ExitHold hold(HeldLibrary::kOneDnn);
-  if (!hold.is_granted()) return {};
+  if (!hold.is_granted() || unused_address_space() < kRoomToLoad) return {};
   struct Version {
     int major, minor, patch;
     const char* hash;
