@@ -58,7 +58,6 @@ int start(const Child& child, int capture, pid_t& process) {
   if (!child.inherits_input) {
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   }
-  if (!child.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, child.folder.c_str());
   char* const no_variables[] = {nullptr};
   const int error = posix_spawnp(&process, child.program.c_str(), &actions, nullptr, argv.data(),
                                  child.inherits_environment ? environ : no_variables);

@@ -13,7 +13,6 @@ enum class ChildOutput { kInherited, kDiscarded, kCaptured };
 struct Child {
   std::string program;                 // One without a slash is looked for along PATH.
   std::vector<std::string> arguments;  // The first is the name that it sees for itself.
-  std::string folder = {};             // By default, ours.
   bool inherits_input = false;
   bool inherits_environment = true;
   ChildOutput output = ChildOutput::kInherited;

@@ -11,13 +11,12 @@ namespace {
 TEST(ChildProcess, RunsAsItIsDescribed) {
   const ChildResult result = run_child({
       .program = "sh",
-      .arguments = {"sh", "-c", "echo lost >&2; pwd; echo ${HOME-unset}; read line || exit 3"},
-      .folder = "/",
+      .arguments = {"sh", "-c", "echo lost >&2; echo ${HOME-unset}; read line || exit 3"},
       .inherits_environment = false,
       .output = ChildOutput::kCaptured,
       .errors = ChildOutput::kDiscarded,
   });
-  EXPECT_EQ(result.captured, "/\nunset\n");
+  EXPECT_EQ(result.captured, "unset\n");
   EXPECT_EQ(WEXITSTATUS(result.status), 3);
 }
 

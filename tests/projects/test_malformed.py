@@ -118,6 +118,19 @@ int main() {
     assert "op_host/pool.cpp:12: it crashes, as it touches address 0x8" in printed
 
 
+def test_each_program_runs_in_the_folder_of_its_source(sdk, project):
+    for name in ("first", "second"):
+        folder = project / "examples" / name
+        folder.mkdir(parents=True)
+        (folder / "data.txt").write_text(f"data of {name}\n")
+        (folder / "show.cpp").write_text(
+            '#include <cstdlib>\nint main() { return std::system("cat data.txt") != 0; }\n'
+        )
+    printed = output_of(sdk.foothill("test-op", project.name, cwd=project.parent))
+    assert "data of first" in printed
+    assert "data of second" in printed
+
+
 def test_a_missing_kernel(sdk, project):
     (project / "op_kernel/arch35").mkdir()
     (project / "op_kernel/bev_pool.cpp").rename(project / "op_kernel/arch35/bev_pool.cpp")

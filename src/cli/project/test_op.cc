@@ -154,14 +154,25 @@ RunRequest request_for(const BuildRequest& options, const BuiltProject& project,
   return request;
 }
 
+// The command has one thread by now, so it can go there itself. posix_spawn can change the folder
+// only from glibc 2.29 on.
+ChildResult run_child_in(const fs::path& folder, const Child& child) {
+  const fs::path own_folder = fs::current_path();
+  std::error_code error;
+  fs::current_path(folder, error);
+  if (error) return {.start_error = error.value()};
+  ChildResult result = run_child(child);
+  fs::current_path(own_folder);
+  return result;
+}
+
 // In the folder of its source, with our standard streams. Returns why it failed, or "".
 std::string run(const fs::path& binary, const Program& program) {
   const fs::path folder =
       fs::is_directory(program.name) ? program.name : program.name.parent_path();
-  const ChildResult result = run_child({.program = binary,
-                                        .arguments = {program.name.stem().string()},
-                                        .folder = folder,
-                                        .inherits_input = true});
+  const ChildResult result = run_child_in(folder, {.program = fs::absolute(binary),
+                                                   .arguments = {program.name.stem().string()},
+                                                   .inherits_input = true});
   if (result.start_error != 0) return text("cannot start: {}", std::strerror(result.start_error));
   if (result.wait_error != 0) {
     return text("cannot be waited for: {}", std::strerror(result.wait_error));
