@@ -13,6 +13,7 @@ template <class Value>
 class IntervalMap {
  public:
   bool empty() const { return ranges_.empty(); }
+  size_t size() const { return ranges_.size(); }
   void clear() { ranges_.clear(); }
 
   // Whether all of the range has one value. It takes logarithmic time.
@@ -24,12 +25,23 @@ class IntervalMap {
   // Calls visit(begin, end, value) for each part of the range that has a value.
   template <class Visit>
   void for_each(uint64_t begin, uint64_t end, const Visit& visit) const {
-    if (begin >= end) return;
+    all_of(begin, end, [&](uint64_t first, uint64_t last, const Value& value) {
+      visit(first, last, value);
+      return true;
+    });
+  }
+
+  // The same, but it stops, and returns false, when `visit` does.
+  template <class Visit>
+  bool all_of(uint64_t begin, uint64_t end, const Visit& visit) const {
+    if (begin >= end) return true;
     auto range = ranges_.upper_bound(begin);
     if (range != ranges_.begin() && std::prev(range)->second.end > begin) --range;
     for (; range != ranges_.end() && range->first < end; ++range) {
-      visit(std::max(begin, range->first), std::min(end, range->second.end), range->second.value);
+      const Range& part = range->second;
+      if (!visit(std::max(begin, range->first), std::min(end, part.end), part.value)) return false;
     }
+    return true;
   }
 
   // Calls change(begin, end, value&) for each part of the range. Gaps start as Value{}.

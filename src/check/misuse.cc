@@ -29,6 +29,12 @@ void add_history(Finding& finding, const void* subject) {
 }
 
 class MisuseCheck : public Observer {
+  void on_call(Api /*api*/, const char* /*call*/) override { keep_catching_page_faults(); }
+
+  void on_start(const Task& task, StreamId /*stream*/) override {
+    if (task.plan().kind == TaskKind::kHostCode) keep_catching_page_faults();
+  }
+
   void on_misuse(const Error& refusal) override {
     report({refusal.misuse()->check, current_call_site(), first_word(refusal.what())}, [&] {
       Finding finding{refusal.what()};

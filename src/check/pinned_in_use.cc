@@ -2,42 +2,38 @@
 //
 // Pages that hold nothing but the copy's bytes are protected until then. The pages at its ends may
 // hold bytes that are free to use, so there only a change to a source is found, by comparing.
-#include <deque>
+//
+// A correct program must take no fault, since it may have its own handler, block signals, or pass
+// the buffer to a system call. So a copy that is behind host code is protected only once it starts.
+// There is one exception, for the touches of the thread that launches: see `guard_`.
+#include <list>
 #include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "base/arithmetic.h"
 #include "base/frames.h"
-#include "base/interval_map.h"
 #include "check/finding.h"
+#include "check/host_code_ahead.h"
 #include "check/observers.h"
-#include "runtime/facade.h"
+#include "check/program_threads.h"
+#include "check/protected_pages.h"
 #include "runtime/page_faults.h"
 #include "runtime/task.h"
 
 namespace foothill::check {
 namespace {
 
-// A stream's older copies lose their protection.
-constexpr size_t kMostPending = 4096;
-constexpr size_t kMostRunsProtected = 64;
-
-struct Users {
-  int readers = 0;
-  int writers = 0;
-
-  HostRights rights() const {
-    return writers > 0 ? HostRights::kNone : readers > 0 ? HostRights::kRead : HostRights::kAll;
-  }
-  bool operator==(const Users&) const = default;
-};
+constexpr std::chrono::milliseconds kFirstPatience(64);
 
 struct Buffer {
-  IntervalMap<Users> pages;
-  int pending_writes = 0;
-  uint64_t writes = 0;         // By any task, so far.
-  bool is_one_tensor = false;  // PyTorch gives each its own buffer, rounded up to a power of two.
+  Buffer(const Allocation& home, bool is_pytorchs)
+      : pages(home.address, static_cast<int64_t>(home.size)), is_one_tensor(is_pytorchs) {}
+
+  ProtectedPages pages;
+  bool is_one_tensor;  // PyTorch gives each its own buffer, rounded up to a power of two.
+  int64_t pending_writes = 0;
+  uint64_t writes = 0;  // By any task, so far.
 };
 
 struct Pending {
@@ -47,6 +43,8 @@ struct Pending {
   std::vector<ByteRange> ends = {};
   size_t hash_of_ends = 0;
   uint64_t writes_before = 0;
+  bool is_protected = false;
+  bool is_behind_host_code = false;  // Until it starts.
 
   bool writes() const { return operand->bound.use != Usage::kRead; }
 
@@ -60,10 +58,30 @@ struct Pending {
   }
 };
 
+struct SameCopy {
+  size_t operator()(const OperandUse* operand) const {
+    return operand->bound.bytes.hash() + operand->home.id;
+  }
+  bool operator()(const OperandUse* one, const OperandUse* other) const {
+    return one->home.id == other->home.id && one->bound.use == other->bound.use &&
+           one->bound.bytes == other->bound.bytes;
+  }
+};
+
+// One stream's.
+struct Copies {
+  std::list<Pending> in_order;
+  std::unordered_map<const OperandUse*, std::list<Pending>::iterator, SameCopy, SameCopy> latest;
+};
+
+bool is_host_function(const Task& task) {
+  return task.plan().kind == TaskKind::kHostCode &&
+         std::string_view(task.plan().name) == "aclrtLaunchHostFunc";
+}
+
 void divide_into_pages(Pending& pending, bool is_one_tensor) {
   const auto page = static_cast<int64_t>(page_bytes());
   const auto size = static_cast<int64_t>(pending.operand->home.size);
-  size_t runs = 0;
   pending.operand->bound.bytes.for_each_run([&](ByteRange run) {
     const bool is_last = run.end == size || (is_one_tensor && run.begin == 0 && 2 * run.end > size);
     const ByteRange whole{round_up(run.begin, page),
@@ -77,7 +95,7 @@ void divide_into_pages(Pending& pending, bool is_one_tensor) {
       if (is_last && run.end < size) pending.ends.push_back({(run.end - 1) / page * page, run.end});
       if (whole.end < run.end) pending.ends.push_back({whole.end, run.end});
     }
-    return ++runs < kMostRunsProtected;
+    return true;
   });
 }
 
@@ -98,7 +116,7 @@ class PinnedInUseCheck : public Observer {
     const bool is_pytorchs =
         made.allocated_at != nullptr && is_called_by_torch_npu(*made.allocated_at);
     const std::lock_guard lock(checks_mutex());
-    buffers_[made.id].is_one_tensor = is_pytorchs;
+    buffers_.try_emplace(made.id, made, is_pytorchs);
   }
 
   void on_free(const Allocation& freed) override {
@@ -108,7 +126,7 @@ class PinnedInUseCheck : public Observer {
 
   void on_submit(const Task& task, StreamId /*stream*/) override {
     Submission& given = *task.submission();
-    if (given.kind == TaskKind::kHostCode) has_host_code_ = true;
+    if (given.kind == TaskKind::kHostCode) add_host_code(task);
     for (const OperandUse& operand : given.operand_uses) {
       if (!operand.is_pinned()) continue;
       const std::lock_guard lock(checks_mutex());
@@ -121,61 +139,75 @@ class PinnedInUseCheck : public Observer {
     }
   }
 
-  // A host function may have been let in while the copy was behind it.
   void on_start(const Task& task, StreamId /*stream*/) override {
-    Submission& started = *task.submission();
-    if (!has_host_code_ || std::ranges::none_of(started.operand_uses, &OperandUse::is_pinned))
-      return;
-    const std::lock_guard lock(checks_mutex());
-    started.has_started = true;
-    if (!has_let_in_) return;
-    for (const Pending& pending : pending_[started.stream.get()]) {
-      if (pending.task.get() == &started) count_users(pending, 0);
+    const Submission& started = *task.submission();
+    if (!has_host_code_ || !started.stream) return;
+    std::unique_lock lock(checks_mutex());
+    host_code_.drop([&](const Submission& host_code) { return started.comes_after(host_code); });
+    if (guard_ && started.kind == TaskKind::kHostCode) let_launcher_finish(lock);
+    for (auto [entry, end] = behind_host_code_.equal_range(&started); entry != end; ++entry) {
+      Pending& pending = *entry->second;
+      pending.is_behind_host_code = false;
+      if (buffer_of(*pending.operand) != nullptr) pending.hash_of_ends = pending.hash_ends();
+      set_protected(pending, true);
     }
+    behind_host_code_.erase(&started);
+  }
+
+  // A callback's task only hands it to its thread.
+  void on_finish(const Task& task, StreamId /*stream*/) override {
+    if (!is_host_function(task)) return;
+    const std::lock_guard lock(checks_mutex());
+    host_code_.drop([&](const Submission& host_code) { return &host_code == task.submission(); });
   }
 
   void on_synchronize(StreamPoint /*point*/) override {
     const std::lock_guard lock(checks_mutex());
+    host_code_.drop([](const Submission& host_code) { return host_code.is_known_done(); });
     for (auto& [stream, copies] : pending_) {
-      while (!copies.empty() && copies.front().task->is_known_done()) remove_oldest(copies);
+      while (!copies.in_order.empty() && copies.in_order.front().task->is_known_done()) {
+        compare_ends(copies.in_order.front());
+        remove(copies, copies.in_order.begin());
+      }
     }
-    std::erase_if(pending_, [](const auto& entry) { return entry.second.empty(); });
+    std::erase_if(pending_, [](const auto& entry) { return entry.second.in_order.empty(); });
   }
 
   void on_fault(const PageFault& fault) override {
-    if (fault.allocation.kind != MemoryKind::kPinned || fault.site == nullptr) return;
     const std::lock_guard lock(checks_mutex());
-    has_let_in_ = true;
+    const auto buffer = buffers_.find(fault.allocation.id);
+    if (buffer == buffers_.end()) return;
+    buffer->second.pages.note_opened();
+    if (fault.site == nullptr) return;
     for (auto& [stream, copies] : pending_) {
-      for (Pending& pending : copies) {
-        if (!is_disturbed(pending, fault)) continue;
-        pending.ends.clear();  // One report is enough.
-        pending.hash_of_ends = pending.hash_ends();
-        report({Check::kPinnedInUse, fault.site, "", pending.task->site}, [&] {
-          return finding_for(pending, text("the host {} byte {} of pinned memory",
-                                           fault.is_write ? "writes" : "reads", fault.offset));
-        });
-        return;
-      }
+      const auto pending =
+          std::find_if(copies.in_order.rbegin(), copies.in_order.rend(),
+                       [&](const Pending& one) { return is_disturbed(one, fault); });
+      if (pending == copies.in_order.rend()) continue;
+      pending->ends.clear();  // One report is enough.
+      pending->hash_of_ends = pending->hash_ends();
+      report({Check::kPinnedInUse, fault.site, "", pending->task->site}, [&] {
+        return finding_for(*pending, text("the host {} byte {} of pinned memory",
+                                          fault.is_write ? "writes" : "reads", fault.offset));
+      });
+      return;
     }
   }
 
-  bool is_disturbed(const Pending& pending, const PageFault& fault) const {
+  static bool is_disturbed(const Pending& pending, const PageFault& fault) {
     const OperandUse& operand = *pending.operand;
     const auto holds_it = [&](ByteRange pages) {
       return fault.offset >= pages.begin && fault.offset < pages.end;
     };
     const int64_t end = operand.bound.bytes.extent().end;
     const bool is_past_the_copy = fault.offset >= end && std::cmp_less(end, operand.home.size);
-    if (operand.home.id != fault.allocation.id || is_past_the_copy ||
+    if (operand.home.id != fault.allocation.id || is_past_the_copy || !pending.is_protected ||
         !(fault.is_write || pending.writes()) || std::ranges::none_of(pending.pages, holds_it) ||
         pending.task->is_known_done()) {
       return false;
     }
-    // Before the copy starts, a host function may be using it, perhaps through other threads.
-    const bool may_be_host_code =
-        running_submission() != nullptr || pthread_equal(pending.task->thread, pthread_self()) == 0;
-    return !has_host_code_ || pending.task->has_started || !may_be_host_code;
+    // The host code may be waiting for a thread that has been started since.
+    return !pending.is_behind_host_code || pthread_equal(pending.task->thread, pthread_self()) != 0;
   }
 
   Buffer* buffer_of(const OperandUse& operand) {
@@ -183,50 +215,99 @@ class PinnedInUseCheck : public Observer {
     return found != buffers_.end() ? &found->second : nullptr;
   }
 
-  void add(Buffer& buffer, Pending pending) {
+  void add_host_code(const Task& task) {
+    has_host_code_ = true;
+    const std::lock_guard lock(checks_mutex());
+    if (host_code_.empty() || !is_host_function(task)) end_guard();
+    if (host_code_.empty() && is_host_function(task) && !buffers_.empty() &&
+        patience_.count() > 0 && program_has_one_thread()) {
+      guard_.emplace();
+    }
+    host_code_.add(task.submission()->shared_from_this());
+  }
+
+  void let_launcher_finish(std::unique_lock<std::mutex>& lock) {
+    const WatchedThread launcher = *guard_;
+    const std::chrono::milliseconds patience = patience_;
+    lock.unlock();
+    const bool is_asleep = launcher.wait_until_asleep(patience);
+    lock.lock();
+    // A program that waits for its host functions by spinning must not be slowed for long.
+    if (!is_asleep) patience_ /= 2;
+    end_guard();
+  }
+
+  void end_guard() {
+    if (!std::exchange(guard_, std::nullopt)) return;
+    for (const auto& [task, pending] : behind_host_code_) set_protected(*pending, false);
+  }
+
+  void add(Buffer& buffer, Pending given) {
+    Copies& copies = pending_[given.task->stream.get()];
+    const auto added = copies.in_order.insert(copies.in_order.end(), std::move(given));
+    Pending& pending = *added;
     divide_into_pages(pending, buffer.is_one_tensor);
     if (pending.writes() || buffer.pending_writes > 0) pending.ends.clear();
-    pending.hash_of_ends = pending.hash_ends();
+    if (pending.writes()) ++buffer.pending_writes;
     pending.writes_before = buffer.writes;
-    std::deque<Pending>& copies = pending_[pending.task->stream.get()];
-    count_users(copies.emplace_back(std::move(pending)), 1);
-    if (copies.size() > kMostPending) remove_oldest(copies);
+    if (host_code_.is_ahead_of(*pending.task)) {
+      behind_host_code_.emplace(pending.task.get(), &pending);
+      pending.is_behind_host_code = true;
+      return set_protected(pending, guard_.has_value());
+    }
+    pending.hash_of_ends = pending.hash_ends();
+    set_protected(pending, true);
+    // The same copy again outlasts the earlier one, which is kept only for a report.
+    if (const auto earlier = copies.latest.extract(pending.operand)) {
+      const Pending& same = *earlier.mapped();
+      if (same.writes_before != buffer.writes || same.ends.empty() ||
+          same.hash_of_ends == pending.hash_of_ends) {
+        remove(copies, earlier.mapped());
+      }
+    }
+    copies.latest.emplace(pending.operand, added);
   }
 
-  void remove_oldest(std::deque<Pending>& copies) {
-    const Pending oldest = std::move(copies.front());
-    copies.pop_front();
-    count_users(oldest, -1);
-    const Buffer* buffer = buffer_of(*oldest.operand);
-    if (buffer == nullptr || buffer->writes != oldest.writes_before || has_host_code_ ||
-        !oldest.task->is_known_done() || oldest.task->thread != pthread_self() ||
-        oldest.hash_ends() == oldest.hash_of_ends) {
+  void remove(Copies& copies, std::list<Pending>::iterator pending) {
+    set_protected(*pending, false);
+    Buffer* buffer = buffer_of(*pending->operand);
+    if (buffer != nullptr && pending->writes()) --buffer->pending_writes;
+    if (pending->is_behind_host_code) behind_host_code_.erase(pending->task.get());
+    const auto latest = copies.latest.find(pending->operand);
+    if (latest != copies.latest.end() && latest->second == pending) copies.latest.erase(latest);
+    copies.in_order.erase(pending);
+  }
+
+  void compare_ends(const Pending& done) {
+    const Buffer* buffer = buffer_of(*done.operand);
+    if (buffer == nullptr || buffer->writes != done.writes_before || done.is_behind_host_code ||
+        done.task->thread != pthread_self() || done.hash_ends() == done.hash_of_ends) {
       return;
     }
-    report({Check::kPinnedInUse, current_call_site(), "", oldest.task->site},
-           [&] { return finding_for(oldest, "before this call, the host changed pinned memory"); });
+    report({Check::kPinnedInUse, current_call_site(), "", done.task->site},
+           [&] { return finding_for(done, "before this call, the host changed pinned memory"); });
   }
 
-  // With a change of 0, it only protects the pages again.
-  void count_users(const Pending& pending, int change) {
+  void set_protected(Pending& pending, bool is_protected) {
     Buffer* buffer = buffer_of(*pending.operand);
-    if (buffer == nullptr) return;
-    if (pending.writes()) buffer->pending_writes += change;
+    if (std::exchange(pending.is_protected, is_protected) == is_protected || buffer == nullptr) {
+      return;
+    }
     for (const ByteRange pages : pending.pages) {
-      buffer->pages.update(pages.begin, pages.end, [&](int64_t begin, int64_t end, Users& users) {
-        const HostRights before = users.rights();
-        (pending.writes() ? users.writers : users.readers) += change;
-        if (users.rights() != before || has_let_in_) {
-          set_host_rights(pending.operand->home.address, {begin, end}, users.rights());
-        }
-      });
+      buffer->pages.count_user(pages, pending.writes(), is_protected ? 1 : -1);
     }
   }
 
   std::unordered_map<uint64_t, Buffer> buffers_;  // By allocation.
-  std::map<const Progress*, std::deque<Pending>> pending_;
+  std::map<const Progress*, Copies> pending_;
+  std::unordered_multimap<const Submission*, Pending*> behind_host_code_;
+  HostCodeAhead host_code_;
   std::atomic<bool> has_host_code_{false};
-  bool has_let_in_ = false;  // Pages may then be more open than `buffers_` says.
+
+  // In a program with one thread, a host function starts only once that thread sleeps or has used
+  // up the patience. Until then this holds the thread, and the copies behind are protected.
+  std::optional<WatchedThread> guard_;
+  std::chrono::milliseconds patience_ = kFirstPatience;
 };
 
 }  // namespace

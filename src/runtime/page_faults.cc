@@ -1,17 +1,22 @@
 #include "runtime/page_faults.h"
 
+#include <sys/mman.h>
 #include <ucontext.h>
 
+#include <atomic>
 #include <cerrno>
 #include <mutex>
 
 #include "runtime/facade.h"
+#include "runtime/signal_chain.h"
 #include "runtime/submission.h"
 
 namespace foothill {
 namespace {
 
-struct sigaction earlier_action;
+constexpr size_t kReportStackBytes = size_t{1} << 20;
+
+std::atomic<bool> is_catching_page_faults{false};
 
 bool is_write(const ucontext_t& context) {
 #ifdef __x86_64__
@@ -31,10 +36,35 @@ bool is_write(const ucontext_t& context) {
 #endif
 }
 
-void handle(int signal, siginfo_t* details, void* context) {
-  if (!absorb_page_fault(signal, *details, context)) {
-    pass_signal_on(earlier_action, signal, details, context);
+thread_local const PageFault* fault_to_announce;
+
+void announce_fault() { notify(&Observer::on_fault, *fault_to_announce); }
+
+// The stack that a test framework sets aside for signals is too small for writing a report. Other
+// signals are blocked meanwhile, since they would take that stack for free.
+void announce_on_large_stack(const PageFault& fault) {
+  fault_to_announce = &fault;
+  stack_t present{};
+  sigaltstack(nullptr, &present);
+  if ((present.ss_flags & SS_ONSTACK) == 0) return announce_fault();
+  void* const room = mmap(nullptr, kReportStackBytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  if (room == MAP_FAILED) return announce_fault();
+  auto* const contexts = static_cast<ucontext_t*>(room);
+  getcontext(&contexts[0]);
+  contexts[0].uc_link = &contexts[1];
+  contexts[0].uc_stack = {
+      .ss_sp = &contexts[2], .ss_flags = 0, .ss_size = kReportStackBytes - 2 * sizeof(ucontext_t)};
+  sigfillset(&contexts[0].uc_sigmask);
+  makecontext(&contexts[0], announce_fault, 0);
+  // AddressSanitizer warns of swapcontext.
+  volatile bool has_switched = false;
+  getcontext(&contexts[1]);
+  if (!has_switched) {
+    has_switched = true;
+    setcontext(&contexts[0]);
   }
+  munmap(room, kReportStackBytes);
 }
 
 // The fault is in the program's own code or in a copy, not in the allocator or one of our locks.
@@ -51,23 +81,10 @@ bool absorb(const void* address, const void* context) {
   if (is_kernel && (!home->is_live || fault.offset >= static_cast<int64_t>(home->padded_size))) {
     return false;
   }
-  notify(&Observer::on_fault, fault);
+  announce_on_large_stack(fault);
   if (home->is_reservation) return false;  // Its pages cannot be in two places.
   let_host_in(home->address);
   return true;
-}
-
-}  // namespace
-
-void catch_page_faults() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    sigaction(SIGSEGV, nullptr, &earlier_action);
-    struct sigaction action {};
-    action.sa_sigaction = handle;
-    action.sa_flags = SA_SIGINFO | (earlier_action.sa_flags & SA_ONSTACK);
-    sigaction(SIGSEGV, &action, nullptr);
-  });
 }
 
 bool absorb_page_fault(int signal, const siginfo_t& details, const void* context) {
@@ -83,25 +100,25 @@ bool absorb_page_fault(int signal, const siginfo_t& details, const void* context
   return is_absorbed;
 }
 
-void pass_signal_on(const struct sigaction& earlier, int signal, siginfo_t* details,
-                    void* context) {
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
-    sigaction(signal, &earlier, nullptr);
-    raise(signal);
-    return;
-  }
-  if ((earlier.sa_flags & SA_RESETHAND) != 0) std::signal(signal, SIG_DFL);
-  if ((earlier.sa_flags & SA_SIGINFO) != 0) return earlier.sa_sigaction(signal, details, context);
-  earlier.sa_handler(signal);
+}  // namespace
+
+void catch_page_faults() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    hold_signal(SIGSEGV, SignalUser::kPageFaults, absorb_page_fault);
+    is_catching_page_faults = true;
+  });
+  keep_catching_page_faults();
 }
 
-const void* interrupted_instruction(const void* context) {
-  const mcontext_t& registers = static_cast<const ucontext_t*>(context)->uc_mcontext;
-#ifdef __x86_64__
-  return reinterpret_cast<const void*>(registers.gregs[REG_RIP]);
-#else
-  return reinterpret_cast<const void*>(registers.pc);
-#endif
+void keep_catching_page_faults() {
+  if (!is_catching_page_faults) return;
+  renew_hold(SIGSEGV);
+  // Linux ends a process that faults with the signal blocked.
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
 }
 
 }  // namespace foothill

@@ -2,12 +2,11 @@
 
 #include <csignal>
 #include <cstdlib>
-#include <mutex>
 #include <utility>
 
 #include "base/text.h"
 #include "base/unwind.h"
-#include "runtime/page_faults.h"
+#include "runtime/signal_chain.h"
 
 // Present if the program has AddressSanitizer, even when this library was built without it.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -19,7 +18,6 @@ extern "C" {
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* address, size_t size);
 }
 // NOLINTEND(bugprone-reserved-identifier)
-#include "base/fork.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -29,10 +27,6 @@ constexpr size_t kSignalStackBytes = size_t{64} << 10;
 
 // With this model a signal handler can read it without allocating.
 [[gnu::tls_model("initial-exec")]] thread_local Fiber* running = nullptr;
-
-ForkSafe<std::mutex> handlers_mutex;
-int guards = 0;
-struct sigaction earlier_actions[NSIG];
 
 void announce_switch(void** fake_stack, const void* bottom, size_t bytes) {
   if (__sanitizer_start_switch_fiber) __sanitizer_start_switch_fiber(fake_stack, bottom, bytes);
@@ -113,30 +107,28 @@ FaultGuard::FaultGuard() : signal_stack_(kSignalStackBytes) {
       .ss_sp = signal_stack_.data(), .ss_flags = 0, .ss_size = signal_stack_.size()};
   sigaltstack(&stack, &earlier_stack_);
 
-  const std::lock_guard lock(handlers_mutex);
-  if (guards++ > 0) return;
-  struct sigaction action {};
-  action.sa_sigaction = handle;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : kSignals) sigaction(signal, &action, &earlier_actions[signal]);
+  sigset_t crashes;
+  sigemptyset(&crashes);
+  for (const int signal : kSignals) {
+    hold_signal(signal, SignalUser::kKernels, end_running_fiber);
+    sigaddset(&crashes, signal);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &crashes, &earlier_mask_);
 }
 
 FaultGuard::~FaultGuard() {
+  pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
+  for (const int signal : kSignals) release_signal(signal);
   sigaltstack(&earlier_stack_, nullptr);
-  const std::lock_guard lock(handlers_mutex);
-  if (--guards > 0) return;
-  for (const int signal : kSignals) sigaction(signal, &earlier_actions[signal], nullptr);
 }
 
-void FaultGuard::handle(int signal, siginfo_t* details, void* context) {
-  if (absorb_page_fault(signal, *details, context)) return;
-  if (Fiber* fiber = std::exchange(running, nullptr)) {
-    fiber->signal_ = signal;
-    fiber->fault_address_ = details->si_addr;
-    fiber->frame_count_ = unwind_from(interrupted_instruction(context), fiber->frames_);
-    fiber->end();
-  }
-  pass_signal_on(earlier_actions[signal], signal, details, context);
+bool FaultGuard::end_running_fiber(int signal, const siginfo_t& details, const void* context) {
+  Fiber* fiber = std::exchange(running, nullptr);
+  if (fiber == nullptr) return false;
+  fiber->signal_ = signal;
+  fiber->fault_address_ = details.si_addr;
+  fiber->frame_count_ = unwind_from(interrupted_instruction(context), fiber->frames_);
+  fiber->end();
 }
 
 }  // namespace foothill::ascendc

@@ -61,7 +61,8 @@ class Fiber {
   size_t frame_count_ = 0;
 };
 
-// Catches crashes in this thread's fibers. Other crashes go to the handler that was there before.
+// Catches crashes in the fibers that this thread starts from now on, whichever signals the thread
+// blocks. Other crashes go to the program's handler.
 class FaultGuard {
  public:
   FaultGuard();
@@ -70,10 +71,11 @@ class FaultGuard {
   FaultGuard& operator=(const FaultGuard&) = delete;
 
  private:
-  static void handle(int signal, siginfo_t* details, void* context);
+  static bool end_running_fiber(int signal, const siginfo_t& details, const void* context);
 
   std::vector<std::byte> signal_stack_;
   stack_t earlier_stack_{};
+  sigset_t earlier_mask_{};
 };
 
 }  // namespace foothill::ascendc

@@ -15,6 +15,7 @@ void call_guarded(int status, FunctionRef<void()> body) {
     std::exception_ptr exception;
   } job{body, nullptr};
 
+  const FaultGuard guard;
   Fiber fiber(kStackBytes);
   fiber.start(
       [](void* argument) {
@@ -26,7 +27,6 @@ void call_guarded(int status, FunctionRef<void()> body) {
         }
       },
       &job);
-  const FaultGuard guard;
   if (const std::optional<Fault> fault = fiber.resume()) {
     fail(status, "{}: it crashes, as it {}", place_of(fault->stack), fault->describe());
   }
