@@ -57,6 +57,8 @@ class Cluster {
   int core_count() const { return static_cast<int>(launch.block_dim) * layout_.per_block(); }
   // Null if it has ended or not started.
   Core* live_core(int core) const;
+  // Those that have not ended, and some that just have.
+  const std::vector<std::unique_ptr<Core>>& started_cores() const { return live_; }
   std::string name_of_core(int core) const;
   // The type tables are 910B's. The 950 has more, but which is not known.
   bool knows_types() const { return launch.chip->family != ChipFamily::k950; }

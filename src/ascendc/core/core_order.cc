@@ -4,11 +4,15 @@
 #include <cstring>
 
 #include "ascendc/core/cluster.h"
+#include "ascendc/core/landmarks.h"
 
 namespace foothill::ascendc {
 namespace {
 
 constexpr size_t kMostFlagsOfCore = 256;
+// More than a chip's cores have at once. Past it, the cores that ended first keep only a few.
+constexpr size_t kMostFlags = 16384;
+constexpr size_t kFlagsOfOldCore = 8;
 
 bool is_tracking() {
   return is_on(Check::kGmRace) || is_on(Check::kPipeHazard) || is_on(Check::kCacheLine);
@@ -41,6 +45,26 @@ void CoreClock::acquire(const Release& release) {
 
 bool Touch::is_before(const Core& core_now) const {
   return core < 0 || core == core_now.number || core_now.clock.has_seen(core, time);
+}
+
+size_t CoreOrder::HashOfHistory::operator()(const History& history) const {
+  size_t hash = 0;
+  for (const Touch& write : history.writes) hash = hash * 31 + write.hash();
+  for (const Touch& read : history.reads) hash = hash * 31 + read.hash();
+  return hash;
+}
+
+void CoreOrder::merge_if_due() {
+  if (!history_.is_merge_due()) return;
+  const Landmarks landmarks(cluster_);
+  history_.merge(landmarks.effort(), [&](History& history) {
+    for (Touch& write : history.writes) landmarks.round(write);
+    for (Touch& read : history.reads) landmarks.round(read);
+  });
+}
+
+void CoreOrder::for_each_flag(FunctionRef<void(const Release&)> visit) const {
+  for (const auto& [address, flag] : flags_) visit(flag.release);
 }
 
 void CoreOrder::report(Span span, const Touch& later, Use use, const Touch& earlier,
@@ -117,16 +141,24 @@ void CoreOrder::read(Core& core, Span span, pipe_t pipe, bool is_polling, std::b
     }
     keep_latest_two(history.reads.data(), read);
   });
+  merge_if_due();
 }
 
 void CoreOrder::keep_flag(Core& core, Span span) {
   Flag flag{span, flags_kept_++, core.clock.release(core.number, core.call.site), {}};
   std::memcpy(flag.before.data(), reinterpret_cast<const void*>(span.begin), span.size());
-  std::deque<Flags::iterator>& own = flags_by_core_[core.number];
-  own.push_back(flags_.emplace(span.begin, std::move(flag)));
-  if (own.size() <= kMostFlagsOfCore) return;
-  flags_.erase(own.front());
-  own.pop_front();
+  flags_by_core_[core.number].push_back(flags_.emplace(span.begin, std::move(flag)));
+  keep_latest_flags(core.number, kMostFlagsOfCore);
+  while (flags_.size() > kMostFlags && cluster_.live_core(first_core_with_all_flags_) == nullptr) {
+    keep_latest_flags(first_core_with_all_flags_++, kFlagsOfOldCore);
+  }
+}
+
+void CoreOrder::keep_latest_flags(int core, size_t count) {
+  for (std::list<Flags::iterator>& own = flags_by_core_[core]; own.size() > count;
+       own.pop_front()) {
+    flags_.erase(own.front());
+  }
 }
 
 void CoreOrder::write(Core& core, Span span, pipe_t pipe, bool is_atomic) {
@@ -155,6 +187,7 @@ void CoreOrder::write(Core& core, Span span, pipe_t pipe, bool is_atomic) {
     }
   });
   if (write.may_be_flag) keep_flag(core, span);
+  merge_if_due();
 }
 
 const Touch* CoreOrder::unordered_copy_in(const Core& core, Span span) const {

@@ -8,11 +8,12 @@
 #pragma once
 
 #include <array>
-#include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <vector>
 
+#include "ascendc/core/history_map.h"
 #include "ascendc/core/local_memory.h"
 #include "base/interval_map.h"
 
@@ -23,7 +24,8 @@ class Cluster;
 // Counts what a core has told others.
 using Time = uint32_t;
 
-// All that had happened, as one core knew it, when that core signalled.
+// All that had happened, as one core knew it, when that core signalled. Landmarks must see each one
+// that is kept.
 struct Release {
   int core;
   Time time;
@@ -76,6 +78,11 @@ struct Touch {
 
   bool is_before(const Core& core_now) const;
   bool operator==(const Touch&) const = default;
+  size_t hash() const {
+    const uint64_t when = (uint64_t{stamp.epoch} << 32) + time;
+    const auto where = reinterpret_cast<uintptr_t>(stamp.call.site);
+    return (when * 0x9E3779B97F4A7C15U + where) * 0x9E3779B97F4A7C15U + core;
+  }
 };
 
 class CoreOrder {
@@ -90,6 +97,8 @@ class CoreOrder {
   // A copy's write in the span that a scalar store by `core` would not come after, or null.
   const Touch* unordered_copy_in(const Core& core, Span span) const;
 
+  void for_each_flag(FunctionRef<void(const Release&)> visit) const;
+
   // After a barrier that every core took part in, and at the end. Reports what was left in doubt.
   void forget_all();
 
@@ -102,6 +111,9 @@ class CoreOrder {
     std::array<Touch, 2> reads;  // The latest, and the latest by another core.
 
     bool operator==(const History&) const = default;
+  };
+  struct HashOfHistory {
+    size_t operator()(const History& history) const;
   };
   struct Flag {
     Span span;
@@ -119,14 +131,17 @@ class CoreOrder {
   bool is_polled(Span span) const;
   void look_at_flags(Core& core, Span span, std::byte* data);
   void keep_flag(Core& core, Span span);
+  void keep_latest_flags(int core, size_t count);
+  void merge_if_due();
   void follow(Core& core, Span span, const Touch& earlier, Use earlier_use, pipe_t pipe, Use use);
   void report(Span span, const Touch& later, Use use, const Touch& earlier, Use earlier_use);
 
   Cluster& cluster_;
-  IntervalMap<History> history_;
+  HistoryMap<History, HashOfHistory> history_;
   Flags flags_;
   uint64_t flags_kept_ = 0;
-  std::map<int, std::deque<Flags::iterator>> flags_by_core_;
+  std::map<int, std::list<Flags::iterator>> flags_by_core_;
+  int first_core_with_all_flags_ = 0;
   IntervalMap<bool> polled_;
   std::map<uint64_t, Race> doubts_;  // Races, unless their bytes come to be polled.
 };

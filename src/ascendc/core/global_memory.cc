@@ -255,7 +255,8 @@ void GlobalMemory::write(Core& core, const GlobalAccess& access, const Shadowed&
 
 void GlobalMemory::note_use(Span span, Usage use) {
   if (!is_observed_) return;
-  used_[static_cast<int>(use)].update(span.begin, span.end, [](uint64_t, uint64_t, bool&) {});
+  used_[static_cast<int>(use)].update(span.begin, span.end,
+                                      [](uint64_t, uint64_t, bool& is_used) { is_used = true; });
 }
 
 void GlobalMemory::announce_uses() const {

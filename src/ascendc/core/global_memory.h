@@ -6,9 +6,9 @@
 
 #include "ascendc/core/core_order.h"
 #include "ascendc/core/garbage.h"
+#include "ascendc/core/history_map.h"
 #include "ascendc/core/launch.h"
 #include "ascendc/language/operands.h"
-#include "base/interval_map.h"
 #include "runtime/submission.h"
 
 namespace foothill::ascendc {
@@ -66,6 +66,12 @@ class GlobalMemory {
 
     bool operator==(const Garbage&) const = default;
   };
+  struct HashOfGarbage {
+    size_t operator()(const Garbage& garbage) const {
+      return std::hash<Site>()(garbage.stored_by.site) + size_t{garbage.origin} * 65537 +
+             garbage.core;
+    }
+  };
 
   const Region* region_around(uint64_t address) const;
   const Region* region_for(const GlobalAccess& access);
@@ -76,9 +82,9 @@ class GlobalMemory {
   Cluster& cluster_;
   std::deque<Region> regions_;
   std::byte* user_workspace_ = nullptr;
-  IntervalMap<Garbage> garbage_;
+  HistoryMap<Garbage, HashOfGarbage> garbage_;
   const bool is_observed_ = running_submission() != nullptr;
-  std::array<IntervalMap<bool>, 3> used_;  // By Usage.
+  std::array<HistoryMap<bool>, 3> used_;  // By Usage.
 };
 
 }  // namespace foothill::ascendc

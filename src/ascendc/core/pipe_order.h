@@ -21,7 +21,7 @@ constexpr const char* name_of(pipe_t pipe) {
 // Counts the core's synchronisations. Accesses between the same two share an epoch.
 using Epoch = uint32_t;
 
-// For each pipe, the last epoch whose work is finished.
+// For each pipe, the last epoch whose work is finished. Landmarks must see each one that is kept.
 using PipeClock = std::array<Epoch, kPipeCount>;
 
 struct Stamp {
@@ -35,6 +35,7 @@ struct Stamp {
 class PipeOrder {
  public:
   Epoch now() const { return now_; }
+  const std::array<PipeClock, kPipeCount>& waited() const { return waited_; }
 
   // Whether work that is given to `pipe` now starts after `earlier` is finished. The scalar unit
   // gives out all work, so every pipe comes after what that one has waited for.

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <vector>
 
 #include "ascendc/core/core_order.h"
 
@@ -25,10 +24,19 @@ class ScalarCaches {
   struct Line {
     Touch store;         // The latest.
     uint64_t dirty = 0;  // A bit for each byte.
+
+    bool operator==(const Line&) const = default;
+  };
+  struct HashOfLine {
+    size_t operator()(const Line& line) const { return line.store.hash() * 31 + line.dirty; }
   };
 
-  std::map<uint64_t, Line> lines_;
-  std::map<int, std::vector<uint64_t>> dirtied_by_core_;
+  void flush(Core& core, uint64_t first_line, uint64_t end_line);
+
+  // All three go by the line's number.
+  HistoryMap<Line, HashOfLine> lines_;
+  std::map<int, IntervalMap<bool>> dirtied_by_core_;
+  IntervalMap<bool> flushed_;
 };
 
 }  // namespace foothill::ascendc
