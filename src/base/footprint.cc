@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
+#include "base/check_limit.h"
 
 namespace foothill {
 namespace {
@@ -44,7 +45,15 @@ class Footprint::Search {
     high_ = distance + down.run_bytes_ - 1;
   }
 
-  bool succeeds() { return reaches(count_ - 1, low_, high_); }
+  bool succeeds() {
+    const bool meets = reaches(count_ - 1, low_, high_);
+    if (!meets && budget_ <= 0) {
+      warn_of_check_limit(
+          "it takes more than 2^24 steps to tell whether two strided views overlap, so they count "
+          "as disjoint");
+    }
+    return meets;
+  }
 
  private:
   struct Term {

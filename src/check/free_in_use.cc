@@ -17,10 +17,7 @@ class FreeInUseCheck : public Observer {
 
   static void check(const Allocation& home, ByteRange bytes, const CallSite* site) {
     const std::lock_guard lock(checks_mutex());
-    std::optional<Visit> user;
-    access_history().for_each_unordered(home.id, nullptr, [&](const Visit& visit) {
-      if (!user && visit.operand->bound.bytes.overlaps(Footprint(bytes))) user = visit;
-    });
+    const std::optional<Visit> user = access_history().user_of(home.id, bytes);
     if (!user) return;
     report({Check::kFreeInUse, site}, [&] {
       const StreamId stream = user->task->stream->stream;

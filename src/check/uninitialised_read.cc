@@ -169,12 +169,11 @@ class UninitialisedReadCheck : public Observer {
     }
     WrittenBytes* target = state_of(to);
     if (target == nullptr) return;
-    const std::vector<ByteRange> gaps =
-        source != nullptr ? gaps_after_copy(*source, from, to) : std::vector<ByteRange>();
+    const Gaps gaps = source != nullptr ? gaps_after_copy(*source, from, to) : Gaps();
     target->mark(to.bound.bytes);
     // Where the host writes unseen, a gap that has lost its bait would stay one for ever.
     if (to.home.data == to.home.address) return;
-    for (const ByteRange gap : gaps) target->unmark(gap);
+    target->unmark(gaps);
   }
 
   void start_tensor_copy(const Submission& copy) {
@@ -183,10 +182,9 @@ class UninitialisedReadCheck : public Observer {
     WrittenBytes* source = state_read_by(copy, from);
     WrittenBytes* target = state_of(to);
     if (target == nullptr) return;
-    const std::vector<ByteRange> gaps =
-        source != nullptr ? gaps_after_tensor_copy(*source, from, to) : std::vector<ByteRange>();
+    const Gaps gaps = source != nullptr ? gaps_after_tensor_copy(*source, from, to) : Gaps();
     target->mark(to.bound.bytes);
-    for (const ByteRange gap : gaps) target->unmark(gap);
+    target->unmark(gaps);
   }
 
   void start_masked_fill(const Submission& fill) {

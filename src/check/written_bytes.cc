@@ -1,15 +1,15 @@
 #include "check/written_bytes.h"
 
-#include <bit>
-#include <new>
+#include <utility>
 
 #include "base/arithmetic.h"
+#include "base/check_limit.h"
+#include "base/text.h"
 
 namespace foothill::check {
 namespace {
 
 constexpr int64_t kWordBytes = 8;
-constexpr int64_t kBitsInWord = 64;
 constexpr int64_t kShortestSolidRun = 1024;
 constexpr int64_t kMostBaitBytes = int64_t{256} << 20;
 constexpr size_t kMostRemembered = 16;
@@ -30,10 +30,9 @@ void add(IntervalMap<bool>& set, ByteRange bytes) {
 bool for_each_hole(const IntervalMap<bool>& set, ByteRange bytes,
                    FunctionRef<bool(ByteRange)> visit) {
   int64_t next = bytes.begin;
-  bool goes_on = true;
-  set.for_each(bytes.begin, bytes.end, [&](int64_t begin, int64_t end, bool) {
-    goes_on = goes_on && (next == begin || visit({next, begin}));
-    next = end;
+  const bool goes_on = set.all_of(bytes.begin, bytes.end, [&](int64_t begin, int64_t end, bool) {
+    const ByteRange hole{std::exchange(next, end), begin};
+    return hole.size() == 0 || visit(hole);
   });
   return goes_on && (next >= bytes.end || visit({next, bytes.end}));
 }
@@ -56,41 +55,17 @@ void WrittenBytes::remember(const Footprint& bytes) {
 
 void WrittenBytes::mark_solid(ByteRange bytes) { add(solid_, bytes); }
 
-void WrittenBytes::set_bits(ByteRange bytes, bool value) {
-  for (int64_t at = bytes.begin; at < bytes.end;) {
-    const int64_t count = std::min(bytes.end - at, kBitsInWord - at % kBitsInWord);
-    const uint64_t mask = ~uint64_t{0} >> (kBitsInWord - count) << at % kBitsInWord;
-    uint64_t& word = bits_[at / kBitsInWord];
-    if (value) {
-      word |= mask;
-    } else if (word != 0) {  // So that untouched pages stay so.
-      word &= ~mask;
-    }
-    at += count;
-  }
-}
-
-int64_t WrittenBytes::next_bit(int64_t from, int64_t end, bool value) const {
-  for (; from < end; from += kBitsInWord - from % kBitsInWord) {
-    const uint64_t word = bits_[from / kBitsInWord];
-    const uint64_t rest = (value ? word : ~word) >> from % kBitsInWord;
-    if (rest != 0) return std::min(end, from + std::countr_zero(rest));
-  }
-  return end;
-}
-
 void WrittenBytes::mark(const Footprint& bytes) {
   if (is_solid(bytes.extent()) || is_remembered(bytes)) return;
   bytes.for_each_run([&](ByteRange run) {
-    if (run.size() >= kShortestSolidRun || bytes.is_one_run()) {
+    // Ranges merge, but once there are very many, bits take less room.
+    const bool has_room = std::cmp_less(solid_.size(), size_ / kShortestSolidRun + 64);
+    if (run.size() >= kShortestSolidRun || (bytes.is_one_run() && has_room)) {
       mark_solid(run);
       return true;
     }
-    if (!bits_) {
-      bits_.reset(static_cast<uint64_t*>(std::calloc(size_ / kBitsInWord + 1, kWordBytes)));
-      if (!bits_) throw std::bad_alloc();
-    }
-    set_bits(run, true);
+    bits_.make(size_);
+    bits_.set(run, true);
     return true;
   });
   remember(bytes);
@@ -100,36 +75,46 @@ void WrittenBytes::unmark(ByteRange bytes) {
   // A word that keeps only a part of its bait can no longer be judged.
   collect_bait(bytes);
   baited_.erase(word_below(bytes.begin), round_up(bytes.end, kWordBytes));
+  seen_by_bait_.erase(word_below(bytes.begin), round_up(bytes.end, kWordBytes));
   solid_.erase(bytes.begin, bytes.end);
-  if (bits_) set_bits(bytes, false);
+  in_doubt_.erase(bytes.begin, bytes.end);
+  if (bits_.exists()) bits_.set(bytes, false);
   remembered_.clear();
 }
 
+void WrittenBytes::unmark(const Gaps& gaps) {
+  if (gaps.are_many()) {  // They would cut the ranges into as many.
+    const ByteRange bound = gaps.bound();
+    bits_.make(size_);
+    solid_.for_each(bound.begin, bound.end, [&](int64_t begin, int64_t end, bool) {
+      bits_.set({begin, end}, true);
+    });
+    solid_.erase(bound.begin, bound.end);
+  }
+  gaps.for_each([&](ByteRange gap) { unmark(gap); });
+}
+
 bool WrittenBytes::visit_gaps(ByteRange bytes, FunctionRef<bool(ByteRange)> visit) const {
-  if (bits_ && next_bit(bytes.begin, bytes.end, false) == bytes.end) return true;
-  return for_each_hole(solid_, bytes, [&](ByteRange hole) {
-    if (!bits_) return visit(hole);
-    for (int64_t at = next_bit(hole.begin, hole.end, false); at < hole.end;) {
-      const int64_t end = next_bit(at, hole.end, true);
-      if (!visit({at, end})) return false;
-      at = next_bit(end, hole.end, false);
-    }
-    return true;
-  });
+  if (!bits_.exists()) return for_each_hole(solid_, bytes, visit);
+  return for_each_hole(solid_, {bits_.next(bytes.begin, bytes.end, false), bytes.end},
+                       [&](ByteRange hole) { return bits_.for_each_stretch(hole, false, visit); });
 }
 
 void WrittenBytes::bait(ByteRange bytes) {
   std::vector<ByteRange> fresh;
   int64_t total = 0;
   const ByteRange words{word_below(bytes.begin), std::min(round_up(bytes.end, kWordBytes), size_)};
-  for_each_hole(baited_, words, [&](ByteRange hole) {
-    return visit_gaps(hole, [&](ByteRange gap) {
-      fresh.push_back(gap);
-      total += std::max(gap.size(), kShortestSolidRun);
-      return total <= kMostBaitBytes;
-    });
-  });
-  if (total > kMostBaitBytes) return mark_solid(words);
+  const auto take = [&](ByteRange gap) {
+    fresh.push_back(gap);
+    total += std::max(gap.size(), kShortestSolidRun);
+    return total <= kMostBaitBytes;
+  };
+  for_each_hole(seen_by_bait_, words, [&](ByteRange hole) { return visit_gaps(hole, take); });
+  if (total > kMostBaitBytes) {
+    for_each_hole(seen_by_bait_, words, [&](ByteRange hole) { return add(in_doubt_, hole), true; });
+    fresh.clear();
+  }
+  add(seen_by_bait_, words);
   for (const ByteRange gap : fresh) {
     const int64_t begin = std::min(round_up(gap.begin, kWordBytes), gap.end);
     const int64_t end = std::max(begin, gap.end == size_ ? size_ : word_below(gap.end));
@@ -153,9 +138,20 @@ void WrittenBytes::collect_bait(ByteRange bytes) {
     return true;
   };
   baited_.for_each(bytes.begin, bytes.end, [&](int64_t begin, int64_t end, bool) {
-    for_each_hole(solid_, {begin, end}, collect);
+    visit_gaps({begin, end}, collect);
   });
   for (const ByteRange part : taken) mark_solid(part);
+}
+
+void WrittenBytes::settle_doubt(ByteRange bytes) {
+  in_doubt_.for_each(bytes.begin, bytes.end, [&](int64_t begin, int64_t end, bool) {
+    if (visit_gaps({begin, end}, [](ByteRange /*gap*/) { return false; })) return;
+    mark_solid({begin, end});
+    warn_of_check_limit(
+        text("more than {} MB of unwritten memory were open at once to writes that cannot be seen, "
+             "such as a kernel's through a raw pointer, so a read of them is not checked",
+             kMostBaitBytes >> 20));
+  });
 }
 
 bool WrittenBytes::for_each_gap(const Footprint& bytes, FunctionRef<bool(ByteRange)> visit) {
@@ -163,6 +159,7 @@ bool WrittenBytes::for_each_gap(const Footprint& bytes, FunctionRef<bool(ByteRan
   bool is_whole = true;
   const bool ended = bytes.for_each_run([&](ByteRange run) {
     collect_bait(run);
+    settle_doubt(run);
     return visit_gaps(run, [&](ByteRange gap) {
       is_whole = false;
       return visit(gap);
@@ -182,6 +179,11 @@ std::optional<ByteRange> WrittenBytes::first_gap(const Footprint& bytes) {
 }
 
 bool WrittenBytes::has_none_of(const Footprint& bytes) {
+  // Where some are known to be written, the answer does not depend on those in doubt.
+  const auto is_one_gap = [&](ByteRange run) {
+    return !visit_gaps(run, [&](ByteRange gap) { return gap.size() != run.size(); });
+  };
+  if (!in_doubt_.empty() && !bytes.for_each_run(is_one_gap)) return false;
   return !bytes.empty() && bytes.for_each_run([&](ByteRange run) {
     const std::optional<ByteRange> gap = first_gap(Footprint(run));
     return gap && gap->size() == run.size();

@@ -6,13 +6,13 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "base/footprint.h"
 #include "base/interval_map.h"
+#include "check/byte_bits.h"
+#include "check/gaps.h"
 
 namespace foothill::check {
 
@@ -23,7 +23,8 @@ class WrittenBytes {
 
   void mark(const Footprint& bytes);
   void unmark(ByteRange bytes);
-  // Too many bytes to fill are marked instead.
+  void unmark(const Gaps& gaps);
+  // Too many bytes to fill are left in doubt instead. A read then finds them written, and warns.
   void bait(ByteRange bytes);
 
   // Visits the stretches that are not written. Stops, and returns false, when `visit` does.
@@ -36,16 +37,17 @@ class WrittenBytes {
   bool is_remembered(const Footprint& bytes) const;
   void remember(const Footprint& bytes);
   void mark_solid(ByteRange bytes);
-  void set_bits(ByteRange bytes, bool value);
-  int64_t next_bit(int64_t from, int64_t end, bool value) const;
   bool visit_gaps(ByteRange bytes, FunctionRef<bool(ByteRange)> visit) const;
   void collect_bait(ByteRange bytes);
+  void settle_doubt(ByteRange bytes);
 
   std::byte* data_;
   int64_t size_;
   IntervalMap<bool> solid_;
   IntervalMap<bool> baited_;
-  std::unique_ptr<uint64_t[], void (*)(void*)> bits_{nullptr, std::free};
+  IntervalMap<bool> in_doubt_;
+  IntervalMap<bool> seen_by_bait_;  // Each is written, baited or in doubt.
+  ByteBits bits_;
   std::vector<Footprint> remembered_;  // The latest strided views that are wholly written.
 };
 

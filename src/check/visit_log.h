@@ -1,0 +1,90 @@
+// Uses of one allocation by one stream, whose touches are all known. Use it under checks_mutex().
+//
+// A use that repeats an earlier one replaces it. One that differs from another only in its place,
+// as the rows of a cache do, keeps just the distance and lets go of its task.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "base/function_ref.h"
+#include "check/growing_index.h"
+#include "runtime/submission.h"
+
+namespace foothill::check {
+
+// One operand of one task.
+struct Visit {
+  static Visit of(const std::shared_ptr<Submission>& task, const OperandUse& operand) {
+    return {task, {task, &operand}, task->position};
+  }
+
+  // Whether its touches are all known.
+  bool is_settled() const { return !operand->is_only_bound() || task->has_finished; }
+
+  std::shared_ptr<Submission> task;  // Or an earlier one, from the same place in the program.
+  std::shared_ptr<const OperandUse> operand;
+  uint64_t position;
+};
+
+// Positions in a stream.
+struct Window {
+  uint64_t after;
+  uint64_t up_to;
+};
+
+inline bool conflict(Usage one, Usage other) { return one != other || one == Usage::kWrite; }
+
+class VisitLog {
+ public:
+  bool empty() const { return first_ == records_.size() && forgotten_up_to_ == 0; }
+
+  // Visits must come in the stream's order. None after `replaces_up_to` replaces another.
+  void add(const Visit& visit, uint64_t replaces_up_to);
+  void drop_while(FunctionRef<bool(uint64_t)> is_done_at);
+
+  // Gives each visit in the window that may conflict with `later`, and few others. Stops when `use`
+  // returns false.
+  void for_each_rival(const OperandUse& later, Window window, FunctionRef<bool(Visit)> use);
+  // The latest whose bound has some of the bytes.
+  std::optional<Visit> latest_within(ByteRange bytes, uint64_t after) const;
+
+ private:
+  struct Record {
+    std::shared_ptr<Submission> task;
+    const OperandUse* operand;
+    int64_t shift;  // From the operand's bytes to this visit's.
+    uint64_t position;
+
+    ByteRange extent() const;
+    Visit visit() const;
+  };
+  struct SameTouches;
+  // By Usage.
+  struct Indexes {
+    std::array<GrowingIndex, 3> of;
+    size_t records = 0;
+  };
+  using Hulls = std::array<std::optional<Stripes>, 3>;
+
+  void share_descriptions();
+  void tidy(uint64_t replaces_up_to);
+  void forget(const Record& record);
+  void warn_if_forgotten(const Stripes& bound, Usage use) const;
+  void index_new_records();
+  uint32_t first_after(uint64_t position) const;
+
+  std::vector<Record> records_;
+  size_t first_ = 0;  // Those before it have been dropped.
+  size_t size_when_tidied_ = 0;
+  size_t described_ = 0;                           // Those before it share what they can.
+  std::unordered_map<size_t, size_t> describers_;  // By a hash of the description.
+  std::unique_ptr<Indexes> indexes_;               // Most logs are never searched.
+  std::unique_ptr<Hulls> forgotten_;
+  uint64_t forgotten_up_to_ = 0;
+};
+
+}  // namespace foothill::check
