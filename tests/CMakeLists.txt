@@ -41,7 +41,7 @@ target_compile_options(ascendc_test PRIVATE -g1)
 add_test(NAME ascendc COMMAND ascendc_test)
 
 # The Python tests build these as a user would. This shows them to clang-tidy.
-file(GLOB sources CONFIGURE_DEPENDS ascendc/programs/*.cpp check/programs/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS ascendc/programs/*.cpp check/*/*.cpp)
 add_library(ascendc_programs OBJECT EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(ascendc_programs PRIVATE foothill_private ascendc)
 
