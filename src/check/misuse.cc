@@ -29,7 +29,10 @@ void add_history(Finding& finding, const void* subject) {
 }
 
 class MisuseCheck : public Observer {
-  void on_call(Api /*api*/, const char* /*call*/) override { keep_catching_page_faults(); }
+  // That takes two system calls, so of the operators' many small functions only a launch does it.
+  void on_call(Api api, const char* /*call*/) override {
+    if (api == Api::kRuntime) keep_catching_page_faults();
+  }
 
   void on_start(const Task& task, StreamId /*stream*/) override {
     if (task.plan().kind == TaskKind::kHostCode) keep_catching_page_faults();
@@ -51,6 +54,7 @@ class MisuseCheck : public Observer {
 
   // A graph may still hold memory that the program has freed.
   void on_submit(const Task& task, StreamId /*stream*/) override {
+    if (task.plan().kind == TaskKind::kOperator) keep_catching_page_faults();
     for (const OperandUse& operand : task.submission()->operand_uses) {
       if (operand.home.id == 0 || operand.home.is_live) continue;
       report({Check::kUseAfterFree, task.submission()->site, operand.name}, [&] {

@@ -18,6 +18,7 @@
 #include "check/observers.h"
 #include "check/program_threads.h"
 #include "check/protected_pages.h"
+#include "check/visit.h"
 #include "runtime/page_faults.h"
 #include "runtime/task.h"
 
@@ -25,6 +26,7 @@ namespace foothill::check {
 namespace {
 
 constexpr std::chrono::milliseconds kFirstPatience(64);
+constexpr int kCopiesToLookBack = 8;
 
 struct Buffer {
   Buffer(const Allocation& home, bool is_pytorchs)
@@ -36,9 +38,7 @@ struct Buffer {
   uint64_t writes = 0;  // By any task, so far.
 };
 
-struct Pending {
-  std::shared_ptr<Submission> task;
-  const OperandUse* operand;
+struct Pending : StoredVisit {
   std::vector<ByteRange> pages = {};
   std::vector<ByteRange> ends = {};
   size_t hash_of_ends = 0;
@@ -46,6 +46,7 @@ struct Pending {
   bool is_protected = false;
   bool is_behind_host_code = false;  // Until it starts.
 
+  bool is_known_done() const { return task->stream->is_known(position); }
   bool writes() const { return operand->bound.use != Usage::kRead; }
 
   size_t hash_ends() const {
@@ -58,20 +59,11 @@ struct Pending {
   }
 };
 
-struct SameCopy {
-  size_t operator()(const OperandUse* operand) const {
-    return operand->bound.bytes.hash() + operand->home.id;
-  }
-  bool operator()(const OperandUse* one, const OperandUse* other) const {
-    return one->home.id == other->home.id && one->bound.use == other->bound.use &&
-           one->bound.bytes == other->bound.bytes;
-  }
-};
-
 // One stream's.
 struct Copies {
   std::list<Pending> in_order;
-  std::unordered_map<const OperandUse*, std::list<Pending>::iterator, SameCopy, SameCopy> latest;
+  std::unordered_map<const StoredVisit*, std::list<Pending>::iterator, SameTouches, SameTouches>
+      latest;
 };
 
 bool is_host_function(const Task& task) {
@@ -106,7 +98,7 @@ Finding finding_for(const Pending& pending, const std::string& what) {
       text("{} while stream {} {} it\nsynchronise the stream, or an event after the copy, first",
            what, stream, verb),
       {{"other", pending.task->site,
-        text("stream {} {} {}, launched", stream, verb, describe(*pending.operand))}}}
+        text("stream {} {} {}, launched", stream, verb, describe(*pending.visit().operand))}}}
       .about(pending.operand->home);
 }
 
@@ -134,7 +126,7 @@ class PinnedInUseCheck : public Observer {
       if (buffer == nullptr) continue;
       if (operand.bound.use != Usage::kRead) ++buffer->writes;
       if (given.stream && given.kind != TaskKind::kOperator) {
-        add(*buffer, {given.shared_from_this(), &operand});
+        add(*buffer, {StoredVisit::of(Visit::of(given.shared_from_this(), operand))});
       }
     }
   }
@@ -165,7 +157,7 @@ class PinnedInUseCheck : public Observer {
     const std::lock_guard lock(checks_mutex());
     host_code_.drop([](const Submission& host_code) { return host_code.is_known_done(); });
     for (auto& [stream, copies] : pending_) {
-      while (!copies.in_order.empty() && copies.in_order.front().task->is_known_done()) {
+      while (!copies.in_order.empty() && copies.in_order.front().is_known_done()) {
         compare_ends(copies.in_order.front());
         remove(copies, copies.in_order.begin());
       }
@@ -199,11 +191,11 @@ class PinnedInUseCheck : public Observer {
     const auto holds_it = [&](ByteRange pages) {
       return fault.offset >= pages.begin && fault.offset < pages.end;
     };
-    const int64_t end = operand.bound.bytes.extent().end;
+    const int64_t end = pending.extent().end;
     const bool is_past_the_copy = fault.offset >= end && std::cmp_less(end, operand.home.size);
     if (operand.home.id != fault.allocation.id || is_past_the_copy || !pending.is_protected ||
         !(fault.is_write || pending.writes()) || std::ranges::none_of(pending.pages, holds_it) ||
-        pending.task->is_known_done()) {
+        pending.is_known_done()) {
       return false;
     }
     // The host code may be waiting for a thread that has been started since.
@@ -257,15 +249,19 @@ class PinnedInUseCheck : public Observer {
     }
     pending.hash_of_ends = pending.hash_ends();
     set_protected(pending, true);
+    auto alike = added;
+    for (int tries = 0; tries < kCopiesToLookBack && alike != copies.in_order.begin(); ++tries) {
+      if (pending.share_description_of(*--alike)) break;
+    }
     // The same copy again outlasts the earlier one, which is kept only for a report.
-    if (const auto earlier = copies.latest.extract(pending.operand)) {
+    if (const auto earlier = copies.latest.extract(&pending)) {
       const Pending& same = *earlier.mapped();
       if (same.writes_before != buffer.writes || same.ends.empty() ||
           same.hash_of_ends == pending.hash_of_ends) {
         remove(copies, earlier.mapped());
       }
     }
-    copies.latest.emplace(pending.operand, added);
+    copies.latest.emplace(&pending, added);
   }
 
   void remove(Copies& copies, std::list<Pending>::iterator pending) {
@@ -273,7 +269,7 @@ class PinnedInUseCheck : public Observer {
     Buffer* buffer = buffer_of(*pending->operand);
     if (buffer != nullptr && pending->writes()) --buffer->pending_writes;
     if (pending->is_behind_host_code) behind_host_code_.erase(pending->task.get());
-    const auto latest = copies.latest.find(pending->operand);
+    const auto latest = copies.latest.find(&*pending);
     if (latest != copies.latest.end() && latest->second == pending) copies.latest.erase(latest);
     copies.in_order.erase(pending);
   }

@@ -13,8 +13,6 @@ constexpr size_t kRecordsOfShortLog = 32;
 constexpr size_t kMostLogMegabytes = 256;
 constexpr size_t kMostRunsIndexed = 4096;
 
-size_t mixed(size_t hash, uint64_t value) { return (hash + value) * 0x9E3779B97F4A7C15U >> 1; }
-
 bool has_few_runs(const Footprint& bytes) {
   size_t runs = 0;
   return bytes.for_each_run([&](ByteRange /*run*/) { return ++runs <= kMostRunsIndexed; });
@@ -39,59 +37,10 @@ void for_each_bound(const OperandUse& operand, int64_t shift,
   }
 }
 
-// Whether its bytes follow from its layout and its first byte.
-bool can_be_shifted(const OperandUse& operand) {
-  return !operand.is_only_bound() && bits_of(operand.view.dtype) % 8 == 0;
-}
-
-bool differ_only_in_place(const OperandUse& one, const OperandUse& other) {
-  return one.name == other.name && one.access == other.access &&
-         one.view.dtype == other.view.dtype && one.view.has_layout_of(other.view) &&
-         one.is_plain_bytes == other.is_plain_bytes && one.home.region == other.home.region &&
-         one.home.is_live == other.home.is_live;
-}
-
 }  // namespace
 
-ByteRange VisitLog::Record::extent() const {
-  const ByteRange bytes = operand->bound.bytes.extent();
-  return {bytes.begin + shift, bytes.end + shift};
-}
-
-Visit VisitLog::Record::visit() const {
-  if (shift == 0) return {task, {task, operand}, position};
-  auto moved = std::make_shared<OperandUse>(*operand);
-  moved->offset += shift;
-  moved->address = static_cast<const std::byte*>(moved->address) + shift;
-  moved->bound.bytes = Footprint(moved->view, moved->offset);
-  return {task, std::move(moved), position};
-}
-
-struct VisitLog::SameTouches {
-  size_t operator()(const Record* record) const {
-    if (can_be_shifted(*record->operand)) {
-      return mixed(mixed(0, record->extent().begin), record->extent().end);
-    }
-    size_t hash = 0;
-    for (const Touch& touch : record->operand->touches()) hash += touch.bytes.hash();
-    return hash;
-  }
-
-  bool operator()(const Record* left, const Record* right) const {
-    const OperandUse& one = *left->operand;
-    const OperandUse& other = *right->operand;
-    if (left->shift == right->shift) {
-      return std::ranges::equal(one.touches(), other.touches(), [](auto& a, auto& b) {
-        return a.use == b.use && a.bytes == b.bytes;
-      });
-    }
-    return can_be_shifted(one) && can_be_shifted(other) && one.bound.use == other.bound.use &&
-           left->extent().begin == right->extent().begin && one.view.has_layout_of(other.view);
-  }
-};
-
 void VisitLog::add(const Visit& visit, uint64_t replaces_up_to) {
-  records_.push_back({visit.task, visit.operand.get(), 0, visit.position});
+  records_.push_back(StoredVisit::of(visit));
   if (records_.size() > 2 * size_when_tidied_ + kRecordsOfShortLog) tidy(replaces_up_to);
   if (size_when_tidied_ > kRecordsOfShortLog) share_descriptions();
 }
@@ -117,36 +66,28 @@ void VisitLog::drop_while(FunctionRef<bool(uint64_t)> is_done_at) {
 void VisitLog::share_descriptions() {
   described_ = std::max(described_, first_);
   for (; described_ < records_.size(); ++described_) {
-    Record& record = records_[described_];
+    StoredVisit& record = records_[described_];
     if (!record.task->has_finished && records_.size() - described_ <= size_when_tidied_) return;
-    const OperandUse& own = *record.operand;
-    if (!record.task->has_finished || !can_be_shifted(own)) continue;
-    size_t hash = mixed(std::hash<std::string>()(own.name), own.bound.bytes.extent().size());
-    hash = mixed(mixed(hash, reinterpret_cast<uintptr_t>(record.task->site)),
-                 reinterpret_cast<uintptr_t>(own.home.region.get()));
-    size_t& describer = describers_.try_emplace(hash, described_).first->second;
-    const Record& alike = records_[describer];
-    if (describer >= first_ && alike.task->site == record.task->site &&
-        differ_only_in_place(*alike.operand, own)) {
-      const int64_t shift = record.extent().begin - alike.operand->bound.bytes.extent().begin;
-      record = {alike.task, alike.operand, shift, record.position};
-    }
+    if (!record.task->has_finished || record.operand->is_only_bound()) continue;
+    size_t& describer =
+        describers_.try_emplace(record.hash_of_description(), described_).first->second;
+    if (describer >= first_) record.share_description_of(records_[describer]);
     describer = described_;
   }
 }
 
 // What races with a visit also races with a later one of the same stream to the same bytes.
 void VisitLog::tidy(uint64_t replaces_up_to) {
-  std::unordered_set<const Record*, SameTouches, SameTouches> later(records_.size() - first_);
+  std::unordered_set<const StoredVisit*, SameTouches, SameTouches> later(records_.size() - first_);
   std::vector<bool> is_kept(records_.size());
   size_t bytes = 0;
   const Submission* counted = nullptr;
   for (size_t i = records_.size(); i-- > first_;) {
-    const Record& record = records_[i];
+    const StoredVisit& record = records_[i];
     if (record.position <= replaces_up_to && !later.insert(&record).second) continue;
     is_kept[i] = bytes < kMostLogMegabytes << 20;
     if (!is_kept[i]) forget(record);
-    bytes += sizeof(Record);
+    bytes += sizeof(StoredVisit);
     if (record.position != record.task->position) continue;
     for (const Touch& touch : record.operand->touches()) bytes += touch.bytes.stored_bytes();
     // A task with lists may visit one allocation many times, and is stored once.
@@ -166,7 +107,7 @@ void VisitLog::tidy(uint64_t replaces_up_to) {
   indexes_.reset();
 }
 
-void VisitLog::forget(const Record& record) {
+void VisitLog::forget(const StoredVisit& record) {
   if (!forgotten_) forgotten_ = std::make_unique<Hulls>();
   forgotten_up_to_ = std::max(forgotten_up_to_, record.position);
   for_each_bound(*record.operand, record.shift, [&](const Stripes& bound, Usage use) {
@@ -191,7 +132,7 @@ void VisitLog::index_new_records() {
   if (!indexes_) indexes_ = std::make_unique<Indexes>();
   size_t& next = indexes_->records;
   for (next = std::max(next, first_); next < records_.size(); ++next) {
-    const Record& record = records_[next];
+    const StoredVisit& record = records_[next];
     for_each_bound(*record.operand, record.shift, [&](const Stripes& bound, Usage use) {
       indexes_->of[static_cast<size_t>(use)].add(bound, static_cast<uint32_t>(next));
       return true;
@@ -201,7 +142,8 @@ void VisitLog::index_new_records() {
 
 uint32_t VisitLog::first_after(uint64_t position) const {
   const std::span live = std::span(records_).subspan(first_);
-  return first_ + (std::ranges::upper_bound(live, position, {}, &Record::position) - live.begin());
+  return first_ +
+         (std::ranges::upper_bound(live, position, {}, &StoredVisit::position) - live.begin());
 }
 
 void VisitLog::for_each_rival(const OperandUse& later, Window window,

@@ -1,7 +1,6 @@
 // Uses of one allocation by one stream, whose touches are all known. Use it under checks_mutex().
 //
-// A use that repeats an earlier one replaces it. One that differs from another only in its place,
-// as the rows of a cache do, keeps just the distance and lets go of its task.
+// A use that repeats an earlier one replaces it, and those that are alike share a description.
 #pragma once
 
 #include <array>
@@ -12,23 +11,9 @@
 
 #include "base/function_ref.h"
 #include "check/growing_index.h"
-#include "runtime/submission.h"
+#include "check/visit.h"
 
 namespace foothill::check {
-
-// One operand of one task.
-struct Visit {
-  static Visit of(const std::shared_ptr<Submission>& task, const OperandUse& operand) {
-    return {task, {task, &operand}, task->position};
-  }
-
-  // Whether its touches are all known.
-  bool is_settled() const { return !operand->is_only_bound() || task->has_finished; }
-
-  std::shared_ptr<Submission> task;  // Or an earlier one, from the same place in the program.
-  std::shared_ptr<const OperandUse> operand;
-  uint64_t position;
-};
 
 // Positions in a stream.
 struct Window {
@@ -53,16 +38,6 @@ class VisitLog {
   std::optional<Visit> latest_within(ByteRange bytes, uint64_t after) const;
 
  private:
-  struct Record {
-    std::shared_ptr<Submission> task;
-    const OperandUse* operand;
-    int64_t shift;  // From the operand's bytes to this visit's.
-    uint64_t position;
-
-    ByteRange extent() const;
-    Visit visit() const;
-  };
-  struct SameTouches;
   // By Usage.
   struct Indexes {
     std::array<GrowingIndex, 3> of;
@@ -72,12 +47,12 @@ class VisitLog {
 
   void share_descriptions();
   void tidy(uint64_t replaces_up_to);
-  void forget(const Record& record);
+  void forget(const StoredVisit& record);
   void warn_if_forgotten(const Stripes& bound, Usage use) const;
   void index_new_records();
   uint32_t first_after(uint64_t position) const;
 
-  std::vector<Record> records_;
+  std::vector<StoredVisit> records_;
   size_t first_ = 0;  // Those before it have been dropped.
   size_t size_when_tidied_ = 0;
   size_t described_ = 0;                           // Those before it share what they can.

@@ -75,7 +75,7 @@ class HistoryMap {
 
   static constexpr uint64_t kPageSize = 8192;
   static constexpr size_t kFewValues = 4096;
-  static constexpr size_t kStepsForEachValue = 32;
+  static constexpr size_t kStepsForEachValue = 64;
 
   // It lasts until the next one starts.
   struct Run {
