@@ -103,7 +103,7 @@ aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char* path, uint32_t fla
     std::string tasks;
     for (const auto& node : nodes_of(modelRI))
       tasks += (tasks.empty() ? "\n  " : ",\n  ") + json_of(node->task);
-    if (!check::replace_file(path, "[" + tasks + "\n]\n", check::is_stream(path))) {
+    if (!check::write_output(output_path(path), "[" + tasks + "\n]\n")) {
       check::refuse_unwritable("path", path);
     }
   });

@@ -1,34 +1,27 @@
 #include "base/report.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 
+#include "base/descriptor.h"
 #include "base/fork.h"
+#include "base/run_errors.h"
 #include "base/text.h"
 
 namespace foothill {
 namespace {
 
-std::atomic<bool> any_error{false};
-
-// glibc lets an exit handler call exit again: the remaining handlers run, with the new status.
-void fail_at_exit(int status, void* /*unused*/) {
-  if ((status & 0xFF) == 0 && any_error) std::exit(EXIT_FAILURE);
-}
-
 void start_afresh();
 
-// Tells the file that standard error now is from any other.
-std::pair<uint64_t, uint64_t> standard_error() {
-  struct stat file {};
-  fstat(STDERR_FILENO, &file);
-  return {file.st_dev, file.st_ino};
+FileIdentity standard_error() { return identity_of(STDERR_FILENO); }
+
+void print_to_standard_error(const Report& report) {
+  const std::string words = report_text(report);
+  if (report.severity == Severity::kError) note_error(words);
+  std::fputs(words.c_str(), stderr);
 }
 
 struct Log {
@@ -46,7 +39,6 @@ Log& log() {
 
 // A forked child answers only for its own errors.
 void start_afresh() {
-  any_error = false;
   log().in_order.clear();
   ++log().forks;
 }
@@ -74,10 +66,7 @@ LoggedReport& print_once(const std::string& key, const Report& report) {
   ReportListener* listener = log().listener;
   logged.is_suppressed = listener != nullptr && listener->suppresses(report);
   if (!logged.is_suppressed) {
-    if (report.severity == Severity::kError && !any_error.exchange(true)) {
-      on_exit(fail_at_exit, nullptr);
-    }
-    std::fputs(report_text(report).c_str(), stderr);
+    print_to_standard_error(report);
     logged.printed_to = standard_error();
   }
   logged.report = report;
@@ -90,7 +79,7 @@ void print_captured_reports() {
   const std::lock_guard lock(log().mutex);
   for (const LoggedReport* logged : log().in_order) {
     if (logged->is_suppressed || logged->printed_to == standard_error()) continue;
-    std::fputs(report_text(logged->report).c_str(), stderr);
+    print_to_standard_error(logged->report);
   }
 }
 
@@ -105,6 +94,6 @@ void print_report(const Report& report) { print_once(report_text(report), report
 
 void print_first_of_kind(const Report& report) { print_once(report.kind, report); }
 
-bool has_printed_error() { return any_error; }
+bool has_printed_error() { return has_own_error(); }
 
 }  // namespace foothill

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/report.h"
+#include "base/setting_alone.h"
 #include "base/thread_sanitizer.h"
 #include "check/observers.h"
 #include "check/report_log.h"
@@ -94,6 +95,16 @@ class FirstCall final : public CallWatcher {
 FirstCall first_call;
 [[maybe_unused]] const CallWatcher* const watcher_at_start = call_watcher = &first_call;
 
+// An earlier run's report must not stand for a run that a bad setting has stopped.
+const Settings& settings_or_report() {
+  try {
+    return settings();
+  } catch (const Error&) {
+    start_report_file(setting_alone("FOOTHILL_REPORT").report_file);
+    throw;
+  }
+}
+
 void replace_observers(const Settings& chosen) {
   static auto& installed = *new std::vector<Observer*>;
   start_report_log(chosen);
@@ -113,7 +124,7 @@ void replace_observers(const Settings& chosen) {
 void install_observers() {
   static ForkSafe<std::mutex> mutex(LockRank::kSetUp);
   static const Settings* installed_for = nullptr;
-  const Settings& chosen = settings();
+  const Settings& chosen = settings_or_report();
   const std::lock_guard lock(mutex);
   if (installed_for == &chosen) return;
   try {

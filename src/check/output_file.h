@@ -1,22 +1,15 @@
-// The JSON files that the settings ask for.
+// What the writers of JSON files share.
 #pragma once
 
 #include <string>
 #include <string_view>
 
+#include "base/output_path.h"
+
 namespace foothill::check {
 
-// In a path, %p stands for the process's id.
-bool names_process(const std::string& pattern);
-std::string for_this_process(std::string pattern);
-
-// Whether it exists and is not a plain file, or is one only through a link, as /dev/stdout may be.
-bool is_stream(const std::string& path);
-
-bool write_all(int file, std::string_view contents);
-
 // A plain file is replaced in one step. Returns false, with errno set, if it fails.
-bool replace_file(const std::string& path, std::string_view contents, bool is_stream);
+bool write_output(const OutputPath& path, std::string_view contents);
 
 // For the failure that errno holds.
 [[noreturn]] void refuse_unwritable(const char* variable, const std::string& path);

@@ -1,14 +1,16 @@
 #include "check/report_log.h"
 
-#include <unistd.h>
-
+#include <cerrno>
 #include <cstdio>
-#include <filesystem>
+#include <cstring>
+#include <optional>
 
 #include "base/error.h"
 #include "base/frames.h"
+#include "base/run_errors.h"
 #include "base/text_file.h"
 #include "check/output_file.h"
+#include "check/report_file.h"
 #include "check/suppressions.h"
 
 namespace foothill::check {
@@ -16,65 +18,31 @@ namespace {
 
 using Reports = std::span<const LoggedReport* const>;
 
-template <class Items, class ToJson>
-std::string json_array(const Items& items, const ToJson& to_json, const char* separator = ", ") {
-  std::string array;
-  for (const auto& item : items) array += (array.empty() ? "" : separator) + to_json(item);
-  return "[" + array + "]";
-}
-
-std::string frame_json(const Frame& frame) {
-  return text(R"({{"file": {}, "line": {}, "function": {}, "object": {}, "offset": {}}})",
-              json_string(frame.source.file), frame.source.line, json_string(frame.source.function),
-              json_string(frame.object), frame.offset);
-}
-
-std::string stack_json(const Stack& stack) {
-  return text(R"({{"role": {}, "call": {}, "frames": {}}})", json_string(stack.role),
-              json_string(stack.call), json_array(stack.frames, frame_json));
-}
-
-std::string report_json(const LoggedReport* logged) {
-  const Report& report = logged->report;
-  return text(
-      R"({}{{"severity": "{}", "check": {}, "message": {}, "count": {}, "notes": {}, "stacks": {}}})",
-      "\n  ", report.severity == Severity::kError ? "error" : "warning", json_string(report.kind),
-      json_string(report.message), logged->count.load(), json_array(report.notes, json_string),
-      json_array(report.stacks, stack_json));
-}
-
-std::string log_json(Reports all) {
-  std::vector<const LoggedReport*> shown;
-  size_t errors = 0;
-  for (const LoggedReport* logged : all) {
-    if (logged->is_suppressed) continue;
-    shown.push_back(logged);
-    if (logged->report.severity == Severity::kError) ++errors;
-  }
-  return text(
-      R"({{"version": 1, "errors": {}, "warnings": {}, "suppressed": {}, "reports": {}}}{})",
-      errors, shown.size() - errors, all.size() - shown.size(), json_array(shown, report_json, ","),
-      "\n");
-}
-
 // Its members are used under the log's lock.
 struct Listener final : ReportListener {
   bool suppresses(const Report& report) override { return suppressions.match(report); }
 
   // The file is whole at every moment, so that a crash loses only counts.
-  void on_new_report(Reports all) override {
-    if (!is_stream) write(all);
-  }
+  void on_new_report(Reports all) override { write(all, false); }
 
-  void write(Reports all) const {
-    if (pattern.empty() || (getpid() != process && !names_process(pattern))) return;
-    replace_file(for_this_process(pattern), log_json(all), is_stream);
+  void write(Reports all, bool is_last) {
+    std::vector<const LoggedReport*> own(all.begin(), all.end());
+    if (failure != nullptr) own.push_back(failure);
+    if (!file || file->write(own, is_last) || failure != nullptr) return;
+    const char* cause = std::strerror(errno);
+    failure = new LoggedReport{{Severity::kError, "report",
+                                text("{} cannot be written, so it lacks reports: {}",
+                                     file->pattern().name_for_this_process(), cause)}};
+    const std::string words = report_text(failure->report);
+    note_error(words);
+    std::fputs(words.c_str(), stderr);
   }
 
   Suppressions suppressions;
-  std::string pattern;
-  bool is_stream = false;  // Such as a pipe, which is written only at the end.
-  pid_t process = 0;
+  std::optional<ReportFile> file;
+  // That of the first write which failed. A listener cannot add to the log, so it is kept here.
+  const LoggedReport* failure = nullptr;
+  bool is_checking = false;
 };
 
 Listener& listener() {
@@ -82,28 +50,42 @@ Listener& listener() {
   return instance;
 }
 
+void refuse_one_file_for_both(const Settings& chosen) {
+  if (chosen.trace_file.empty() || chosen.report_file.empty()) return;
+  const OutputPath trace = OutputPattern(chosen.trace_file).for_this_process();
+  if (!trace.is_stream && trace.file == OutputPattern(chosen.report_file).for_this_process().file) {
+    refuse("FOOTHILL_TRACE is \"{}\", but so is FOOTHILL_REPORT", chosen.trace_file);
+  }
+}
+
 }  // namespace
 
+void start_report_file(const std::string& pattern) {
+  set_report_listener(&listener());
+  with_logged_reports([&](Reports all) {
+    std::optional<ReportFile>& file = listener().file;
+    if (file && file->pattern().given() == pattern) return;
+    file.reset();
+    if (pattern.empty()) return;
+    ReportFile started(pattern);
+    if (!started.write(all, false)) refuse_unwritable("FOOTHILL_REPORT", pattern);
+    file = std::move(started);
+  });
+}
+
 void start_report_log(const Settings& chosen) {
+  share_errors_of_forks(chosen.checking);
+  // This comes first, so that the file tells of whatever fails next.
+  start_report_file(chosen.report_file);
+  refuse_one_file_for_both(chosen);
   Suppressions suppressions;
   if (const std::string& path = chosen.suppression_file; !path.empty()) {
     suppressions = {read_text_file("FOOTHILL_SUPPRESS", path.c_str()), path};
   }
-  std::error_code ignored;
-  const std::string pattern =
-      chosen.report_file.empty() ? "" : std::filesystem::absolute(chosen.report_file, ignored);
-  with_logged_reports([&](Reports all) {
-    Listener& log = listener();
-    log.suppressions = std::move(suppressions);
-    log.pattern = pattern;
-    log.is_stream = is_stream(pattern);
-    log.process = getpid();
-    if (!pattern.empty() && !log.is_stream &&
-        !replace_file(for_this_process(pattern), log_json(all), false)) {
-      refuse_unwritable("FOOTHILL_REPORT", chosen.report_file);
-    }
+  with_logged_reports([&](Reports /*all*/) {
+    listener().suppressions = std::move(suppressions);
+    listener().is_checking = chosen.checking;
   });
-  set_report_listener(&listener());
 }
 
 bool is_suppressed(const Report& report) {
@@ -115,7 +97,11 @@ bool is_suppressed(const Report& report) {
 void end_report_log() {
   print_captured_reports();
   with_logged_reports([](Reports all) {
-    listener().write(all);
+    Listener& log = listener();
+    // A program may have tidied away an empty report. That is a loss only if it is a run's verdict.
+    const bool may_be_gone = all.empty() && log.file && log.file->is_started() &&
+                             (!log.is_checking || log.file->pattern().names_process());
+    if (!may_be_gone) log.write(all, true);
     for (const LoggedReport* logged : all) {
       const Report& report = logged->report;
       if (logged->is_suppressed || logged->count == 1 || report.stacks.empty() ||

@@ -9,6 +9,9 @@ namespace foothill::check {
 // Fails if the suppressions cannot be read, or the JSON file cannot be written.
 void start_report_log(const Settings& chosen);
 
+// The part of that which needs no other setting. An empty pattern asks for no file.
+void start_report_file(const std::string& pattern);
+
 bool is_suppressed(const Report& report);
 
 // Says how often the folded reports came, and brings the file up to date.

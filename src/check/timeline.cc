@@ -1,4 +1,5 @@
 // FOOTHILL_TRACE: a track for each host thread and each stream, and a counter for each memory.
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "base/thread_id.h"
 #include "check/finding.h"
 #include "check/observers.h"
 #include "check/output_file.h"
@@ -30,17 +32,19 @@ struct Track {
   int thread;
 };
 
-// When the calls and tasks that this thread is in began. Deeper ones are left out.
+// A call or a task that is under way.
+struct Begun {
+  Time start;
+  TraceFile::Mark mark;
+};
+
+// Those that this thread is in. Deeper ones are left out, and are null here.
 struct Nest {
-  std::array<Time, 8> starts;
+  std::array<Begun, 8> levels;
   size_t depth;
 
-  void enter() {
-    if (depth++ < starts.size()) starts[depth - 1] = std::chrono::steady_clock::now();
-  }
-  std::optional<Time> leave() {
-    return depth > 0 && --depth < starts.size() ? std::optional(starts[depth]) : std::nullopt;
-  }
+  Begun* enter() { return depth++ < levels.size() ? &(levels[depth - 1] = {}) : nullptr; }
+  Begun* leave() { return depth > 0 && --depth < levels.size() ? &levels[depth] : nullptr; }
 };
 thread_local Nest nest;
 
@@ -74,33 +78,51 @@ std::string arguments_of(const Submission& task) {
   return join(fields);
 }
 
+thread_local int thread_id = 0;
+
 class Timeline : public Observer {
  public:
   void write_to(const std::string& pattern) {
     if (file_ && file_->pattern() == pattern) return;
-    if (file_) file_->flush(true);
+    if (file_) file_->end();
     file_ = std::make_unique<TraceFile>(pattern);
     named_.clear();
   }
 
   void end() {
-    if (!file_ || !file_->is_ours()) return;
-    file_->flush(true);
+    if (!file_) return;
+    file_->end();
     has_ended_ = true;
-    std::fputs(table().c_str(), stderr);
+    if (!file_->name().empty()) std::fputs(table().c_str(), stderr);
+  }
+
+  // A forked child has a timeline of its own.
+  void start_in_child() {
+    if (file_) file_->leave_to_parent();
+    process_ = getpid();
+    thread_id = 0;
+    named_.clear();
+    totals_.clear();
   }
 
  private:
   static Time now() { return std::chrono::steady_clock::now(); }
 
-  void on_call(Api /*api*/, const char* /*call*/) override { nest.enter(); }
+  void on_call(Api /*api*/, const char* call) override {
+    Begun* begun = nest.enter();
+    if (begun == nullptr || is_left_out(call)) return;
+    const std::lock_guard lock(checks_mutex());
+    begun->start = now();
+    begun->mark = file_->begin_slice(call_fields(call, begun->start));
+  }
 
   void on_return(const char* call) override {
-    const std::optional<Time> start = nest.leave();
-    if (!start || is_left_out(call)) return;
+    const Begun* begun = nest.leave();
+    if (begun == nullptr || is_left_out(call)) return;
     const Time end = now();
     const std::lock_guard lock(checks_mutex());
-    add_slice(host_track(), "call", call, *start, end);
+    file_->end_slice(begun->mark, microseconds(end) - microseconds(begun->start),
+                     [&] { return call_fields(call, begun->start); });
     // Static destructors still call in after the end.
     if (has_ended_ || std::string_view(call).starts_with("aclFinalize")) file_->flush();
   }
@@ -111,33 +133,42 @@ class Timeline : public Observer {
     add_arrow(host_track(), "s", *task.submission(), now());
   }
 
-  void on_start(const Task& /*task*/, StreamId /*stream*/) override { nest.enter(); }
+  void on_start(const Task& task, StreamId stream) override {
+    Begun* begun = nest.enter();
+    if (begun == nullptr) return;
+    const std::string arguments = arguments_of(*task.submission());
+    const std::lock_guard lock(checks_mutex());
+    begun->start = now();
+    begun->mark = file_->begin_slice(task_fields(task, stream, begun->start, arguments));
+  }
 
   void on_finish(const Task& task, StreamId stream) override {
     const Time end = now();
-    const std::optional<Time> start = nest.leave();
-    if (!start) return;
+    const Begun* begun = nest.leave();
+    if (begun == nullptr) return;
     const Submission& finished = *task.submission();
-    constexpr const char* kCategories[] = {"operator", "copy", "fill", "host"};
-    const std::string name = title_of(task);
-    const std::string arguments = arguments_of(finished);
+    const double duration = microseconds(end) - microseconds(begun->start);
     const std::lock_guard lock(checks_mutex());
-    const Track track = stream == kNoStream ? host_track() : track_of(*finished.stream);
-    add_slice(track, kCategories[static_cast<int>(finished.kind)], name, *start, end, arguments);
+    file_->end_slice(begun->mark, duration, [&] {
+      return task_fields(task, stream, begun->start, arguments_of(finished));
+    });
     if (stream != kNoStream) {
-      add_arrow(track, "f", finished, *start);
+      add_arrow(track_of(*finished.stream), "f", finished, begun->start);
       busy_until_[stream] = end;
     }
-    ++totals_[name].calls;
-    totals_[name].microseconds += microseconds(end) - microseconds(*start);
+    Total& total = totals_[title_of(task)];
+    ++total.calls;
+    total.microseconds += duration;
   }
 
   void on_wait_end(const Progress& stream, StreamId awaited, Time asked_at) override {
     const Time end = now();
     const std::lock_guard lock(checks_mutex());
     Time& busy_until = busy_until_[stream.stream];
-    add_slice(track_of(stream), "wait", text("wait for stream {}", awaited),
-              std::max(asked_at, busy_until), end);
+    const Time start = std::max(asked_at, busy_until);
+    file_->add_slice(
+        microseconds(end) - microseconds(start),
+        slice_fields(track_of(stream), "wait", text("wait for stream {}", awaited), start));
     busy_until = end;
   }
 
@@ -187,7 +218,8 @@ class Timeline : public Observer {
   }
 
   Track host_track() {
-    thread_local const int thread = gettid();
+    if (thread_id == 0) thread_id = kernel_thread_id();
+    const int thread = thread_id;
     name_once({kHostProcess, 0}, "Host");
     name_once({kHostProcess, thread}, thread == process_ ? "Main thread" : "Thread");
     return {kHostProcess, thread};
@@ -199,12 +231,24 @@ class Timeline : public Observer {
     return track;
   }
 
-  void add_slice(Track track, const char* category, const std::string& name, Time start, Time end,
-                 const std::string& arguments = "") {
-    file_->add(text(
-        R"("ph": "X", "pid": {}, "tid": {}, "ts": {:.3f}, "dur": {:.3f}, "cat": "{}", "name": {}, "args": {{{}}})",
-        track.process, track.thread, microseconds(start), microseconds(end) - microseconds(start),
-        category, json_string(name), arguments));
+  std::string slice_fields(Track track, const char* category, const std::string& name, Time start,
+                           const std::string& arguments = "") const {
+    return text(R"("pid": {}, "tid": {}, "ts": {:.3f}, "cat": "{}", "name": {}, "args": {{{}}})",
+                track.process, track.thread, microseconds(start), category, json_string(name),
+                arguments);
+  }
+
+  std::string call_fields(const char* call, Time start) {
+    return slice_fields(host_track(), "call", call, start);
+  }
+
+  std::string task_fields(const Task& task, StreamId stream, Time start,
+                          const std::string& arguments) {
+    constexpr const char* kCategories[] = {"operator", "copy", "fill", "host"};
+    const Submission& given = *task.submission();
+    return slice_fields(stream == kNoStream ? host_track() : track_of(*given.stream),
+                        kCategories[static_cast<int>(given.kind)], title_of(task), start,
+                        arguments);
   }
 
   // From the call that launched a task to the task.
@@ -227,7 +271,7 @@ class Timeline : public Observer {
       rest = {rest.calls + rows.back().second.calls,
               rest.microseconds + rows.back().second.microseconds};
     }
-    std::string lines = text("foothill: the timeline is in {}\n", file_->path());
+    std::string lines = text("foothill: the timeline is in {}\n", file_->name());
     if (rows.empty()) return lines;
     lines += text("  {:>10} {:>6} {:>9} {:>11}  {}\n", "total ms", "share", "calls", "mean us",
                   "operator");
@@ -240,7 +284,7 @@ class Timeline : public Observer {
   }
 
   const Time origin_ = now();
-  const pid_t process_ = getpid();
+  pid_t process_ = getpid();
   std::unique_ptr<TraceFile> file_;
   bool has_ended_ = false;
   std::set<std::pair<int, int>> named_;
@@ -251,6 +295,8 @@ class Timeline : public Observer {
 
 Timeline& the_timeline() {
   static Timeline& instance = *new Timeline;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { instance.start_in_child(); });
   return instance;
 }
 

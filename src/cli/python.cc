@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "cli/cache_folder.h"
-#include "cli/setting_flags.h"
+#include "cli/launch.h"
 
 namespace foothill::cli {
 namespace {
@@ -38,7 +38,7 @@ void become_python(const Command& words) {
     const std::string& word = *next++;
     if (!take_setting(variables, word, next, words.end())) break;
   }
-  apply_settings(variables);
+  const Launch launch(variables);
   const bool is_checking =
       parse_settings([](const char* name) { return std::getenv(name); }).checking;
 
@@ -50,7 +50,7 @@ void become_python(const Command& words) {
                      usual_cache_folder(),
                      folder_for_environments()};
   append(command, {rest, words.end()});
-  become(python, command);
+  launch.run(python, command);
 }
 
 }  // namespace foothill::cli

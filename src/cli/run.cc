@@ -11,6 +11,7 @@
 #include "cli/build_cache.h"
 #include "cli/compiler.h"
 #include "cli/kernel_compilation.h"
+#include "cli/launch.h"
 #include "cli/make_rules.h"
 #include "cli/missing/missing.h"
 #include "cli/program_scan.h"
@@ -255,12 +256,12 @@ std::optional<fs::path> build_program(const RunRequest& request) {
 }
 
 void build_and_run(const RunRequest& request) {
-  apply_settings(request.settings);
+  const Launch launch(request.settings);
   const std::optional<fs::path> program = build_program(request);
   if (!program) return;
   Command command = {request.sources[0].stem()};
   append(command, request.program_arguments);
-  become(*program, command);
+  launch.run(*program, command);
 }
 
 }  // namespace foothill::cli
