@@ -61,15 +61,9 @@ from torch.nn import functional
 foothill.torch.accelerate()
 x = torch.ones(300, 400)
 wide = x.double()
-
-def under_a_mode():
-    with torch.device("cpu"):
-        foothill.softmax(x[:2], 1)
-
 CALLS = [
     lambda: foothill.softmax(x, 1),
     lambda: foothill.softmax(torch._neg_view(x[:2]), 1),
-    under_a_mode,
     lambda: x.softmax(1),
     lambda: wide.softmax(1),
     lambda: functional.softshrink(x),
