@@ -24,14 +24,14 @@ HOST_PATTERNS = {
     "rows_of_one_pinned_copy": (10_000, 50, ["pinned-in-use"]),
     "gaps_through_a_copy": (200_000, 100, ["uninitialised-read"]),
     "separate_pinned_pages": (9000, None, ["check-limit"]),
-    "ever_new_layouts": (150_000, None, ["check-limit"]),
+    "ever_new_layouts": (280_000, None, ["check-limit"]),
 }
 KERNEL_PATTERNS = {
     "forward": (300_000, 60, ["gm-race"]),
     "reversed": (300_000, 60, ["gm-race"]),
     "strided": (300_000, 100, ["gm-race"]),
     "transposed": (256_000, 60, ["gm-race"]),
-    "many_cores": (512_000, 150, ["gm-race"]),
+    "many_cores": (256_000, 120, ["gm-race"]),
     "small_copies": (200_000, 100, ["pipe-hazard"]),
     "signal_halfway": (100_000, 40, ["gm-race"]),
     "barriers": (50_000, 60, ["cache-line"]),
