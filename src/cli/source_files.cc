@@ -34,7 +34,9 @@ bool is_source_file(const fs::path& file) {
 bool is_binary_file(const fs::path& file) { return is_among(file.extension(), kBinarySuffixes); }
 
 bool is_included_file(const fs::path& file) {
-  return is_among(lower_case(file.extension().string()), kIncludedSuffixes);
+  const std::string suffix = lower_case(file.extension().string());
+  return is_among(suffix, kIncludedSuffixes) ||
+         (!is_source_file(file) && is_source_file("any" + suffix));
 }
 
 std::string suffixes_text() {

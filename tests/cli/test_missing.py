@@ -66,7 +66,7 @@ def test_every_suffix_that_run_takes_is_read(sdk, search, tmp_path):
     (tmp_path / "a.unknown").touch()
     refusal = sdk.foothill("run", "a.unknown", cwd=tmp_path).stderr
     taken = refusal.split("must end in ")[1].split(". ")[0].replace(" or", ",").split(", ")
-    suffixes = [suffix for suffix in taken if suffix not in (".o", ".a", ".so")] + [".H", ".cuh"]
+    suffixes = [suffix for suffix in taken if suffix not in (".o", ".a", ".so")] + [".H", ".Cc"]
     assert ".asc" in suffixes
     files = {f"f{i}{suffix}": f"int x = aclrtNo{i}();" for i, suffix in enumerate(suffixes)}
     assert names_in(search(files)) == {f"aclrtNo{i}" for i in range(len(suffixes))}
@@ -84,6 +84,7 @@ USES = {
     "ACL_NO_GUARDED": "#ifdef ACL_NO_GUARDED\n#endif\nint n = ACL_NO_GUARDED;",
     "aclrtNoSpliced": "int n = aclrtNo\\\nSpliced();",
     "aclrtNoString": 'const char* table[] = {"aclrt" "NoString"};',
+    "aclnnCastNoSum": 'auto p = dlsym(h, (std::string("aclnnCast") + "NoSum").c_str());',
     "aclrtNoPointer": 'auto aclrtNoPointer = (F)dlsym(h, "aclrtNoPointer");',
     "aclrtNoMember": "struct T { decltype(&aclrtNoMember) aclrtNoMember; };",
     "aclrtNoWrapped": "namespace w { int aclrtNoWrapped() { return ::aclrtNoWrapped(); } }",
@@ -160,7 +161,7 @@ def test_a_programs_own_names_are_not_reported(search):
         ("a.rs", "unsafe { aclrtNoSuch() }", "a.rs is not C or C++, but mentions aclrtNoSuch"),
         ("liba.so.1", b"\x7fELF\0aclrtNoSuch\0", "mentions aclrtNoSuch"),
         ("a.cpp", 'auto p = dlsym(h, (std::string("aclnn") + op).c_str());', "a.cpp:1: it makes"),
-        ("a.cpp", 'int n = sprintf(name, "aclnn%s", op);', "makes a name"),
+        ("a.cpp", 'int n = sprintf(name, "aclnnCast%s", op);', "makes a name"),
         ("a.cpp", "#define D(x) x x\n" + "D(" * 40 + "1" + ")" * 40, "a.cpp:2: its macros grow"),
     ],
 )

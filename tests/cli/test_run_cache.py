@@ -173,3 +173,17 @@ def test_a_temporary_folder_that_others_can_write_is_not_used(project, tmp_path)
     assert f" -o /tmp/{open_to_all.name}/run/" in result.stderr
     assert not list(open_to_all.iterdir())
     shutil.rmtree(os.path.dirname(result.stderr.split(" -o ")[1].split()[0]))
+
+
+def test_two_builds_of_a_project_never_give_a_tool_the_same_output(project):
+    """So a tool that outlives one build cannot write into the next."""
+    output_of(project.sdk.foothill("new-op", "AddCustom", cwd=project.folder))
+    script = 'while [ "$1" != -o ]; do shift; done; echo "$2" >>outputs; [ "${3-}" ] || : >"$2"'
+    set_compiler(project, script)
+    for _ in range(2):
+        built = project.sdk.foothill(
+            "build-op", "AddCustom", cwd=project.folder, CXX=project.compiler
+        )
+        assert built.returncode == 1
+    outputs = (project.folder / "outputs").read_text().splitlines()
+    assert len(set(outputs)) == len(outputs) >= 4

@@ -42,7 +42,7 @@ class MacroTable::Expansion {
       if (token.text.empty()) continue;
       if (depth == 0 && active_.empty() && std::exchange(line_, token.line) != token.line)
         work_ = 0;
-      const Macro* macro = definition_of(token);
+      const Macro* macro = line_too_large ? nullptr : definition_of(token);
       if (macro != nullptr && (work_ > kMostTokensOfALine || depth > kMostNestedArguments)) {
         line_too_large = line_;
         macro = nullptr;

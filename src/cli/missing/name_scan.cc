@@ -34,6 +34,22 @@ std::string_view contents_of_literal(std::string_view token) {
   return token.substr(first, (is_raw ? token.rfind(')') : token.size() - 1) - first);
 }
 
+// As in "a" "b" or std::string("a") + "b". Returns 0 if there is none.
+size_t next_part_of_literal(const std::vector<Token>& tokens, size_t i) {
+  const bool is_wrapped = text_at(tokens, i + 1) == ")" && text_at(tokens, i + 2) == "+" &&
+                          text_at(tokens, i - 2) == "string";
+  const size_t next = i + (is_wrapped ? 3 : text_at(tokens, i + 1) == "+" ? 2 : 1);
+  return is_string_literal(text_at(tokens, next)) ? next : 0;
+}
+
+// "aclnn", or a pattern such as "aclnnAdd%s".
+bool is_start_of_a_name(std::string_view literal) {
+  const std::string_view start = literal.substr(0, literal.find_first_of("%{"));
+  if (literal.find_first_of(" :(/.") != std::string_view::npos) return false;
+  return is_library_prefix(start) ||
+         (start != literal && (start == "acl" || spelling_of(start) == Spelling::kLibrary));
+}
+
 }  // namespace
 
 NameScan::NameScan(const ParsedSource& source, const MacroTable& macros) : source_(source) {
@@ -80,8 +96,9 @@ void NameScan::read(const std::vector<Token>& tokens) {
     if (is_string_literal(word)) {
       const size_t first = i;
       std::string literal(contents_of_literal(word));
-      while (is_string_literal(text_at(tokens, i + 1))) {
-        literal += contents_of_literal(tokens[++i].text);
+      for (size_t next = 0; (next = next_part_of_literal(tokens, i)) != 0; i = next) {
+        if (tokens[i + 1].text == ")" && callees.size() > 1) callees.pop_back();
+        literal += contents_of_literal(tokens[next].text);
       }
       const std::string before =
           text("{}{}", text_at(tokens, first - 2), text_at(tokens, first - 1));
@@ -118,12 +135,14 @@ void NameScan::read_word(const std::vector<Token>& tokens, size_t i) {
 
 void NameScan::read_literal(const std::string& literal, int line, std::string_view callee,
                             std::string_view before, std::string_view after) {
-  const size_t blank = literal.find_first_of("%{");
-  if (is_library_prefix(std::string_view(literal).substr(0, blank))) {
+  const bool is_look_up =
+      has_any_part(callee, {"sym", "load", "func", "addr", "lookup", "resolve"});
+  if (is_start_of_a_name(literal) ||
+      (literal == "acl" && (is_look_up || after == "+" || callee == "string"))) {
     const bool is_compared =
         before == "==" || before == "!=" || after == "=" || after == "!" ||
         has_any_part(callee, {"find", "cmp", "compare", "with", "len", "sizeof"});
-    if (!is_compared && literal.find(' ') == std::string::npos) {
+    if (!is_compared) {
       doubts[line] = text("it makes a name from \"{}\" as it runs", literal);
     }
     return;
@@ -136,7 +155,7 @@ void NameScan::read_literal(const std::string& literal, int line, std::string_vi
       })) {
     return;
   }
-  if (has_any_part(callee, {"sym", "load", "func", "addr", "lookup", "resolve"})) {
+  if (is_look_up) {
     note(literal, NameUse::kLookUp, line);
   } else if (spelling != Spelling::kWeak) {
     note(literal, NameUse::kString, line);
