@@ -141,9 +141,9 @@ case $command in
     done
     ;;
   fuzz)
-    need_packages "${BUILD_PACKAGES[@]}" libgtest-dev clang-14 libclang-rt-14-dev libomp-14-dev
+    prepare_tests clang-14 libclang-rt-14-dev libomp-14-dev
     build fuzz
-    without_settings bash scripts/fuzz.sh "$@"
+    without_settings PYTHON="$PYTHON" bash scripts/fuzz.sh "$@"
     ;;
   bench)
     prepare_tests

@@ -77,7 +77,8 @@ foreach(checking off on)
 endforeach()
 
 # With libFuzzer it searches. In any other build it replays the inputs that were kept.
-add_executable(fuzz fuzz/main.cc fuzz/operators.cc fuzz/parsers.cc)
+file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cc)
+add_executable(fuzz ${sources})
 target_compile_definitions(fuzz PRIVATE ${suppress_all})
 target_link_libraries(fuzz PRIVATE operator_calls foothill_rewriter)
 if(FOOTHILL_SANITIZE MATCHES "fuzzer")

@@ -2,16 +2,14 @@
 // choices follow earlier ones, so that many calls get past the argument checks.
 #include <algorithm>
 #include <cstring>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "acl/acl.h"
 #include "base/view.h"
-#include "fuzz/targets.h"
+#include "fuzz/trial_call.h"
 #include "ops/builtin.h"
-#include "support/operator_calls.h"
 
 namespace foothill::test {
 namespace {
@@ -24,37 +22,15 @@ constexpr int64_t kMostBytes = 1 << 18;
 class Call {
  public:
   explicit Call(std::string_view input) : input_(input) {}
-  ~Call() {
-    for (const auto& cleanup : cleanups_) insist(cleanup() == 0, "what was made can be ended");
-  }
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
 
-  void make(aclrtStream stream) {
+  void make() {
     const OperatorSpec& spec = chosen_operator();
     std::vector<Value> values;
     for (const Parameter& parameter : spec.parameters) values.push_back(value_for(parameter));
-    const OperatorCall& call = operator_call(spec.name);
-    uint64_t workspace_size = 0;
-    aclOpExecutor* executor = nullptr;
-    if (is_refused(call.plan(values.data(), &workspace_size, &executor))) return;
-    if (is_small_ &&
-        !is_refused(call.launch(device_memory(workspace_size), workspace_size, executor, stream))) {
-      is_refused(aclrtSynchronizeStream(stream));
-    } else {
-      insist(aclDestroyAclOpExecutor(executor) == 0, "an executor that is not launched lives on");
-    }
+    trial_.make(spec.name, values, is_small_);
   }
 
  private:
-  static bool is_refused(int status) {
-    const std::string_view message = aclGetRecentErrMsg();
-    insist(status == 0 || !message.empty(), "a refusal says why");
-    insist(status != ACLNN_ERR_INNER && status != ACL_ERROR_INTERNAL_ERROR,
-           "no exception is unexpected");
-    return status != 0;
-  }
-
   // A first line that names an operator keeps its meaning when operators are added. Any other
   // input chooses by its first two bytes.
   const OperatorSpec& chosen_operator() {
@@ -123,14 +99,6 @@ class Call {
     return shapes_.emplace_back(made);
   }
 
-  void* device_memory(size_t bytes) {
-    void* data = nullptr;
-    if (bytes == 0) return data;
-    insist(aclrtMalloc(&data, bytes, ACL_MEM_MALLOC_HUGE_FIRST) == 0, "there is memory");
-    cleanups_.emplace_back([data] { return aclrtFree(data); });
-    return data;
-  }
-
   // Device memory may be too small, shared or unwritten. Host memory fits exactly, so that
   // AddressSanitizer sees any overrun.
   void* memory_for(const std::optional<ByteRange>& extent) {
@@ -139,7 +107,7 @@ class Call {
     if (choice >= 224 && latest_on_device_ != nullptr) return latest_on_device_;
     const bool fits = extent && extent->size() > 0 && extent->size() <= kMostBytes &&
                       std::abs(extent->begin) <= kMostBytes;
-    if (!fits || choice >= 216) return latest_on_device_ = device_memory(64);
+    if (!fits || choice >= 216) return latest_on_device_ = trial_.device_memory(64);
 
     std::vector<uint8_t>& bytes = host_memory_.emplace_back(extent->size());
     const uint8_t seed = byte();
@@ -147,7 +115,7 @@ class Call {
       bytes[i] = seed < 128 ? i / 8 * seed % 3 : i * seed >> 2;
     std::byte* first = reinterpret_cast<std::byte*>(bytes.data());
     if (choice >= 128) {
-      first = static_cast<std::byte*>(latest_on_device_ = device_memory(bytes.size()));
+      first = static_cast<std::byte*>(latest_on_device_ = trial_.device_memory(bytes.size()));
       aclrtMemcpy(first, bytes.size(), bytes.data(), bytes.size() / (choice % 2 + 1),
                   ACL_MEMCPY_HOST_TO_DEVICE);
     }
@@ -178,12 +146,6 @@ class Call {
                            view.format, nullptr, 0, memory_for(extent));
   }
 
-  template <class Handle>
-  Value own(Handle* handle, aclnnStatus (*destroy)(const Handle*)) {
-    cleanups_.emplace_back([=] { return destroy(handle); });
-    return {.handle = handle};
-  }
-
   aclScalar* scalar_for(const Parameter& parameter) {
     uint8_t bits[16];
     for (uint8_t& part : bits) part = &part < bits + 8 ? byte() : 0;
@@ -205,32 +167,32 @@ class Call {
       if (is_first) member_shapes_.push_back(sizes());
       members[i] = tensor_for(parameter, !is_first && rarely() ? sizes() : member_shapes_[i]);
     }
-    return own(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
+    return trial_.own(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
   }
 
   Value scalar_list_for(const Parameter& parameter) {
     std::vector<const aclScalar*> members(list_size());
     for (const aclScalar*& member : members) member = scalar_for(parameter);
-    return own(aclCreateScalarList(members.data(), members.size()), aclDestroyScalarList);
+    return trial_.own(aclCreateScalarList(members.data(), members.size()), aclDestroyScalarList);
   }
 
   Value int_array() {
     Sizes values(byte() % 8);
     for (int64_t& value : values) value = integer();
     if (values.size() > 4) values = sizes();
-    return own(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
+    return trial_.own(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
   }
 
   Value float_array() {
     std::vector<float> values(byte() % 5);
     for (float& value : values) value = static_cast<float>(real());
-    return own(aclCreateFloatArray(values.data(), values.size()), aclDestroyFloatArray);
+    return trial_.own(aclCreateFloatArray(values.data(), values.size()), aclDestroyFloatArray);
   }
 
   Value bool_array() {
     bool values[4];
     for (bool& value : values) value = byte() % 2 == 0;
-    return own(aclCreateBoolArray(values, (byte() + 3) % 5), aclDestroyBoolArray);
+    return trial_.own(aclCreateBoolArray(values, (byte() + 3) % 5), aclDestroyBoolArray);
   }
 
   Value text() {
@@ -251,11 +213,11 @@ class Call {
     if (parameter.optional && byte() % 2 == 1) return {};
     switch (parameter.kind) {
       case ParameterKind::kTensor:
-        return own(tensor_for(parameter, sizes()), aclDestroyTensor);
+        return trial_.own(tensor_for(parameter, sizes()), aclDestroyTensor);
       case ParameterKind::kTensorList:
         return tensor_list_for(parameter);
       case ParameterKind::kScalar:
-        return own(scalar_for(parameter), aclDestroyScalar);
+        return trial_.own(scalar_for(parameter), aclDestroyScalar);
       case ParameterKind::kScalarList:
         return scalar_list_for(parameter);
       case ParameterKind::kIntArray:
@@ -281,21 +243,10 @@ class Call {
   bool is_small_ = true;
   void* latest_on_device_ = nullptr;
   std::vector<std::vector<uint8_t>> host_memory_;
-  std::vector<std::function<int()>> cleanups_;
+  TrialCall trial_;
 };
 
-void fuzz_operators(std::string_view input) {
-  static const aclrtStream stream = [] {
-    setenv("FOOTHILL_CHECK", "all", 1);
-    setenv("FOOTHILL_THREADS", "1", 1);
-    setenv("FOOTHILL_SUPPRESS", FOOTHILL_SUPPRESS_ALL, 1);
-    aclrtStream made = nullptr;
-    insist(aclInit(nullptr) == 0 && aclrtSetDevice(0) == 0 && aclrtCreateStream(&made) == 0,
-           "the runtime starts");
-    return made;
-  }();
-  Call(input).make(stream);
-}
+void fuzz_operators(std::string_view input) { Call(input).make(); }
 
 const bool added = add_fuzz_target("operators", fuzz_operators);
 

@@ -9,7 +9,11 @@
 
 namespace foothill::test {
 
-using FuzzTarget = void (*)(std::string_view input);
+struct FuzzTarget {
+  void (*run)(std::string_view input);
+  // Null leaves it to libFuzzer, which changes bytes.
+  std::string (*mutate)(std::string_view input, unsigned seed);
+};
 
 // By the name of its folder in inputs/.
 inline std::map<std::string, FuzzTarget>& fuzz_targets() {
@@ -17,8 +21,9 @@ inline std::map<std::string, FuzzTarget>& fuzz_targets() {
   return targets;
 }
 
-inline bool add_fuzz_target(const char* name, FuzzTarget target) {
-  return fuzz_targets().emplace(name, target).second;
+inline bool add_fuzz_target(const char* name, decltype(FuzzTarget::run) run,
+                            decltype(FuzzTarget::mutate) mutate = nullptr) {
+  return fuzz_targets().emplace(name, FuzzTarget{run, mutate}).second;
 }
 
 inline void insist(bool holds, const char* what) {
