@@ -39,9 +39,10 @@ void release_all() {
   }
 }
 
-// Registered as the library loads, so every other handler runs outside these.
-[[maybe_unused]] const int registered =
-    pthread_atfork(take_all, release_all<&ForkHooks::in_parent>, release_all<&ForkHooks::in_child>);
+// Registered first as the library loads, so every other handler runs outside these.
+[[gnu::constructor(101)]] void register_fork_handlers() {
+  pthread_atfork(take_all, release_all<&ForkHooks::in_parent>, release_all<&ForkHooks::in_child>);
+}
 
 }  // namespace
 

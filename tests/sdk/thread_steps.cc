@@ -1,6 +1,7 @@
 // Takes the steps that its arguments name, in order. It loads libascendcl itself, so that this too
 // can be a step. The status is 0 if every step succeeded.
 #include <dlfcn.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 #include <span>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "acl/acl.h"
 
@@ -206,6 +208,9 @@ void take(Steps steps) {
 
 int main(int count, char** words) {
   alarm(kSecondsToHang);
+  // The heap gets ahead, so that small allocations succeed under any limit.
+  mallopt(M_TOP_PAD, 1 << 20);
+  const std::vector<std::string> ballast(4, std::string(64 << 10, 0));
   take(Steps(words + 1, count - 1));
   _exit(0);
 }
