@@ -32,7 +32,7 @@ def rules_of(folder, text):
         (SUPPORT, "[[support]]", "[[supports]]", "supports"),
         (LIMIT, "out.rank", "x.rank", "no parameter x"),
         (LIMIT, "out.rank", "out.colour", "no fact"),
-        (LIMIT, "out.rank", "out.least", "out is a Tensor"),
+        (LIMIT, "out.rank", "out.greatest", "out is a Tensor"),
         (LIMIT, "> 4", "> 4 or out.rank < 2", "no fact"),
         (LIMIT, "> 4", ">", "no expression"),
         (LIMIT, '"out.rank > 4"', '"{0}.rank > 4"\neach = ["out", "in_"]', "in_"),

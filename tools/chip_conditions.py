@@ -10,7 +10,7 @@ from signatures import Parameter
 FACTS = {
     "Tensor": ("dtype", "format", "rank", "longest_axis", "elements", "strided"),
     "TensorList": ("length",),
-    "IntArray": ("least", "greatest", "entries_above_one"),
+    "IntArray": ("greatest", "entries_above_one"),
 }
 # How a message introduces a fact's value, and how it shows the value.
 PHRASES = {
@@ -21,7 +21,6 @@ PHRASES = {
     "elements": ("the number of elements of {} is", "kNumber"),
     "strided": ("{} is non-contiguous", "kSubjectOnly"),
     "length": ("the number of tensors in {} is", "kNumber"),
-    "least": ("the least entry of {} is", "kNumber"),
     "greatest": ("the greatest entry of {} is", "kNumber"),
     "entries_above_one": ("the number of entries above 1 in {} is", "kNumber"),
 }

@@ -79,10 +79,6 @@ double CallFacts::entry(int parameter, int place) const {
   });
 }
 
-double CallFacts::least(int parameter) const {
-  return of_array(given_, parameter, [](const IntArray& array) { return std::ranges::min(array); });
-}
-
 double CallFacts::greatest(int parameter) const {
   return of_array(given_, parameter, [](const IntArray& array) { return std::ranges::max(array); });
 }

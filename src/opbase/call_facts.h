@@ -34,7 +34,6 @@ class FOOTHILL_API CallFacts {
 
   // Of an array of integers. A single entry stands for every axis.
   double entry(int parameter, int place) const;
-  double least(int parameter) const;
   double greatest(int parameter) const;
   double entries_above_one(int parameter) const;
 

@@ -92,11 +92,6 @@ def margin_loss(count):
     return call("MultilabelMarginLoss", x, target, 1, half(), x)
 
 
-def ctc_loss(shortest):
-    lengths = sample_call("CtcLoss")["targetLengths"].values
-    return changed("CtcLoss", targetLengths=[shortest, *lengths[1:]])
-
-
 def attention(name, size, layout, heads=2, shared=2):
     def of(count):
         return half(
@@ -176,7 +171,6 @@ LIMITS = [
     (A2_A3, "x.shape[-1] is 898", rotation(896), rotation(898)),
     (A2_A3, "tensors in self is 51", foreach_product(50), foreach_product(51)),
     (A2_A3, "of self is 100001", margin_loss(100000), margin_loss(100001)),
-    (A2_A3, "targetLengths is 0", ctc_loss(1), ctc_loss(0)),
     (A2_A3, "eps is 0", changed("GroupNorm", eps=1e-9), changed("GroupNorm", eps=0.0)),
     (
         A2_A3,
@@ -288,9 +282,9 @@ def test_every_limit_is_tried(chips):
     assert untried == {"*", "AvgPool2d", "AdaptiveAvgPool2d", "Cast", "UpsampleBicubic2dBackward"}
 
 
-@pytest.mark.parametrize("mode", [0, 1])
+@pytest.mark.parametrize(("mode", "strides"), [(0, (192, 64, 16, 1)), (1, (96, 32, 8, 1))])
 @pytest.mark.parametrize("settings", [{}, {"soc": "Ascend910B3"}])
-def test_rotating_a_view_in_place_is_a_hazard(new_device, settings, mode):
+def test_rotating_a_view_in_place_is_a_hazard(new_device, settings, mode, strides):
     dims, name = (1, 3, 4, 8), "RotaryPositionEmbedding"
     view, dense = empty(dims, "FLOAT", strides=(192, 64, 16, 1)), empty(dims, "FLOAT")
     angles = empty((1, 3, 1, 8), "FLOAT")
@@ -299,6 +293,8 @@ def test_rotating_a_view_in_place_is_a_hazard(new_device, settings, mode):
     device.call(name, dense, angles, angles, mode, view)
     device.call(name, dense, angles, angles, mode, dense)
     new_device(**settings).call(name, view, angles, angles, mode, view)
-    printed = device.call(name, view, angles, angles, mode, replace(view), warns=True)
+    printed = device.call(
+        name, view, angles, angles, mode, replace(view, strides=strides), warns=True
+    )
     assert "out lies on x, a non-contiguous FLOAT [1, 3, 4, 8]" in printed
     assert "[device-hazard]" in printed

@@ -182,6 +182,22 @@ def test_it_needs_only_numpy_and_heeds_the_chip():
     assert "310B" in refused
 
 
+def test_a_named_chip_refuses_types_but_asks_for_no_format():
+    script = """
+        import numpy as np, foothill
+        x = np.ones((1, 1, 2, 2), np.float32)
+        window = (2, 2), (1, 1), (0, 0), False, True, 0
+        print(foothill.avg_pool2d(x, *window).item())
+        try:
+            foothill.avg_pool2d(x.astype(np.float64), *window)
+        except TypeError as error:
+            print(error)
+    """
+    mean, refused = run_script(script, FOOTHILL_SOC="Ascend910B3").stdout.splitlines()
+    assert mean == "1.0"
+    assert "Ascend910B3 (A2) does not support" in refused
+
+
 def test_other_threads_run_during_a_call():
     """Only a thread that runs in the middle of the call can see the output half written."""
     source = np.full(2**24, 2, np.float32)

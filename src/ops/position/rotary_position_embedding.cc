@@ -29,11 +29,12 @@ void rotate_tile(const Rotation& job, const TileScratch& scratch, const Tile& ti
   job.out.write(scratch, tile, out);
 }
 
-// Only a launch shows whether `out` lies on `x`, since a plan knows no address.
+// Only a launch shows whether `out` lies on `x`, since a plan knows no address. It goes by the
+// client's addresses, because an `x` with other strides than `out` is read from a copy.
 Work watching_for_update_of_view(Work work, const Operand& x, const Operand& out) {
   work.run = [x, out, run = std::move(work.run)](const Task& task) {
     const auto first_byte = [&](const Operand& operand) {
-      return task.data(operand.slot) + operand.bytes.begin;
+      return static_cast<const std::byte*>(task.address(operand.slot)) + operand.bytes.begin;
     };
     if (task.submission() != nullptr && first_byte(x) == first_byte(out)) {
       report_finding(Check::kDeviceHazard,
