@@ -5,6 +5,7 @@
 #include "check/finding.h"
 #include "check/handle_history.h"
 #include "check/observers.h"
+#include "check/pytorch_habits.h"
 #include "runtime/facade.h"
 #include "runtime/page_faults.h"
 #include "runtime/task.h"
@@ -28,6 +29,12 @@ void add_history(Finding& finding, const void* subject) {
   }
 }
 
+bool has_ended_with_torch_npu(const void* handle) {
+  const std::lock_guard lock(checks_mutex());
+  const std::optional<HandleRecord> record = history_of(handle);
+  return record && record->ended_at != nullptr && is_shutdown_of_torch_npu(*record->ended_at);
+}
+
 class MisuseCheck : public Observer {
   // That takes two system calls, so of the operators' many small functions only a launch does it.
   void on_call(Api api, const char* /*call*/) override {
@@ -39,9 +46,11 @@ class MisuseCheck : public Observer {
   }
 
   void on_misuse(const Error& refusal) override {
-    report({refusal.misuse()->check, current_call_site(), first_word(refusal.what())}, [&] {
+    const Misuse& misuse = *refusal.misuse();
+    if (misuse.check == Check::kBadHandle && has_ended_with_torch_npu(misuse.subject)) return;
+    report({misuse.check, current_call_site(), first_word(refusal.what())}, [&] {
       Finding finding{refusal.what()};
-      add_history(finding, refusal.misuse()->subject);
+      add_history(finding, misuse.subject);
       return finding;
     });
   }

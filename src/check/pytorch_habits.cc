@@ -5,6 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/frames.h"
 #include "base/unwind.h"
 
 namespace foothill::check {
@@ -38,6 +39,10 @@ bool is_falling_back_to_cpu() {
     }
     return entry->second;
   });
+}
+
+bool is_shutdown_of_torch_npu(const CallSite& site) {
+  return site.call == "aclrtDestroyStreamForce" && is_called_by_torch_npu(site);
 }
 
 bool is_tensor_copy(const Plan& plan, const Submission& task) {

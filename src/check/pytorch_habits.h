@@ -1,4 +1,4 @@
-// Where PyTorch itself handles unwritten memory, which is no fault of the program's.
+// What PyTorch itself does, mostly with unwritten memory, and is no fault of the program's.
 #pragma once
 
 #include "runtime/submission.h"
@@ -11,6 +11,9 @@ bool is_for_warming_up(const Region& region);
 // Whether this thread is in PyTorch's fallback to the CPU, which first fetches the outputs too.
 // Call it with the checks' lock held.
 bool is_falling_back_to_cpu();
+
+// As Python exits, torch_npu destroys its streams, even those that a daemon thread is still using.
+bool is_shutdown_of_torch_npu(const CallSite& site);
 
 // PyTorch clones and converts with an operator, where a C++ program would use a plain copy.
 bool is_tensor_copy(const Plan& plan, const Submission& task);

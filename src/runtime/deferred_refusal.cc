@@ -38,13 +38,14 @@ int defer_refusal(int status, const char* call, aclrtStream stream) noexcept {
   take_failure_message();
   return runtime_call(call, [&] {
     const Error refusal = *std::exchange(waiting_refusal(), std::nullopt);
+    const std::shared_ptr<Stream> queue = stream_of(stream);
     // The program may never synchronise with this stream.
     print_report({Severity::kWarning,
                   "deferred-refusal",
                   refusal.what(),
                   {"torch_npu's task queue is on, so this raises only when the stream is "
                    "synchronised. With TASK_QUEUE_ENABLE=0 it raises at its line"}});
-    stream_of(stream)->launch(Task::of_action(call, [refusal] { throw Error(refusal); }));
+    queue->launch(Task::of_action(call, [refusal] { throw Error(refusal); }));
   });
 }
 
