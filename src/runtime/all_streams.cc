@@ -28,7 +28,7 @@ void make_room_to_hold(StreamsLock& lock, uint64_t allocation) {
       fullest = &stream;
     }
   });
-  if (fullest != nullptr) fullest->shared_from_this()->queue().make_room_for(lock, 0);
+  if (fullest != nullptr) fullest->weak_from_this().lock()->queue().make_room_for(lock, 0);
 }
 
 // For when there is no memory even to note what a queue holds.
@@ -40,7 +40,7 @@ void finish_possible_users(StreamsLock& lock, uint64_t allocation) {
     });
     if (next == nullptr) return;
     done = next->id();
-    next->shared_from_this()->queue().finish_what_can_finish(lock);
+    next->weak_from_this().lock()->queue().finish_what_can_finish(lock);
   }
 }
 
