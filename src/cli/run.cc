@@ -110,6 +110,7 @@ class Build {
 
   void explain_failure() const {
     std::vector<fs::path> files;
+    files.reserve(program_.files.size());
     for (const auto& [file, scan] : program_.files) files.push_back(file);
     std::vector<MissingName> missing = find_missing(files).missing;
     // The scan also sees code that the preprocessor leaves out.

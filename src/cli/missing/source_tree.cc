@@ -24,14 +24,13 @@ SourceTree::SourceTree(const std::vector<fs::path>& roots) {
     }
   }
   // The list grows meanwhile. Names that macros make wait until the other headers have been read.
-  size_t plain = 0;
-  for (size_t made = 0; made < sources.size(); ++made) {
+  for (size_t plain = 0, made = 0; made < sources.size();) {
     for (; plain < sources.size(); ++plain) {
       for (const std::vector<Token>& operand : sources[plain].includes) {
         follow(sources[plain], operand);
       }
     }
-    const ParsedSource& source = sources[made];
+    const ParsedSource& source = sources[made++];
     for (const std::vector<Token>& operand : source.includes) {
       if (!is_word(operand[0].text)) continue;
       bool is_known = false;
