@@ -76,6 +76,17 @@ def test_a_report_inside_a_passing_test_is_shown(tmp_path):
     assert ended.stderr.count("test_it.py:3: aclnnAdds: this reads self") == 1
 
 
+def test_an_error_in_a_worker_of_xdist_fails_the_run(tmp_path):
+    test = "def test_it():\n    import torch; (torch.empty(3, device='npu') + 1).cpu()\n"
+    (tmp_path / "test_it.py").write_text(test)
+    report = tmp_path / "report.json"
+    words = ("foothill", "python", "--check", "-m", "pytest", "-n1", tmp_path)
+    ended = run(*words, FOOTHILL_REPORT=str(report))
+    assert (ended.returncode, "1 passed" in ended.stdout) == (1, True)
+    assert ended.stderr.count("test_it.py:2: aclnnAdds: this reads self") == 1
+    assert json.loads(report.read_text())["errors"] == 1
+
+
 @pytest.mark.parametrize("queue", ["0", "1", "2"])
 def test_a_refusal_raises_and_the_program_goes_on(queue):
     program = """if True:
