@@ -44,7 +44,7 @@ std::atomic<bool> own_error = false;
 std::atomic<bool> forks_share = false;
 Ledger* ledger = nullptr;
 bool is_commands_ledger = false;
-pid_t judge = 0;
+std::atomic<pid_t> judge = 0;
 
 Ledger* attach_ledger(int id) {
   void* memory = shmat(id, nullptr, 0);

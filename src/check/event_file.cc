@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -13,7 +14,7 @@ namespace foothill::check {
 namespace {
 
 constexpr off_t kSmallestPage = 4096;
-constexpr off_t kGrowth = 64 << 10;
+constexpr off_t kMostGrowth = 64 << 10;
 // Brackets are moved as four bytes, at a multiple of four.
 constexpr off_t kStep = 4;
 constexpr std::string_view kInnerClosing = "  }}";
@@ -162,8 +163,9 @@ bool EventFile::reserve(off_t end) {
   if (end <= closing_) return true;
   if (!is_unchanged()) return false;
   const off_t size = closing_ + kStep;
+  growth_ = std::clamp(2 * growth_, kSmallestPage, kMostGrowth);
   const bool is_grown =
-      file_.write(std::string(next_multiple(end + kStep, kGrowth) - size, ' '), size);
+      file_.write(std::string(next_multiple(end + kStep, growth_) - size, ' '), size);
   const int cause = errno;
   const off_t closing = file_.size() / kStep * kStep - kStep;
   if (!is_grown && ftruncate(file_.number(), closing + kStep) != 0) return false;
@@ -177,6 +179,7 @@ bool EventFile::trim() {
   const off_t closing = next_multiple(used_, kStep);
   if (!is_unchanged() || !move_brackets(closing_, closing, kEventsClosing)) return false;
   closing_ = closing;
+  growth_ = 0;
   return ftruncate(file_.number(), closing_ + kStep) == 0 && file_.flush();
 }
 

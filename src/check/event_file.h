@@ -59,6 +59,7 @@ class EventFile {
   Descriptor file_;
   off_t used_ = 0;     // The spaces begin here,
   off_t closing_ = 0;  // and end here.
+  off_t growth_ = 0;   // It starts small after a trim, since few objects come then.
   bool is_empty_ = true;
 };
 

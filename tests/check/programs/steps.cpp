@@ -111,6 +111,7 @@ void take_step(const std::string& name, const std::string& value) {
       {"exit", [&] { std::exit(number); }},
       {"_exit", [&] { _exit(number); }},
       {"quick_exit", [&] { std::quick_exit(number); }},
+      // NOLINTNEXTLINE(bugprone-command-processor): programs start their children this way too.
       {"shell", [&] { std::ignore = std::system(value.c_str()); }},
       {"chdir", [&] { std::ignore = chdir(value.c_str()); }},
       {"file-size", [&] { limit_file_size(number); }},
