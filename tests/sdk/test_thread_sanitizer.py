@@ -24,9 +24,7 @@ def run_sanitized(sdk, *words, **variables):
 @pytest.mark.parametrize("check", ["0", "1"])
 @pytest.mark.parametrize("program", [TWO_STREAMS, CLIENT], ids=["example", "threads"])
 def test_a_correct_program_has_no_race(sdk, program, check):
-    # Checking mode allocates in its handler of page faults.
-    options = "report_signal_unsafe=0" if check == "1" else ""
-    result = run_sanitized(sdk, program, FOOTHILL_CHECK=check, TSAN_OPTIONS=options)
+    result = run_sanitized(sdk, program, FOOTHILL_CHECK=check)
     output_of(result)
     assert result.stderr == ""
 

@@ -99,13 +99,20 @@ void run_own_region(int threads) {
   while (true) pause();
 }
 
+// Other threads may still be busy. LLVM's runtime would leave its file behind.
+[[noreturn]] void succeed() {
+  const std::string file = "/dev/shm/__KMP_REGISTERED_LIB_" + std::to_string(getpid());
+  unlink((file + "_" + std::to_string(getuid())).c_str());
+  _exit(0);
+}
+
 template <class Body>
 void in_child(const Body& body) {
   const pid_t child = fork();
   if (child == 0) {
     alarm(kSecondsToHang);
     body();
-    _exit(0);
+    succeed();
   }
   int status = -1;
   require(waitpid(child, &status, 0) == child && status == 0, "the child");
@@ -212,5 +219,5 @@ int main(int count, char** words) {
   mallopt(M_TOP_PAD, 1 << 20);
   const std::vector<std::string> ballast(4, std::string(64 << 10, 0));
   take(Steps(words + 1, count - 1));
-  _exit(0);
+  succeed();
 }
