@@ -17,15 +17,19 @@ using namespace std::chrono_literals;
 constexpr auto kPeriod = 1ms;
 constexpr auto kLongestBurst = 20ms;
 constexpr auto kIdleLife = 50ms;
+constexpr char kWorkerName[] = "foothill-stream";
 
 }  // namespace
 
 void StreamWorker::start(std::shared_ptr<const void> owner) {
-  std::thread([this, given = std::move(owner)]() mutable {
+  std::thread thread([this, given = std::move(owner)]() mutable {
     const OwnCodeScope own_code;
     const std::shared_ptr<const void> held = std::move(given);  // It is released inside the scope.
     work();
-  }).detach();
+  });
+  // Checking mode tells our threads from the program's by name, perhaps before this one has run.
+  if (any_observer()) pthread_setname_np(thread.native_handle(), kWorkerName);
+  thread.detach();
   is_running_ = true;
   is_dismissed_ = false;
 }
@@ -66,7 +70,7 @@ void StreamWorker::rest(StreamsLock& lock) {
 }
 
 void StreamWorker::work() {
-  pthread_setname_np(pthread_self(), "foothill-stream");
+  pthread_setname_np(pthread_self(), kWorkerName);
   StreamsLock lock = lock_streams();
   while (queue_.head() != nullptr ||
          (!is_dismissed_ && Clock::now() - queue_.last_queued_at() < kIdleLife)) {
