@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "acl/acl_rt.h"
+#include "base/block_pool.h"
 #include "base/boundary.h"
 #include "base/settings.h"
-#include "runtime/block_pool.h"
 #include "runtime/context.h"
 
 using namespace foothill;

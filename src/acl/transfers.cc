@@ -44,7 +44,8 @@ Task fill(const char* call, void* address, size_t room, int32_t value, size_t co
 
 // The client may reuse pageable memory as soon as the call returns.
 bool is_pageable(const Task& task, int slot) {
-  return task.plan().operands[slot].bytes.size() > 0 && !find_allocation(task.address(slot));
+  const ByteRange bytes = task.plan().operands[slot].bytes;
+  return bytes.size() > 0 && !find_home(task.address(slot), bytes);
 }
 
 // With `asked_to_block`, the program counts on a copy of pageable memory being done on return.

@@ -3,6 +3,7 @@
 #include "acl/acl_rt.h"
 #include "base/boundary.h"
 #include "runtime/context.h"
+#include "runtime/memory.h"
 
 using namespace foothill;
 
@@ -12,7 +13,7 @@ void require_zero(const char* name, uint64_t value) {
   if (value != 0) refuse("{} is {}, but must be 0", name, value);
 }
 
-// All kinds of device memory are alike here.
+// All kinds of device memory are alike here. The host's gives kOnHost.
 int device_of(const aclrtPhysicalMemProp* prop) {
   require_not_null(prop, "prop");
   require_zero("prop->handleType", prop->handleType);
@@ -21,8 +22,12 @@ int device_of(const aclrtPhysicalMemProp* prop) {
   if (prop->memAttr < ACL_DDR_MEM || prop->memAttr > ACL_HBM_MEM_P2P_HUGE1G) {
     refuse("prop->memAttr is {}, which is no aclrtMemAttr", static_cast<int>(prop->memAttr));
   }
+  if (prop->location.type == ACL_MEM_LOCATION_TYPE_HOST) {
+    require_zero("prop->location.id of the host", prop->location.id);
+    return kOnHost;
+  }
   if (prop->location.type != ACL_MEM_LOCATION_TYPE_DEVICE) {
-    refuse("prop->location.type is {}, but must be ACL_MEM_LOCATION_TYPE_DEVICE",
+    refuse("prop->location.type is {}, but must be ACL_MEM_LOCATION_TYPE_DEVICE or _HOST",
            static_cast<int>(prop->location.type));
   }
   require_device(prop->location.id);

@@ -8,6 +8,7 @@
 #include "base/control_groups.h"
 #include "base/float_mode.h"
 #include "base/parallel_statistics.h"
+#include "base/scratch_scope.h"
 #include "base/settings.h"
 #include "base/thread_team.h"
 
@@ -61,6 +62,7 @@ void parallel_for(int64_t count, double nanoseconds, FunctionRef<void(int64_t, i
   run_team(threads, nanoseconds < kLongestHurriedNanoseconds, [&](int member, int members) {
     const DefaultFloatMode float_mode;
     const SingleThreadScope no_nesting;
+    const LargeScratchScope scratch;
     const auto start_of = [&](int64_t part) {
       return count / members * part + std::min(part, count % members);
     };

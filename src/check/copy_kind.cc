@@ -8,7 +8,8 @@ namespace foothill::check {
 namespace {
 
 bool fits(const OperandUse& operand, bool says_device) {
-  return operand.is_on_device() == says_device || operand.home.is_for_host_too;
+  return operand.is_on_device() == says_device || operand.home.is_for_host_too ||
+         operand.home.is_for_device_too;
 }
 
 bool fits(aclrtMemcpyKind kind, const OperandUse& from, const OperandUse& to) {
@@ -21,7 +22,8 @@ bool fits(aclrtMemcpyKind kind, const OperandUse& from, const OperandUse& to) {
     case ACL_MEMCPY_DEVICE_TO_HOST:
       return fits(from, true) && fits(to, false);
     case ACL_MEMCPY_INNER_DEVICE_TO_DEVICE:
-      return fits(from, true) && fits(to, true) && from.home.device == to.home.device;
+      return fits(from, true) && fits(to, true) &&
+             (from.is_pinned() || to.is_pinned() || from.home.device == to.home.device);
     case ACL_MEMCPY_DEVICE_TO_DEVICE:
     case ACL_MEMCPY_INTER_DEVICE_TO_DEVICE:
       return fits(from, true) && fits(to, true);

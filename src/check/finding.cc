@@ -41,6 +41,12 @@ Finding& Finding::about(const Allocation& allocation) {
                         text("the tensor's memory is on device {}, allocated", allocation.device)});
     return *this;
   }
+  if (allocation.is_registered) {
+    mentions.push_back({"allocated", allocation.allocated_at,
+                        text("the memory is {} bytes of the host's at {}, registered",
+                             allocation.size, static_cast<void*>(allocation.address))});
+    return *this;
+  }
   const std::string home = allocation.is_reservation ? "reserved addresses"
                            : allocation.kind == MemoryKind::kDevice
                                ? text("device {}", allocation.device)

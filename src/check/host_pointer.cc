@@ -11,7 +11,9 @@ class HostPointerCheck : public Observer {
     const Submission& given = *task.submission();
     if (given.kind != TaskKind::kOperator || stream == kNoStream) return;
     for (const OperandUse& operand : given.operand_uses) {
-      if (operand.bound.bytes.empty() || operand.is_on_device()) continue;
+      if (operand.bound.bytes.empty() || operand.is_on_device() || operand.home.is_for_device_too) {
+        continue;
+      }
       report({Check::kHostPointer, given.site, operand.name}, [&] {
         return Finding{text("{} is host memory, but must be device memory\nallocate it with "
                             "aclrtMalloc, and copy the data there",

@@ -78,7 +78,8 @@ void divide_into_pages(Pending& pending, bool is_one_tensor) {
     const bool is_last = run.end == size || (is_one_tensor && run.begin == 0 && 2 * run.end > size);
     const ByteRange whole{round_up(run.begin, page),
                           is_last ? round_up(run.end, page) : run.end / page * page};
-    if (whole.size() <= 0) {
+    // Tasks use registered memory at the host's own addresses, so it can only be compared.
+    if (whole.size() <= 0 || pending.operand->home.is_registered) {
       pending.ends.push_back(run);
     } else {
       pending.pages.push_back(whole);
@@ -104,7 +105,9 @@ Finding finding_for(const Pending& pending, const std::string& what) {
 
 class PinnedInUseCheck : public Observer {
   void on_allocate(const Allocation& made) override {
-    if (made.kind != MemoryKind::kPinned || made.address == made.data) return;
+    if (made.kind != MemoryKind::kPinned || (made.address == made.data && !made.is_registered)) {
+      return;
+    }
     const bool is_pytorchs =
         made.allocated_at != nullptr && is_called_by_torch_npu(*made.allocated_at);
     const std::lock_guard lock(checks_mutex());

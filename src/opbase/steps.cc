@@ -4,11 +4,11 @@
 #include <atomic>
 
 #include "base/arithmetic.h"
+#include "base/block_pool.h"
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/scratch.h"
 #include "opbase/descriptors.h"
-#include "runtime/block_pool.h"
 #include "runtime/task.h"
 
 namespace foothill {

@@ -1,7 +1,7 @@
 #include "python/result_block.h"
 
+#include "base/block_pool.h"
 #include "base/machine.h"
-#include "runtime/block_pool.h"
 
 namespace foothill::python {
 namespace {

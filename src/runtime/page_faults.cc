@@ -88,7 +88,9 @@ bool absorb(const void* address, const void* context) {
 }
 
 bool absorb_page_fault(int signal, const siginfo_t& details, const void* context) {
-  if (signal != SIGSEGV || details.si_code != SEGV_ACCERR || !any_observer()) return false;
+  // A guard marker (runtime/host_window.h) faults as if nothing were mapped there.
+  const bool is_page_fault = details.si_code == SEGV_ACCERR || details.si_code == SEGV_MAPERR;
+  if (signal != SIGSEGV || !is_page_fault || !any_observer()) return false;
   const int interrupted_errno = errno;
   bool is_absorbed = false;
   try {

@@ -15,7 +15,7 @@ OperandUse use_of(const Operand& operand, const void* address) {
   OperandUse use{operand.name, operand, operand.access, address, {}, 0, {}};
   if (operand.bytes.size() == 0) return use;
   // Only a graph can still use memory that has been freed.
-  use.home = find_past_allocation(address, operand.bytes.begin).value_or(Allocation());
+  use.home = find_home(address, operand.bytes).value_or(Allocation());
   if (use.home.id != 0) {
     use.offset = static_cast<const std::byte*>(address) - use.home.address;
   }

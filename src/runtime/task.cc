@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/parallel.h"
+#include "base/scratch_scope.h"
 #include "runtime/findings.h"
 #include "runtime/memory.h"
 
@@ -152,6 +153,7 @@ void Task::run_observed() {
 
 void Task::do_work() {
   const DefaultFloatMode float_mode;
+  const LargeScratchScope scratch;
   // Where writes collide the last one wins, which must not depend on timing.
   std::optional<SingleThreadScope> single_thread;
   if (writes_collide_) single_thread.emplace();

@@ -16,6 +16,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/fork.h"
+#include "runtime/allocation_table.h"
 #include "runtime/findings.h"
 #include "runtime/handle_table.h"
 #include "runtime/memory.h"
@@ -27,6 +28,7 @@ namespace {
 
 // Mapping these over old pages fails only at the limit of mappings, and leaves the old ones.
 constexpr int kReservationFlags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+constexpr int kKeepOldAddresses = 4;  // MREMAP_DONTUNMAP, which older C libraries lack.
 constexpr size_t kLargestReservation = size_t{1} << 44;
 // So many released reservations keep their addresses, so that stale pointers are recognised.
 constexpr size_t kMostReleased = 16;
@@ -63,7 +65,7 @@ void close_pages(std::byte* start, size_t size) {
 
 // The old addresses are never unmapped, or another thread could be given them.
 void move_pages(std::byte* from, std::byte* to, size_t size) {
-  if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) ==
+  if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | kKeepOldAddresses, to) ==
       MAP_FAILED) {
     close_pages(to, size);
     open_pages(to, size);
@@ -104,7 +106,10 @@ struct Reservation {
     if (is_checked(Check::kHostAccess)) behind_facade.emplace(bytes, kMappingGranule);
   }
 
-  std::byte* data() const { return (behind_facade ? *behind_facade : addresses).start(); }
+  // The host must reach its own memory, so that is never behind the facade.
+  std::byte* data(int device) const {
+    return (behind_facade && device != kOnHost ? *behind_facade : addresses).start();
+  }
 
   size_t size;
   Addresses addresses;
@@ -115,6 +120,7 @@ struct Reservation {
 struct State {
   ForkSafe<std::mutex> mutex{LockRank::kMappings};
   std::list<Reservation> live;
+  std::map<uintptr_t, std::list<Reservation>::iterator> live_by_address;
   std::list<Reservation> resting;
   HandleTable<Physical> handles{HandleKind::kPhysicalMemory, "aclrtDrvMemHandle", "has been freed"};
   std::atomic<uint64_t> unmappings{0};
@@ -132,10 +138,11 @@ struct Place {
 
 Place place_of(void* address, Check misuse) {
   require_not_null(address, "virPtr");
-  for (auto each = state().live.begin(); each != state().live.end(); ++each) {
-    const size_t offset =
-        reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(each->addresses.start());
-    if (offset < each->size) return {each, offset};
+  const auto after = state().live_by_address.upper_bound(address_number(address));
+  if (after != state().live_by_address.begin()) {
+    const auto& [start, reservation] = *std::prev(after);
+    const size_t offset = address_number(address) - start;
+    if (offset < reservation->size) return {reservation, offset};
   }
   refuse({misuse, address}, "virPtr is {}, which is in no live reservation", address);
 }
@@ -156,6 +163,26 @@ void require_unmapped(const Reservation& reservation, size_t offset, size_t size
   }
 }
 
+void forget_released_beyond(size_t most) {
+  for (std::list<Reservation>& resting = state().resting; resting.size() > most;
+       resting.pop_front()) {
+    forget_reservation(resting.front().addresses.start());
+  }
+}
+
+// Addresses that are only kept for reuse, or to recognise stale pointers, give way to new ones.
+template <class Make>
+void make_with_room(const Make& make) {
+  try {
+    return make();
+  } catch (const std::bad_alloc&) {
+    const std::lock_guard lock(state().mutex);
+    forget_released_beyond(0);
+  }
+  release_idle_addresses();
+  make();
+}
+
 ByteRange range_of(size_t offset, size_t size) {
   return {static_cast<int64_t>(offset), static_cast<int64_t>(offset + size)};
 }
@@ -171,12 +198,22 @@ void* reserve_addresses(size_t size, size_t alignment) {
            kLargestReservation);
   }
   std::list<Reservation> made;
-  const Reservation& reservation =
-      made.emplace_back(round_up(size, kMappingGranule), std::max(alignment, kMappingGranule));
+  make_with_room([&] {
+    made.emplace_back(round_up(size, kMappingGranule), std::max(alignment, kMappingGranule));
+  });
+  const Reservation& reservation = made.front();
   if (reservation.behind_facade) catch_page_faults();
   State& all = state();
   const std::lock_guard lock(all.mutex);
-  enter_reservation(reservation.addresses.start(), reservation.data(), reservation.size);
+  const auto entry =
+      all.live_by_address.emplace(address_number(reservation.addresses.start()), made.begin())
+          .first;
+  try {
+    enter_reservation(reservation.addresses.start(), reservation.data(0), reservation.size);
+  } catch (...) {
+    all.live_by_address.erase(entry);
+    throw;
+  }
   all.live.splice(all.live.end(), made);
   return reservation.addresses.start();
 }
@@ -191,19 +228,20 @@ void release_addresses(void* address) {
   }
   require_unmapped(*reservation, 0, reservation->size);
   end_reservation(reservation->addresses.start());
-  std::list<Reservation>& resting = state().resting;
-  resting.splice(resting.end(), state().live, reservation);
-  if (resting.size() > kMostReleased) {
-    forget_reservation(resting.front().addresses.start());
-    resting.pop_front();
-  }
+  state().live_by_address.erase(address_number(address));
+  state().resting.splice(state().resting.end(), state().live, reservation);
+  // Under a limit, the addresses are worth more to the program.
+  const bool is_too_large = reservation->size > address_limit().value_or(SIZE_MAX) / 256;
+  forget_released_beyond(is_too_large ? 0 : kMostReleased);
 }
 
 void* allocate_physical(int device, size_t size) {
   require_granules("size", size, 1);
   charge_device(device, size);  // Says why, before an absurd size meets the system.
   refund_device(device, size);
-  return state().handles.insert(std::make_shared<Physical>(device, size));
+  std::shared_ptr<Physical> made;
+  make_with_room([&] { made = std::make_shared<Physical>(device, size); });
+  return state().handles.insert(std::move(made));
 }
 
 void free_physical(void* handle) { state().handles.take(handle, "handle"); }
@@ -232,11 +270,11 @@ void map_physical(void* address, size_t size, size_t offset, void* handle) {
   const ByteRange bytes = range_of(start, size);
   const auto entry = reservation->mappings.emplace(start, mapping).first;
   try {
-    Allocation whole = set_mapped(reservation->addresses.start(), bytes, physical.device);
-    move_pages(physical.home.start() + offset, reservation->data() + start, size);
+    const Allocation whole = set_mapped(reservation->addresses.start(), bytes, physical.device);
+    move_pages(physical.home.start() + offset, reservation->data(physical.device) + start, size);
     mapping.set_away(true);
-    whole.device = physical.device;
-    notify(&Observer::on_map, whole, bytes, physical.is_fresh);
+    // The host writes its own memory unseen.
+    notify(&Observer::on_map, whole, bytes, physical.is_fresh && physical.device != kOnHost);
   } catch (...) {
     reservation->mappings.erase(entry);
     set_mapped(reservation->addresses.start(), bytes, std::nullopt);
@@ -254,12 +292,11 @@ void unmap_physical(void* address) {
   }
   const Mapping& mapping = entry->second;
   const ByteRange bytes = range_of(start, mapping.size);
-  Allocation whole = set_mapped(reservation->addresses.start(), bytes, std::nullopt);
+  const Allocation whole = set_mapped(reservation->addresses.start(), bytes, std::nullopt);
   ++state().unmappings;
-  whole.device = mapping.physical->device;
   notify(&Observer::on_unmap, whole, bytes);
-  move_pages(reservation->data() + start, mapping.physical->home.start() + mapping.offset,
-             mapping.size);
+  move_pages(reservation->data(mapping.physical->device) + start,
+             mapping.physical->home.start() + mapping.offset, mapping.size);
   mapping.set_away(false);
   mapping.physical->is_fresh = false;
   reservation->mappings.erase(entry);

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/block_pool.h"
+#include "base/block_pool.h"
 
 namespace foothill {
 
@@ -14,7 +14,8 @@ void* reserve_addresses(size_t size, size_t alignment);
 // Nothing may be mapped in it.
 void release_addresses(void* address);
 
-// Returns its handle. Once that is ended, the memory lasts while it is mapped.
+// `device` may be kOnHost. Returns its handle. Once that is ended, the memory lasts while it is
+// mapped.
 void* allocate_physical(int device, size_t size);
 void free_physical(void* handle);
 

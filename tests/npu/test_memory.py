@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import torch
+import torch_npu
 from torch import nn
 
 
@@ -39,3 +40,9 @@ def test_a_thousand_steps():
     assert device_after == device_before
     # A step launches about 200 tasks, so this is 50 bytes for each.
     assert host_after - host_before < 8 << 20
+
+
+def test_a_tensor_in_swapped_memory():
+    swapped = torch_npu.empty_with_swapped_memory([3, 500], dtype=torch.float32, device="npu")
+    swapped.fill_(2)
+    assert torch.equal((swapped * 3).cpu(), torch.full((3, 500), 6.0))

@@ -65,6 +65,32 @@ TEST_F(VirtualMemory, WorkSpansAdjacentMappingsAndStopsAtAGap) {
   EXPECT_OK(aclrtUnmapMem(start + kGranule));
 }
 
+TEST_F(VirtualMemory, PhysicalMemoryOnTheHostIsPinnedAndTakesNoneOfTheDevices) {
+  aclrtDrvMemHandle on_device = physical(1);
+  const size_t free_before = free_bytes();
+  prop.location.type = ACL_MEM_LOCATION_TYPE_HOST;
+  aclrtDrvMemHandle on_host = physical(1);
+  EXPECT_EQ(free_bytes(), free_before);
+  EXPECT_OK(aclrtMapMem(start, kGranule, 0, on_host, 0));
+  EXPECT_OK(aclrtMapMem(start + kGranule, kGranule, 0, on_device, 0));
+  aclrtPtrAttributes attributes;
+  EXPECT_OK(aclrtPointerGetAttributes(start + kGranule - 1, &attributes));
+  EXPECT_EQ(attributes.location.type, ACL_MEM_LOCATION_TYPE_HOST);
+  EXPECT_OK(aclrtPointerGetAttributes(start + kGranule, &attributes));
+  EXPECT_EQ(attributes.location.type, ACL_MEM_LOCATION_TYPE_DEVICE);
+  start[0] = 8;
+  EXPECT_OK(aclrtMemcpy(start + kGranule, 1, start, 1, ACL_MEMCPY_HOST_TO_DEVICE));
+  EXPECT_EQ(start[kGranule], 8);
+  EXPECT_TRUE(refused(aclrtMemset(start + kGranule - 2, 4, 0, 4), kInvalid,
+                      {"host and device memory meet at byte 2097152"}));
+  for (uint8_t* mapped : {start, start + kGranule}) EXPECT_OK(aclrtUnmapMem(mapped));
+  for (aclrtDrvMemHandle handle : {on_host, on_device}) EXPECT_OK(aclrtFreePhysical(handle));
+  EXPECT_TRUE(refused(aclrtMallocPhysical(&on_host, size_t{1} << 50, &prop, 0),
+                      ACL_ERROR_RT_MEMORY_ALLOCATION, {"the host has only"}));
+  prop.location.id = 1;
+  EXPECT_TRUE(refused(aclrtMallocPhysical(&on_host, kGranule, &prop, 0), kInvalid, {"id"}));
+}
+
 TEST_F(VirtualMemory, UnmappingWaitsAndTheContentsMoveWithTheMemory) {
   const size_t free_before = free_bytes();
   aclrtDrvMemHandle handle = physical(3);

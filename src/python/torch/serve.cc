@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
+#include "base/block_pool.h"
 #include "base/parallel.h"
-#include "runtime/block_pool.h"
 
 namespace foothill::python::torch {
 namespace {

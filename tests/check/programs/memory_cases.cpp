@@ -148,6 +148,90 @@ CASE(free_before_the_work_is_done) {
   aclrtFree(out);
 }
 
+// Host memory that the program registers or maps
+
+alignas(4096) static float own[kCount];
+
+CASE(tensor_in_registered_memory) {
+  aclrtHostRegisterV2(own, kBytes, faulty ? ACL_HOST_REG_PINNED : ACL_HOST_REG_MAPPED);
+  // error host-pointer: out .* is host memory.*registered by aclrtHostRegisterV2
+  shrink(written(), own);
+  synchronize_if(true);
+  expect(own[9] == 1);
+  if (!faulty) aclrtMemcpy(unwritten(), kBytes, own, kBytes, ACL_MEMCPY_DEVICE_TO_DEVICE);
+  aclrtHostUnregister(own);
+}
+
+CASE(tensor_past_the_mapped_part_of_pinned_memory) {
+  float* buffer = pinned();
+  void* mapped = nullptr;
+  aclrtHostRegister(buffer, faulty ? kBytes - 4 : kBytes, ACL_HOST_REGISTER_MAPPED, &mapped);
+  // error host-pointer: out .* is host memory.*aclrtMallocHost
+  shrink(written(), static_cast<float*>(mapped));
+  synchronize_if(true);
+  expect(buffer[9] == 1);
+}
+
+CASE(mapping_in_the_middle_of_a_page) {
+  // warning device-hazard: not at the start of a page
+  aclrtHostRegisterV2(own + 1, 8, faulty ? ACL_HOST_REG_MAPPED : ACL_HOST_REG_PINNED);
+  aclrtHostUnregister(own + 1);
+}
+
+CASE(unregistered_while_in_use) {
+  aclrtHostRegisterV2(own, kBytes, ACL_HOST_REG_PINNED);
+  aclrtMemcpyAsync(own, kBytes, written(), kBytes, ACL_MEMCPY_DEVICE_TO_HOST, stream);
+  synchronize_if(!faulty);
+  // warning free-in-use: aclrtHostUnregister: stream 1 may still be using
+  aclrtHostUnregister(own);
+  expect(own[9] == 2);
+}
+
+CASE(registered_source_changed_too_early) {
+  aclrtHostRegisterV2(own, kBytes, ACL_HOST_REG_PINNED);
+  aclrtMemcpyAsync(unwritten(), kBytes, own, kBytes / 2, ACL_MEMCPY_HOST_TO_DEVICE, stream);
+  own[kCount / 2 - (faulty ? 1 : 0)] = 1;
+  // error pinned-in-use: before this call, the host changed pinned memory.*registered by
+  synchronize_if(true);
+  aclrtHostUnregister(own);
+}
+
+CASE(streams_race_in_registered_memory) {
+  aclrtHostRegisterV2(own, kBytes, ACL_HOST_REG_PINNED);
+  aclrtMemcpyAsync(own, kBytes, written(), kBytes, ACL_MEMCPY_DEVICE_TO_HOST, stream);
+  synchronize_if(!faulty);
+  // error stream-race: registered by aclrtHostRegisterV2
+  aclrtMemcpyAsync(unwritten(), kBytes, own, kBytes, ACL_MEMCPY_HOST_TO_DEVICE, other);
+  aclrtSynchronizeDevice();
+  aclrtHostUnregister(own);
+}
+
+CASE(physical_memory_of_the_host_taken_for_a_devices) {
+  constexpr size_t kGranule = 2 << 20;
+  const aclrtPhysicalMemProp prop{ACL_MEM_HANDLE_TYPE_NONE,
+                                  ACL_MEM_ALLOCATION_TYPE_PINNED,
+                                  ACL_HBM_MEM_HUGE,
+                                  {0, ACL_MEM_LOCATION_TYPE_HOST},
+                                  0};
+  aclrtDrvMemHandle handle = nullptr;
+  void* mapped = nullptr;
+  aclrtReserveMemAddress(&mapped, kGranule, 0, nullptr, 0);
+  aclrtMallocPhysical(&handle, kGranule, &prop, 0);
+  aclrtMapMem(mapped, kGranule, 0, handle, 0);
+  std::memcpy(mapped, host.data(), kBytes);
+  float* data = unwritten();
+  const aclrtMemcpyKind kind = faulty ? ACL_MEMCPY_DEVICE_TO_DEVICE : ACL_MEMCPY_HOST_TO_DEVICE;
+  // error copy-kind: src is on the host and dst on device 0
+  aclrtMemcpyAsync(data, kBytes, mapped, kBytes, kind, stream);
+  shrink(data, data);
+  aclrtMemcpyAsync(mapped, kBytes, data, kBytes, ACL_MEMCPY_DEVICE_TO_HOST, stream);
+  synchronize_if(true);
+  expect(static_cast<float*>(mapped)[9] == 1);
+  aclrtUnmapMem(mapped);
+  aclrtFreePhysical(handle);
+  aclrtReleaseMemAddress(mapped);
+}
+
 // Bytes that nothing wrote
 
 CASE(count_in_elements) {

@@ -1,0 +1,135 @@
+#include "runtime/host_registration.h"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <mutex>
+
+#include "base/error.h"
+#include "runtime/all_streams.h"
+#include "runtime/allocation_table.h"
+#include "runtime/findings.h"
+#include "runtime/observer.h"
+#include "runtime/stream.h"
+
+namespace foothill {
+namespace {
+
+constexpr size_t kMappedAlignment = 4096;
+
+void require_within_pinned(const Allocation& home, void* address, size_t size) {
+  if (!home.is_live) {
+    refuse({Check::kUseAfterFree, address}, "ptr is {}, in memory that has been freed", address);
+  }
+  if (home.kind != MemoryKind::kPinned) {
+    refuse("ptr is {}, which is {}, but must be host memory", address,
+           home.is_reservation ? "a reserved address" : "device memory");
+  }
+  resolve("ptr", address, {0, static_cast<int64_t>(size)});
+}
+
+void require_clients_own(void* address, size_t size) {
+  resolve("ptr", address, {0, 1});  // Fails if it was freed.
+  const size_t lead = address_number(address) % page_bytes();
+  if (msync(static_cast<std::byte*>(address) - lead, lead + size, MS_ASYNC) != 0 &&
+      errno == ENOMEM) {
+    refuse("ptr is {} and size {}, but the process has no memory at some of those addresses",
+           address, size);
+  }
+}
+
+void require_no_overlap(const AllocationTable& table, void* address, size_t size, bool is_own) {
+  const uintptr_t begin = address_number(address);
+  if (const auto after = table.registrations.lower_bound(begin + size);
+      after != table.registrations.begin()) {
+    const auto& [start, other] = *std::prev(after);
+    if (start == begin) refuse("ptr is {}, which is registered already", address);
+    if (start + other.size > begin) {
+      refuse("ptr is {} and size {}, which overlap the {} bytes that are registered at {:#x}",
+             address, size, other.size, start);
+    }
+  }
+  if (const auto next = table.entries.lower_bound(begin);
+      is_own && next != table.entries.end() && next->first < begin + size) {
+    refuse("ptr is {} and size {}, which reach the runtime's own memory at {:#x}", address, size,
+           next->first);
+  }
+}
+
+// The table's lock must be held.
+Registration& registration_starting_at(void* address) {
+  AllocationTable& table = allocation_table();
+  const auto found = table.registrations.find(address_number(address));
+  if (found != table.registrations.end()) return found->second;
+  refuse({Check::kBadFree, address}, "ptr is {}, which is {}", address,
+         table.registration_of(address_number(address), 1) != nullptr
+             ? "inside registered memory, but must be its start"
+             : "not registered");
+}
+
+}  // namespace
+
+void register_host_memory(void* address, size_t size, bool is_mapped) {
+  require_not_null(address, "ptr");
+  if (size == 0 || size > INT64_MAX || size > UINTPTR_MAX - address_number(address)) {
+    refuse("size is {}, but must be positive, and within the address space", size);
+  }
+  const std::optional<Allocation> home = find_past_allocation(address);
+  const bool is_own = !home || home->is_registered;
+  is_own ? require_clients_own(address, size) : require_within_pinned(*home, address, size);
+
+  Allocation made{.kind = MemoryKind::kPinned,
+                  .size = size,
+                  .padded_size = size,
+                  .address = static_cast<std::byte*>(address),
+                  .data = static_cast<std::byte*>(address),
+                  .is_live = true,
+                  .is_for_device_too = is_mapped,
+                  .is_registered = true,
+                  .allocated_at = observed_site()};
+  {
+    AllocationTable& table = allocation_table();
+    const std::lock_guard lock(table.mutex);
+    require_no_overlap(table, address, size, is_own);
+    if (is_own) made.id = new_allocation_id();
+    table.registrations.emplace(address_number(address), Registration{size, is_mapped, made});
+  }
+  if (!is_own) return;
+  notify(&Observer::on_allocate, made);
+  if (is_mapped && address_number(address) % kMappedAlignment != 0 &&
+      is_checked(Check::kDeviceHazard)) {
+    report_finding(Check::kDeviceHazard,
+                   "ptr is not at the start of a page, so a device may refuse to map it\n"
+                   "align it to 4096 bytes, or pin it with ACL_HOST_REG_PINNED alone");
+  }
+}
+
+void unregister_host_memory(void* address) {
+  require_not_null(address, "ptr");
+  std::unique_lock lock(allocation_table().mutex);
+  if (registration_starting_at(address).allocation.id != 0) {
+    lock.unlock();
+    for (const std::shared_ptr<Stream>& stream : all_streams()) stream->finish_queued_work();
+    lock.lock();
+  }
+  Allocation ended = registration_starting_at(address).allocation;
+  allocation_table().registrations.erase(address_number(address));
+  lock.unlock();
+  if (ended.id == 0) return;
+  ended.is_live = false;
+  ended.freed_at = observed_site();
+  notify(&Observer::on_free, ended);
+}
+
+void* device_pointer_of(void* address) {
+  require_not_null(address, "pHost");
+  const std::lock_guard lock(allocation_table().mutex);
+  const Registration* found = allocation_table().registration_of(address_number(address), 1);
+  if (found == nullptr) refuse("pHost is {}, which is not registered", address);
+  if (!found->is_mapped) {
+    refuse("pHost is {}, which was registered without ACL_HOST_REG_MAPPED", address);
+  }
+  return address;
+}
+
+}  // namespace foothill
