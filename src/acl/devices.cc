@@ -1,6 +1,7 @@
 #include "acl/acl_rt.h"
 #include "base/boundary.h"
 #include "base/settings.h"
+#include "check/runtime_rules.h"
 #include "runtime/context.h"
 
 using namespace foothill;
@@ -9,6 +10,7 @@ namespace {
 
 void synchronize_device(int device, Deadline deadline = {}) {
   require_device(device);
+  check::before_synchronizing(device);
   synchronize_streams([&](const Stream& stream) { return stream.device() == device; }, deadline);
 }
 

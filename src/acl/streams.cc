@@ -1,5 +1,6 @@
 #include "acl/acl_rt.h"
 #include "base/boundary.h"
+#include "check/runtime_rules.h"
 #include "runtime/callbacks.h"
 #include "runtime/capture.h"
 #include "runtime/context.h"
@@ -33,6 +34,7 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uin
 
 aclError aclrtDestroyStream(aclrtStream stream) {
   return runtime_call(__func__, [&] {
+    check::before_destroying(*stream_handles().get(stream, "stream"));
     // The handle lives through the wait, since queued host functions may use it.
     stream_handles().get(stream, "stream")->finish_queued_work();
     const std::shared_ptr<Stream> ended = stream_handles().take(stream, "stream");
@@ -45,6 +47,7 @@ aclError aclrtDestroyStream(aclrtStream stream) {
 
 aclError aclrtDestroyStreamForce(aclrtStream stream) {
   return runtime_call(__func__, [&] {
+    check::before_destroying(*stream_handles().get(stream, "stream"));
     const std::shared_ptr<Stream> ended = stream_handles().take(stream, "stream");
     abandon_capture(*ended);
     ended->abandon();

@@ -2,6 +2,7 @@
 
 #include "acl/acl_rt.h"
 #include "base/boundary.h"
+#include "check/runtime_rules.h"
 #include "runtime/context.h"
 #include "runtime/memory.h"
 
@@ -42,6 +43,11 @@ Task fill(const char* call, void* address, size_t room, int32_t value, size_t co
   return fill_task(call, address, static_cast<uint8_t>(value), count);
 }
 
+void transfer_now(Task task) {
+  check::before_blocking_on(task);
+  run_blocking(std::move(task));
+}
+
 // The client may reuse pageable memory as soon as the call returns.
 bool is_pageable(const Task& task, int slot) {
   const ByteRange bytes = task.plan().operands[slot].bytes;
@@ -66,7 +72,7 @@ void queue_copy(Task task, aclrtStream handle, bool asked_to_block = false) {
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count,
                      aclrtMemcpyKind kind) {
   const char* call = __func__;
-  return runtime_call(call, [&] { run_blocking(flat_copy(call, dst, destMax, src, count, kind)); });
+  return runtime_call(call, [&] { transfer_now(flat_copy(call, dst, destMax, src, count, kind)); });
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count,
@@ -89,7 +95,7 @@ aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch,
                        size_t height, aclrtMemcpyKind kind) {
   const char* call = __func__;
   return runtime_call(call, [&] {
-    run_blocking(pitched_copy(call, dst, src, {width, height, dpitch, spitch}, kind));
+    transfer_now(pitched_copy(call, dst, src, {width, height, dpitch, spitch}, kind));
   });
 }
 
@@ -103,7 +109,7 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t sp
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
   const char* call = __func__;
-  return runtime_call(call, [&] { run_blocking(fill(call, devPtr, maxCount, value, count)); });
+  return runtime_call(call, [&] { transfer_now(fill(call, devPtr, maxCount, value, count)); });
 }
 
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count,

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/findings.h"
-
 namespace foothill {
 namespace {
 
@@ -278,22 +276,20 @@ aclmdlRICaptureMode exchange_capture_mode(aclmdlRICaptureMode mode) {
   return std::exchange(this_threads_mode, mode);
 }
 
-void check_blocking_call() {
-  if (!is_checked(Check::kDeviceHazard) || this_threads_mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED)
-    return;
+std::vector<StrictCapture> captures_that_forbid_blocking() {
+  std::vector<StrictCapture> found;
+  if (this_threads_mode == ACL_MODEL_RI_CAPTURE_MODE_RELAXED) return found;
   const std::lock_guard lock(captures_mutex());
   for (const std::shared_ptr<Capture>& capture : under_way()) {
-    const bool forbids = pthread_equal(capture->thread, pthread_self()) != 0
-                             ? capture->mode != ACL_MODEL_RI_CAPTURE_MODE_RELAXED
-                             : capture->mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL &&
-                                   this_threads_mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
+    const bool is_own = pthread_equal(capture->thread, pthread_self()) != 0;
+    const bool forbids = is_own ? capture->mode != ACL_MODEL_RI_CAPTURE_MODE_RELAXED
+                                : capture->mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL &&
+                                      this_threads_mode == ACL_MODEL_RI_CAPTURE_MODE_GLOBAL;
     if (!forbids) continue;
-    return report_finding(
-        Check::kDeviceHazard,
-        text("stream {} is being captured, so a device may refuse a blocking call\nmake it outside "
-             "the capture, or in the mode RELAXED",
-             capture->origin));
+    const int device = capture->members.at(capture->origin).stream->device();
+    found.push_back({capture->origin, device, capture->mode, is_own});
   }
+  return found;
 }
 
 }  // namespace foothill

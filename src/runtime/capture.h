@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "acl/acl_mdl.h"
 #include "runtime/graph.h"
@@ -44,7 +45,14 @@ void destroy_graph(void* handle);
 
 // Returns the mode that this thread had.
 aclmdlRICaptureMode exchange_capture_mode(aclmdlRICaptureMode mode);
-// For a blocking copy or fill. In checking mode, warns if the modes forbid one now.
-void check_blocking_call();
+
+struct StrictCapture {
+  StreamId stream;  // On which it began.
+  int device;
+  aclmdlRICaptureMode mode;
+  bool is_this_threads;
+};
+// Those under way whose mode, with that of this thread, forbids this thread a blocking call.
+std::vector<StrictCapture> captures_that_forbid_blocking();
 
 }  // namespace foothill

@@ -39,7 +39,7 @@ std::shared_ptr<Context> find_current_context() {
   if (const int device = default_device; current_handle == nullptr && device != kNoDevice) {
     enter_default_context(device);
   }
-  return context_handles().find(current_handle);
+  return entered_context();
 }
 
 }  // namespace
@@ -110,8 +110,12 @@ std::shared_ptr<Context> current_context() {
   return context;
 }
 
+std::shared_ptr<Context> entered_context() { return context_handles().find(current_handle); }
+
+bool is_live_context(const void* handle) { return context_handles().find(handle) != nullptr; }
+
 std::optional<int> current_device() {
-  const std::shared_ptr<Context> context = context_handles().find(current_handle);
+  const std::shared_ptr<Context> context = entered_context();
   return context ? std::optional(context->device) : std::nullopt;
 }
 

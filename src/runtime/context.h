@@ -47,8 +47,10 @@ FOOTHILL_API void set_default_device(std::optional<int> device);
 
 // Fails if the thread has none.
 std::shared_ptr<Context> current_context();
-// Of the context that the thread has entered, if any.
+// The context that the thread has entered, if any, and its device.
+std::shared_ptr<Context> entered_context();
 std::optional<int> current_device();
+bool is_live_context(const void* handle);
 
 Options& process_options();
 // That of the context if it is set, or else that of the process, or else 0.

@@ -14,7 +14,10 @@ namespace foothill {
 class Event {
  public:
   // An external event is meant to cross the edge of a graph, which Foothill does not support.
-  explicit Event(bool is_external) : is_external_(is_external) {}
+  Event(bool is_external, bool is_ex) : is_external_(is_external), is_ex_(is_ex) {}
+
+  // Whether it comes from aclrtCreateEventExWithFlag. Only checking mode asks.
+  bool is_ex() const { return is_ex_; }
 
   void record(Stream& stream);
   // Takes effect when `stream` gets there.
@@ -36,6 +39,7 @@ class Event {
   void require_not_captured() const;
 
   const bool is_external_;
+  const bool is_ex_;
   std::optional<CapturedRecord> captured_;  // It takes the place of `latest_`.
   std::shared_ptr<Marker> latest_;
   std::shared_ptr<Marker> reset_;

@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "runtime/capture.h"
 
 namespace foothill {
 namespace {
@@ -93,7 +92,6 @@ aclrtMemcpyKind direction_of(const Submission& copy) {
 }
 
 void run_blocking(Task task) {
-  check_blocking_call();
   task.observe();
   if (task.submission() != nullptr) notify(&Observer::on_submit, task, kNoStream);
   task.run();

@@ -11,7 +11,13 @@ from support.cases import check_names, expectations
 from support.runner import ROOT
 
 FOLDER = Path(__file__).parent / "programs"
-HOST_SOURCES = ("memory_cases.cpp", "order_cases.cpp", "call_cases.cpp", "graph_cases.cpp")
+HOST_SOURCES = (
+    "memory_cases.cpp",
+    "order_cases.cpp",
+    "call_cases.cpp",
+    "graph_cases.cpp",
+    "rule_cases.cpp",
+)
 KERNEL_SOURCES = ("kernel_cases.asc",)
 CASES = {
     name: (sources, expected)
@@ -85,6 +91,20 @@ def test_each_check_can_be_switched_off(run, check):
     result = run(ONE_CASE_EACH[check], "faulty", FOOTHILL_CHECKS_OFF=check)
     ordinary = [("warning", "target-out-of-range")] if check == "index-out-of-range" else []
     assert (result.returncode, findings(result)) == (0, ordinary)
+
+
+@pytest.mark.parametrize("name", ["blocking_copy_in_a_capture", "destroyed_on_another_device"])
+def test_a_device_s_refusal_goes_with_its_report(run, name, tmp_path):
+    check = CASES[name][1].check
+    rules = tmp_path / "rules.txt"
+    rules.write_text(f"{check}: rule_cases.cpp")
+    for silenced in (
+        {"FOOTHILL_CHECK": "off"},
+        {"FOOTHILL_CHECKS_OFF": check},
+        {"FOOTHILL_SUPPRESS": rules},
+    ):
+        result = run(name, "faulty", EXPECT_SUCCESS=1, **silenced)
+        assert (result.returncode, result.stderr) == (0, "")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "acl/acl.h"
@@ -27,7 +28,7 @@ inline std::map<std::string, void (*)()> cases;
 inline std::vector<void*> device_blocks;
 inline std::vector<void*> pinned_blocks;
 inline std::vector<aclTensor*> tensors;
-inline std::vector<aclrtStream> streams;
+inline std::vector<std::pair<aclrtStream, int32_t>> streams;  // With their devices.
 inline std::vector<aclrtEvent> events;
 inline aclrtStream stream = nullptr;
 inline aclrtStream other = nullptr;
@@ -64,8 +65,10 @@ inline float* pinned(size_t bytes = kBytes) {
 }
 
 inline aclrtStream new_stream() {
-  aclrtCreateStream(&streams.emplace_back());
-  return streams.back();
+  auto& [made, device] = streams.emplace_back();
+  aclrtGetDevice(&device);
+  aclrtCreateStream(&made);
+  return made;
 }
 
 inline aclrtEvent record_on(aclrtStream recorder) {
@@ -125,7 +128,10 @@ inline int run_case(int argc, char** argv) {
   stream = new_stream();
   other = new_stream();
   cases[argv[1]]();
-  for (const aclrtStream made : streams) aclrtDestroyStream(made);
+  for (const auto& [made, device] : streams) {
+    aclrtSetDevice(device);
+    aclrtDestroyStream(made);
+  }
   for (const aclrtEvent made : events) aclrtDestroyEvent(made);
   for (const aclTensor* made : tensors) aclDestroyTensor(made);
   for (void* made : device_blocks) aclrtFree(made);

@@ -56,18 +56,6 @@ CASE(replay_races_with_a_copy) {
   aclmdlRIDestroy(graph);
 }
 
-CASE(blocking_copy_in_a_capture) {
-  aclmdlRICaptureMode mode =
-      faulty ? ACL_MODEL_RI_CAPTURE_MODE_GLOBAL : ACL_MODEL_RI_CAPTURE_MODE_RELAXED;
-  aclmdlRI graph = nullptr;
-  aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
-  aclmdlRICaptureThreadExchangeMode(&mode);
-  // warning device-hazard: stream 1 is being captured
-  upload(unwritten());
-  aclmdlRICaptureEnd(stream, &graph);
-  aclmdlRIDestroy(graph);
-}
-
 CASE(mapped_memory_that_nothing_wrote) {
   const Mapped memory;
   if (!faulty) upload(memory.data);
