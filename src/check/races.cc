@@ -69,11 +69,11 @@ bool report_race(const Race& race, const Visit& arrived) {
   });
 }
 
-std::optional<Race> race_between(Visit earlier, const OperandUse& later) {
+std::optional<Race> race_between(const Visit& earlier, const OperandUse& later) {
   for (const Touch& first : earlier.operand->touches()) {
     for (const Touch& second : later.touches()) {
       if (conflict(first.use, second.use) && first.bytes.overlaps(second.bytes)) {
-        return Race{std::move(earlier), &first, &second};
+        return Race{earlier, &first, &second};
       }
     }
   }
@@ -91,9 +91,9 @@ void compare_with_log(const Arrival& later, VisitLog& log, Window window) {
     races.clear();
     return !is_shown && is_checked(check_for(*later.visit.task));
   };
-  log.for_each_rival(*later.visit.operand, window, [&](Visit earlier) {
+  log.for_each_rival(*later.visit.operand, window, [&](const Visit& earlier) {
     if (later.is_before(earlier)) return true;
-    std::optional<Race> race = race_between(std::move(earlier), *later.visit.operand);
+    std::optional<Race> race = race_between(earlier, *later.visit.operand);
     if (!race) return true;
     race->earlier.task->may_race = later.visit.task->may_race = true;
     races.push_back(std::move(*race));

@@ -147,7 +147,7 @@ uint32_t VisitLog::first_after(uint64_t position) const {
 }
 
 void VisitLog::for_each_rival(const OperandUse& later, Window window,
-                              FunctionRef<bool(Visit)> use) {
+                              FunctionRef<bool(const Visit&)> use) {
   if (window.after < forgotten_up_to_) {
     for_each_bound(later, 0, [&](const Stripes& bound, Usage how) {
       warn_if_forgotten(bound, how);

@@ -33,7 +33,7 @@ class VisitLog {
 
   // Gives each visit in the window that may conflict with `later`, and few others. Stops when `use`
   // returns false.
-  void for_each_rival(const OperandUse& later, Window window, FunctionRef<bool(Visit)> use);
+  void for_each_rival(const OperandUse& later, Window window, FunctionRef<bool(const Visit&)> use);
   // The latest whose bound has some of the bytes.
   std::optional<Visit> latest_within(ByteRange bytes, uint64_t after) const;
 

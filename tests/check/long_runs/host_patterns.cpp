@@ -8,7 +8,7 @@
 
 namespace {
 
-const int64_t kSteps = std::atol(std::getenv("STEPS"));
+const int64_t kSteps = std::strtol(std::getenv("STEPS"), nullptr, 10);
 constexpr int64_t kRow = 16;
 constexpr size_t kRowBytes = kRow * sizeof(float);
 
