@@ -34,6 +34,12 @@ void shrink_in_place(aclTensor* view, aclrtStream on) {
   forget_tensors();
 }
 
+std::vector<aclrtStream> new_streams(size_t count) {
+  std::vector<aclrtStream> made(count);
+  for (aclrtStream& one : made) one = new_stream();
+  return made;
+}
+
 void end_with_download(const float* early) {
   if (!faulty) aclrtSynchronizeDevice();
   download(early, sizeof(float));
@@ -106,10 +112,10 @@ CASE(indexed_rows) {
 
 CASE(ring_of_streams) {
   float* data = unwritten(kSteps * kRowBytes);
-  while (streams.size() < 32) new_stream();
+  const std::vector<aclrtStream> ring = new_streams(32);
   const aclrtEvent event = record_on(stream);
   for (int64_t i = 0; i < kSteps; ++i) {
-    const aclrtStream on = streams[i % streams.size()];
+    const aclrtStream on = ring[i % ring.size()];
     aclrtStreamWaitEvent(on, event);
     fill_row(data + i * kRow, on);
     aclrtRecordEvent(event, on);
@@ -119,9 +125,8 @@ CASE(ring_of_streams) {
 
 CASE(chain_of_streams) {
   float* data = unwritten();
-  while (streams.size() < static_cast<size_t>(kSteps)) new_stream();
   const aclrtEvent event = record_on(stream);
-  for (const aclrtStream on : streams) {
+  for (const aclrtStream on : new_streams(kSteps)) {
     aclrtStreamWaitEvent(on, event);
     fill_row(data, on);
     aclrtRecordEvent(event, on);
