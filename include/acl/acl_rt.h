@@ -192,7 +192,7 @@ aclError aclrtPointerGetAttributes(const void* ptr, aclrtPtrAttributes* attribut
  * it too, and its device pointer equals its host pointer. */
 
 typedef enum aclrtHostRegisterType {
-    ACL_HOST_REGISTER_MAPPED = 0,
+  ACL_HOST_REGISTER_MAPPED = 0,
 } aclrtHostRegisterType;
 
 #define ACL_HOST_REG_MAPPED 0x2U
