@@ -36,17 +36,13 @@ std::shared_ptr<const Graph::Node> Graph::node_for(Task task, bool is_host_funct
   auto node = std::make_shared<Node>(Node{std::move(task), is_host_function});
   for (const Operand& operand : node->task.plan().operands) {
     const auto home = find_allocation(node->task.address(operand.slot), operand.bytes.begin);
-    if (home) {
-      node->claims.push_back(claim_for_graph(home->id));
-    } else if (node->task.data(operand.slot) != node->task.address(operand.slot)) {
-      node->copied_bytes += operand.bytes.size();
-    }
+    if (home) node->claims.push_back(claim_for_graph(home->id));
   }
   return node;
 }
 
 void Graph::add(std::shared_ptr<const Node> node) {
-  new_bytes_ += nodes_.emplace_back(std::move(node))->copied_bytes;
+  new_bytes_ += nodes_.emplace_back(std::move(node))->task.copied_bytes();
 }
 
 void Graph::replace(size_t first, const Graph& others) {

@@ -19,7 +19,6 @@ class Graph {
     Task task;  // It never runs: its repeats do.
     bool is_host_function;
     std::vector<std::shared_ptr<const void>> claims = {};  // On the allocations that it uses.
-    size_t copied_bytes = 0;                               // Of a pageable source.
   };
   using Nodes = std::vector<std::shared_ptr<const Node>>;
 

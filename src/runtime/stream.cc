@@ -26,6 +26,9 @@ void Stream::require_not_recording(const char* what, int code) const {
 StreamsLock Stream::admit(Task& task) {
   task.observe();
   StreamsLock lock = lock_streams();
+  if (const size_t bytes = queue_.is_idle() ? 0 : task.copied_bytes(); bytes > 0) {
+    queue_.make_room_for(lock, bytes);
+  }
   make_room(lock);
   order_.note_task(task, queue_.submitted() + 1);
   return lock;
@@ -77,8 +80,7 @@ void Stream::launch_reading_now(Task task, int slot) {
   if (is_default_) return launch_and_wait(std::move(task));
   task.observe();
   StreamsLock lock = lock_streams();
-  const size_t bytes = task.plan().operands[slot].bytes.size();
-  queue_.make_room_for(lock, bytes);
+  queue_.make_room_for(lock, task.plan().operands[slot].bytes.size());
   // Taking a snapshot would cost as much as the copy itself.
   if (queue_.is_idle()) {
     order_.note_task(task, queue_.submitted() + 1);
@@ -89,7 +91,7 @@ void Stream::launch_reading_now(Task task, int slot) {
   lock.lock();
   make_room(lock);
   order_.note_task(task, queue_.submitted() + 1);
-  enqueue({.task = std::move(task), .copied_bytes = bytes});
+  enqueue({.task = std::move(task)});
 }
 
 void Stream::launch_host_function(Task task) {

@@ -89,6 +89,14 @@ class FOOTHILL_API Task {
 
   // Copies an input at once, so that the client may change it before the task runs.
   void snapshot(int slot);
+  // The room that it has taken for snapshots, and for inputs that an output overlaps.
+  size_t copied_bytes() const {
+    size_t bytes = 0;
+    for (const Operand& operand : plan_->operands) {
+      if (bindings_[operand.slot].copy) bytes += operand.bytes.size();
+    }
+    return bytes;
+  }
 
   void run() { submission_ ? run_observed() : do_work(); }
 

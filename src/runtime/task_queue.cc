@@ -19,8 +19,10 @@ bool is_this_thread(std::optional<pthread_t> thread) {
 uint64_t TaskQueue::push(Entry entry) {
   entry.queued_at = last_queued_at_ = Clock::now();
   const Entry& queued = entries_.emplace_back(std::move(entry));
-  held_.charge(queued.copied_bytes);
-  if (queued.task) backlog_ += queued.task->plan().work.nanoseconds;
+  if (queued.task) {
+    held_.charge(queued.task->copied_bytes());
+    backlog_ += queued.task->plan().work.nanoseconds;
+  }
   busy_.note_new_work();
   if (head_is_host_function() && !running_on_) needs_worker_.notify_one();
   return ++submitted_;
@@ -79,8 +81,8 @@ bool TaskQueue::step(StreamsLock& lock, bool is_worker) {
 void TaskQueue::drop_task(Entry& entry) {
   if (!entry.task) return;
   backlog_ -= entry.task->plan().work.nanoseconds;
+  held_.refund(entry.task->copied_bytes());
   entry.task.reset();
-  held_.refund(entry.copied_bytes);
 }
 
 void TaskQueue::complete_one() {

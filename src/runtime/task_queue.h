@@ -31,7 +31,6 @@ class TaskQueue {
     bool is_host_function = false;
     std::shared_ptr<Marker> gate = {};
     std::shared_ptr<Marker> marker = {};
-    size_t copied_bytes = 0;  // The room that its task has taken for copies of inputs.
     Clock::time_point queued_at = {};
   };
 

@@ -86,6 +86,16 @@ TEST_F(HeldMemoryOfQueues, PageableUploadsWaitForRoom) {
   EXPECT_LE(turns_ahead(upload_rows), 8);
 }
 
+TEST_F(HeldMemoryOfQueues, TasksThatMustCopyAnInputAsideWaitForRoom) {
+  const auto shift = [&](int /*turn*/) {
+    EXPECT_OK(aclrtMemcpyAsync(&target[1], kBlock - 1, target.data(), kBlock - 1,
+                               ACL_MEMCPY_DEVICE_TO_DEVICE, stream));
+  };
+  target[0] = 1;
+  EXPECT_LE(turns_ahead(shift), 8);
+  EXPECT_EQ(std::ranges::count(target.first(2 * kTurns), 1), kTurns + 1);
+}
+
 TEST_F(HeldMemoryOfQueues, FreesWaitForRoom) {
   const auto use_and_free = [&](int /*turn*/) {
     void* block = new_block();
