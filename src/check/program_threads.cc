@@ -2,11 +2,13 @@
 
 #include <pthread.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <string>
 #include <thread>
 
+#include "base/openmp_team.h"
 #include "base/text.h"
 #include "base/thread_id.h"
 
@@ -34,7 +36,10 @@ bool program_has_one_thread() {
   for (std::filesystem::directory_iterator task("/proc/self/task", error), end;
        task != end && threads < 2; task.increment(error)) {
     const std::string name = fact_of_thread(task->path() / "comm");
-    if (!name.empty() && name != "foothill-stream") ++threads;
+    const auto id = static_cast<pid_t>(std::strtol(task->path().filename().c_str(), nullptr, 10));
+    const bool is_ours =
+        name == "foothill-stream" || name == "foothill-team" || is_idle_openmp_thread(id);
+    if (!name.empty() && !is_ours) ++threads;
   }
   return threads == 1 && !error;
 }

@@ -8,7 +8,8 @@
 
 namespace foothill::check {
 
-// Whether the process has one thread besides the streams' workers. False if that cannot be told.
+// Whether the process has one thread besides those that serve streams and operators. False if that
+// cannot be told.
 bool program_has_one_thread();
 
 // The thread that made this object.

@@ -137,6 +137,20 @@ CASE(host_functions_use_pinned_memory_in_turn) {
   expect(host[0] == 5);
 }
 
+CASE(an_operators_threads_are_not_the_programs) {
+  constexpr size_t kShared = 16 << 20;  // Enough for a team.
+  aclrtMemset(unwritten(kShared), kShared, 0, kShared);
+  float* buffer = pinned();
+  float* data = written();
+  aclrtLaunchHostFunc(
+      stream, [](void*) {}, nullptr);
+  fetch(buffer, data);
+  synchronize_if(!faulty);
+  // error pinned-in-use: the host reads byte 4
+  host[0] = buffer[1];
+  synchronize_if(true);
+}
+
 CASE(a_callback_comes_after_the_stream) {
   float* out = unwritten();
   aclrtSubscribeReport(pthread_self(), faulty ? other : stream);
