@@ -19,6 +19,7 @@
 #include "check/program_threads.h"
 #include "check/protected_pages.h"
 #include "check/visit.h"
+#include "runtime/allocation_table.h"
 #include "runtime/page_faults.h"
 #include "runtime/task.h"
 
@@ -112,17 +113,21 @@ class PinnedInUseCheck : public Observer {
         made.allocated_at != nullptr && is_called_by_torch_npu(*made.allocated_at);
     const std::lock_guard lock(checks_mutex());
     buffers_.try_emplace(made.id, made, is_pytorchs);
+    if (made.is_registered) registered_[address_number(made.address) + made.size] = made;
   }
 
   void on_free(const Allocation& freed) override {
     const std::lock_guard lock(checks_mutex());
     buffers_.erase(freed.id);
+    const auto entry = registered_.find(address_number(freed.address) + freed.size);
+    if (entry != registered_.end() && entry->second.id == freed.id) registered_.erase(entry);
   }
 
   void on_submit(const Task& task, StreamId /*stream*/) override {
     Submission& given = *task.submission();
     if (given.kind == TaskKind::kHostCode) add_host_code(task);
     for (const OperandUse& operand : given.operand_uses) {
+      if (operand.home.id == 0 && operand.bound.use != Usage::kRead) note_pageable_write(operand);
       if (!operand.is_pinned()) continue;
       const std::lock_guard lock(checks_mutex());
       Buffer* buffer = buffer_of(operand);
@@ -208,6 +213,18 @@ class PinnedInUseCheck : public Observer {
   Buffer* buffer_of(const OperandUse& operand) {
     const auto found = buffers_.find(operand.home.id);
     return found != buffers_.end() ? &found->second : nullptr;
+  }
+
+  // An operand that crosses the edge of a registration has no home, but writes there all the same.
+  void note_pageable_write(const OperandUse& operand) {
+    const ByteRange bytes = operand.bound.bytes.extent();
+    const uintptr_t base = address_number(operand.address) - operand.offset;
+    const std::lock_guard lock(checks_mutex());
+    for (auto entry = registered_.upper_bound(base + bytes.begin);
+         entry != registered_.end() && address_number(entry->second.address) < base + bytes.end;
+         ++entry) {
+      ++buffers_.at(entry->second.id).writes;
+    }
   }
 
   void add_host_code(const Task& task) {
@@ -298,6 +315,7 @@ class PinnedInUseCheck : public Observer {
   }
 
   std::unordered_map<uint64_t, Buffer> buffers_;  // By allocation.
+  std::map<uintptr_t, Allocation> registered_;    // By their ends.
   std::map<const Progress*, Copies> pending_;
   std::unordered_multimap<const Submission*, Pending*> behind_host_code_;
   HostCodeAhead host_code_;

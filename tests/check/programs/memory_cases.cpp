@@ -196,6 +196,21 @@ CASE(registered_source_changed_too_early) {
   aclrtHostUnregister(own);
 }
 
+CASE(a_copy_across_two_registrations_is_no_change_by_the_host) {
+  float* const second = own + kCount / 2;
+  for (float* half : {own, second}) aclrtHostRegisterV2(half, kBytes / 2, ACL_HOST_REG_PINNED);
+  float* copy = unwritten();
+  aclrtMemcpyAsync(copy, kBytes, own, kBytes / 2, ACL_MEMCPY_HOST_TO_DEVICE, stream);
+  aclrtMemcpyAsync(copy, kBytes, second, kBytes / 2, ACL_MEMCPY_HOST_TO_DEVICE, stream);
+  const size_t bytes = faulty ? 8 : kBytes;
+  aclrtMemcpyAsync(own, bytes, written(), bytes, ACL_MEMCPY_DEVICE_TO_HOST, stream);
+  if (faulty) *second = 1;
+  // error pinned-in-use: before this call, the host changed pinned memory
+  synchronize_if(true);
+  expect(own[0] == 2);
+  for (float* half : {own, second}) aclrtHostUnregister(half);
+}
+
 CASE(streams_race_in_registered_memory) {
   aclrtHostRegisterV2(own, kBytes, ACL_HOST_REG_PINNED);
   aclrtMemcpyAsync(own, kBytes, written(), kBytes, ACL_MEMCPY_DEVICE_TO_HOST, stream);
