@@ -218,8 +218,7 @@ Facade build_lone(FacadeRecord& made, bool allow_huge_pages) {
 }
 
 void add_arena(size_t span) {
-  const size_t usual =
-      std::min({kArenaBytes, address_limit().value_or(SIZE_MAX) / 256, MemoryFile::most_bytes()});
+  const size_t usual = std::min(kArenaBytes, address_limit().value_or(SIZE_MAX) / 256);
   const size_t bytes = std::max(span, usual / page_bytes() * page_bytes());
   std::map<const std::byte*, Arena> made;
   auto node = made.extract(made.try_emplace(nullptr, bytes).first);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 namespace foothill {
 
@@ -13,15 +14,14 @@ class MemoryFile {
   MemoryFile(const MemoryFile&) = delete;
   MemoryFile& operator=(const MemoryFile&) = delete;
 
-  // What `ulimit -f` allows.
-  static size_t most_bytes();
-
   bool write(const std::byte* data, size_t bytes, size_t offset) const;
   // Replaces what is at `address`.
   bool map_at(std::byte* address, size_t bytes, bool is_accessible, size_t offset = 0) const;
 
  private:
   int descriptor_;
+  // In place of a file, when `ulimit -f` or `ulimit -n` allows none. They take addresses too.
+  std::span<std::byte> pages_;
 };
 
 }  // namespace foothill

@@ -216,6 +216,29 @@ void many_correct() {
   print_mappings();
 }
 
+template <auto kResource>
+void with_no_files() {
+  char* const early = filled(kMiB, 1);
+  rlimit usual{};
+  getrlimit(kResource, &usual);
+  const rlimit none{0, usual.rlim_max};
+  expect(setrlimit(kResource, &none) == 0, "setrlimit");
+  char* const late = filled(80 * kMiB, 1);
+  const auto hold = [&](char value) { return early[5] == value && late[79 * kMiB] == value; };
+  const pid_t child = fork();
+  if (child == 0) {
+    const bool inherits = hold(1);
+    early[5] = 2;
+    ok(aclrtMemset(late + 79 * kMiB, 1, 2, 1));
+    _exit(inherits && hold(2) ? 0 : 1);
+  }
+  int status = 1;
+  waitpid(child, &status, 0);
+  setrlimit(kResource, &usual);
+  expect(status == 0 && hold(1), "the child did not get a copy of its own");
+  for (char* block : {early, late}) give(block);
+}
+
 // Each fault has a line of its own, since repeats at one line are folded.
 void many_faulty() {
   const std::vector<char*> blocks = many_buffers();
@@ -276,18 +299,21 @@ extern "C" int madvise(void* address, size_t bytes, int advice) noexcept {
 }
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> patterns = {{"drifting_sizes", drifting_sizes},
-                                                      {"awkward_sizes", awkward_sizes},
-                                                      {"freed_for_good", freed_for_good},
-                                                      {"steady_loop", steady_loop},
-                                                      {"under_address_limit", under_address_limit},
-                                                      {"stale_pointers", stale_pointers},
-                                                      {"idle_threads", idle_threads},
-                                                      {"many_correct", many_correct},
-                                                      {"many_faulty", many_faulty},
-                                                      {"many_uploads", many_uploads},
-                                                      {"many_touched", many_touched},
-                                                      {"has_guard_markers", has_guard_markers}};
+  const std::map<std::string, void (*)()> patterns = {
+      {"drifting_sizes", drifting_sizes},
+      {"awkward_sizes", awkward_sizes},
+      {"freed_for_good", freed_for_good},
+      {"steady_loop", steady_loop},
+      {"under_address_limit", under_address_limit},
+      {"stale_pointers", stale_pointers},
+      {"idle_threads", idle_threads},
+      {"many_correct", many_correct},
+      {"no_file_size", with_no_files<RLIMIT_FSIZE>},
+      {"no_descriptors", with_no_files<RLIMIT_NOFILE>},
+      {"many_faulty", many_faulty},
+      {"many_uploads", many_uploads},
+      {"many_touched", many_touched},
+      {"has_guard_markers", has_guard_markers}};
   if (argc < 2) return 3;
   is_pinned = argc > 2 && std::string(argv[2]) == "pinned";
   ok(aclInit(nullptr));

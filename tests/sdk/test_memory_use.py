@@ -91,6 +91,12 @@ def test_checking_finds_faults_among_many_buffers(run, kind, has_guard_markers):
     assert (result.returncode, errors(result)) == (1, expected), result.stderr
 
 
+@pytest.mark.parametrize("limit", ["no_file_size", "no_descriptors"])
+def test_checking_needs_no_files_for_pinned_memory(run, limit):
+    result = run(limit, "pinned", FOOTHILL_CHECK=1)
+    assert (result.returncode, errors(result)) == (0, []), result.stdout
+
+
 def test_the_sources_of_many_uploads_are_protected(run, has_guard_markers):
     result = run("many_uploads", "pinned", FOOTHILL_CHECK=1)
     assert (result.returncode, errors(result)) == (1, ["pinned-in-use"]), result.stderr
