@@ -82,6 +82,9 @@ USES = {
     "aclNoOperand": "bool f() { return ok && aclNoOperand(n) > 1; }",
     "ACL_NO_FLAG": "int f(int flags) { return (flags & ACL_NO_FLAG); }",
     "ACL_NO_GUARDED": "#ifdef ACL_NO_GUARDED\n#endif\nint n = ACL_NO_GUARDED;",
+    "ACL_NO_OTHERWISE": "#ifdef ACL_NO_OTHERWISE\n#else\nint n = ACL_NO_OTHERWISE;\n#endif",
+    "aclrtNoMacro": "#ifndef aclrtNoMacro\nint n = aclrtNoMacro();\n#endif",
+    "aclrtNoDenied": "#if !(A || defined(aclrtNoDenied))\nint n = aclrtNoDenied();\n#endif",
     "aclrtNoSpliced": "int n = aclrtNo\\\nSpliced();",
     "aclrtNoString": 'const char* table[] = {"aclrt" "NoString"};',
     "aclnnCastNoSum": 'auto p = dlsym(h, (std::string("aclnnCast") + "NoSum").c_str());',
@@ -100,6 +103,8 @@ USES = {
     "HcclNoCall": "int n = HcclNoCall();",
     "rtNoCall": "int n = rtNoCall();",
     "AscendC::NoCall": "void f() { AscendC::NoCall(a); }",
+    "AscendC::NoAliased": "namespace ac = ::AscendC;\nvoid f() { ac::NoAliased(a); }",
+    "NoInEntry": "__global__ __vector__ void entry() { NoInEntry(a); }",
     "NoVector": "__aicore__ void Own() {}\n__aicore__ void f() { Own(); NoVector<half>(a); }",
     "hccl/no.h": '#include "hccl/no.h"',
     "acl/no/acl.h": "#  include <acl/no/acl.h>",
@@ -133,6 +138,10 @@ OWN_NAMES = """
 #if defined(ACL_OPTIONAL)
 int optional = ACL_OPTIONAL;
 #endif
+#if !defined(ACL_LATER) || ACL_LATER < 2
+#elif A
+int later = ACL_LATER;
+#endif
 #define NAME(x) #x
 #define RUN(op) aclnn##op##GetWorkspaceSize
 enum Mode : int { ACL_MODE_A, ACL_MODE_B };
@@ -142,6 +151,7 @@ template <class aclElement> int aclHelper(const std::vector<aclElement>& aclItem
 OP_ADD(MyOp);
 void f(aclTensor* aclnnInput, aclHolder& h) {
   std::vector<aclTensor*> aclList(3);
+  const auto& [aclLeft, aclRight] = split(h);
   Wrapper aclSelf(h.aclFirst);
   for (auto&& aclItem : aclList) use(aclItem, aclSelf, aclHelper(aclList), ACL_MODE_B);
   log(NAME(aclnnInput), getenv("ACL_SETTING"), "aclnnCast failed", name.find("aclnn"));

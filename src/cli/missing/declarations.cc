@@ -48,6 +48,7 @@ class Surroundings {
   }
 
   bool declares_a_variable() const {
+    if (is_structured_binding()) return true;
     if (at(1) == "=") return at(2) != "=";
     if (at(1) == "(") return follows_a_type(0) && has_constructor_arguments();
     if (at(1) == "." || (at(1) == "-" && at(2) == ">")) return true;
@@ -119,6 +120,12 @@ class Surroundings {
     ptrdiff_t i = 1;
     while (is_identifier(at(i)) || at(i) == "," || at(i) == "*") ++i;
     return at(start - 1) == "," && at(i) == ";";
+  }
+
+  bool is_structured_binding() const {
+    ptrdiff_t i = 0;
+    while (at(i - 1) == "," && is_identifier(at(i - 2))) i -= 2;
+    return at(i - 1) == "[" && at(before_marks(i - 1) - 1) == "auto";
   }
 
   bool is_enumerator() const {

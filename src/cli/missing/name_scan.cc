@@ -167,7 +167,7 @@ void NameScan::read_kernel_calls(const std::vector<Token>& tokens) {
   int braces = 0;
   for (size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view word = tokens[i].text;
-    if (word == "__aicore__") is_in_kernel = true;
+    if (word == "__aicore__" || word == "__global__") is_in_kernel = true;
     if (is_in_kernel && word == "{") ++braces;
     if (braces > 0 && word == "}") --braces;
     if (braces == 0 && (word == "}" || word == ";")) is_in_kernel = false;

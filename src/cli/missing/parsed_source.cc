@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "cli/missing/api_names.h"
+
 namespace foothill::cli {
 namespace {
 
@@ -38,16 +40,30 @@ ParsedSource::ParsedSource(fs::path file, std::string source)
     }
     first = end;
   }
+  read_aliases();
+}
+
+// "namespace ac = AscendC;" has the effect of a macro, also on other files.
+void ParsedSource::read_aliases() {
+  for (size_t i = 0; i + 4 < code.size(); ++i) {
+    if (code[i].text != "namespace" || code[i + 2].text != "=") continue;
+    const size_t target = i + (code[i + 3].text == ":" ? 5 : 3);
+    if (target + 1 < code.size() && is_api_namespace(code[target].text) &&
+        code[target + 1].text == ";") {
+      macros.push_back({.name = code[i + 1].text, .body = {code[target]}});
+    }
+  }
 }
 
 void ParsedSource::read_directive(const Token& directive, const std::vector<Token>& rest) {
   const std::string_view word = directive.text;
   if (word.starts_with("if")) open_conditionals_.push_back(questions_.size());
-  if (word == "endif" && !open_conditionals_.empty()) {
+  if ((word == "endif" || word.starts_with("el")) && !open_conditionals_.empty()) {
     for (Question& question : std::span(questions_).subspan(open_conditionals_.back())) {
-      question.last_line = std::min(question.last_line, directive.line);
+      question.branch_end = std::min(question.branch_end, directive.line);
+      if (word == "endif") question.last_line = std::min(question.last_line, directive.line);
     }
-    open_conditionals_.pop_back();
+    if (word == "endif") open_conditionals_.pop_back();
   }
   if (rest.empty()) return;
   if (word.starts_with("if") || word.starts_with("elif")) read_questions(directive, rest);
@@ -62,9 +78,14 @@ void ParsedSource::read_directive(const Token& directive, const std::vector<Toke
 
 void ParsedSource::read_questions(const Token& directive, const std::vector<Token>& rest) {
   if (directive.text.ends_with("def")) {
-    questions_.push_back({std::string(rest[0].text), directive.line});
+    questions_.push_back({std::string(rest[0].text), directive.text.ends_with("ndef"),
+                          directive.line, rest.back().line});
   }
+  std::vector<bool> is_negated = {false};  // For each bracket that is open.
   for (size_t i = 0; i + 1 < rest.size(); ++i) {
+    const bool is_denied = is_negated.back() != (i > 0 && rest[i - 1].text == "!");
+    if (rest[i].text == "(") is_negated.push_back(is_denied);
+    if (rest[i].text == ")" && is_negated.size() > 1) is_negated.pop_back();
     if (rest[i].text != "defined" && !rest[i].text.starts_with("__has_include")) continue;
     std::string name(rest[i + 1].text);
     if (name == "(") {
@@ -72,13 +93,16 @@ void ParsedSource::read_questions(const Token& directive, const std::vector<Toke
       for (i += 2; i < rest.size() && rest[i].text != ")"; ++i) name += rest[i].text;
       std::erase_if(name, [](char mark) { return mark == '<' || mark == '>' || mark == '"'; });
     }
-    questions_.push_back({name, directive.line});
+    questions_.push_back({name, is_denied, directive.line, rest.back().line});
   }
 }
 
 bool ParsedSource::asks_for(std::string_view name, int line) const {
   return std::ranges::any_of(questions_, [&](const Question& question) {
-    return question.name == name && question.first_line <= line && line <= question.last_line;
+    if (question.name != name || line < question.first_line || line > question.last_line) {
+      return false;
+    }
+    return line <= question.condition_end || question.is_negated == (line >= question.branch_end);
   });
 }
 

@@ -27,7 +27,7 @@ class ParsedSource {
   ParsedSource(const ParsedSource&) = delete;
   ParsedSource& operator=(const ParsedSource&) = delete;
 
-  // Whether an #ifdef, defined or __has_include around this line asks if `name` exists.
+  // Whether an #ifdef, defined or __has_include lets this line be compiled only if `name` exists.
   bool asks_for(std::string_view name, int line) const;
 
   const fs::path path;
@@ -39,10 +39,14 @@ class ParsedSource {
  private:
   struct Question {
     std::string name;
+    bool is_negated;  // Then the name exists in the branches after its own.
     int first_line;
+    int condition_end;
+    int branch_end = std::numeric_limits<int>::max();
     int last_line = std::numeric_limits<int>::max();
   };
 
+  void read_aliases();
   void read_directive(const Token& directive, const std::vector<Token>& rest);
   void read_questions(const Token& directive, const std::vector<Token>& rest);
 
