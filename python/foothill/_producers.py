@@ -35,7 +35,7 @@ def _export(array: Any, name: str, written: bool) -> object:
         try:
             capsule = array.__dlpack__(**keywords)
             break
-        except TypeError:
+        except (TypeError, NotImplementedError):
             if not keywords:
                 raise
             keywords.popitem()  # The producer predates it.

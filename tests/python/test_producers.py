@@ -26,6 +26,13 @@ class KnowsOnlyVersions(Producer):
         return self.held.__dlpack__(max_version=max_version)
 
 
+class HasNotImplementedCopy(Producer):
+    def __dlpack__(self, *, max_version=None, copy=None):
+        if copy is not None:
+            raise NotImplementedError("copy")
+        return self.held.__dlpack__(max_version=max_version)
+
+
 class CanOnlyCopy(Producer):
     def __dlpack__(self, *, max_version=None, copy=None):
         if copy is False:
@@ -84,7 +91,7 @@ def test_a_copy_is_read_and_never_written(kind, write):
 
 
 @pytest.mark.parametrize("write", WRITES.values(), ids=WRITES)
-@pytest.mark.parametrize("kind", [CopiesUnlessToldNotTo, KnowsOnlyVersions])
+@pytest.mark.parametrize("kind", [CopiesUnlessToldNotTo, KnowsOnlyVersions, HasNotImplementedCopy])
 def test_a_producer_that_can_share_is_written(kind, write):
     array = kind()
     write(array)
