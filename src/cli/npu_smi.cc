@@ -1,6 +1,7 @@
 // Builds written for the vendor's toolkit find the chip by running `npu-smi info`, and take the
 // third field of its seventh line.
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 
 #include "acl/acl.h"
@@ -9,6 +10,9 @@
 namespace {
 
 int print_info() {
+  // A script may run this after a program, whose files a new run would replace with empty ones.
+  unsetenv("FOOTHILL_REPORT");
+  unsetenv("FOOTHILL_TRACE");
   uint32_t devices = 0;
   if (aclrtGetDeviceCount(&devices) != ACL_SUCCESS) return 1;
   const char* chip = aclrtGetSocName() + std::string_view("Ascend").size();

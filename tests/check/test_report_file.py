@@ -107,6 +107,15 @@ def test_a_clean_child_keeps_the_errors_of_a_parent_that_then_dies(steps):
     assert found(steps) == [("double-free", 1)]
 
 
+def test_npu_smi_leaves_the_files_of_the_run_before_it(steps):
+    files = REPORT | {"FOOTHILL_TRACE": "t.json"}
+    steps.run("free-twice", **files)
+    timeline = steps.load("t.json")
+    smi = steps.sdk.run(steps.sdk.root / "bin/npu-smi", "info", cwd=steps.folder, **files)
+    assert (smi.returncode, smi.stderr) == (0, "")
+    assert (found(steps), steps.load("t.json")) == ([("double-free", 1)], timeline)
+
+
 def test_ranks_that_write_at_once_lose_nothing(steps):
     words = [steps.program, "init", "pause", *["free-twice"] * 3]
     ranks = [steps.start(words, **REPORT) for _ in range(6)]
