@@ -40,10 +40,13 @@ std::string shared_file(const std::string& setting) {
 
 }  // namespace
 
-bool clear_run_files() {
+void clear_run_report() {
   const std::string report = shared_file(setting_alone("FOOTHILL_REPORT").report_file);
   if (!report.empty() && join_report(report)) setenv(kClearedReport, report.c_str(), 1);
+}
 
+bool clear_run_files() {
+  clear_run_report();
   const std::string timeline = shared_file(setting_alone("FOOTHILL_TRACE").trace_file);
   if (timeline.empty() || is_timeline_of_this_run(timeline)) return false;
   const Descriptor file(timeline, O_RDWR);

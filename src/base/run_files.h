@@ -15,6 +15,9 @@ namespace foothill {
 // new to the run.
 FOOTHILL_API bool clear_run_files();
 
+// The same for the report alone. It removes each file only once.
+FOOTHILL_API void clear_run_report();
+
 // Notes in the environment that this process has the first right to that name.
 FOOTHILL_API void become_main_process();
 

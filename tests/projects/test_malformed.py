@@ -3,6 +3,7 @@
 Mistakes that only show in a call, such as a tiling function that fails, are in sampler/.
 """
 
+import json
 import shutil
 
 import pytest
@@ -129,6 +130,26 @@ def test_each_program_runs_in_the_folder_of_its_source(sdk, project):
     printed = output_of(sdk.foothill("test-op", project.name, cwd=project.parent))
     assert "data of first" in printed
     assert "data of second" in printed
+
+
+def test_the_programs_add_to_one_report(sdk, project):
+    folder = project / "examples"
+    folder.mkdir()
+    for name, frees in ("a", "aclrtFree(p); aclrtFree(p);"), ("b", "aclrtFree(p);"):
+        (folder / f"{name}.cpp").write_text(
+            '#include "acl/acl.h"\nint main() { void* p; aclrtSetDevice(0);\n'
+            f"aclrtMalloc(&p, 8, ACL_MEM_MALLOC_HUGE_FIRST); {frees} }}\n"
+        )
+    for _ in range(2):
+        ended = sdk.foothill("test-op", project, FOOTHILL_CHECK=1, FOOTHILL_REPORT="r.json")
+        assert "1 of 2 programs passed" in ended.stdout
+        reports = json.loads((folder / "r.json").read_text())["reports"]
+        assert [(report["check"], report["count"]) for report in reports] == [("double-free", 1)]
+
+
+def test_a_kernel_in_cpp_wins_over_an_asc_file_of_its_name(sdk, project):
+    (project / "op_kernel/bev_pool.asc").write_text("#error This is another program\n")
+    output_of(sdk.foothill("build-op", project))
 
 
 def test_a_missing_kernel(sdk, project):

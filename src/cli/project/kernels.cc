@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <tuple>
 
 #include "base/dtype.h"
 #include "base/error.h"
@@ -32,14 +33,20 @@ std::string extension(const Definition& definition, const char* key, const std::
   return found != definition.extensions.end() ? found->second : otherwise;
 }
 
-// The chip's archNN/ wins over op_kernel/ itself, and the usual spelling over others.
+bool has_usual_suffix(const fs::path& file) {
+  return file.extension() == ".cpp" || file.extension() == ".cc" || file.extension() == ".cxx";
+}
+
+// A usual suffix wins over others, since an .asc file beside it may be a program of its own. Then
+// the chip's archNN/ wins over op_kernel/ itself, and the usual spelling over others.
 fs::path find_source(const Layout& layout, const Definition& definition) {
   const std::string stem = extension(definition, "opFile.value", snake_case(definition.type));
   fs::path best;
-  std::pair<bool, bool> best_merit;
+  std::tuple<bool, bool, bool> best_merit;
   for (const fs::path& file : layout.kernel_sources) {
-    const std::pair merit(file.parent_path().filename().string().starts_with("arch"),
-                          file.stem() == stem);
+    const std::tuple merit(has_usual_suffix(file),
+                           file.parent_path().filename().string().starts_with("arch"),
+                           file.stem() == stem);
     if (are_alike(file.stem().string(), stem) && (best.empty() || merit > best_merit)) {
       best = file;
       best_merit = merit;

@@ -9,6 +9,7 @@
 
 #include "base/child_process.h"
 #include "base/error.h"
+#include "base/run_files.h"
 #include "cli/compiler.h"
 #include "cli/run.h"
 #include "cli/source_files.h"
@@ -161,6 +162,8 @@ ChildResult run_child_in(const fs::path& folder, const Child& child) {
   std::error_code error;
   fs::current_path(folder, error);
   if (error) return {.start_error = error.value()};
+  // Otherwise a clean program would replace the errors of the one before it.
+  clear_run_report();
   ChildResult result = run_child(child);
   fs::current_path(own_folder);
   return result;
