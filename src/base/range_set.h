@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ext/malloc_allocator.h>
 #include <map>
 #include <set>
 #include <utility>
@@ -42,13 +43,19 @@ class FOOTHILL_API RangeSet {
   AddressRange largest() const;
 
  private:
-  using Ends = std::map<uintptr_t, uintptr_t>;
+  // The number of records follows fragmentation, and not what is live. They come from malloc, so
+  // that counting the calls of operator new still finds a leak.
+  template <class T>
+  using Allocator = __gnu_cxx::malloc_allocator<T>;
+  using Ends =
+      std::map<uintptr_t, uintptr_t, std::less<>, Allocator<std::pair<const uintptr_t, uintptr_t>>>;
+  using SizeAndBegin = std::pair<size_t, uintptr_t>;
 
   void insert(AddressRange range) noexcept;
   Ends::iterator erase(Ends::iterator range) noexcept;
 
-  Ends ends_;                                       // By where each range begins.
-  std::set<std::pair<size_t, uintptr_t>> by_size_;  // Then by where it begins.
+  Ends ends_;  // By where each range begins.
+  std::set<SizeAndBegin, std::less<>, Allocator<SizeAndBegin>> by_size_;
   size_t bytes_ = 0;
 };
 

@@ -14,7 +14,7 @@ class StreamList {
  public:
   void add(const std::shared_ptr<Stream>& stream) {
     const StreamsLock lock = lock_streams();
-    if (streams_.size() == streams_.capacity()) {
+    if (streams_.size() <= kAlwaysSearched || streams_.size() == streams_.capacity()) {
       forget_ended();
       streams_.reserve(2 * streams_.size());  // So as many are added before the next search.
     }
@@ -38,6 +38,9 @@ class StreamList {
   }
 
  private:
+  // An entry holds the memory of its ended stream, and a search of so few costs nothing.
+  static constexpr size_t kAlwaysSearched = 16;
+
   void forget_ended() {
     std::erase_if(streams_, [](const auto& stream) { return stream.expired(); });
   }

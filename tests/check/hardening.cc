@@ -128,21 +128,25 @@ size_t free_device_bytes() {
   return free;
 }
 
+int threads_named(const char* wanted) {
+  int count = 0;
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string name;
+    if (std::ifstream(thread.path() / "comm") >> name && name == wanted) ++count;
+  }
+  return count;
+}
+
 // A stream's worker holds on to it for a moment, and a new stream clears away what is left of it.
+// A thread that stands in for OpenMP's stays, and so does its one record.
 int64_t allocations_at_rest() {
-  const auto has_worker = [] {
-    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-      std::string name;
-      if (std::ifstream(thread.path() / "comm") >> name && name == "foothill-stream") return true;
-    }
-    return false;
-  };
   do {
     usleep(2000);
-  } while (has_worker());
+  } while (threads_named("foothill-stream") > 0);
   aclrtStream stream = nullptr;
   REQUIRE(aclrtCreateStream(&stream) == 0 && aclrtDestroyStream(stream) == 0);
-  return live_allocations;
+  const int team = threads_named("foothill-team");
+  return live_allocations - team;
 }
 
 int fail_each_allocation() {
