@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 
@@ -67,6 +68,27 @@ Registration& registration_starting_at(void* address) {
              : "not registered");
 }
 
+// A kernel may reach mapped memory through a pointer that is no operand of its own.
+bool may_use(const Task& task, const Allocation& memory) {
+  if (memory.is_for_device_too && task.plan().kind == TaskKind::kOperator) return true;
+  const uintptr_t begin = address_number(memory.address);
+  return std::ranges::any_of(task.plan().operands, [&](const Operand& operand) {
+    const uintptr_t base = address_number(task.address(operand.slot));
+    return base + operand.bytes.begin < begin + memory.size && base + operand.bytes.end > begin;
+  });
+}
+
+// Other work may be waiting for the caller.
+void finish_users_of(const Allocation& memory) {
+  for (const std::shared_ptr<Stream>& stream : all_streams()) {
+    StreamsLock lock = lock_streams();
+    TaskQueue& queue = stream->queue();
+    const uint64_t last =
+        queue.last_task_where([&](const Task& task) { return may_use(task, memory); });
+    if (last > 0) queue.run_to(lock, last);
+  }
+}
+
 }  // namespace
 
 void register_host_memory(void* address, size_t size, bool is_mapped) {
@@ -107,9 +129,9 @@ void register_host_memory(void* address, size_t size, bool is_mapped) {
 void unregister_host_memory(void* address) {
   require_not_null(address, "ptr");
   std::unique_lock lock(allocation_table().mutex);
-  if (registration_starting_at(address).allocation.id != 0) {
+  if (const Allocation memory = registration_starting_at(address).allocation; memory.id != 0) {
     lock.unlock();
-    for (const std::shared_ptr<Stream>& stream : all_streams()) stream->finish_queued_work();
+    finish_users_of(memory);
     lock.lock();
   }
   Allocation ended = registration_starting_at(address).allocation;

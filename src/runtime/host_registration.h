@@ -9,7 +9,7 @@
 namespace foothill {
 
 void register_host_memory(void* address, size_t size, bool is_mapped);
-// The client may unmap its memory after this, so it waits for the work that all streams have now.
+// The client may unmap its memory after this, so it waits for the queued work that may use it.
 void unregister_host_memory(void* address);
 
 // Fails unless `address` is in memory that is mapped.

@@ -16,6 +16,14 @@ bool is_this_thread(std::optional<pthread_t> thread) {
 
 }  // namespace
 
+uint64_t TaskQueue::last_task_where(FunctionRef<bool(const Task&)> is_chosen) const {
+  uint64_t position = submitted_;
+  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry, --position) {
+    if (entry->task && is_chosen(*entry->task)) return position;
+  }
+  return position > completed_ ? position : 0;
+}
+
 uint64_t TaskQueue::push(Entry entry) {
   entry.queued_at = last_queued_at_ = Clock::now();
   const Entry& queued = entries_.emplace_back(std::move(entry));

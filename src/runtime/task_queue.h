@@ -45,6 +45,9 @@ class TaskQueue {
   const Entry* head() const { return entries_.empty() ? nullptr : &entries_.front(); }
   Clock::time_point last_queued_at() const { return last_queued_at_; }
 
+  // The position of the last unfinished task that is chosen, or that runs at once. Else 0.
+  uint64_t last_task_where(FunctionRef<bool(const Task&)> is_chosen) const;
+
   // Returns the entry's position.
   uint64_t push(Entry entry);
   // For an idle queue. The task takes the next position.

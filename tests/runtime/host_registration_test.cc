@@ -43,6 +43,33 @@ TEST_F(HostRegistration, MemoryIsPinnedWhileItIsRegistered) {
   EXPECT_OK(aclrtMemcpy(own, 200, own + 200, 200, ACL_MEMCPY_HOST_TO_HOST));
 }
 
+TEST_F(HostRegistration, UnregisteringWaitsForNoWorkButItsOwn) {
+  const auto device = on_device(std::vector<uint8_t>{5});
+  for (uint8_t* start : {own, own + 1, own + 2}) EXPECT_OK(aclrtHostRegisterV2(start, 1, kPinned));
+  Gate first(stream);
+  EXPECT_OK(aclrtMemcpyAsync(own, 1, device.data(), 1, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+  Gate second(stream);
+  EXPECT_OK(aclrtMemcpyAsync(own + 2, 1, device.data(), 1, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+  EXPECT_OK(aclrtHostUnregister(own + 1));
+  const auto opener = first.open_soon();
+  EXPECT_OK(aclrtHostUnregister(own));
+  EXPECT_EQ(own[0], 5);
+  EXPECT_EQ(own[2], 0);
+  second.open();
+  EXPECT_OK(aclrtHostUnregister(own + 2));
+  EXPECT_EQ(own[2], 5);
+}
+
+TEST_F(HostRegistration, AHostFunctionMayUnregisterWhatItsStreamHasUsed) {
+  const auto device = on_device(std::vector<uint8_t>{5});
+  EXPECT_OK(aclrtHostRegisterV2(own, 1, kMapped));
+  EXPECT_OK(aclrtMemcpyAsync(own, 1, device.data(), 1, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+  const auto unregister = [](void* start) { EXPECT_OK(aclrtHostUnregister(start)); };
+  EXPECT_OK(aclrtLaunchHostFunc(stream, unregister, own));
+  EXPECT_OK(aclrtSynchronizeStream(stream));
+  EXPECT_EQ(location_of(own), ACL_MEM_LOCATION_TYPE_UNREGISTERED);
+}
+
 TEST_F(HostRegistration, ACopyThatLeavesTheRegisteredBytesIsPageable) {
   const auto device = on_device(std::vector<uint8_t>(2));
   EXPECT_OK(aclrtHostRegisterV2(own, 1, kPinned));
