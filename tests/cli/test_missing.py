@@ -194,6 +194,12 @@ def test_links_are_followed_or_reported(search, tmp_path):
     assert names_in(search({"../elsewhere/a.c": "int n = aclrtNoSuch();"})) == {"aclrtNoSuch"}
 
 
+def test_the_sdk_may_lie_in_the_tree(sdk, search, tmp_path):
+    (tmp_path / "tree").mkdir()
+    (tmp_path / "tree/sdk").symlink_to(sdk.root)
+    assert "in the 1 source file of" in output_of(search({}))
+
+
 def test_what_is_left_out_is_named(search):
     result = search({"a.c": '#include "generated.h"', "docs/a.md": "aclnnNo", "b.md": ""})
     assert output_of(result) == "Foothill has every acl name in the 2 source files of tree.\n"

@@ -12,6 +12,12 @@ bool is_version_control(const fs::path& name) {
   return name == ".git" || name == ".hg" || name == ".svn";
 }
 
+// A project may keep it in its own tree. Its libraries hold the names that they only refuse.
+bool is_this_sdk(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::equivalent(folder, sdk_root(), ignored);
+}
+
 }  // namespace
 
 SourceTree::SourceTree(const std::vector<fs::path>& roots) {
@@ -66,7 +72,7 @@ void SourceTree::add_folder(const fs::path& folder) {
     const fs::file_status status = fs::status(entry, error);
     const bool is_code = is_source_file(entry) || is_included_file(entry);
     if (fs::is_directory(status)) {
-      if (!is_version_control(entry.filename())) add_folder(entry);
+      if (!is_version_control(entry.filename()) && !is_this_sdk(entry)) add_folder(entry);
     } else if (fs::is_regular_file(status)) {
       files_by_name_.emplace(entry.filename(), entry);
       if (is_code) {
