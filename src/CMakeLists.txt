@@ -59,7 +59,7 @@ target_link_libraries(acl_op_compiler PRIVATE ascendcl)
 
 add_subdirectory(plugin)
 
-# Apart from the rest, so that its fuzzer needs no simulator.
+# What rewrites a kernel's source. It needs no simulator.
 add_library(foothill_rewriter STATIC cli/kernel_source.cc cli/preprocessed_code.cc cli/tokens.cc)
 target_link_libraries(foothill_rewriter PUBLIC foothill_private ascendcl)
 

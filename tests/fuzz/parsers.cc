@@ -8,6 +8,7 @@
 #include "base/settings.h"
 #include "check/suppressions.h"
 #include "cli/kernel_source.h"
+#include "cli/missing/name_scan.h"
 #include "fuzz/targets.h"
 #include "runtime/init_file.h"
 
@@ -84,10 +85,24 @@ void fuzz_rewriter(std::string_view input) {
   }
 }
 
-const bool added = add_fuzz_target("settings", fuzz_settings) &&
-                   add_fuzz_target("init_file", fuzz_init_file) &&
-                   add_fuzz_target("suppressions", fuzz_suppressions) &&
-                   add_fuzz_target("rewriter", fuzz_rewriter);
+// What `foothill ops --missing` does with one source.
+void fuzz_names(std::string_view input) {
+  try {
+    const cli::ParsedSource source("client.cpp", std::string(input));
+    cli::MacroTable macros;
+    macros.add(source);
+    for (const auto& [use, line] : cli::NameScan(source, macros).uses) {
+      insist(!use.first.empty() && line >= 1, "a use has a name and a line");
+    }
+  } catch (const Error& error) {
+    insist(*error.what() != '\0', "a refusal says why");
+  }
+}
+
+const bool added =
+    add_fuzz_target("settings", fuzz_settings) && add_fuzz_target("init_file", fuzz_init_file) &&
+    add_fuzz_target("suppressions", fuzz_suppressions) &&
+    add_fuzz_target("rewriter", fuzz_rewriter) && add_fuzz_target("names", fuzz_names);
 
 }  // namespace
 }  // namespace foothill::test
