@@ -20,7 +20,7 @@ __all__ = ["Acceleration", "Calls", "accelerate", "report", "undo"]
 
 # The native module calls PyTorch's C++ functions through its own copies of their types, and nothing
 # would show a change of layout. So a release is added here only once the tests have passed with it.
-_TESTED_TORCH = ("2.13",)
+_TESTED_TORCH = ((2, 13),)
 
 
 class Calls(NamedTuple):
@@ -68,17 +68,25 @@ def accelerate() -> Acceleration:
     Calls that Foothill does not support, or would not speed up, still go to PyTorch's kernels. Do
     not call this, or undo it, while another thread is running PyTorch operators.
 
+    With a newer release of PyTorch than Foothill has been tested with, it only warns.
+
     Raises:
-        RuntimeError: Foothill has not been tested with this release of PyTorch, or this build
-            lacks a function that Foothill needs.
+        RuntimeError: This PyTorch is too old, or its build lacks a function that Foothill needs.
         ValueError: A FOOTHILL_ environment variable has a bad value.
     """
-    if ".".join(re.findall(r"\d+", torch.__version__)[:2]) not in _TESTED_TORCH:
-        raise RuntimeError(
-            f"foothill.torch needs PyTorch {' or '.join(_TESTED_TORCH)}, but this is "
-            f"{torch.__version__}. It relies on PyTorch's internals, so it takes only the releases "
-            f"that it was tested with: pip install 'torch=={_TESTED_TORCH[-1]}.*'"
+    release = tuple(map(int, re.findall(r"\d+", torch.__version__)[:2]))
+    if release not in _TESTED_TORCH:
+        tested = "{}.{}".format(*_TESTED_TORCH[-1])
+        problem = f"foothill.torch needs PyTorch {tested}, but this is {torch.__version__}"
+        if release < _TESTED_TORCH[0]:
+            raise RuntimeError(problem)
+        warnings.warn(
+            f"{problem}, so PyTorch keeps its own kernels. To use Foothill's: "
+            f"pip install 'torch=={tested}.*'",
+            RuntimeWarning,
+            stacklevel=2,
         )
+        return Acceleration()
     with _lock:
         acceleration = Acceleration()
         try:

@@ -89,10 +89,16 @@ def test_someone_elses_override_stays():
             assert is_in_force()
 
 
-@pytest.mark.parametrize(
-    "version", ["2.9.1+cpu", "2.1.3", "2.14.0", "2.130.0", "3.13.0", "unknown"]
-)
-def test_an_untested_pytorch_is_refused(monkeypatch, version):
+@pytest.mark.parametrize("version", ["2.14.0", "2.130.0", "3.13.0"])
+def test_a_newer_pytorch_keeps_its_own_kernels(monkeypatch, version):
+    monkeypatch.setattr(torch, "__version__", version)
+    with pytest.warns(RuntimeWarning, match=f"this is {version}, so"), accelerate() as acceleration:
+        assert not is_in_force()
+    assert acceleration.report() == {}
+
+
+@pytest.mark.parametrize("version", ["2.9.1+cpu", "2.1.3", "unknown"])
+def test_an_older_pytorch_is_refused(monkeypatch, version):
     monkeypatch.setattr(torch, "__version__", version)
     with pytest.raises(RuntimeError, match=r"needs PyTorch 2\.13, but this is ") as refusal:
         accelerate()
