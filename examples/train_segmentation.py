@@ -10,6 +10,10 @@ import os
 import time
 
 import torch
+
+# PyTorch would import this later, and its default arguments would then keep the process group
+# alive. Gloo's threads must end before Python does, or one may abort the process.
+import torch.distributed.nn
 from torch import distributed, nn
 from torch.nn import functional
 
