@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 #include <random>
+#include <utility>
 
 #include "fuzz/written_call.h"
 
@@ -77,7 +78,7 @@ class Mutator {
 
   // The bytes of one element.
   std::string element_of(int dtype) {
-    const std::string single = bytes_of_value(static_cast<float>(real()));
+    std::string single = bytes_of_value(static_cast<float>(real()));
     switch (dtype) {
       case ACL_FLOAT:
       case ACL_COMPLEX64:
@@ -109,13 +110,13 @@ class Mutator {
   // A size, an axis or an attribute: in one place, or wherever that number stands.
   void change_number(WrittenArgument& argument) {
     if (argument.numbers.empty()) return change_length(argument);
-    int64_t& chosen = argument.numbers[below(argument.numbers.size())];
-    const int64_t before = std::exchange(chosen, integer());
+    const int64_t after = integer();
+    const int64_t before = std::exchange(argument.numbers[below(argument.numbers.size())], after);
     if (below(3) == 0) return;
     const bool only_shapes = argument.is_tensor() && below(2) == 0;
     for (WrittenArgument& other : all_) {
       if (other.is_tensor() || (!only_shapes && other.parameter->kind != ParameterKind::kValue)) {
-        std::ranges::replace(other.numbers, before, int64_t{chosen});
+        std::ranges::replace(other.numbers, before, after);
       }
     }
   }

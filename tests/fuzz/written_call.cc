@@ -24,7 +24,7 @@ NOT_TRACED void from_hex(const char* digits, char* bytes, size_t count) {
 }
 
 NOT_TRACED void to_hex(const char* bytes, char* digits, size_t count) {
-  for (size_t i = 0; i < 2 * count; ++i) digits[i] = kDigits[bytes[i / 2] >> (i % 2 ? 0 : 4) & 15];
+  for (size_t i = 0; i < 2 * count; ++i) digits[i] = kDigits[bytes[i / 2] >> (4 - i % 2 * 4) & 15];
 }
 
 }  // namespace
