@@ -136,8 +136,20 @@ def lost_flags(sdk, sections, _folder):
 
 
 def lost_settings(sdk, sections, folder):
+    source, program, libraries = folder / "start.c", folder / "start", sdk.root / "lib64"
+    source.write_text(
+        "#include <stdio.h>\n#include <acl/acl.h>\n"
+        "int main(void) {\n"
+        "  if (aclInit(NULL) == ACL_SUCCESS) return 0;\n"
+        "  fputs(aclGetRecentErrMsg(), stderr);\n"
+        "  return 1;\n"
+        "}\n"
+    )
+    flags = [f"-I{sdk.root}/include", f"-L{libraries}", "-lascendcl"]
+    sdk.run("gcc", source, *flags, "-o", program).check_returncode()
+
     def start_with(name, value):
-        return sdk.run(sdk.root / "bin/npu-smi", "info", cwd=folder, **{name: value})
+        return sdk.run(program, cwd=folder, LD_LIBRARY_PATH=libraries, **{name: value})
 
     for name, values in sections.items():
         # A variable that is no longer read would take any value.
