@@ -202,7 +202,7 @@ aclError aclrtHostRegister(void* ptr, uint64_t size, aclrtHostRegisterType type,
 aclError aclrtHostRegisterV2(void* ptr, uint64_t size, uint32_t flag);
 /* pHost may point anywhere into memory that is mapped. flag must be 0. */
 aclError aclrtHostGetDevicePointer(void* pHost, void** pDevice, uint32_t flag);
-/* Waits for the work already queued. */
+/* Waits for the queued work that may use the range. */
 aclError aclrtHostUnregister(void* ptr);
 
 /* Virtual memory */
