@@ -5,6 +5,7 @@ import functools
 import math
 import operator
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,8 @@ def is_tensor(array: object) -> bool:
 
 def lend(tensor: Any, name: str, written: bool) -> Loan:
     torch = sys.modules["torch"]
+    if type(tensor) is not torch.Tensor and _has_own_dispatch(torch, tensor):
+        return lend(_values_of_subclass(torch, tensor, name), name, written)
     if not _tracers.is_watched(torch, tensor):
         return _lend(torch, tensor, name, written)
     _tracers.refuse_known_tracers(torch, name)
@@ -28,6 +31,11 @@ def lend(tensor: Any, name: str, written: bool) -> Loan:
 
 
 def lend_output(tensor: Any, name: str, finishes: Finishes) -> Loan:
+    torch = sys.modules["torch"]
+    if type(tensor) is not torch.Tensor and _has_own_dispatch(torch, tensor):
+        values = _values_of_subclass(torch, tensor, name)
+        finishes.append(functools.partial(tensor.copy_, values))
+        return lend(values, name, True)
     # Autograd must learn that a tensor which it has saved was overwritten.
     increment, takes_several = _version_counter()
     finishes.append(functools.partial(increment, (tensor,) if takes_several else tensor))
@@ -42,6 +50,8 @@ def lend_result(tensor: Any, number: int) -> Loan:
         or torch._C._are_functorch_transforms_active()
         or _dtypes.NAMES[number] in _dtypes.FOUR_BIT
     ):
+        if _has_own_dispatch(torch, tensor):
+            raise TypeError(f"the result is a {type(tensor).__name__}: {_tracers.ADVICE}")
         return lend(tensor, "the result", True)
     return torch._C._to_dlpack(tensor), number, False
 
@@ -55,12 +65,16 @@ def require_plain_number(tensor: Any, name: str) -> None:
     # A subclass with its own dispatch gives the number itself.
     is_plain = not _has_own_dispatch(torch, tensor)
     with _tracers.unwatched(torch) if is_watched else contextlib.nullcontext():
-        _require_no_derivative(torch, tensor, name)
+        _require_no_tangent(torch, tensor, name)
         is_dense = tensor.layout is torch.strided and not tensor._is_zerotensor()
         if is_plain and is_dense and tensor.is_cpu:
             _require_memory(tensor, name)
     if is_watched and is_plain:
         _tracers.spoil_recordings(torch, tensor, written=False)
+    if tensor.requires_grad and torch.is_grad_enabled():
+        warnings.warn(
+            f"{name} requires grad, but is taken as a constant: detach it to say so", stacklevel=4
+        )
 
 
 def new_tensor(name: str, shape: tuple[int, ...], strides: tuple[int, ...]) -> Any:
@@ -73,18 +87,23 @@ def new_tensor(name: str, shape: tuple[int, ...], strides: tuple[int, ...]) -> A
     return flat.set_(flat.untyped_storage(), 0, shape, strides)
 
 
+def _values_of_subclass(torch: Any, tensor: Any, name: str) -> Any:
+    """A plain copy. The subclass makes it, since it may give its memory another meaning."""
+    _tracers.refuse_known_tracers(torch, name)
+    with _tracers.unwatched(torch), torch._C._DisableTorchDispatch():
+        _require_plain_cpu_tensor(torch, tensor, name)
+        if tensor.untyped_storage().device.type == "meta":
+            raise TypeError(f"{name} is a {type(tensor).__name__} of no values: {_tracers.ADVICE}")
+        _require_memory(tensor, name)
+        values = torch.clone(tensor)
+    values.copy_(tensor)
+    _tracers.spoil_recordings(torch, tensor, written=False)
+    return values
+
+
 def _lend(torch: Any, tensor: Any, name: str, written: bool) -> Loan:
     dtype = _dtypes.name_of(tensor.dtype, name, "'s dtype")
-    if not tensor.is_cpu:
-        raise ValueError(f"{name} is on {tensor.device}, but must be on the CPU")
-    if tensor.layout is not torch.strided or tensor.is_nested:
-        raise TypeError(f"{name} is sparse, nested or opaque, but must be a plain strided tensor")
-    if type(tensor) is not torch.Tensor and _has_own_dispatch(torch, tensor):
-        raise TypeError(
-            f"{name} is a {type(tensor).__name__}, whose values only its own __torch_dispatch__ "
-            f"knows: {_tracers.ADVICE}"
-        )
-    _require_no_derivative(torch, tensor, name)
+    _require_plain_cpu_tensor(torch, tensor, name)
     if tensor._is_zerotensor():
         if written:
             raise ValueError(f"{name} is read-only: it is a tensor of zeros that has no memory")
@@ -106,12 +125,20 @@ def _has_own_dispatch(torch: Any, tensor: Any) -> bool:
     return type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
 
 
-def _require_no_derivative(torch: Any, tensor: Any, name: str) -> None:
+def _require_plain_cpu_tensor(torch: Any, tensor: Any, name: str) -> None:
+    if not tensor.is_cpu:
+        raise ValueError(f"{name} is on {tensor.device}, but must be on the CPU")
+    if tensor.layout is not torch.strided or tensor.is_nested:
+        raise TypeError(f"{name} is sparse, nested or opaque, but must be a plain strided tensor")
     if tensor.requires_grad and torch.is_grad_enabled():
         raise ValueError(
             f"{name} requires grad, but these functions record none: detach it, or call "
             "PyTorch's own function after foothill.torch.accelerate()"
         )
+    _require_no_tangent(torch, tensor, name)
+
+
+def _require_no_tangent(torch: Any, tensor: Any, name: str) -> None:
     forward_ad = torch.autograd.forward_ad
     if forward_ad._current_level >= 0 and forward_ad.unpack_dual(tensor).tangent is not None:
         raise ValueError(

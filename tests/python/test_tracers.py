@@ -1,6 +1,7 @@
 """Under PyTorch's tracers, transforms and modes, a function is right or raises."""
 
 import inspect
+import warnings
 
 import numpy as np
 import pytest
@@ -251,11 +252,13 @@ def test_a_tensor_in_place_of_a_number_is_refused_too(way, function):
         EVERY_WAY[way](lambda x: x * torch.from_numpy(function(image, *others, x[0, 0].abs())))
 
 
-def test_a_number_that_requires_grad_is_refused():
+def test_a_number_that_requires_grad_is_a_constant_with_a_warning():
     factor = torch.tensor(2.0, requires_grad=True)
-    with pytest.raises(ValueError, match="other requires grad"):
-        foothill.muls(X, factor)
-    assert torch.equal(foothill.muls(X, factor.detach()), X * 2)
+    with pytest.warns(UserWarning, match="other requires grad") as caught:
+        assert torch.equal(foothill.muls(X, factor), X * 2)
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        assert torch.equal(foothill.muls(X, factor.detach()), X * 2)
 
 
 @pytest.mark.parametrize("side", [2, 300])
@@ -275,14 +278,46 @@ def test_an_output_with_a_tangent_is_refused():
         foothill.softshrink(X, out=forward_ad.make_dual(X.clone(), EXAMPLE))
 
 
-def test_a_subclass_that_gives_its_memory_another_meaning_is_refused():
-    class Doubled(torch.Tensor):
+class Logging(torch.Tensor):
+    @classmethod
+    def __torch_dispatch__(cls, function, types, arguments=(), keywords=None):
+        with torch._C._DisableTorchDispatch():
+            return function(*arguments, **(keywords or {}))
+
+
+class Doubled(torch.Tensor):
+    """It stands for twice what its memory holds."""
+
+    @classmethod
+    def __torch_dispatch__(cls, function, types, arguments=(), keywords=None):
+        if function is not torch.ops.aten.copy_.default:
+            return None
+        to, source = arguments
+        with torch._C._DisableTorchDispatch():
+            return to.copy_(source / 2 if isinstance(to, cls) else source * 2)
+
+
+@pytest.mark.parametrize(("subclass", "factor"), [(Logging, 1), (Doubled, 2)])
+def test_a_subclass_says_what_its_memory_means(subclass, factor):
+    memory = X.clone()
+    tensor = torch.Tensor._make_subclass(subclass, memory)
+    assert torch.equal(foothill.softshrink(tensor), functional.softshrink(X * factor))
+    assert foothill.softshrink(X, out=tensor) is tensor
+    assert torch.equal(memory * factor, functional.softshrink(X))
+
+
+def test_a_subclass_that_records_cannot_replay_without_the_call():
+    calls = []
+
+    class Recording(Logging):
         @classmethod
         def __torch_dispatch__(cls, function, types, arguments=(), keywords=None):
-            raise NotImplementedError
+            calls.append((function, arguments))
+            return super().__torch_dispatch__(function, types, arguments, keywords)
 
-    with pytest.raises(TypeError, match="input is a Doubled"):
-        foothill.softshrink(torch.Tensor._make_subclass(Doubled, X))
+    foothill.softshrink(torch.Tensor._make_subclass(Recording, X))
+    with pytest.raises(RuntimeError, match="this recording lacks a call"):
+        [function(*arguments) for function, arguments in calls.copy()]
 
 
 def test_a_mode_that_changes_the_result_is_refused():
