@@ -75,3 +75,10 @@ def test_a_file_of_a_unity_build_must_compile_by_itself(lint, tmp_path):
     listed.write_text(f"{tmp_path}/src/b.cc\n")
     files = {"a.cc": CLEAN, "b.cc": "int b() { return a(); }\n"}
     assert lint(files, "--compile-alone", listed) == [("b.cc", "1", "")]
+
+
+def test_a_file_of_a_unity_build_must_compile_with_the_oldest_clang(lint, tmp_path):
+    listed = tmp_path / "listed.txt"
+    listed.write_text(f"{tmp_path}/src/a.cc\n")
+    files = {"a.cc": 'static_assert(__clang_major__ > 14, "too old");\n'}
+    assert lint(files, "--compile-alone", listed) == [("a.cc", "1", "")]

@@ -22,6 +22,7 @@ from pathlib import Path
 # This version passes over system headers, which makes it four times as fast as 14.
 CLANG_TIDY = "clang-tidy-22"
 CLANG = "clang++-22"
+OLDEST_CLANG = "clang++-14"  # The oldest that the sources must compile with.
 CONFIGURATION = Path(__file__).resolve().parents[1] / ".clang-tidy"
 
 BATCH_SIZE = 16
@@ -111,7 +112,7 @@ class Linter:
     def __init__(self, scratch: Path, options: list[str]) -> None:
         self.scratch = scratch
         self.command = [CLANG_TIDY, "--quiet", f"--config-file={CONFIGURATION}", *options]
-        self.precompiled: dict[Flags, Path] = {}
+        self.precompiled: dict[tuple[str, Flags], Path] = {}
         self.reported: set[str] = set()
         self.has_failed = False
 
@@ -128,22 +129,23 @@ class Linter:
     def new_file(self, suffix: str) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch)) / f"batch{suffix}"
 
-    def precompile(self, header: Path, flags: Flags) -> None:
+    def precompile(self, compiler: str, header: Path, flags: Flags) -> None:
         output = self.new_file(".pch")
         folders = [f"-isystem{flags[i + 1]}" for i, flag in enumerate(flags) if flag == "-isystem"]
         options = [*language_flags(flags), *folders, "-fpch-instantiate-templates"]
-        self.report(run(CLANG, *options, "-x", "c++-header", header, "-o", output))
-        self.precompiled[language_flags(flags)] = output
+        self.report(run(compiler, *options, "-x", "c++-header", header, "-o", output))
+        self.precompiled[compiler, language_flags(flags)] = output
 
-    def flags_for(self, source: Source) -> list[str]:
+    def flags_for(self, source: Source, compiler: str = CLANG) -> list[str]:
         flags = [*source.flags, "-fno-caret-diagnostics"]
-        header = self.precompiled.get(language_flags(source.flags))
+        header = self.precompiled.get((compiler, language_flags(source.flags)))
         if header and not source.defines_a_macro:
             flags += ["-include-pch", str(header)]
         return flags
 
     def compile_alone(self, source: Source) -> None:
-        self.report(run(CLANG, *self.flags_for(source), "-fsyntax-only", source.path))
+        flags = self.flags_for(source, OLDEST_CLANG)
+        self.report(run(OLDEST_CLANG, *flags, "-fsyntax-only", source.path))
 
     def check_alone(self, source: Source) -> None:
         self.report(run(*self.command, source.path, "--", *self.flags_for(source)))
@@ -208,8 +210,12 @@ def main() -> int:
     ):
         linter = Linter(Path(scratch), options)
         if arguments.precompile:
-            kinds = {language_flags(source.flags): source.flags for source in sources}
-            list(pool.map(lambda f: linter.precompile(arguments.precompile, f), kinds.values()))
+            users = [(CLANG, source) for source in sources]
+            users += [(OLDEST_CLANG, source) for source in sources if source.path in alone]
+            kinds = {
+                (c, language_flags(s.flags)): (c, arguments.precompile, s.flags) for c, s in users
+            }
+            list(pool.map(lambda kind: linter.precompile(*kind), kinds.values()))
         jobs = [pool.submit(linter.check, batch) for batch in batches]
         jobs += [pool.submit(linter.compile_alone, s) for s in sources if s.path in alone]
         for job in jobs:

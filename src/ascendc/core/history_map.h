@@ -63,8 +63,8 @@ class HistoryMap {
         }
         run.id = new_ids[run.id];
       }
-      const auto repeats = std::ranges::unique(runs, {}, &Run::id);
-      runs.erase(repeats.begin(), repeats.end());
+      const auto same_value = [](const Run& one, const Run& other) { return one.id == other.id; };
+      runs.erase(std::unique(runs.begin(), runs.end(), same_value), runs.end());
       if (runs.capacity() > 2 * runs.size()) runs.shrink_to_fit();
     }
     merge_due_at_ = kFewValues + 2 * values_.size() + effort / kStepsForEachValue;

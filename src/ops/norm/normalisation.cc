@@ -13,7 +13,16 @@
 namespace foothill {
 namespace {
 
-enum Area { kX, kAddend, kY, kWeight, kBias, kMeans, kScales, kAreas };
+enum Area {
+  kXArea,
+  kAddendArea,
+  kYArea,
+  kWeightArea,
+  kBiasArea,
+  kMeansArea,
+  kScalesArea,
+  kForwardAreas
+};
 
 // Adjacent rows of one group of the tiling, and the thread's scratch for them.
 struct Batch {
@@ -30,7 +39,7 @@ struct Batch {
   }
 
   void write_statistics(const double* means, const double* scales) const {
-    auto* spare = scratch.area<float>(kY);
+    auto* spare = scratch.area<float>(kYArea);
     if (job.mean) job.mean->write(scratch, first_row, rows, means, spare);
     if (job.rstd) job.rstd->write(scratch, first_row, rows, scales, spare);
   }
@@ -74,8 +83,8 @@ class OrdinaryRows {
       : batch_(batch),
         job_(batch.job),
         scratch_(batch.scratch),
-        means_(scratch_.area<double>(kMeans)),
-        scales_(scratch_.area<double>(kScales)) {}
+        means_(scratch_.area<double>(kMeansArea)),
+        scales_(scratch_.area<double>(kScalesArea)) {}
 
   // Returns false, and writes nothing, if a row is not ordinary.
   bool try_to_normalise() {
@@ -97,10 +106,10 @@ class OrdinaryRows {
   }
 
   const T* read_input(const Tile& tile) const {
-    const T* x = job_.x.read<T>(scratch_, tile, kX);
+    const T* x = job_.x.read<T>(scratch_, tile, kXArea);
     if (!job_.addend) return x;
-    T* sums = scratch_.area<T>(kX);
-    std::transform(x, x + tile.size(), job_.addend->read<T>(scratch_, tile, kAddend), sums,
+    T* sums = scratch_.area<T>(kXArea);
+    std::transform(x, x + tile.size(), job_.addend->read<T>(scratch_, tile, kAddendArea), sums,
                    std::plus<>());
     return sums;
   }
@@ -132,9 +141,9 @@ class OrdinaryRows {
   }
 
   void write_results(const Tile tile, const T* x) const {
-    const Weights<T> weight(job_.weight, scratch_, tile, kWeight);
-    const Weights<T> bias(job_.bias, scratch_, tile, kBias);
-    T* y = scratch_.area<T>(kY);
+    const Weights<T> weight(job_.weight, scratch_, tile, kWeightArea);
+    const Weights<T> bias(job_.bias, scratch_, tile, kBiasArea);
+    T* y = scratch_.area<T>(kYArea);
     const OverflowWatch watch;
     for (int64_t i = 0; i < tile.rows; ++i) {
       math_.normalise(x + i * tile.columns, static_cast<T>(means_[i]), static_cast<T>(scales_[i]),
@@ -194,8 +203,8 @@ class ExtremeRow {
   using Wide = WideRange<T>;
 
   void read_input(const Tile& tile) {
-    x_ = job_.x.read<T>(scratch_, tile, kX);
-    if (job_.addend) addend_ = job_.addend->read<T>(scratch_, tile, kAddend);
+    x_ = job_.x.read<T>(scratch_, tile, kXArea);
+    if (job_.addend) addend_ = job_.addend->read<T>(scratch_, tile, kAddendArea);
   }
 
   Wide input(int64_t i) const { return addend_ != nullptr ? Wide{x_[i]} + addend_[i] : x_[i]; }
@@ -213,16 +222,16 @@ class ExtremeRow {
 
   void write_results(const Tile& tile, Wide mean, Wide rstd) {
     read_input(tile);
-    const T* weight = Weights<T>(job_.weight, scratch_, tile, kWeight).values;
-    const T* bias = Weights<T>(job_.bias, scratch_, tile, kBias).values;
-    T* y = scratch_.area<T>(kY);
+    const T* weight = Weights<T>(job_.weight, scratch_, tile, kWeightArea).values;
+    const T* bias = Weights<T>(job_.bias, scratch_, tile, kBiasArea).values;
+    T* y = scratch_.area<T>(kYArea);
     for (int64_t i = 0; i < tile.columns; ++i) {
       Wide value = (input(i) - mean) * rstd;
       if (weight != nullptr) value *= weight[i];
       y[i] = static_cast<T>(bias != nullptr ? value + bias[i] : value);
     }
     if (job_.x_sum) {
-      T* sums = scratch_.area<T>(kX);
+      T* sums = scratch_.area<T>(kXArea);
       std::transform(x_, x_ + tile.columns, addend_, sums, std::plus<>());
       job_.x_sum->write(scratch_, tile, sums);
     }
@@ -261,7 +270,7 @@ Work normalise_rows(std::shared_ptr<const Normalisation> job) {
   const auto normalise =
       job->compute_type == ACL_DOUBLE ? normalise_batch<double> : normalise_batch<float>;
   Work work = tiling.map_groups(
-      kAreas, [=, shared = std::move(job)](const TileScratch& scratch, int64_t group) {
+      kForwardAreas, [=, shared = std::move(job)](const TileScratch& scratch, int64_t group) {
         const Tile first = tiling.tile(group, 0);
         normalise({*shared, tiling, scratch, group, first.row, first.rows});
       });
