@@ -70,7 +70,8 @@ std::optional<Breach> first_breach(const OperatorSpec& spec, ChipFamily family,
   return std::nullopt;
 }
 
-std::string where_accepted(const OperatorSpec& spec, const CallFacts& call) {
+// Sources list the types that a chip has. Their silence on a limit does not say that it is absent.
+std::string where_accepted(const OperatorSpec& spec, const CallFacts& call, bool is_of_dtype) {
   FamilySet accepting;
   FamilySet undocumented;
   for (int i = 0; i < kChipFamilyCount; ++i) {
@@ -79,7 +80,10 @@ std::string where_accepted(const OperatorSpec& spec, const CallFacts& call) {
     (spec.chips->documented.contains(family) ? accepting : undocumented).insert(family);
   }
   std::string found;
-  if (!accepting.empty()) found += "; chips that accept it: " + names_of(accepting, " and ");
+  if (!accepting.empty()) {
+    found += is_of_dtype ? "; " : "; as far as is known, ";
+    found += "chips that accept it: " + names_of(accepting, " and ");
+  }
   if (!undocumented.empty()) {
     found += "; not documented, and so accepted here: " + names_of(undocumented, " and ");
   }
@@ -98,7 +102,7 @@ std::optional<Error> refusal_by(const Chip& chip, const Binder& planned, FormatT
   const std::string message =
       text("{}, which {} ({}) does not support{}{}{}; source: {}", breach->what, chip.name,
            name_of(chip.family), *breach->rule != '\0' ? ": " : "", breach->rule,
-           where_accepted(spec, call), breach->source);
+           where_accepted(spec, call, breach->is_of_dtype), breach->source);
   return breach->is_of_dtype ? Error::of_dtype(message) : Error(ACLNN_ERR_PARAM_INVALID, message);
 }
 

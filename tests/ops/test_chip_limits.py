@@ -11,6 +11,7 @@ from support.samples import arguments_for, sample_call
 from support.tensors import TensorList, empty, unbound
 
 A2_A3 = ("A2", "A3")
+A2_TO_950 = (*A2_A3, "950")
 
 
 def half(*dims, **fields):
@@ -160,13 +161,13 @@ LIMITS = [
     (("310P", *A2_A3), "multiple of 32", quantised(group=32), quantised(group=48)),
     (("310P", *A2_A3), "shorter than K", quantised(group=480), quantised(group=512)),
     (("310P", *A2_A3), "weight is 65536", quantised(n=65535), quantised(n=65536)),
-    (A2_A3, "entry of dilation is 2", max_pool(2, 1), max_pool(2, 2)),
-    (A2_A3, "entry of dilation is 2", max_pool(3, 1), max_pool(3, 2)),
+    (A2_TO_950, "entry of dilation is 2", max_pool(2, 1), max_pool(2, 2)),
+    (A2_TO_950, "entry of dilation is 2", max_pool(3, 1), max_pool(3, 2)),
     (A2_A3, "self has rank 7", matmul(6), matmul(7)),
-    (A2_A3, "out has rank 8", where(7), where(8)),
-    (A2_A3, "in repeats is 5", repeat(2, 3, 1, 5, 6), repeat(2, 3, 4, 5, 6)),
-    (A2_A3, "in repeats is 4", repeat(1, 3, 1, 5, 6), repeat(1, 3, 4, 5, 6)),
-    (A2_A3, "selfRef has rank 6", copy(5), copy(6)),
+    (A2_TO_950, "out has rank 8", where(7), where(8)),
+    (A2_TO_950, "in repeats is 5", repeat(2, 3, 1, 5, 6), repeat(2, 3, 4, 5, 6)),
+    (A2_TO_950, "in repeats is 4", repeat(1, 3, 1, 5, 6), repeat(1, 3, 4, 5, 6)),
+    (A2_TO_950, "selfRef has rank 6", copy(5), copy(6)),
     (("310P",), "x.shape[-1] is 15", rms_norm(16), rms_norm(15)),
     (A2_A3, "x.shape[-1] is 898", rotation(896), rotation(898)),
     (A2_A3, "tensors in self is 51", foreach_product(50), foreach_product(51)),
@@ -205,6 +206,11 @@ def test_both_sides_of_a_limit(chips, planner, refusing, words, within, beyond):
             assert words in verdict(chip, *beyond)
         else:
             assert words not in verdict(chip, *beyond)
+
+
+def test_silence_on_a_limit_is_not_called_acceptance(chips):
+    message = verdict(chips["A2"], *transposed([257], [1], [0]))
+    assert "as far as is known, chips that accept it: 950" in message
 
 
 WITH_CUBE_MATH = [
