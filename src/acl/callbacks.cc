@@ -1,4 +1,5 @@
 #include "runtime/callbacks.h"
+#include "base/cancellation.h"
 
 #include "acl/acl_rt.h"
 #include "base/boundary.h"
@@ -38,5 +39,5 @@ aclError aclrtUnSubscribeReport(uint64_t threadId, aclrtStream stream) {
 }
 
 aclError aclrtProcessReport(int32_t timeout) {
-  return runtime_call(__func__, [&] { process_one_callback(deadline_after(timeout)); });
+  return cancellable_call(__func__, [&] { process_one_callback(deadline_after(timeout)); });
 }

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 #include "base/thread_sanitizer.h"
 
@@ -37,6 +38,7 @@ void WatchedCall::announce(Api api, const char* call) {
   CallWatcher* watcher = call_watcher;
   if (watcher == nullptr || call == innermost_call) return;  // Or a part of the same call.
   outer_call_ = std::exchange(innermost_call, call);
+  hold_cancellation();
   enter_own_code();
   watcher->on_call(api, call);
 }
@@ -45,6 +47,7 @@ void WatchedCall::announce_return() noexcept {
   if (CallWatcher* watcher = call_watcher) watcher->on_return(innermost_call);
   innermost_call = outer_call_;
   leave_own_code();
+  release_cancellation();
 }
 
 int keep_failure(int status, const char* call, const char* message) noexcept {

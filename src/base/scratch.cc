@@ -8,6 +8,7 @@
 
 #include "base/arithmetic.h"
 #include "base/block_pool.h"
+#include "base/leak_sanitizer.h"
 #include "base/scratch_scope.h"
 
 namespace foothill {
@@ -62,6 +63,7 @@ std::byte* thread_scratch(size_t bytes) {
     release(nullptr);
     area = std::aligned_alloc(kCacheLineBytes, round_up(bytes, kCacheLineBytes));
     if (area == nullptr) throw std::bad_alloc();
+    excuse_from_leak_check(area);
     area_bytes = bytes;
   }
   return static_cast<std::byte*>(area);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/cancellation.h"
 #include "base/exit_hold.h"
 #include "base/openmp_team.h"
 #include "base/plain_team.h"
@@ -31,6 +32,7 @@ void run_team(int wanted, bool hurry, TeamWork work) {
     if (hurry) return work(0, 1);
     lock.lock();
   }
+  const CancellationHold uncancelled;
   // ThreadSanitizer cannot see how OpenMP orders its threads.
   if (has_thread_sanitizer() || !try_openmp_team(wanted, work)) run_plain_team(wanted, work);
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/cancellation.h"
 #include "base/fork.h"
 #include "base/report.h"
 #include "base/thread_sanitizer.h"
@@ -129,7 +130,7 @@ Delivery take_delivery(Deadline deadline) {
     was_subscribed = was_subscribed || box.is_subscribed(self);
     return box.has_delivery(self) || was_subscribed != box.is_subscribed(self);
   };
-  if (deadline) {
+  if (const CancellationWindow window; deadline) {
     box.changed.wait_until(lock, *deadline, has_answer);
   } else {
     box.changed.wait(lock, has_answer);
@@ -201,6 +202,7 @@ void process_one_callback(Deadline deadline) {
   try {
     const RunningScope running(delivery.done ? delivery.submission.get() : nullptr);
     const ClientCodeScope client_code;
+    const CancellationWindow window;
     delivery.callback(delivery.argument);
   } catch (...) {
     finish(delivery);

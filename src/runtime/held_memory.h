@@ -6,6 +6,8 @@
 #include <deque>
 #include <memory>
 
+#include "base/leak_sanitizer.h"
+
 namespace foothill {
 
 // The memory that one queue keeps and the program cannot see: its tasks' copies of their inputs,
@@ -50,7 +52,7 @@ class HeldMemory {
   // The resources are leaked: freeing them could need a lock that a thread of the parent held.
   void reset_in_forked_child() {
     refund(bytes_);
-    std::construct_at(&resources_);
+    abandon_contents(resources_);
   }
 
  private:

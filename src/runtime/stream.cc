@@ -36,10 +36,9 @@ StreamsLock Stream::admit(Task& task) {
 
 void Stream::make_room(StreamsLock& lock) {
   if (queue_.is_idle()) return;
-  queue_.run_until_host_is_needed(lock, [&] {
-    return queue_.size() < kQueueLimit &&
-           (queue_.backlog() <= kBacklogNanoseconds || is_main_thread());
-  });
+  queue_.run_until_host_is_needed(
+      lock, [&] { return queue_.backlog() <= kBacklogNanoseconds || is_main_thread(); });
+  queue_.make_room_for_entry(lock, kQueueLimit);
 }
 
 // Under the streams' lock.
@@ -154,7 +153,8 @@ uint64_t Stream::finish_queued_work(Deadline deadline) {
   // A task cannot be interrupted, so a waiter with a deadline leaves the work to the worker.
   worker_.hurry_to(position);
   const auto is_done = [&] { return queue_.completed() >= position; };
-  if (!streams_changed().wait_until(lock, *deadline, is_done)) {
+  while (!is_done()) {
+    if (wait_for_streams(lock, deadline) || is_done()) continue;
     fail(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "timeout has passed, but stream {} is still busy", id());
   }
   return position;

@@ -28,7 +28,7 @@ namespace foothill {
 
 class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
  public:
-  // A launch into a queue this long waits, unless the queue is itself waiting on the host.
+  // A launch into a queue this long waits.
   static constexpr size_t kQueueLimit = 2048;
   // So does one from any thread but the main one, into a queue with this much estimated work. Such
   // a thread may launch without end, and a program that synchronises as it exits must wait for it.

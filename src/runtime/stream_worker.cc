@@ -42,7 +42,7 @@ void StreamWorker::hurry_to(uint64_t position) {
 void StreamWorker::dismiss(StreamsLock& lock) {
   is_dismissed_ = true;
   queue_.needs_worker().notify_one();
-  streams_changed().wait(lock, [&] { return !is_running_ || !queue_.is_idle(); });
+  while (is_running_ && queue_.is_idle()) wait_for_streams(lock);
 }
 
 bool StreamWorker::should_take_head() const {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/cancellation.h"
 #include "runtime/all_streams.h"
 
 namespace foothill {
@@ -16,5 +17,12 @@ void reset_in_child() {
 }  // namespace
 
 StreamsSync::StreamsSync() : mutex(LockRank::kScheduler, {.in_child = reset_in_child}) {}
+
+bool wait_for_streams(StreamsLock& lock, Deadline deadline) {
+  const CancellationHold uncancelled;
+  if (deadline) return streams_changed().wait_until(lock, *deadline) == std::cv_status::no_timeout;
+  streams_changed().wait(lock);
+  return true;
+}
 
 }  // namespace foothill

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/fork.h"
+#include "runtime/deadline.h"
 
 namespace foothill {
 
@@ -27,5 +28,8 @@ inline StreamsLock lock_streams() { return StreamsLock(streams_sync().mutex); }
 
 // Notified whenever a queue moves on or a marker is reached.
 inline std::condition_variable& streams_changed() { return streams_sync().changed; }
+
+// Sleeps until that is notified, and may wake sooner. Returns false once the deadline has passed.
+bool wait_for_streams(StreamsLock& lock, Deadline deadline = {});
 
 }  // namespace foothill

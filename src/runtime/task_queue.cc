@@ -4,10 +4,13 @@
 #include <new>
 #include <utility>
 
+#include "base/leak_sanitizer.h"
+
 namespace foothill {
 namespace {
 
-constexpr std::chrono::seconds kPatienceWithHost{1};
+constexpr std::chrono::milliseconds kPatienceForBytes{1000};
+constexpr std::chrono::milliseconds kPatienceForEntries{100};
 constexpr int kMostDoublings = 30;
 
 bool is_this_thread(std::optional<pthread_t> thread) {
@@ -95,7 +98,7 @@ void TaskQueue::drop_task(Entry& entry) {
 
 void TaskQueue::complete_one() {
   held_.release_up_to(++completed_);
-  doublings_ = 0;
+  byte_doublings_ = entry_doublings_ = 0;
   if (is_idle()) {
     busy_.note_idle();
     backlog_ = 0;  // Rounding leaves a little.
@@ -153,7 +156,7 @@ void TaskQueue::run_to(StreamsLock& lock, uint64_t position) {
   while (completed_ < position) {
     if (step(lock)) continue;
     require_no_deadlock();
-    streams_changed().wait(lock);
+    wait_for_streams(lock);
   }
 }
 
@@ -174,7 +177,7 @@ void TaskQueue::run_own_entry(StreamsLock& lock, uint64_t position) {
 
 void TaskQueue::run_until_host_is_needed(StreamsLock& lock, FunctionRef<bool()> done) {
   while (!done() && !waits_on_host()) {
-    if (!step(lock)) streams_changed().wait(lock);
+    if (!step(lock)) wait_for_streams(lock);
   }
 }
 
@@ -184,18 +187,32 @@ void TaskQueue::finish_what_can_finish(StreamsLock& lock) {
 }
 
 bool TaskQueue::has_room_for(size_t bytes) const {
-  return held_.has_room_for(bytes, HeldMemory::kLimit << doublings_) || waits_for_this_thread();
+  return held_.has_room_for(bytes, HeldMemory::kLimit << byte_doublings_) ||
+         waits_for_this_thread();
 }
 
 void TaskQueue::make_room_for(StreamsLock& lock, size_t bytes) {
+  wait_for_room(
+      lock, [&] { return has_room_for(bytes); }, kPatienceForBytes, byte_doublings_);
+}
+
+void TaskQueue::make_room_for_entry(StreamsLock& lock, size_t limit) {
+  const auto has_room = [&] {
+    return size() < (limit << entry_doublings_) || waits_for_this_thread();
+  };
+  wait_for_room(lock, has_room, kPatienceForEntries, entry_doublings_);
+}
+
+void TaskQueue::wait_for_room(StreamsLock& lock, FunctionRef<bool()> has_room,
+                              Clock::duration patience, int& doublings) {
   const uint64_t position = submitted_;
   // Where the chain of queues stands at host code, and since when this thread has seen it there.
   std::pair<const TaskQueue*, uint64_t> stand;
   Clock::time_point since;
-  while (completed_ < position && !has_room_for(bytes)) {
+  while (completed_ < position && !has_room()) {
     if (step(lock)) continue;
     if (!waits_on_host()) {
-      streams_changed().wait(lock);
+      wait_for_streams(lock);
       continue;
     }
     const TaskQueue& blocker = blocking_queue();
@@ -203,14 +220,14 @@ void TaskQueue::make_room_for(StreamsLock& lock, size_t bytes) {
       stand = here;
       since = Clock::now();
     }
-    if (Clock::now() - since < kPatienceWithHost) {
-      streams_changed().wait_until(lock, since + kPatienceWithHost);
+    if (Clock::now() - since < patience) {
+      wait_for_streams(lock, since + patience);
       continue;
     }
     // However much is asked for, one wait makes room for it.
     do {
-      doublings_ = std::min(doublings_ + 1, kMostDoublings);
-    } while (doublings_ < kMostDoublings && !has_room_for(bytes));
+      doublings = std::min(doublings + 1, kMostDoublings);
+    } while (doublings < kMostDoublings && !has_room());
     return;
   }
 }
@@ -230,7 +247,7 @@ void TaskQueue::reset_in_forked_child() {
     if (entry.marker) entry.marker->reach_in_forked_child();
   }
   // Leaked: freeing them could need a lock that another thread of the parent held.
-  std::construct_at(&entries_);
+  abandon_contents(entries_);
   held_.reset_in_forked_child();
   busy_.note_idle();
   completed_ = submitted_;

@@ -90,6 +90,8 @@ class TaskQueue {
   // Runs the queue until it may hold `bytes` more, or has done what it has now. Host code may be
   // waiting for the caller, so the limit doubles for each second that the queue stands at some.
   void make_room_for(StreamsLock& lock, size_t bytes);
+  // The same for one more entry. This limit doubles ten times as fast.
+  void make_room_for_entry(StreamsLock& lock, size_t limit);
   // Holds `resource` until the entries that it has now are done. Returns false for lack of memory.
   bool try_to_hold(const std::shared_ptr<const void>& resource, size_t bytes) noexcept;
 
@@ -101,6 +103,8 @@ class TaskQueue {
   bool execute(StreamsLock& lock, Task& task);
   void drop_task(Entry& entry);
   void complete_one();
+  void wait_for_room(StreamsLock& lock, FunctionRef<bool()> has_room, Clock::duration patience,
+                     int& doublings);
 
   const TaskQueue& blocking_queue() const;
   bool head_is_host_function() const;
@@ -119,7 +123,9 @@ class TaskQueue {
   bool abandoned_ = false;
   FirstFailure failure_;
   HeldMemory held_;
-  int doublings_ = 0;  // Of the limit on held memory, until the queue moves on.
+  // How often each limit has doubled since the queue last moved on.
+  int byte_doublings_ = 0;
+  int entry_doublings_ = 0;
   BusyLink busy_;
   std::condition_variable needs_worker_;
 };

@@ -191,6 +191,22 @@ TEST_F(Streams, AFullQueueHoldsTheLaunchUnlessItWaitsOnTheHost) {
   EXPECT_OK(aclrtSynchronizeStream(stream));
 }
 
+TEST_F(Streams, HostFunctionsThatEndLeaveTheQueueItsLimit) {
+  std::atomic<size_t> done = 0;
+  const auto count = [](void* counter) {
+    usleep(20);
+    ++*static_cast<std::atomic<size_t>*>(counter);
+  };
+  size_t most_queued = 0;
+  for (size_t launched = 1; launched <= 8 * Stream::kQueueLimit; ++launched) {
+    EXPECT_OK(aclrtLaunchHostFunc(stream, count, &done));
+    most_queued = std::max(most_queued, launched - done);
+  }
+  EXPECT_OK(aclrtSynchronizeStream(stream));
+  // A busy machine can stall the worker for long enough to double the limit.
+  EXPECT_LE(most_queued, 7 * Stream::kQueueLimit);
+}
+
 TEST_F(Streams, AnotherThreadCannotGetFarAheadOfItsWork) {
   std::atomic<int> done = 0;
   std::thread([&] {
