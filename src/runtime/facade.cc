@@ -3,11 +3,11 @@
 // costs none.
 #include "runtime/facade.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
-
 #include <map>
 #include <mutex>
 #include <new>
@@ -20,7 +20,9 @@
 #include "base/fork.h"
 #include "base/heap.h"
 #include "base/range_set.h"
+#include "base/text.h"
 #include "runtime/memory_file.h"
+#include "runtime/used_pages.h"
 
 namespace foothill {
 namespace {
@@ -30,6 +32,7 @@ constexpr size_t kArenaBytes = size_t{64} << 20;
 // Past this many, only large device buffers get lone facades.
 constexpr size_t kMostLoneFacades = 2048;
 constexpr size_t kAlwaysLoneBytes = size_t{16} << 20;
+constexpr size_t kMostMibForChildInSilence = 256;
 
 // The pool's lock is a leaf too, so these must begin and end outside the facades' lock.
 class OwnedBlock {
@@ -96,8 +99,12 @@ struct FacadeRecord : Facade {
 void copy_for_child();
 void drop_childs_copy();
 void adopt_childs_copy();
+void warn_of_costly_fork();
 
 struct Facades {
+  // Unlike the lock's hooks, this runs when the locks are free again.
+  Facades() { pthread_atfork(nullptr, warn_of_costly_fork, nullptr); }
+
   ForkSafe<std::mutex> mutex{LockRank::kLeaf,
                              {copy_for_child, drop_childs_copy, adopt_childs_copy}};
   std::map<const std::byte*, FacadeRecord> all;
@@ -109,6 +116,7 @@ struct Facades {
   std::atomic<bool> has_host_in{false};
   std::atomic<bool> is_short_of_mappings{false};
   std::optional<MemoryFile> childs_copy;
+  std::atomic<size_t> most_copied_for_child{0};
 };
 
 Facades& facades() {
@@ -165,7 +173,26 @@ void share(FacadeRecord& facade) {
   throw std::bad_alloc();
 }
 
-// A child must not share memory with its parent, so it is given a copy.
+bool fill_childs_copy(const MemoryFile& file, bool skips_absent) {
+  size_t copied = 0;
+  for (const auto& entry : facades().all) {
+    const FacadeRecord& facade = entry.second;
+    if (facade.data == nullptr || (facade.arena == nullptr && !facade.block.is_remapped)) continue;
+    const size_t offset = facade.arena != nullptr
+                              ? facade.arena->childs_offset + facade.first(0).begin
+                              : facade.childs_offset;
+    const auto copy = [&](std::span<std::byte> run) {
+      copied += run.size();
+      return file.write(run.data(), run.size(), offset + (run.data() - facade.data));
+    };
+    if (!for_each_used_run({facade.data, facade.bytes}, skips_absent, copy)) return false;
+  }
+  if (copied > facades().most_copied_for_child) facades().most_copied_for_child = copied;
+  return true;
+}
+
+// A child must not share memory with its parent, so it is given a copy. The system cannot make that
+// lazily: a private mapping would show the parent's later writes, and cannot be at two addresses.
 void copy_for_child() {
   size_t bytes = 0;
   for (auto& [start, arena] : facades().arenas) {
@@ -176,13 +203,23 @@ void copy_for_child() {
   }
   if (bytes == 0) return;
   const MemoryFile& file = facades().childs_copy.emplace(bytes);
-  for (const auto& [address, facade] : facades().all) {
-    if (facade.data == nullptr || (facade.arena == nullptr && !facade.block.is_remapped)) continue;
-    const size_t offset = facade.arena != nullptr
-                              ? facade.arena->childs_offset + facade.first(0).begin
-                              : facade.childs_offset;
-    if (!file.write(facade.data, facade.bytes, offset)) return drop_childs_copy();
-  }
+  // Pages may go to swap meanwhile, so it asks again afterwards.
+  const bool is_filled =
+      (!may_have_pages_in_swap() && fill_childs_copy(file, true) && !may_have_pages_in_swap()) ||
+      fill_childs_copy(file, false);
+  if (!is_filled) drop_childs_copy();
+}
+
+void warn_of_costly_fork() try {
+  static std::atomic_flag has_warned;
+  const size_t mib = facades().most_copied_for_child >> 20;
+  if (mib <= kMostMibForChildInSilence || has_warned.test_and_set()) return;
+  warn_of_check_limit(
+      text("a fork has copied {} MiB of pinned memory for its child, which is more than {} MiB: in "
+           "checking mode each child takes that much memory, so fork before you fill the buffers",
+           mib, kMostMibForChildInSilence));
+} catch (const std::bad_alloc&) {
+  return;
 }
 
 void drop_childs_copy() { facades().childs_copy.reset(); }

@@ -4,9 +4,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <mutex>
+#include <new>
+#include <vector>
 
 #include "base/error.h"
+#include "base/thread_id.h"
+#include "base/thread_sanitizer.h"
 #include "runtime/all_streams.h"
 #include "runtime/allocation_table.h"
 #include "runtime/findings.h"
@@ -31,9 +36,7 @@ void require_within_pinned(const Allocation& home, void* address, size_t size) {
 
 void require_clients_own(void* address, size_t size) {
   resolve("ptr", address, {0, 1});  // Fails if it was freed.
-  const size_t lead = address_number(address) % page_bytes();
-  if (msync(static_cast<std::byte*>(address) - lead, lead + size, MS_ASYNC) != 0 &&
-      errno == ENOMEM) {
+  if (!process_has_memory_at(address, size)) {
     refuse("ptr is {} and size {}, but the process has no memory at some of those addresses",
            address, size);
   }
@@ -89,7 +92,47 @@ void finish_users_of(const Allocation& memory) {
   }
 }
 
+// Stops at host code, which may never end.
+void finish_users_at_exit() noexcept try {
+  const OwnCodeScope own_code;
+  std::vector<Allocation> own;
+  {
+    const std::lock_guard lock(allocation_table().mutex);
+    for (const auto& [start, registration] : allocation_table().registrations) {
+      if (registration.allocation.id != 0) own.push_back(registration.allocation);
+    }
+  }
+  if (own.empty()) return;
+  const auto uses_any = [&](const Task& task) {
+    return std::ranges::any_of(own, [&](const Allocation& each) { return may_use(task, each); });
+  };
+  for (const std::shared_ptr<Stream>& stream : all_streams()) {
+    StreamsLock lock = lock_streams();
+    if (stream->queue().last_task_where(uses_any) > 0) stream->queue().finish_what_can_finish(lock);
+  }
+} catch (const std::bad_alloc&) {
+  return;
+}
+
+// The destructor of a static object may free the memory under a queued task. A handler runs before
+// only those of the objects that exist already, but the main thread's own objects end before all.
+void finish_users_before_destructors() {
+  struct MainThreadsEnd {
+    ~MainThreadsEnd() { finish_users_at_exit(); }
+  };
+  [[maybe_unused]] static const int registered = std::atexit(finish_users_at_exit);
+  if (is_main_thread()) {
+    [[maybe_unused]] thread_local const MainThreadsEnd end;
+  }
+}
+
 }  // namespace
+
+bool process_has_memory_at(void* address, size_t size) {
+  const size_t lead = address_number(address) % page_bytes();
+  return msync(static_cast<std::byte*>(address) - lead, lead + size, MS_ASYNC) == 0 ||
+         errno != ENOMEM;
+}
 
 void register_host_memory(void* address, size_t size, bool is_mapped) {
   require_not_null(address, "ptr");
@@ -117,6 +160,7 @@ void register_host_memory(void* address, size_t size, bool is_mapped) {
     table.registrations.emplace(address_number(address), Registration{size, is_mapped, made});
   }
   if (!is_own) return;
+  finish_users_before_destructors();
   notify(&Observer::on_allocate, made);
   if (is_mapped && address_number(address) % kMappedAlignment != 0 &&
       is_checked(Check::kDeviceHazard)) {

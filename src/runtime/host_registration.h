@@ -15,4 +15,7 @@ void unregister_host_memory(void* address);
 // Fails unless `address` is in memory that is mapped.
 void* device_pointer_of(void* address);
 
+// False if some of those addresses have no pages, as after the client has freed a large block.
+bool process_has_memory_at(void* address, size_t size);
+
 }  // namespace foothill

@@ -285,6 +285,69 @@ void many_touched() {
   print_mappings();
 }
 
+// The MiB of those pages that take memory, whichever process has touched them.
+size_t mebibytes_present(char* memory, size_t bytes) {
+  std::vector<unsigned char> pages(bytes / getpagesize());
+  expect(mincore(memory, bytes, pages.data()) == 0, "mincore");
+  return std::count(pages.begin(), pages.end(), 1) * getpagesize() / kMiB;
+}
+
+// Prints what a buffer with a few used pages takes in a child, and then in the parent.
+void sparse_across_fork() {
+  constexpr size_t kBytes = 128 * kMiB;
+  char* const memory = take(kBytes);
+  const std::vector<size_t> used = {0, 4 * kMiB - 1, 4 * kMiB, 77 * kMiB + 5, kBytes - 1};
+  const auto hold = [&](char value) {
+    return std::all_of(used.begin(), used.end(), [&](size_t at) { return memory[at] == value; });
+  };
+  for (const size_t at : used) memory[at] = 1;
+  int changed[2];
+  expect(pipe(changed) == 0, "pipe");
+  const pid_t child = fork();
+  if (child == 0) {
+    char token = 0;
+    const bool inherits = read(changed[0], &token, 1) == 1 && hold(1) && memory[50 * kMiB] == 0;
+    for (const size_t at : used) memory[at] = 3;
+    dprintf(STDOUT_FILENO, "%zu\n", mebibytes_present(memory, kBytes));
+    _exit(inherits ? 0 : 1);
+  }
+  for (const size_t at : used) memory[at] = 2;
+  memory[50 * kMiB] = 2;
+  int status = 1;
+  expect(write(changed[1], "", 1) == 1 && waitpid(child, &status, 0) == child, "waitpid");
+  expect(status == 0 && hold(2), "the child did not get a copy of its own");
+  std::printf("%zu\n", mebibytes_present(memory, kBytes));
+}
+
+void full_across_forks() {
+  filled(260 * kMiB);
+  for (int i = 0; i < 2; ++i) {
+    if (fork() == 0) _exit(0);
+    wait(nullptr);
+  }
+}
+
+// Prints the last byte that has arrived when the memory's owner ends.
+struct Downloads {
+  static constexpr size_t kBytes = 32 * kMiB;
+
+  Downloads() {
+    aclrtStream stream = nullptr;
+    ok(aclrtCreateStream(&stream));
+    ok(aclrtHostRegisterV2(own.data(), kBytes, ACL_HOST_REG_PINNED));
+    char* const device = take(kBytes);
+    for (int value = 1; value <= 5; ++value) {
+      ok(aclrtMemsetAsync(device, kBytes, value, kBytes, stream));
+      ok(aclrtMemcpyAsync(own.data(), kBytes, device, kBytes, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+    }
+  }
+  ~Downloads() { std::printf("%d\n", own.back()); }
+
+  std::vector<char> own = std::vector<char>(kBytes);
+};
+
+void exit_with_downloads() { static const Downloads downloads; }
+
 void has_guard_markers() {
   void* page = mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   std::printf("%d\n", madvise(page, 1, kInstallGuards) == 0 ? 1 : 0);
@@ -313,6 +376,9 @@ int main(int argc, char** argv) {
       {"many_faulty", many_faulty},
       {"many_uploads", many_uploads},
       {"many_touched", many_touched},
+      {"sparse_across_fork", sparse_across_fork},
+      {"full_across_forks", full_across_forks},
+      {"exit_with_downloads", exit_with_downloads},
       {"has_guard_markers", has_guard_markers}};
   if (argc < 2) return 3;
   is_pinned = argc > 2 && std::string(argv[2]) == "pinned";

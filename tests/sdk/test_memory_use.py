@@ -107,3 +107,22 @@ def test_the_host_is_let_into_any_number_of_device_buffers(run):
     result = run("many_touched", FOOTHILL_CHECK=1)
     assert (result.returncode, errors(result)) == (1, ["host-access"]), result.stdout
     assert int(result.stdout) < 30000
+
+
+def test_a_child_gets_only_the_pinned_pages_that_are_used(run):
+    result = run("sparse_across_fork", "pinned", FOOTHILL_CHECK=1)
+    in_child, in_parent = figures(result)
+    assert (in_child < 32, result.stderr) == (True, "")  # Of 128 MiB.
+    has_swap = len(Path("/proc/swaps").read_text().splitlines()) > 1
+    assert in_parent < 32 or has_swap
+
+
+def test_a_costly_fork_is_named_once(run):
+    result = run("full_across_forks", "pinned", FOOTHILL_CHECK=1)
+    assert result.returncode == 0
+    assert re.findall(r"copied (\d+) MiB.*\[check-limit\]", result.stderr) == ["260"]
+
+
+@pytest.mark.parametrize("check", ["off", "1"])
+def test_registered_memory_outlives_its_copies_at_exit(run, check):
+    assert figures(run("exit_with_downloads", FOOTHILL_CHECK=check)) == [5]
