@@ -13,7 +13,6 @@
 #include "base/openmp_fork.h"
 #include "base/openmp_runtime.h"
 #include "base/parallel.h"
-#include "base/thread_id.h"
 #include "base/thread_room.h"
 
 namespace foothill {
@@ -29,30 +28,15 @@ using Departures = std::atomic<unsigned>;
 std::array<Departures, 64> departures_by_team{};
 size_t teams_seen = 0;
 
-// The living threads that have served, as far as there is room. A free place holds 0.
-std::array<std::atomic<pid_t>, 1024> member_ids{};
-
-void replace_member_id(pid_t old_id, pid_t new_id) {
-  for (std::atomic<pid_t>& place : member_ids) {
-    if (pid_t found = place; found == old_id && place.compare_exchange_strong(found, new_id))
-      return;
-  }
-}
-
 void note_departure(void* team) { ++*static_cast<Departures*>(team); }
 
-void note_end_of_member(void* team) {
-  note_departure(team);
-  replace_member_id(kernel_thread_id(), 0);
-}
-
 pthread_key_t team_of_member;
-const bool sees_departures = pthread_key_create(&team_of_member, note_end_of_member) == 0;
+const bool sees_departures = pthread_key_create(&team_of_member, note_departure) == 0;
 
 void note_membership(Departures& team) {
   void* const before = pthread_getspecific(team_of_member);
   if (before == &team) return;
-  before != nullptr ? note_departure(before) : replace_member_id(0, kernel_thread_id());
+  if (before != nullptr) note_departure(before);
   pthread_setspecific(team_of_member, &team);
 }
 
@@ -69,7 +53,6 @@ ThreadRoom room_for_openmp;
 [[maybe_unused]] const int child_has_no_team = pthread_atfork(nullptr, nullptr, [] {
   last_team = {};
   room_for_openmp = {};
-  std::ranges::fill(member_ids, 0);
 });
 
 int surviving_team_size() {
@@ -130,12 +113,6 @@ bool try_openmp_team(int wanted, TeamWork work) {
     if (member < members) work(member, members);
   }
   return true;
-}
-
-bool is_idle_openmp_thread(pid_t thread) {
-  if (std::find(member_ids.begin(), member_ids.end(), thread) == member_ids.end()) return false;
-  const OpenMpUse use;
-  return use.is_granted() && omp_in_parallel() == 0;
 }
 
 }  // namespace foothill

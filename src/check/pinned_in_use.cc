@@ -1,11 +1,15 @@
 // The host touches the pinned buffer of a copy that it has not synchronised with.
 //
-// Pages that hold nothing but the copy's bytes are protected until then. The pages at its ends may
-// hold bytes that are free to use, so there only a change to a source is found, by comparing.
+// Pages that hold nothing but the copy's bytes are protected until then (ProtectedPages). The pages
+// at its ends may hold bytes that are free to use, so there only a change to a source is found, by
+// comparing (ComparedBytes).
 //
 // A correct program must take no fault, since it may have its own handler, block signals, or pass
-// the buffer to a system call. So a copy that is behind host code is protected only once it starts.
-// There is one exception, for the touches of the thread that launches: see `guard_`.
+// the buffer to a system call. So a copy that is behind host code is watched only once it starts
+// (HostCodeAhead). And operators' operands are never watched, since the host may poll mapped
+// memory.
+#include <pthread.h>
+
 #include <list>
 #include <map>
 #include <unordered_map>
@@ -13,20 +17,19 @@
 
 #include "base/arithmetic.h"
 #include "base/frames.h"
+#include "check/compared_bytes.h"
 #include "check/finding.h"
 #include "check/host_code_ahead.h"
 #include "check/observers.h"
-#include "check/program_threads.h"
 #include "check/protected_pages.h"
 #include "check/visit.h"
-#include "runtime/allocation_table.h"
+#include "runtime/host_registration.h"
 #include "runtime/page_faults.h"
 #include "runtime/task.h"
 
 namespace foothill::check {
 namespace {
 
-constexpr std::chrono::milliseconds kFirstPatience(64);
 constexpr int kCopiesToLookBack = 8;
 
 struct Buffer {
@@ -35,29 +38,15 @@ struct Buffer {
 
   ProtectedPages pages;
   bool is_one_tensor;  // PyTorch gives each its own buffer, rounded up to a power of two.
-  int64_t pending_writes = 0;
-  uint64_t writes = 0;  // By any task, so far.
 };
 
 struct Pending : StoredVisit {
+  // Both are empty while it is behind host code.
   std::vector<ByteRange> pages = {};
-  std::vector<ByteRange> ends = {};
-  size_t hash_of_ends = 0;
-  uint64_t writes_before = 0;
-  bool is_protected = false;
-  bool is_behind_host_code = false;  // Until it starts.
+  ComparedBytes::Watch ends = {};
 
   bool is_known_done() const { return task->stream->is_known(position); }
   bool writes() const { return operand->bound.use != Usage::kRead; }
-
-  size_t hash_ends() const {
-    size_t hash = 0;
-    for (const ByteRange end : ends) {
-      const auto* first = reinterpret_cast<const char*>(operand->home.data + end.begin);
-      hash = hash * 31 + std::hash<std::string_view>()({first, static_cast<size_t>(end.size())});
-    }
-    return hash;
-  }
 };
 
 // One stream's.
@@ -67,44 +56,93 @@ struct Copies {
       latest;
 };
 
-bool is_host_function(const Task& task) {
-  return task.plan().kind == TaskKind::kHostCode &&
-         std::string_view(task.plan().name) == "aclrtLaunchHostFunc";
-}
+// Whether this thread's call has launched a copy that it should try to finish.
+thread_local bool has_copy_to_finish = false;
 
-void divide_into_pages(Pending& pending, bool is_one_tensor) {
+void divide_into_pages(const OperandUse& operand, bool is_one_tensor,
+                       FunctionRef<void(ByteRange)> take_pages,
+                       FunctionRef<void(ByteRange)> take_end) {
   const auto page = static_cast<int64_t>(page_bytes());
-  const auto size = static_cast<int64_t>(pending.operand->home.size);
-  pending.operand->bound.bytes.for_each_run([&](ByteRange run) {
+  const auto size = static_cast<int64_t>(operand.home.size);
+  operand.bound.bytes.for_each_run([&](ByteRange run) {
     const bool is_last = run.end == size || (is_one_tensor && run.begin == 0 && 2 * run.end > size);
     const ByteRange whole{round_up(run.begin, page),
                           is_last ? round_up(run.end, page) : run.end / page * page};
     // Tasks use registered memory at the host's own addresses, so it can only be compared.
-    if (whole.size() <= 0 || pending.operand->home.is_registered) {
-      pending.ends.push_back(run);
+    if (whole.size() <= 0 || operand.home.is_registered) {
+      take_end(run);
     } else {
-      pending.pages.push_back(whole);
-      if (run.begin < whole.begin) pending.ends.push_back({run.begin, whole.begin});
+      take_pages(whole);
+      if (run.begin < whole.begin) take_end({run.begin, whole.begin});
       // The rest of that page is free to use, and a use takes the protection away.
-      if (is_last && run.end < size) pending.ends.push_back({(run.end - 1) / page * page, run.end});
-      if (whole.end < run.end) pending.ends.push_back({whole.end, run.end});
+      if (is_last && run.end < size) take_end({(run.end - 1) / page * page, run.end});
+      if (whole.end < run.end) take_end({whole.end, run.end});
     }
     return true;
   });
 }
 
-Finding finding_for(const Pending& pending, const std::string& what) {
-  const StreamId stream = pending.task->stream->stream;
-  const char* verb = verb_for(pending.operand->bound.use);
-  return Finding{
-      text("{} while stream {} {} it\nsynchronise the stream, or an event after the copy, first",
-           what, stream, verb),
-      {{"other", pending.task->site,
-        text("stream {} {} {}, launched", stream, verb, describe(*pending.visit().operand))}}}
-      .about(pending.operand->home);
+bool is_disturbed(const Pending& pending, const PageFault& fault) {
+  const Allocation& home = pending.operand->home;
+  const auto holds_it = [&](ByteRange pages) {
+    return fault.offset >= pages.begin && fault.offset < pages.end;
+  };
+  const int64_t end = pending.extent().end;
+  const bool is_past_the_copy = fault.offset >= end && std::cmp_less(end, home.size);
+  return home.id == fault.allocation.id && !is_past_the_copy &&
+         (fault.is_write || pending.writes()) && std::ranges::any_of(pending.pages, holds_it) &&
+         !pending.is_known_done();
+}
+
+// The program has freed its own memory, although that is still registered.
+bool has_vanished(const Allocation& home, ByteRange bytes) {
+  return home.is_registered && !process_has_memory_at(home.address + bytes.begin, bytes.size());
+}
+
+void report_in_use(const Pending& pending, const CallSite* site, FunctionRef<std::string()> what) {
+  report({Check::kPinnedInUse, site, "", pending.task->site}, [&] {
+    const StreamId stream = pending.task->stream->stream;
+    const char* verb = verb_for(pending.operand->bound.use);
+    return Finding{
+        text("{} while stream {} {} it\nsynchronise the stream, or an event after the copy, first",
+             what(), stream, verb),
+        {{"other", pending.task->site,
+          text("stream {} {} {}, launched", stream, verb, describe(*pending.visit().operand))}}}
+        .about(pending.operand->home);
+  });
+}
+
+// The host learns that a copy is done in a call, or else because a host function starts.
+void report_earlier_misuse(const Pending& done, const char* misuse) {
+  const Submission* function = *current_call() == '\0' ? running_submission() : nullptr;
+  report_in_use(done, function != nullptr ? function->site : current_call_site(), [&] {
+    return text("before this {}, the host {}", function != nullptr ? "function ran" : "call",
+                misuse);
+  });
+}
+
+// The task is about to crash on it.
+void report_vanished(const Submission& task, const OperandUse& operand) {
+  report({Check::kUseAfterFree, task.site, operand.name}, [&] {
+    return Finding{text("{} is in registered memory that has been freed\n"
+                        "synchronise and call aclrtHostUnregister before you free it",
+                        describe(operand))}
+        .about(operand.home);
+  });
 }
 
 class PinnedInUseCheck : public Observer {
+ public:
+  // A forked child's streams are empty.
+  void forget_copies() {
+    const std::lock_guard lock(checks_mutex());
+    for (auto& [stream, copies] : pending_) {
+      while (!copies.in_order.empty()) remove(copies, copies.in_order.begin());
+    }
+    compared_.forget_running_tasks();
+  }
+
+ private:
   void on_allocate(const Allocation& made) override {
     if (made.kind != MemoryKind::kPinned || (made.address == made.data && !made.is_registered)) {
       return;
@@ -113,60 +151,81 @@ class PinnedInUseCheck : public Observer {
         made.allocated_at != nullptr && is_called_by_torch_npu(*made.allocated_at);
     const std::lock_guard lock(checks_mutex());
     buffers_.try_emplace(made.id, made, is_pytorchs);
-    if (made.is_registered) registered_[address_number(made.address) + made.size] = made;
   }
 
   void on_free(const Allocation& freed) override {
     const std::lock_guard lock(checks_mutex());
-    buffers_.erase(freed.id);
-    const auto entry = registered_.find(address_number(freed.address) + freed.size);
-    if (entry != registered_.end() && entry->second.id == freed.id) registered_.erase(entry);
+    if (buffers_.erase(freed.id) > 0) compared_.note_free(freed);
   }
 
   void on_submit(const Task& task, StreamId /*stream*/) override {
     Submission& given = *task.submission();
-    if (given.kind == TaskKind::kHostCode) add_host_code(task);
+    if (!given.stream || given.kind == TaskKind::kOperator) return;
+    const std::lock_guard lock(checks_mutex());
+    if (given.kind == TaskKind::kHostCode) host_code_.add(task, !buffers_.empty());
     for (const OperandUse& operand : given.operand_uses) {
-      if (operand.home.id == 0 && operand.bound.use != Usage::kRead) note_pageable_write(operand);
-      if (!operand.is_pinned()) continue;
-      const std::lock_guard lock(checks_mutex());
-      Buffer* buffer = buffer_of(operand);
-      if (buffer == nullptr) continue;
-      if (operand.bound.use != Usage::kRead) ++buffer->writes;
-      if (given.stream && given.kind != TaskKind::kOperator) {
-        add(*buffer, {StoredVisit::of(Visit::of(given.shared_from_this(), operand))});
+      if (buffer_of(operand) == nullptr) continue;
+      const bool is_behind_host_code = host_code_.is_ahead_of(given);
+      add({StoredVisit::of(Visit::of(given.shared_from_this(), operand))}, is_behind_host_code);
+      // A copy that has finished cannot crash on registered memory that is freed too early.
+      const bool should_finish = operand.home.is_registered ||
+                                 (is_behind_host_code && !is_guarded_already(given, operand));
+      if (should_finish && running_submission() == nullptr) {
+        to_finish_[pthread_self()] = given.shared_from_this();
+        has_copy_to_finish = true;
       }
     }
   }
 
+  void on_return(const char* /*call*/) override {
+    if (!has_copy_to_finish || running_submission() != nullptr) return;
+    has_copy_to_finish = false;
+    std::unique_lock lock(checks_mutex());
+    const auto copy = to_finish_.extract(pthread_self());
+    lock.unlock();
+    host_code_.try_to_finish(*copy.mapped());
+  }
+
   void on_start(const Task& task, StreamId /*stream*/) override {
     const Submission& started = *task.submission();
-    if (!has_host_code_ || !started.stream) return;
-    std::unique_lock lock(checks_mutex());
-    host_code_.drop([&](const Submission& host_code) { return started.comes_after(host_code); });
-    if (guard_ && started.kind == TaskKind::kHostCode) let_launcher_finish(lock);
-    for (auto [entry, end] = behind_host_code_.equal_range(&started); entry != end; ++entry) {
-      Pending& pending = *entry->second;
-      pending.is_behind_host_code = false;
-      if (buffer_of(*pending.operand) != nullptr) pending.hash_of_ends = pending.hash_ends();
-      set_protected(pending, true);
+    for (const OperandUse& operand : started.operand_uses) {
+      if (has_vanished(operand.home, operand.bound.bytes.extent()))
+        report_vanished(started, operand);
     }
-    behind_host_code_.erase(&started);
+    if (started.kind == TaskKind::kHostCode) host_code_.wait_for_launcher(started);
+    if (started.stream && host_code_.has_had_any()) {
+      const std::lock_guard lock(checks_mutex());
+      host_code_.drop([&](const Submission& host_code) { return started.comes_after(host_code); });
+      for (auto [entry, end] = behind_host_code_.equal_range(&started); entry != end; ++entry) {
+        watch(*entry->second);
+      }
+      behind_host_code_.erase(&started);
+    }
+    if (ComparedBytes::may_write_host_memory(started)) {
+      const std::lock_guard lock(checks_mutex());
+      compared_.note_start(started);
+    }
   }
 
-  // A callback's task only hands it to its thread.
   void on_finish(const Task& task, StreamId /*stream*/) override {
-    if (!is_host_function(task)) return;
-    const std::lock_guard lock(checks_mutex());
-    host_code_.drop([&](const Submission& host_code) { return &host_code == task.submission(); });
+    const Submission& finished = *task.submission();
+    // A callback's task only hands it to its thread.
+    if (HostCodeAhead::is_host_function(task)) {
+      const std::lock_guard lock(checks_mutex());
+      host_code_.drop([&](const Submission& host_code) { return &host_code == &finished; });
+    } else if (ComparedBytes::may_write_host_memory(finished)) {
+      const std::lock_guard lock(checks_mutex());
+      compared_.note_finish(finished);
+    }
   }
 
+  // Whichever thread learns that a copy is done comes here before the program's code can act on it.
   void on_synchronize(StreamPoint /*point*/) override {
     const std::lock_guard lock(checks_mutex());
     host_code_.drop([](const Submission& host_code) { return host_code.is_known_done(); });
     for (auto& [stream, copies] : pending_) {
       while (!copies.in_order.empty() && copies.in_order.front().is_known_done()) {
-        compare_ends(copies.in_order.front());
+        judge(copies.in_order.front());
         remove(copies, copies.in_order.begin());
       }
     }
@@ -184,30 +243,12 @@ class PinnedInUseCheck : public Observer {
           std::find_if(copies.in_order.rbegin(), copies.in_order.rend(),
                        [&](const Pending& one) { return is_disturbed(one, fault); });
       if (pending == copies.in_order.rend()) continue;
-      pending->ends.clear();  // One report is enough.
-      pending->hash_of_ends = pending->hash_ends();
-      report({Check::kPinnedInUse, fault.site, "", pending->task->site}, [&] {
-        return finding_for(*pending, text("the host {} byte {} of pinned memory",
-                                          fault.is_write ? "writes" : "reads", fault.offset));
+      compared_.drop(pending->ends);  // One report is enough.
+      return report_in_use(*pending, fault.site, [&] {
+        return text("the host {} byte {} of pinned memory", fault.is_write ? "writes" : "reads",
+                    fault.offset);
       });
-      return;
     }
-  }
-
-  static bool is_disturbed(const Pending& pending, const PageFault& fault) {
-    const OperandUse& operand = *pending.operand;
-    const auto holds_it = [&](ByteRange pages) {
-      return fault.offset >= pages.begin && fault.offset < pages.end;
-    };
-    const int64_t end = pending.extent().end;
-    const bool is_past_the_copy = fault.offset >= end && std::cmp_less(end, operand.home.size);
-    if (operand.home.id != fault.allocation.id || is_past_the_copy || !pending.is_protected ||
-        !(fault.is_write || pending.writes()) || std::ranges::none_of(pending.pages, holds_it) ||
-        pending.is_known_done()) {
-      return false;
-    }
-    // The host code may be waiting for a thread that has been started since.
-    return !pending.is_behind_host_code || pthread_equal(pending.task->thread, pthread_self()) != 0;
   }
 
   Buffer* buffer_of(const OperandUse& operand) {
@@ -215,122 +256,89 @@ class PinnedInUseCheck : public Observer {
     return found != buffers_.end() ? &found->second : nullptr;
   }
 
-  // An operand that crosses the edge of a registration has no home, but writes there all the same.
-  void note_pageable_write(const OperandUse& operand) {
-    const ByteRange bytes = operand.bound.bytes.extent();
-    const uintptr_t base = address_number(operand.address) - operand.offset;
-    const std::lock_guard lock(checks_mutex());
-    for (auto entry = registered_.upper_bound(base + bytes.begin);
-         entry != registered_.end() && address_number(entry->second.address) < base + bytes.end;
-         ++entry) {
-      ++buffers_.at(entry->second.id).writes;
-    }
+  // Earlier copies protect its bytes, and letting the function ahead of it run would end that.
+  bool is_guarded_already(const Submission& copy, const OperandUse& operand) {
+    if (!host_code_.is_holding_function_ahead_of(copy)) return false;
+    const Buffer& buffer = buffers_.at(operand.home.id);
+    const bool writes = operand.bound.use != Usage::kRead;
+    bool is_guarded = true;
+    divide_into_pages(
+        operand, buffer.is_one_tensor,
+        [&](ByteRange pages) { is_guarded &= buffer.pages.is_protected_for(pages, writes); },
+        [&](ByteRange /*end*/) { is_guarded = false; });
+    return is_guarded;
   }
 
-  void add_host_code(const Task& task) {
-    has_host_code_ = true;
-    const std::lock_guard lock(checks_mutex());
-    if (host_code_.empty() || !is_host_function(task)) end_guard();
-    if (host_code_.empty() && is_host_function(task) && !buffers_.empty() &&
-        patience_.count() > 0 && program_has_one_thread()) {
-      guard_.emplace();
-    }
-    host_code_.add(task.submission()->shared_from_this());
-  }
-
-  void let_launcher_finish(std::unique_lock<std::mutex>& lock) {
-    const WatchedThread launcher = *guard_;
-    const std::chrono::milliseconds patience = patience_;
-    lock.unlock();
-    const bool is_asleep = launcher.wait_until_asleep(patience);
-    lock.lock();
-    // A program that waits for its host functions by spinning must not be slowed for long.
-    if (!is_asleep) patience_ /= 2;
-    end_guard();
-  }
-
-  void end_guard() {
-    if (!std::exchange(guard_, std::nullopt)) return;
-    for (const auto& [task, pending] : behind_host_code_) set_protected(*pending, false);
-  }
-
-  void add(Buffer& buffer, Pending given) {
+  void add(Pending given, bool is_behind_host_code) {
     Copies& copies = pending_[given.task->stream.get()];
     const auto added = copies.in_order.insert(copies.in_order.end(), std::move(given));
     Pending& pending = *added;
-    divide_into_pages(pending, buffer.is_one_tensor);
-    if (pending.writes() || buffer.pending_writes > 0) pending.ends.clear();
-    if (pending.writes()) ++buffer.pending_writes;
-    pending.writes_before = buffer.writes;
-    if (host_code_.is_ahead_of(*pending.task)) {
+    if (is_behind_host_code) {
       behind_host_code_.emplace(pending.task.get(), &pending);
-      pending.is_behind_host_code = true;
-      return set_protected(pending, guard_.has_value());
+      return;
     }
-    pending.hash_of_ends = pending.hash_ends();
-    set_protected(pending, true);
+    watch(pending);
     auto alike = added;
     for (int tries = 0; tries < kCopiesToLookBack && alike != copies.in_order.begin(); ++tries) {
       if (pending.share_description_of(*--alike)) break;
     }
     // The same copy again outlasts the earlier one, which is kept only for a report.
-    if (const auto earlier = copies.latest.extract(&pending)) {
-      const Pending& same = *earlier.mapped();
-      if (same.writes_before != buffer.writes || same.ends.empty() ||
-          same.hash_of_ends == pending.hash_of_ends) {
-        remove(copies, earlier.mapped());
-      }
-    }
+    const auto earlier = copies.latest.extract(&pending);
+    if (earlier && !compared_.close(earlier.mapped()->ends)) remove(copies, earlier.mapped());
     copies.latest.emplace(&pending, added);
   }
 
+  void watch(Pending& pending) {
+    const OperandUse& operand = *pending.operand;
+    Buffer* buffer = buffer_of(operand);
+    if (buffer == nullptr) return;
+    const auto protect = [&](ByteRange pages) {
+      pending.pages.push_back(pages);
+      buffer->pages.count_user(pages, pending.writes(), 1);
+    };
+    divide_into_pages(operand, buffer->is_one_tensor, protect, [&](ByteRange end) {
+      if (!pending.writes()) compared_.add(pending.ends, operand.home, end);
+    });
+  }
+
+  void judge(Pending& done) {
+    if (buffer_of(*done.operand) != nullptr && has_vanished(done.operand->home, done.extent())) {
+      report_earlier_misuse(done, "freed registered memory");
+    } else if (compared_.close(done.ends)) {
+      report_earlier_misuse(done, "changed pinned memory");
+    }
+  }
+
   void remove(Copies& copies, std::list<Pending>::iterator pending) {
-    set_protected(*pending, false);
-    Buffer* buffer = buffer_of(*pending->operand);
-    if (buffer != nullptr && pending->writes()) --buffer->pending_writes;
-    if (pending->is_behind_host_code) behind_host_code_.erase(pending->task.get());
+    if (Buffer* buffer = buffer_of(*pending->operand)) {
+      for (const ByteRange pages : pending->pages) {
+        buffer->pages.count_user(pages, pending->writes(), -1);
+      }
+    }
+    compared_.drop(pending->ends);
+    // Others may share its task, so only its own entry goes.
+    for (auto [entry, end] = behind_host_code_.equal_range(pending->task.get()); entry != end;) {
+      entry = entry->second == &*pending ? behind_host_code_.erase(entry) : std::next(entry);
+    }
     const auto latest = copies.latest.find(&*pending);
     if (latest != copies.latest.end() && latest->second == pending) copies.latest.erase(latest);
     copies.in_order.erase(pending);
   }
 
-  void compare_ends(const Pending& done) {
-    const Buffer* buffer = buffer_of(*done.operand);
-    if (buffer == nullptr || buffer->writes != done.writes_before || done.is_behind_host_code ||
-        done.task->thread != pthread_self() || done.hash_ends() == done.hash_of_ends) {
-      return;
-    }
-    report({Check::kPinnedInUse, current_call_site(), "", done.task->site},
-           [&] { return finding_for(done, "before this call, the host changed pinned memory"); });
-  }
-
-  void set_protected(Pending& pending, bool is_protected) {
-    Buffer* buffer = buffer_of(*pending.operand);
-    if (std::exchange(pending.is_protected, is_protected) == is_protected || buffer == nullptr) {
-      return;
-    }
-    for (const ByteRange pages : pending.pages) {
-      buffer->pages.count_user(pages, pending.writes(), is_protected ? 1 : -1);
-    }
-  }
-
   std::unordered_map<uint64_t, Buffer> buffers_;  // By allocation.
-  std::map<uintptr_t, Allocation> registered_;    // By their ends.
   std::map<const Progress*, Copies> pending_;
-  std::unordered_multimap<const Submission*, Pending*> behind_host_code_;
+  ComparedBytes compared_;
   HostCodeAhead host_code_;
-  std::atomic<bool> has_host_code_{false};
-
-  // In a program with one thread, a host function starts only once that thread sleeps or has used
-  // up the patience. Until then this holds the thread, and the copies behind are protected.
-  std::optional<WatchedThread> guard_;
-  std::chrono::milliseconds patience_ = kFirstPatience;
+  std::unordered_multimap<const Submission*, Pending*> behind_host_code_;
+  std::map<pthread_t, std::shared_ptr<Submission>> to_finish_;  // By the thread that launches.
 };
 
 }  // namespace
 
 Observer& pinned_in_use_check() {
-  static Observer& instance = *new PinnedInUseCheck;
+  static PinnedInUseCheck& instance = *new PinnedInUseCheck;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { instance.forget_copies(); });
   return instance;
 }
 

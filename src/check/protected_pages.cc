@@ -34,6 +34,14 @@ void ProtectedPages::count_user(ByteRange pages, bool writes, int change) {
   has_given_up_ = false;
 }
 
+bool ProtectedPages::is_protected_for(ByteRange pages, bool writes) const {
+  int64_t bytes = 0;
+  withheld_.for_each(pages.begin, pages.end, [&](int64_t begin, int64_t end, HostRights held) {
+    if (!writes || held == HostRights::kNone) bytes += end - begin;
+  });
+  return bytes == pages.size();
+}
+
 void ProtectedPages::note_opened() {
   withheld_.clear();
   count_stretches();

@@ -18,6 +18,8 @@ class ProtectedPages {
 
   // A copy that reads or writes these whole pages comes (1) or goes (-1).
   void count_user(ByteRange pages, bool writes, int change);
+  // Whether one more such user would take no right away.
+  bool is_protected_for(ByteRange pages, bool writes) const;
   // The host has been let into the whole buffer.
   void note_opened();
 

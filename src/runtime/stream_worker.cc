@@ -27,7 +27,7 @@ void StreamWorker::start(std::shared_ptr<const void> owner) {
     const std::shared_ptr<const void> held = std::move(given);  // It is released inside the scope.
     work();
   });
-  // Checking mode tells our threads from the program's by name, perhaps before this one has run.
+  // A tool that lists the threads may look before this one has run.
   if (any_observer()) pthread_setname_np(thread.native_handle(), kWorkerName);
   thread.detach();
   is_running_ = true;

@@ -120,6 +120,11 @@ def test_a_host_access_to_mapped_memory_is_reported_before_the_process_ends(run)
     assert (result.returncode, findings(result)) == (-signal.SIGSEGV, [("error", "host-access")])
 
 
+def test_a_copy_of_freed_registered_memory_is_reported_before_the_process_ends(run):
+    result = run("registered_source_freed_too_early", "correct", COPIES_AGAIN=1)
+    assert (result.returncode, findings(result)) == (-signal.SIGSEGV, [("error", "use-after-free")])
+
+
 @pytest.mark.parametrize("name", ["host_reads_device_memory", "no_event_between_streams"])
 def test_nothing_is_checked_unless_asked(run, name):
     result = run(name, "faulty", FOOTHILL_CHECK="off")

@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "check_case.h"
 
 int main(int argc, char** argv) { return run_case(argc, argv); }
@@ -194,6 +196,54 @@ CASE(registered_source_changed_too_early) {
   // error pinned-in-use: before this call, the host changed pinned memory.*registered by
   synchronize_if(true);
   aclrtHostUnregister(own);
+}
+
+// The copies are too long to run inside their launches by themselves.
+void* free_registered_memory(bool is_source) {
+  constexpr size_t kLong = 32 << 20;
+  void* block = mmap(nullptr, kLong, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  float* data = unwritten(kLong);
+  aclrtMemset(data, kLong, 0, kLong);
+  aclrtHostRegisterV2(block, kLong, ACL_HOST_REG_PINNED);
+  const auto copy = [&] {
+    aclrtMemcpyAsync(is_source ? data : block, kLong, is_source ? block : data, kLong,
+                     ACL_MEMCPY_DEFAULT, stream);
+  };
+  copy();
+  synchronize_if(!faulty);
+  munmap(block, kLong);
+  if (std::getenv("COPIES_AGAIN") != nullptr) copy();
+  return block;
+}
+
+CASE(registered_source_freed_too_early) {
+  void* block = free_registered_memory(true);
+  // error pinned-in-use: before this call, the host freed registered memory while stream 1 reads
+  synchronize_if(true);
+  aclrtHostUnregister(block);
+}
+
+CASE(registered_target_freed_too_early) {
+  void* block = free_registered_memory(false);
+  // error pinned-in-use: before this call, the host freed registered memory while stream 1 writes
+  synchronize_if(true);
+  aclrtHostUnregister(block);
+}
+
+CASE(an_operator_s_write_is_no_change_by_the_host) {
+  constexpr size_t kLong = 32 << 20;
+  float* buffer = pinned();
+  float* in = written();
+  float* copy = unwritten();
+  aclrtHostRegisterV2(buffer, kBytes, ACL_HOST_REG_MAPPED);
+  aclrtMemsetAsync(unwritten(kLong), kLong, 0, kLong, stream);
+  shrink(tensor(in, {10}), tensor(buffer, {10}));
+  aclrtMemcpyAsync(copy, kBytes, buffer, 40, ACL_MEMCPY_HOST_TO_DEVICE, stream);
+  aclrtMemcpyAsync(copy, kBytes, buffer + 10, 40, ACL_MEMCPY_HOST_TO_DEVICE, stream);
+  if (faulty) buffer[10] = 1;
+  // error pinned-in-use: before this call, the host changed pinned memory
+  synchronize_if(true);
+  expect(buffer[9] == 1);
 }
 
 CASE(a_copy_across_two_registrations_is_no_change_by_the_host) {

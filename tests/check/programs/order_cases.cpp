@@ -1,6 +1,9 @@
+#include <fcntl.h>
 #include <pthread.h>
+#include <semaphore.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include <atomic>
 #include <thread>
 
 #include "aclnnop/aclnn_nll_loss.h"
@@ -15,6 +18,8 @@ void fetch(float* to, const float* from, size_t bytes = kBytes) {
 void send(float* to, const float* from, size_t bytes = kBytes) {
   aclrtMemcpyAsync(to, bytes, from, bytes, ACL_MEMCPY_HOST_TO_DEVICE, stream);
 }
+
+void add_one(void* value) { *static_cast<float*>(value) += 1; }
 
 }  // namespace
 
@@ -113,41 +118,151 @@ CASE(part_of_a_page_changed_too_early) {
   synchronize_if(true);
 }
 
-CASE(host_functions_use_pinned_memory_in_turn) {
-  static std::atomic<bool> all_queued{false};
+CASE(part_of_a_page_changed_beside_a_download) {
   float* buffer = pinned();
   float* data = written();
-  aclrtLaunchHostFunc(
-      stream,
-      [](void*) {
-        while (!all_queued) std::this_thread::yield();
-      },
-      nullptr);
+  send(data, buffer, 40);
+  fetch(buffer + 10, data + 10, 40);
+  buffer[faulty ? 9 : 20] = 1;
+  // error pinned-in-use: before this call, the host changed pinned memory
+  synchronize_if(true);
+  expect(buffer[10] == 2);
+}
+
+CASE(part_of_a_page_changed_before_a_download_replaces_it) {
+  float* buffer = pinned();
+  float* data = written();
+  send(data, buffer + 4, 40);
+  if (faulty) buffer[4] = 1;
+  fetch(buffer, data + 100, 400);
+  // error pinned-in-use: before this call, the host changed pinned memory
+  synchronize_if(true);
+  expect(buffer[4] == 2);
+}
+
+CASE(part_of_a_page_changed_before_another_thread_waits) {
+  float* buffer = pinned();
+  send(unwritten(), buffer, 40);
+  buffer[faulty ? 9 : 10] = 1;
+  // error pinned-in-use: before this call, the host changed pinned memory
+  std::thread([] { aclrtSynchronizeStream(stream); }).join();
+  buffer[0] = 1;
+}
+
+CASE(part_of_a_page_changed_before_a_host_function) {
+  float* buffer = pinned();
+  send(unwritten(), buffer, 40);
+  buffer[faulty ? 9 : 10] = 1;
+  // error pinned-in-use: before this function ran, the host changed pinned memory
+  aclrtLaunchHostFunc(stream, add_one, buffer);
+  synchronize_if(true);
+}
+
+CASE(a_child_has_no_pending_copies) {
+  float* buffer = pinned();
+  send(unwritten(), buffer, 40);
+  const pid_t child = fork();
+  if (child == 0) {
+    buffer[0] = 1;
+    _exit(aclrtSynchronizeStream(stream));
+  }
+  expect(waitpid(child, nullptr, 0) == child);
+  if (faulty) buffer[0] = 1;
+  // error pinned-in-use: before this call, the host changed pinned memory
+  synchronize_if(true);
+}
+
+CASE(host_functions_use_pinned_memory_in_turn) {
+  float* buffer = pinned();
+  float* data = written();
   for (int round = 0; round < 3; ++round) {
     fetch(buffer, data);
-    aclrtLaunchHostFunc(
-        stream, [](void* values) { *static_cast<float*>(values) += 1; }, buffer);
+    aclrtLaunchHostFunc(stream, add_one, buffer);
     send(data, buffer);
   }
+  synchronize_if(!faulty);
   // error pinned-in-use: the host reads byte 4
-  if (faulty) host[0] = buffer[1];
-  all_queued = true;
+  host[0] = buffer[1];
   synchronize_if(true);
   download(data);
   expect(host[0] == 5);
 }
 
-CASE(an_operators_threads_are_not_the_programs) {
-  constexpr size_t kShared = 16 << 20;  // Enough for a team.
-  aclrtMemset(unwritten(kShared), kShared, 0, kShared);
+CASE(a_download_behind_an_upload_and_a_host_function) {
   float* buffer = pinned();
-  float* data = written();
-  aclrtLaunchHostFunc(
-      stream, [](void*) {}, nullptr);
+  float* data = unwritten();
+  send(data, buffer);
+  aclrtLaunchHostFunc(stream, add_one, buffer);
   fetch(buffer, data);
+  synchronize_if(!faulty);
+  // error pinned-in-use: the host reads byte 4 of pinned memory while stream 1 writes
+  host[0] = buffer[1];
+  synchronize_if(true);
+}
+
+CASE(touched_before_a_host_function_has_run) {
+  float* buffer = pinned();
+  fetch(buffer, written());
+  aclrtLaunchHostFunc(stream, add_one, buffer);
   synchronize_if(!faulty);
   // error pinned-in-use: the host reads byte 4
   host[0] = buffer[1];
+  synchronize_if(true);
+}
+
+CASE(a_copy_behind_a_host_function_on_another_thread) {
+  float* buffer = pinned();
+  float* data = written();
+  aclrtLaunchHostFunc(other, add_one, buffer);
+  expect(aclrtStreamWaitEvent(stream, record_on(other)) == 0);
+  std::thread([&] { fetch(buffer, data); }).join();
+  synchronize_if(!faulty);
+  // error pinned-in-use: the host reads byte 4
+  host[0] = buffer[1];
+  synchronize_if(true);
+}
+
+CASE(a_replayed_copy_behind_a_host_function) {
+  float* buffer = pinned();
+  float* data = written();
+  aclmdlRI graph = nullptr;
+  aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+  aclrtLaunchHostFunc(stream, add_one, buffer);
+  send(data, buffer);
+  aclmdlRICaptureEnd(stream, &graph);
+  for (int i = 0; i < 3; ++i) aclmdlRIExecuteAsync(graph, stream);
+  synchronize_if(!faulty);
+  // error pinned-in-use: the host writes byte 4
+  buffer[1] = 1;
+  synchronize_if(true);
+  expect(buffer[0] == 3);
+  aclmdlRIDestroy(graph);
+}
+
+// If each of these launches waited in vain, they would outlast the time limit.
+CASE(a_host_function_waits_for_the_buffer_to_be_filled) {
+  float* buffer = pinned();
+  float* data = written();
+  sem_t filled;
+  sem_init(&filled, 0, 0);
+  const aclrtHostFunc wait = [](void* gate) { sem_wait(static_cast<sem_t*>(gate)); };
+  const int zeros = open("/dev/zero", O_RDONLY);
+  for (int step = 0; step < 2000; ++step) {
+    aclrtLaunchHostFunc(stream, wait, &filled);
+    send(data, buffer, step % 2 == 0 ? kBytes : 40);
+    expect(read(zeros, buffer, kBytes) == kBytes);
+    buffer[0] = static_cast<float>(step);
+    sem_post(&filled);
+    synchronize_if(true);
+    download(data, sizeof(float));
+    expect(host[0] == static_cast<float>(step));
+  }
+  close(zeros);
+  aclrtLaunchHostFunc(stream, add_one, buffer);
+  send(data, buffer);
+  synchronize_if(!faulty);
+  // error pinned-in-use: the host writes byte 4
+  buffer[1] = 1;
   synchronize_if(true);
 }
 
