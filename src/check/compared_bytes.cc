@@ -20,7 +20,14 @@ bool writes_host_memory(const OperandUse& operand) {
   return operand.bound.use != Usage::kRead && !operand.is_on_device();
 }
 
-bool is_given_to_kernel(const OperandUse& operand) { return operand.access == Access::kAny; }
+// One that takes its pointers in a struct has no operands.
+bool is_ascendc_kernel(const Submission& task) {
+  const auto is_unbounded = [](const OperandUse& operand) {
+    return operand.access == Access::kAny;
+  };
+  return task.kind == TaskKind::kOperator &&
+         (task.operand_uses.empty() || std::ranges::any_of(task.operand_uses, is_unbounded));
+}
 
 // Where tasks reach it. An operand that crosses the edge of a registration has no home.
 AddressRange addresses_of(const OperandUse& operand) {
@@ -69,9 +76,7 @@ void ComparedBytes::drop(Watch& watch) {
 }
 
 bool ComparedBytes::may_write_host_memory(const Submission& task) {
-  return std::ranges::any_of(task.operand_uses, [](const OperandUse& operand) {
-    return writes_host_memory(operand) || is_given_to_kernel(operand);
-  });
+  return is_ascendc_kernel(task) || std::ranges::any_of(task.operand_uses, writes_host_memory);
 }
 
 void ComparedBytes::note_start(const Submission& task) {
@@ -80,7 +85,7 @@ void ComparedBytes::note_start(const Submission& task) {
     close_all_in(addresses_of(operand));
     writes_.push_back({&task, addresses_of(operand), false});
   }
-  if (std::ranges::none_of(task.operand_uses, is_given_to_kernel)) return;
+  if (!is_ascendc_kernel(task)) return;
   close_all_in(around_mapped_);
   around_mapped_ = {UINTPTR_MAX, 0};
   writes_.push_back({&task, {}, true});
