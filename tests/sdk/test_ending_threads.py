@@ -9,12 +9,15 @@ from support.sdk import output_of
 CLIENT = Path(__file__).with_name("ending_threads.cc")
 
 
-@pytest.mark.parametrize("flags", [(), ("--check", "--trace=/dev/null")], ids=["plain", "watched"])
+@pytest.mark.parametrize("is_watched", [False, True])
 @pytest.mark.parametrize("way", ["subscriber", "callback", "waiter"])
-def test_a_thread_can_be_cancelled(sdk, way, flags):
-    result = sdk.run(sdk.root / "bin/foothill", "run", *flags, CLIENT, "--", way)
-    assert output_of(result) == "done\n"
-    assert "warning" not in result.stderr
+def test_a_thread_can_be_cancelled(sdk, tmp_path, way, is_watched):
+    timeline = tmp_path / "timeline.json"
+    settings = {"FOOTHILL_CHECK": 1, "FOOTHILL_TRACE": timeline} if is_watched else {}
+    result = sdk.run(sdk.root / "bin/foothill", "run", CLIENT, "--", way, **settings)
+    assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
+    assert "foothill: error" not in result.stderr
+    assert timeline.exists() == is_watched
 
 
 @pytest.mark.parametrize("check", ["0", "1"])
