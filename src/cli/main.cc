@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "base/run_files.h"
 #include "cli/files.h"
 #include "cli/ops.h"
 #include "cli/project/new_op.h"
@@ -89,6 +90,11 @@ CLI::App* add_build_command(CLI::App& app, const char* name, const char* summary
 
 int dispatch(int argc, char** argv) {
   const std::string_view command = argc > 1 ? argv[1] : "";
+  // Before anything can be refused, so that an earlier run's report is never taken for this one's.
+  if ((command == "run" || command == "python" || command == "test-op") &&
+      !asks_for_help({argv + 2, argv + argc})) {
+    clear_run_report();
+  }
   if (command == "run") return run_command({argv + 2, argv + argc});
   if (command == "python") return python_command({argv + 2, argv + argc});
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.run_project import PRINTS_VALUE, Project
+from support.sdk import output_of
 
 
 @pytest.fixture
@@ -181,3 +182,24 @@ def test_a_program_may_exit_with_work_queued_and_call_in_from_a_destructor(proje
         }""",
     )
     assert project.output("a.cpp") == "00"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["run", "--no-such-flag", "a.cpp"],
+        ["run", "--check=nonsense", "a.cpp"],
+        ["run", "absent.cpp"],
+        ["python", "--soc"],
+        ["test-op", "--no-such-flag", "."],
+        ["test-op", "absent"],
+    ],
+)
+def test_a_refused_command_leaves_no_earlier_report(sdk, tmp_path, words):
+    (tmp_path / "a.cpp").write_text("int main() {}")
+    report = tmp_path / "report.json"
+    report.write_text('{"errors": 0}')
+    output_of(sdk.foothill(words[0], "--help", FOOTHILL_REPORT=report))
+    assert report.exists()
+    assert sdk.foothill(*words, cwd=tmp_path, FOOTHILL_REPORT=report).returncode != 0
+    assert not report.exists()
