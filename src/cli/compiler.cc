@@ -23,6 +23,13 @@ Command find_compiler() {
   refuse("there is no C++ compiler: install g++, or set CXX");
 }
 
+std::string ask_compiler(const Command& compiler, const Command& question) {
+  Command command = {"/bin/sh", "-c", R"(LC_ALL=C "$@" >&2)", "sh"};
+  append(command, compiler);
+  append(command, question);
+  return run_to_end(command).diagnostics;
+}
+
 std::string toolchain_state(const Command& compiler) {
   Command state = {stamp_of("/proc/self/exe")};
   const auto add_file = [&](const fs::path& file) {

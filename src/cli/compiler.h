@@ -12,6 +12,9 @@ namespace foothill::cli {
 // $CXX, or else c++.
 Command find_compiler();
 
+// All that `compiler` prints, in English, when it is given these further words.
+std::string ask_compiler(const Command& compiler, const Command& question);
+
 // Changes with whatever can make one command give another result: the compiler, the tools that it
 // or a wrapper may start, the variables that they read, and this program.
 std::string toolchain_state(const Command& compiler);

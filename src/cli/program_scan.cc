@@ -79,10 +79,11 @@ ProgramScan scan_program(const std::vector<fs::path>& sources,
     if (real.string().starts_with(sdk_headers) || !seen.insert(real).second) continue;
     std::string contents = read_file(file);
     program.digests += digest_of(contents);
-    if (contents.find(".incbin") != std::string::npos) program.embeds_files = true;
+    if (contents.find(".incbin") != std::string::npos) program.has_unnamed_inputs = true;
     // Whether the encoding will do is for the compiler to say.
     std::erase(contents, '\0');
     const SourceScan& scan = program.files[file] = scan_source(source_text(contents, file));
+    if (scan.probes_unknown_header) program.has_unnamed_inputs = true;
     folders[0] = file.parent_path();
     for (const SourceScan::Name& header : scan.includes) {
       if (const std::optional<fs::path> found = find(header.text)) pending.push_back(*found);

@@ -14,7 +14,8 @@ struct ProgramScan {
   std::map<fs::path, SourceScan> files;
   std::set<fs::path> places_tried;  // For their headers, whether one was there or not.
   std::string digests;              // Of what was read.
-  bool embeds_files = false;        // With the assembler's .incbin, which no dependency file shows.
+  // No dependency file shows what .incbin reads, or what a __has_include of a macro looks for.
+  bool has_unnamed_inputs = false;
 
   bool has_kernel_code() const;
   bool runs_kernels_directly() const;  // With ICPU_RUN_KF.

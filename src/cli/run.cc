@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "cli/build_cache.h"
 #include "cli/compiler.h"
+#include "cli/compiler_folders.h"
 #include "cli/kernel_compilation.h"
 #include "cli/launch.h"
 #include "cli/make_rules.h"
@@ -97,12 +98,21 @@ class Build {
 
   // Nothing if they are not all known. The program is then built again the next time.
   std::optional<std::set<fs::path>> inputs_after() const {
-    if (lacks_dependencies_ || program_.embeds_files || !std::ranges::all_of(read_files_, is_file))
+    if (lacks_dependencies_ || program_.has_unnamed_inputs ||
+        !std::ranges::all_of(read_files_, is_file))
       return std::nullopt;
+    Command compiler = compiler_;
+    append(compiler, request_.compiler_flags);
+    // C's folders are among those of C++, apart from those of C_INCLUDE_PATH.
+    const std::optional<CompilerFolders> folders = compiler_folders(compiler);
+    if (!folders) return std::nullopt;
     std::vector<fs::path> searched = include_folders_in_environment();
     searched.insert(searched.end(), include_folders_.begin(), include_folders_.end());
+    searched.insert(searched.end(), folders->headers.begin(), folders->headers.end());
     for (const fs::path& source : request_.sources) searched.push_back(source.parent_path());
     std::set<fs::path> inputs = places_that_hide(read_files_, searched);
+    inputs.merge(places_probed(read_files_, searched));
+    inputs.merge(places_of_libraries(request_.libraries, folders->libraries));
     inputs.insert(read_files_.begin(), read_files_.end());
     inputs.insert(linked_files_.begin(), linked_files_.end());
     return inputs;

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/text.h"
+#include "cli/source_files.h"
 
 namespace foothill::cli {
 namespace {
@@ -40,13 +41,35 @@ std::set<fs::path> foreseen_inputs(const RunRequest& request, const ProgramScan&
   std::vector<fs::path> folders = folders_in_variable("LIBRARY_PATH");
   folders.insert(folders.end(), request.library_folders.begin(), request.library_folders.end());
   folders.push_back(sdk_root() / "lib64");
-  for (const fs::path& folder : folders) {
+  inputs.merge(places_of_libraries(libraries, folders));
+  return inputs;
+}
+
+std::set<fs::path> places_of_libraries(const std::vector<std::string>& libraries,
+                                       const std::vector<fs::path>& searched_folders) {
+  std::set<fs::path> places;
+  for (const fs::path& folder : searched_folders) {
     for (const std::string& name : libraries) {
-      inputs.insert({folder / text("lib{}.so", name), folder / text("lib{}.a", name)});
-      if (name.starts_with(':')) inputs.insert(folder / name.substr(1));
+      places.insert({folder / text("lib{}.so", name), folder / text("lib{}.a", name)});
+      if (name.starts_with(':')) places.insert(folder / name.substr(1));
     }
   }
-  return inputs;
+  return places;
+}
+
+std::set<fs::path> places_probed(const std::set<fs::path>& files,
+                                 const std::vector<fs::path>& searched_folders) {
+  std::set<fs::path> places;
+  for (const fs::path& file : files) {
+    std::string source = read_file(file);
+    if (lower_case(source).find("has_include") == std::string::npos) continue;
+    std::erase(source, '\0');
+    for (const std::string& header : scan_source(source_text(source, file)).probed_headers) {
+      places.insert(file.parent_path() / header);
+      for (const fs::path& folder : searched_folders) places.insert(folder / header);
+    }
+  }
+  return places;
 }
 
 // The compiler does not say by which name a header was included, so each end of its path counts.

@@ -14,6 +14,13 @@ namespace foothill::cli {
 std::set<fs::path> foreseen_inputs(const RunRequest& request, const ProgramScan& program,
                                    const std::vector<std::string>& libraries);
 
+std::set<fs::path> places_of_libraries(const std::vector<std::string>& libraries,
+                                       const std::vector<fs::path>& searched_folders);
+
+// Where a __has_include in one of `files` looks.
+std::set<fs::path> places_probed(const std::set<fs::path>& files,
+                                 const std::vector<fs::path>& searched_folders);
+
 // Where a header would hide one of `headers`, which the compiler has read.
 std::set<fs::path> places_that_hide(const std::set<fs::path>& headers,
                                     const std::vector<fs::path>& searched_folders);

@@ -17,6 +17,7 @@ struct SourceScan {
 
   std::vector<Name> includes;
   std::vector<std::string> probed_headers;  // With __has_include.
+  bool probes_unknown_header = false;       // A macro gives the name.
   bool calls_launcher = false;              // ACLRT_LAUNCH_KERNEL, or a function that it names.
 
   bool has_kernel_words = false;   // A qualifier of Ascend C's, or a launch.

@@ -99,6 +99,42 @@ def test_a_header_that_appears_is_seen(project, inner, new_file):
 
 
 @pytest.mark.parametrize(
+    ("flags", "source", "new_file"),
+    [
+        ("g++ -isystem own", "#if __has_include(<new.h>)", "own/new.h"),
+        ("clang++ -idirafter absent", "#if __has_include(<a/new.h>)", "absent/a/new.h"),
+        ("g++ -iquote absent", '#if __has_include("new.h")', "absent/new.h"),
+        ("g++ -isystem own", "#include <asks.h>\n#ifdef FOUND", "own/new.h"),
+        ("g++ -isystem absent -isystem own", "#include <asks.h>\n#ifndef ASKS", "absent/asks.h"),
+        ("g++", "#define NAME <new.h>\n#if __has_include(NAME)", "include/new.h"),
+    ],
+)
+def test_a_header_that_appears_in_the_compilers_folders_is_seen(project, flags, source, new_file):
+    if not shutil.which(flags.split()[0]):
+        pytest.skip("that compiler is not installed")
+    set_compiler(project, f'exec {flags} "$@"')
+    project.write(
+        "own/asks.h",
+        "#define ASKS\n#define A_HAS_INCLUDE(x) __has_include(x)\n"
+        "#if A_HAS_INCLUDE(<new.h>)\n#define FOUND\n#endif",
+    )
+    project.write("value.h", source + "\n#define VALUE 2\n#else\n#define VALUE 1\n#endif")
+    assert project.output("-Iinclude", "a.c") == "1"
+    assert (project.output("-Iinclude", "a.c"), project.compiled) == ("1", "NAME" in source)
+    project.write(new_file, "")
+    assert project.output("-Iinclude", "a.c") == "2"
+
+
+@pytest.mark.parametrize("flags", ["-B first/", "-L first", "-Wl,-Lfirst"])
+def test_a_library_that_appears_in_the_compilers_folders_is_seen(project, flags):
+    project.write("value.h", "int value(void);\n#define VALUE value()")
+    for folder, value in [("last", "1"), ("first", "2")]:
+        source = project.write(f"{folder}/v.c", f"int value(void) {{ return {value}; }}")
+        project.sdk.shell("gcc -c v.c && ar rcs libv.a v.o", cwd=source.parent)
+        assert project.output("a.c", "-Wl,-Llast", "-lv", CXX=f"g++ {flags}") == value
+
+
+@pytest.mark.parametrize(
     ("flags", "variables"),
     [(["-lv"], {"LIBRARY_PATH": "lib"}), (["-Wl,-Llib", "-lv"], {})],
 )
