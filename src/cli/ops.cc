@@ -115,6 +115,9 @@ bool print_missing(const fs::path& path) {
   if (report.files_read == 0) refuse("{} holds no C, C++ or Ascend C files", path.string());
   print("Foothill has every acl name in the {} source file{} of {}.", report.files_read,
         report.files_read == 1 ? "" : "s", path.string());
+  flush_output();
+  std::fputs("Only names were compared. Whether arguments and types fit takes a build to tell.\n",
+             stderr);
   return true;
 }
 

@@ -104,8 +104,18 @@ USES = {
     "rtNoCall": "int n = rtNoCall();",
     "AscendC::NoCall": "void f() { AscendC::NoCall(a); }",
     "AscendC::NoAliased": "namespace ac = ::AscendC;\nvoid f() { ac::NoAliased(a); }",
-    "NoInEntry": "__global__ __vector__ void entry() { NoInEntry(a); }",
+    "NoInEntry": "__global__ void entry(GM_ADDR a) { NoInEntry(a); }",
     "NoVector": "__aicore__ void Own() {}\n__aicore__ void f() { Own(); NoVector<half>(a); }",
+    "rtNoPassed": "void f() { call(rtNoPassed); }",
+    "halMemNoCall": "int n = halMemNoCall();",
+    "NnopbaseNoCall": "int n = NnopbaseNoCall();",
+    "RT_ERROR_NO_SUCH": "int n = RT_ERROR_NO_SUCH;",
+    "aclnnNoTested": "TEST(aclnnNoTested, Runs) { RUN_OP(aclnnNoTested, x); }",
+    "aclrtPtrAttributes::noField": "int f(aclrtPtrAttributes* a) { return a->noField; }",
+    "AscendC::NoInMacro": "#define UNUSED(f) AscendC::NoInMacro(AscendC::f)",
+    "runtime/stream.h": "#include <runtime/stream.h>",
+    "lib/matrix/matmul.h": '#include "lib/matrix/matmul.h"',
+    "lib/sort/no.h": '#include "kernel_operator.h"\n#include "lib/sort/no.h"',
     "hccl/no.h": '#include "hccl/no.h"',
     "acl/no/acl.h": "#  include <acl/no/acl.h>",
     "acl/no_computed.h": '#define HEADER "acl/no_computed.h"\n#include HEADER',
@@ -149,6 +159,10 @@ typedef int (*aclCallback)(void*);
 struct aclHolder { aclTensor *aclFirst, *aclSecond; aclCallback aclHook; };
 template <class aclElement> int aclHelper(const std::vector<aclElement>& aclItems) { return 0; }
 OP_ADD(MyOp);
+#include "lib/util.h"
+#include "runtime/scheduler.h"
+int halInit(), started = halInit();
+TEST(aclnnSuite, aclnnCase) { aclrtPtrAttributes found; use(found.location); }
 void f(aclTensor* aclnnInput, aclHolder& h) {
   std::vector<aclTensor*> aclList(3);
   const auto& [aclLeft, aclRight] = split(h);
@@ -161,7 +175,8 @@ void f(aclTensor* aclnnInput, aclHolder& h) {
 
 
 def test_a_programs_own_names_are_not_reported(search):
-    assert "has every acl name" in output_of(search({"a.cpp": OWN_NAMES}))
+    cuda = "__global__ void f(float* x) { atomicAdd(x, Library::kOne); }"
+    assert "has every acl name" in output_of(search({"a.cpp": OWN_NAMES, "a.cu": cuda}))
 
 
 @pytest.mark.parametrize(
@@ -189,9 +204,19 @@ def test_links_are_followed_or_reported(search, tmp_path):
     os.mkfifo(tmp_path / "tree/pipe.h")
     result = search({})
     assert (result.returncode, result.stdout) == (2, "")
-    for name in ("linked", "gone.c", "pipe.h"):
+    assert "links to nothing: tree/linked" in result.stderr
+    for name in ("gone.c", "pipe.h"):
         assert f"cannot read tree/{name}:" in result.stderr
     assert names_in(search({"../elsewhere/a.c": "int n = aclrtNoSuch();"})) == {"aclrtNoSuch"}
+
+
+def test_what_can_hide_no_name_does_not_prevent_an_all_clear(search, tmp_path):
+    (tmp_path / "tree").mkdir()
+    (tmp_path / "tree/latest").symlink_to("nowhere")
+    (tmp_path / "tree/.#clean.c").symlink_to("editor@host")
+    result = search({"lib/libopapi.so.1": b"\x7fELF\0aclnnNoSuch\0"})
+    assert "has every acl name" in output_of(result)
+    assert "links to nothing: tree/.#clean.c and tree/latest" in result.stderr
 
 
 def test_the_sdk_may_lie_in_the_tree(sdk, search, tmp_path):
@@ -201,9 +226,11 @@ def test_the_sdk_may_lie_in_the_tree(sdk, search, tmp_path):
 
 
 def test_what_is_left_out_is_named(search):
-    result = search({"a.c": '#include "generated.h"', "docs/a.md": "aclnnNo", "b.md": ""})
+    includes = '#include "generated.h"\n#include <other/library.h>\n#include <stdio.h>'
+    result = search({"a.c": includes, "docs/a.md": "aclnnNo", "b.md": ""})
     assert output_of(result) == "Foothill has every acl name in the 2 source files of tree.\n"
-    assert "not found: generated.h" in result.stderr
+    assert "not found: generated.h and other/library.h.\n" in result.stderr
+    assert "Only names were compared" in result.stderr
     assert ".md (2)" in result.stderr
     result = search({}, "tree/docs")
     assert (result.returncode, result.stdout) == (2, "")

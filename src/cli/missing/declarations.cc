@@ -1,29 +1,18 @@
 #include "cli/missing/declarations.h"
 
-#include <algorithm>
-#include <cctype>
 #include <cstdlib>
-#include <initializer_list>
 
 #include "cli/missing/api_names.h"
+#include "cli/missing/code.h"
 
 namespace foothill::cli {
 namespace {
 
-bool is_one_of(std::string_view token, std::initializer_list<std::string_view> choices) {
-  return std::ranges::count(choices, token) > 0;
-}
-
-bool is_identifier(std::string_view token) {
-  return is_word(token) && std::isdigit(static_cast<unsigned char>(token[0])) == 0;
-}
-
 // A name after one of these is being used.
 bool precedes_a_use(std::string_view word) {
-  return is_one_of(word, {"return", "co_return", "case",     "else",    "do",        "sizeof",
-                          "new",    "delete",    "throw",    "and",     "or",        "not",
-                          "struct", "enum",      "class",    "union",   "typename",  "using",
-                          "public", "private",   "operator", "virtual", "protected", "defined"});
+  return is_expression_keyword(word) ||
+         is_one_of(word, {"struct", "enum", "class", "union", "typename", "using", "public",
+                          "private", "virtual", "protected"});
 }
 
 // The tokens around a name, which is at 0.
@@ -103,10 +92,8 @@ class Surroundings {
   // As against a prototype's parameters, or a call after a macro that stands for a statement.
   bool has_constructor_arguments() const {
     const std::string_view type = at(-1);
-    const bool is_macro = type != ">" && std::ranges::none_of(type, [](unsigned char letter) {
-                            return std::islower(letter) != 0;
-                          });
-    if (is_macro || is_one_of(type, {"void", "int", "aclError", "aclnnStatus", "HcclResult"})) {
+    if (is_in_capitals(type) ||
+        is_one_of(type, {"void", "int", "aclError", "aclnnStatus", "HcclResult"})) {
       return false;
     }
     if (at(2) == ")" || is_one_of(at(2), {"void", "int", "const"}) || at(2).ends_with("_t")) {

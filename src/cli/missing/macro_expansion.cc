@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "cli/missing/api_names.h"
+
 namespace foothill::cli {
 namespace {
 
@@ -29,8 +31,9 @@ bool is_paste_at(const Tokens& body, size_t i) {
 // One pass over some tokens, with one choice among each macro's definitions.
 class MacroTable::Expansion {
  public:
-  Expansion(const MacroTable& table, const ParsedSource& source, size_t choice)
-      : table_(table), source_(source), choice_(choice) {}
+  Expansion(const MacroTable& table, const ParsedSource& source, const SourceSet* unit,
+            size_t choice)
+      : table_(table), source_(source), unit_(unit), choice_(choice) {}
 
   // The result points into this object.
   Tokens expand(const Tokens& tokens, int depth = 0) {
@@ -83,6 +86,13 @@ class MacroTable::Expansion {
       std::ranges::copy_if(here->second, std::back_inserter(own), [&](const Macro* macro) {
         return macro->first_line <= token.line && token.line <= macro->last_line;
       });
+    }
+    if (own.empty() && unit_ != nullptr) {
+      for (const ParsedSource* source : definitions.sources) {
+        if (!unit_->contains(source)) continue;
+        std::ranges::copy(definitions.by_source.at(source), std::back_inserter(own));
+      }
+      if (own.empty()) return nullptr;
     }
     const std::vector<const Macro*>& choices = own.empty() ? definitions.different : own;
     if (choice_ + 1 < choices.size()) has_more_choices = true;
@@ -157,6 +167,7 @@ class MacroTable::Expansion {
 
   const MacroTable& table_;
   const ParsedSource& source_;
+  const SourceSet* const unit_;
   const size_t choice_;
   std::vector<std::string_view> active_;  // The macros that are being replaced.
   std::deque<std::string> spellings_;
@@ -166,7 +177,10 @@ class MacroTable::Expansion {
 
 void MacroTable::add(const ParsedSource& source) {
   for (const Macro& macro : source.macros) {
+    // A source may define these away for the host, but they show which functions are kernels.
+    if (is_kernel_qualifier(macro.name)) continue;
     Definitions& definitions = macros_[macro.name];
+    if (!definitions.by_source.contains(&source)) definitions.sources.push_back(&source);
     definitions.by_source[&source].push_back(&macro);
     if (std::ranges::none_of(definitions.different,
                              [&](const Macro* other) { return is_same_macro(macro, *other); })) {
@@ -176,9 +190,10 @@ void MacroTable::add(const ParsedSource& source) {
 }
 
 std::optional<int> MacroTable::expand(const ParsedSource& source, const Tokens& tokens,
-                                      FunctionRef<void(const Tokens&)> use) const {
+                                      FunctionRef<void(const Tokens&)> use,
+                                      const SourceSet* unit) const {
   for (size_t choice = 0;; ++choice) {
-    Expansion expansion(*this, source, choice);
+    Expansion expansion(*this, source, unit, choice);
     use(expansion.expand(tokens));
     if (expansion.line_too_large || !expansion.has_more_choices) return expansion.line_too_large;
   }

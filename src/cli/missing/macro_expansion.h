@@ -20,14 +20,17 @@ class MacroTable {
   // then, or else all that other files give it. There is a call for each choice among those, with
   // all macros at their first definition, then all at their second, and so on. Every token has the
   // line of the outermost macro that made it. Returns a line that was too much to expand, if any.
+  // With a `unit`, only its files give definitions.
   std::optional<int> expand(const ParsedSource& source, const std::vector<Token>& tokens,
-                            FunctionRef<void(const std::vector<Token>&)> use) const;
+                            FunctionRef<void(const std::vector<Token>&)> use,
+                            const SourceSet* unit = nullptr) const;
 
  private:
   class Expansion;
 
   struct Definitions {
     std::vector<const Macro*> different;
+    std::vector<const ParsedSource*> sources;  // In the order in which they were read.
     std::map<const ParsedSource*, std::vector<const Macro*>> by_source;
   };
 

@@ -1,53 +1,65 @@
 #include "cli/missing/missing.h"
 
-#include <algorithm>
 #include <deque>
 #include <map>
 
 #include "base/error.h"
 #include "cli/missing/api_names.h"
+#include "cli/missing/findings.h"
 #include "cli/missing/other_files.h"
 #include "cli/missing/provided_names.h"
 #include "cli/missing/source_tree.h"
+#include "cli/missing/unit_check.h"
 
 namespace foothill::cli {
 namespace {
 
-// "a, b, c and 7 more"
-std::string some_of(const Names& names) {
-  constexpr size_t kMostShown = 12;
-  std::vector<std::string> shown(names.begin(), names.end());
-  if (shown.size() > kMostShown + 1) {
-    shown.resize(kMostShown);
-    shown.push_back(text("{} more", names.size() - kMostShown));
+// A path within a project's op_kernel/ needs the structs that its op_host/ defines.
+Names tiling_types_beside(const fs::path& root) {
+  fs::path folder = fs::absolute(root).lexically_normal();
+  while (folder.has_relative_path() && folder.filename() != "op_kernel") {
+    folder = folder.parent_path();
   }
-  return join(shown, " and ");
+  if (!folder.has_relative_path()) return {};
+  const SourceTree host({folder.replace_filename("op_host")});
+  Names types;
+  for (const ParsedSource& source : host.sources) {
+    types.merge(NameScan(source, host.macros).tiling_types);
+  }
+  return types;
 }
 
 class Search {
  public:
   explicit Search(const std::vector<fs::path>& roots) : tree_(roots) {
+    for (const fs::path& root : roots) provided_.tiling_types.merge(tiling_types_beside(root));
     for (const ParsedSource& source : tree_.sources) {
       if (source.path.parent_path().filename() == "op_api") provided_.add_front_end(source.path);
-      collect_definitions(scans_.emplace_back(source, tree_.macros));
+      // A unit is slow to find in a large tree, and few sources need theirs.
+      if (!scans_.emplace_back(source, tree_.macros).references.empty()) {
+        const SourceSet unit = tree_.compiled_with(source);
+        scans_.pop_back();
+        scans_.emplace_back(source, tree_.macros, &unit);
+      }
+      collect_definitions(scans_.back());
     }
   }
 
   MissingReport run() {
-    report_.files_read = tree_.sources.size();
-    report_.gaps = tree_.failures;
-    check_headers();
+    findings_.gaps = tree_.failures;
     check_names();
+    check_units(tree_, scans_, provided_, findings_);
     check_other_files();
-    for (const auto& [name, entry] : missing_) report_.missing.push_back(entry);
-    return report_;
+    findings_.remark("Not read, because they are links to nothing", tree_.broken_links);
+    MissingReport report = {{}, tree_.sources.size(), findings_.gaps, findings_.remarks};
+    for (const auto& [name, entry] : findings_.missing) report.missing.push_back(entry);
+    return report;
   }
 
  private:
   void collect_definitions(const NameScan& scan) {
     variables_.insert(scan.variables.begin(), scan.variables.end());
-    capitalised_.insert(scan.capitalised.begin(), scan.capitalised.end());
-    namespace_members_.insert(scan.namespace_members.begin(), scan.namespace_members.end());
+    provided_.tiling_types.insert(scan.tiling_types.begin(), scan.tiling_types.end());
     for (const std::string& type : scan.operator_types) provided_.add_operator(type);
     for (const std::string& name : scan.functions_and_types) {
       (scan.uses.contains({name, NameUse::kLookUp}) ? variables_ : definitions_).insert(name);
@@ -59,31 +71,10 @@ class Search {
 
   // A pointer or a wrapper with a function's name does not replace the function that it is set to.
   bool is_own(const std::string& name, NameUse use) const {
-    if (use == NameUse::kQualified) return namespace_members_.contains(name);
-    if (use == NameUse::kInKernel) return capitalised_.contains(name);
     if (definitions_.contains(name)) return true;
     if (use == NameUse::kLookUp || (use == NameUse::kString && called_.contains(name)))
       return false;
     return variables_.contains(name);
-  }
-
-  void note(const std::string& name, const fs::path& file, int line) {
-    MissingName& first = missing_.try_emplace(name, MissingName{name, file, line}).first->second;
-    if (first.file == file) first.line = std::min(first.line, line);
-  }
-
-  void check_headers() {
-    Names elsewhere;
-    for (const auto& [name, source, line, is_quoted] : tree_.outer_headers) {
-      if (provided_.has_header(name) || source->asks_for(name, line)) continue;
-      if (is_api_header(name)) {
-        note(name, source->path, line);
-      } else if (is_quoted && !name.starts_with("aclrtlaunch_")) {
-        elsewhere.insert(name);
-      }
-    }
-    if (elsewhere.empty()) return;
-    report_.remarks.push_back("Not read, because they were not found: " + some_of(elsewhere));
   }
 
   void check_names() {
@@ -94,19 +85,18 @@ class Search {
         const std::string& name = use.first;
         if (provided_.has(name)) continue;
         if (!is_own(name, use.second)) {
-          note(name, file, line);
+          findings_.note(name, file, line);
         } else if (use.second == NameUse::kCall && spelling_of(name) == Spelling::kLibrary) {
           stand_ins.insert(name);
         }
       }
       for (const auto& [line, reason] : scans_[i].doubts) {
-        report_.gaps.push_back(text("{}:{}: {}", file.string(), line, reason));
+        findings_.gaps.push_back(text("{}:{}: {}", file.string(), line, reason));
       }
     }
-    std::erase_if(stand_ins, [&](const std::string& name) { return missing_.contains(name); });
-    if (stand_ins.empty()) return;
-    report_.remarks.push_back("Not in Foothill, but defined by these sources: " +
-                              some_of(stand_ins));
+    std::erase_if(stand_ins,
+                  [&](const std::string& name) { return findings_.missing.contains(name); });
+    findings_.remark("Not in Foothill, but defined by these sources", stand_ins);
   }
 
   void check_other_files() {
@@ -116,19 +106,20 @@ class Search {
       try {
         Names names = functions_mentioned_in(file);
         std::erase_if(names, [&](const std::string& name) {
-          return provided_.has(name) || is_own(name, NameUse::kMention) || missing_.contains(name);
+          return provided_.has(name) || is_own(name, NameUse::kMention) ||
+                 findings_.missing.contains(name);
         });
         if (names.empty()) continue;
-        report_.gaps.push_back(
+        findings_.gaps.push_back(
             text("{} is not C or C++, but mentions {}", file.string(), some_of(names)));
       } catch (const Error& error) {
-        report_.gaps.emplace_back(error.what());
+        findings_.gaps.emplace_back(error.what());
       }
     }
-    if (counts.empty()) return;
     Names kinds;
     for (const auto& [suffix, count] : counts) kinds.insert(text("{} ({})", suffix, count));
-    report_.remarks.push_back("Not read as C or C++: the files " + some_of(kinds));
+    if (kinds.empty()) return;
+    findings_.remarks.push_back("Not read as C or C++: the files " + some_of(kinds));
   }
 
   const SourceTree tree_;
@@ -136,11 +127,8 @@ class Search {
   ProvidedNames provided_;
   Names variables_;  // With macros, and wrappers.
   Names definitions_;
-  Names namespace_members_;
-  Names capitalised_;
   Names called_;
-  std::map<std::string, MissingName> missing_;
-  MissingReport report_;
+  Findings findings_;
 };
 
 }  // namespace

@@ -19,10 +19,17 @@ bool has_any_part(std::string_view word, std::initializer_list<std::string_view>
   return std::ranges::any_of(parts, [&](auto part) { return lowered.find(part) != lowered.npos; });
 }
 
-bool is_camel_case(std::string_view word) {
-  const auto is_small = [](char letter) { return letter >= 'a' && letter <= 'z'; };
-  return word[0] >= 'A' && word[0] <= 'Z' && is_word(word.substr(word.size() - 1)) &&
-         std::ranges::any_of(word, is_small);
+// As in TEST(aclnnSuite, Name) { ... }, which GoogleTest only makes other names from.
+bool names_a_test(const std::vector<Token>& tokens, size_t i) {
+  const size_t macro = i - (text_at(tokens, i - 1) == "," ? 4 : 2);
+  return is_one_of(text_at(tokens, macro), {"TEST", "TEST_F", "TEST_P", "TYPED_TEST"}) &&
+         text_at(tokens, macro + 3) == "," && text_at(tokens, macro + 6) == "{";
+}
+
+bool includes_kernel_language(const ParsedSource& source) {
+  return std::ranges::any_of(source.includes, [](const std::vector<Token>& operand) {
+    return operand[0].text.find("kernel_operator") != std::string_view::npos;
+  });
 }
 
 bool is_string_literal(std::string_view token) { return token.size() > 1 && token.ends_with('"'); }
@@ -52,25 +59,27 @@ bool is_start_of_a_name(std::string_view literal) {
 
 }  // namespace
 
-NameScan::NameScan(const ParsedSource& source, const MacroTable& macros) : source_(source) {
+NameScan::NameScan(const ParsedSource& source, const MacroTable& macros, const SourceSet* unit)
+    : has_kernel_code(includes_kernel_language(source)), source_(source) {
   read(source.code);
   for (const std::vector<Token>& condition : source.conditions) read(condition);
   for (const Macro& macro : source.macros) read_macro(macro);
-  read_namespaces();
-  read_kernel_calls(source.code);
   const auto read_expanded = [&](const std::vector<Token>& tokens) {
     read(tokens);
-    read_kernel_calls(tokens);
+    if (unit == nullptr) read_scopes(tokens);
   };
   if (const std::optional<int> line = macros.expand(source, source.code, read_expanded)) {
     doubts[*line] = "its macros grow too large to expand";
   }
+  if (unit == nullptr) return;
+  macros.expand(
+      source, source.code, [&](const std::vector<Token>& tokens) { read_scopes(tokens); }, unit);
 }
 
 // Parameters and the halves of a pasted name mean nothing until the macro is used.
 void NameScan::read_macro(const Macro& macro) {
   variables.emplace(macro.name);
-  capitalised.emplace(macro.name);
+  constexpr std::string_view kPart = "part";
   std::vector<Token> body = macro.body;
   const auto is_mark = [&](size_t i) { return text_at(macro.body, i) == "#"; };
   const auto is_parameter = [&](size_t i) {
@@ -82,9 +91,16 @@ void NameScan::read_macro(const Macro& macro) {
                              : is_word(body[i].text) && (is_mark(i - 1) || is_mark(i + 1));
     const bool is_whole_name = is_string_literal(body[i].text) && body.size() == 1 &&
                                spelling_of(contents_of_literal(body[i].text)) != Spelling::kOther;
-    if (is_parameter(i) || (is_half && !is_whole_name)) body[i].text = "part";
+    if (is_parameter(i) || (is_half && !is_whole_name)) body[i].text = kPart;
   }
   read(body);
+  add_references(Code(body), {0, body.size(), true, {}}, false,
+                 [&](const Reference& reference, int line) {
+                   if (reference.kind == Reference::Kind::kInScope &&
+                       std::ranges::count(reference.path, kPart) == 0) {
+                     note(reference, line);
+                   }
+                 });
 }
 
 void NameScan::read(const std::vector<Token>& tokens) {
@@ -114,12 +130,11 @@ void NameScan::read_word(const std::vector<Token>& tokens, size_t i) {
   const std::string_view word = at(i);
   const int line = tokens[i].line;
   if (at(i - 2) == "OP_ADD" && at(i - 1) == "(") operator_types.emplace(word);
+  if (at(i - 2) == "BEGIN_TILING_DATA_DEF") tiling_types.emplace(word);
   const bool is_qualified = at(i - 1) == ":" && at(i - 2) == ":";
-  if (is_qualified && is_api_namespace(at(i - 3))) {
-    return note(text("{}::{}", at(i - 3), word), NameUse::kQualified, line);
-  }
+  if (is_qualified && is_api_namespace(at(i - 3))) return;
   const Spelling spelling = spelling_of(word);
-  if (spelling == Spelling::kOther) return;
+  if (spelling == Spelling::kOther || names_a_test(tokens, i)) return;
   if (at(i - 1) == "." || (at(i - 1) == ">" && at(i - 2) == "-" && at(i - 3) != ")")) return;
 
   if (const Declaration declared = declaration_at(tokens, i); declared != Declaration::kNone) {
@@ -128,7 +143,9 @@ void NameScan::read_word(const std::vector<Token>& tokens, size_t i) {
     const bool is_global = is_qualified && (!is_word(at(i - 3)) || at(i - 3) == "return");
     note(word, is_global && spelling == Spelling::kLibrary ? NameUse::kLookUp : NameUse::kCall,
          line);
-  } else if (spelling != Spelling::kWeak || word.ends_with("_t")) {
+  } else if (spelling != Spelling::kWeak || word.ends_with("_t") ||
+             (is_one_of(at(i - 1), {"(", ")", ",", "&", "=", "{", "return"}) &&
+              is_one_of(at(i + 1), {")", ",", ";", "}"}))) {
     note(word, NameUse::kMention, line);
   }
 }
@@ -162,46 +179,19 @@ void NameScan::read_literal(const std::string& literal, int line, std::string_vi
   }
 }
 
-void NameScan::read_kernel_calls(const std::vector<Token>& tokens) {
-  bool is_in_kernel = false;
-  int braces = 0;
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    const std::string_view word = tokens[i].text;
-    if (word == "__aicore__" || word == "__global__") is_in_kernel = true;
-    if (is_in_kernel && word == "{") ++braces;
-    if (braces > 0 && word == "}") --braces;
-    if (braces == 0 && (word == "}" || word == ";")) is_in_kernel = false;
-    if (!is_camel_case(word)) continue;
-
-    const std::string_view before = text_at(tokens, i - 1);
-    const std::string_view after = text_at(tokens, i + 1);
-    if ((is_word(before) && before != "return" && before != "else" && before != "const") ||
-        declaration_at(tokens, i) != Declaration::kNone) {
-      capitalised.emplace(word);
-    } else if (braces > 0 && (after == "(" || after == "<") && before != "." && before != ">" &&
-               (before != ":" || text_at(tokens, i - 2) != ":")) {
-      note(word, NameUse::kInKernel, tokens[i].line);
-    }
-  }
+void NameScan::read_scopes(const std::vector<Token>& tokens) {
+  const Code code(tokens);
+  has_kernel_code |= is_kernel_code(code);
+  outline.read(code, [&](const Statement& statement) {
+    add_references(code, statement, has_kernel_code,
+                   [&](const Reference& reference, int line) { note(reference, line); });
+  });
 }
 
-void NameScan::read_namespaces() {
-  const std::vector<Token>& code = source_.code;
-  std::set<std::string_view> opened;
-  for (size_t i = 1; i < code.size(); ++i) {
-    if (code[i - 1].text == "namespace" && text_at(code, i - 2) != "using" &&
-        is_api_namespace(code[i].text)) {
-      opened.insert(code[i].text);
-    }
-  }
-  for (const std::string_view space : opened) {
-    for (size_t i = 0; i < code.size(); ++i) {
-      if (is_word(code[i].text) && (text_at(code, i - 3) != space || text_at(code, i - 1) != ":" ||
-                                    text_at(code, i - 4) == "namespace")) {
-        namespace_members.insert(text("{}::{}", space, code[i].text));
-      }
-    }
-  }
+void NameScan::note(const Reference& reference, int line) {
+  if (source_.asks_for(reference.path[0], line)) return;
+  int& first = references.try_emplace(reference, line).first->second;
+  first = std::min(first, line);
 }
 
 void NameScan::note(std::string_view name, NameUse use, int line) {

@@ -22,11 +22,19 @@ bool is_library_or_object(const fs::path& file) {
   return is_binary_file(file) || file.filename().string().find(".so.") != std::string::npos;
 }
 
+// The SDK's takes its place, whoever made it. It holds the names that it only refuses.
+bool is_named_like_sdk_library(const fs::path& file) {
+  const std::string name = file.filename();
+  const size_t suffix = name.find(".so");
+  return suffix != std::string::npos &&
+         is_file(sdk_root() / "lib64" / (name.substr(0, suffix) + ".so"));
+}
+
 }  // namespace
 
 Names functions_mentioned_in(const fs::path& file) {
   constexpr size_t kLongestName = 256;
-  if (is_prose_or_data(file) || !is_file(file)) return {};
+  if (is_prose_or_data(file) || is_named_like_sdk_library(file) || !is_file(file)) return {};
   const bool is_linked = is_library_or_object(file);
   Names names;
   std::string word;

@@ -5,8 +5,8 @@
 
 namespace foothill::cli {
 
-// The words of a file that are spelt like those functions, in comments too. Prose and data have
-// none. Fails if the file cannot be read.
+// The words of a file that are spelt like those functions, in comments too. Prose, data and
+// the libraries that the SDK replaces have none. Fails if the file cannot be read.
 Names functions_mentioned_in(const fs::path& file);
 
 }  // namespace foothill::cli

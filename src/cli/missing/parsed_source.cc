@@ -35,12 +35,28 @@ ParsedSource::ParsedSource(fs::path file, std::string source)
         std::find_if(first + 1, tokens.end(), [](const Token& token) { return token.starts_line; });
     if (first->text != "#") {
       code.insert(code.end(), first, end);
+      for (const Token& token : std::span(first, end)) {
+        depth_ += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
+      }
     } else if (end - first > 1) {
+      balance_branch(first[1]);
       read_directive(first[1], {first + 2, end});
     }
     first = end;
   }
   read_aliases();
+}
+
+// Each branch of an #if may open or close the same brace. Only the last is left to do so.
+void ParsedSource::balance_branch(const Token& directive) {
+  if (directive.text.starts_with("if")) depths_at_conditionals_.push_back(depth_);
+  if (depths_at_conditionals_.empty()) return;
+  if (directive.text == "endif") depths_at_conditionals_.pop_back();
+  if (!directive.text.starts_with("el")) return;
+  for (; depth_ > depths_at_conditionals_.back(); --depth_) {
+    code.insert(code.end(), {{"}", directive.line}, {";", directive.line}});
+  }
+  for (; depth_ < depths_at_conditionals_.back(); ++depth_) code.push_back({"{", directive.line});
 }
 
 // "namespace ac = AscendC;" has the effect of a macro, also on other files.
@@ -69,6 +85,7 @@ void ParsedSource::read_directive(const Token& directive, const std::vector<Toke
   if (word.starts_with("if") || word.starts_with("elif")) read_questions(directive, rest);
   if (word == "if" || word == "elif") conditions.push_back(rest);
   if (word.starts_with("include") || word == "import") includes.push_back(rest);
+  if (word == "include" && depth_ > 0) includes_in_braces.emplace(rest[0].line, code.size());
   if (word == "define") macros.push_back(macro_defined_by(rest));
   if (word != "undef") return;
   for (Macro& macro : macros) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <limits>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -35,6 +37,7 @@ class ParsedSource {
   std::vector<Macro> macros;
   std::vector<std::vector<Token>> includes;    // What follows each #include.
   std::vector<std::vector<Token>> conditions;  // What follows each #if and #elif.
+  std::map<int, size_t> includes_in_braces;    // By line, their places in the code.
 
  private:
   struct Question {
@@ -46,6 +49,7 @@ class ParsedSource {
     int last_line = std::numeric_limits<int>::max();
   };
 
+  void balance_branch(const Token& directive);
   void read_aliases();
   void read_directive(const Token& directive, const std::vector<Token>& rest);
   void read_questions(const Token& directive, const std::vector<Token>& rest);
@@ -53,6 +57,10 @@ class ParsedSource {
   const std::string source_;
   std::vector<Question> questions_;
   std::vector<size_t> open_conditionals_;  // For each, how many questions came before it.
+  std::vector<int> depths_at_conditionals_;
+  int depth_ = 0;  // Of braces.
 };
+
+using SourceSet = std::set<const ParsedSource*>;
 
 }  // namespace foothill::cli

@@ -14,12 +14,17 @@ class ProvidedNames {
   void add_operator(const std::string& type);
   void add_front_end(const fs::path& file);
 
-  // A qualified name counts by its last part.
+  // Whether it is a macro, or is declared in some namespace.
   bool has(std::string_view name) const;
-  bool has_header(const fs::path& header) const;
+  bool has_header(const fs::path& header, bool is_in_api_folder) const;
+
+  Outline outline;
+  Names macros;
+  Names tiling_types;                         // Those that a project's build gives its kernels.
+  std::vector<std::string> standard_headers;  // Those that its own headers include.
 
  private:
-  Names words_;
+  Names names_;
   std::vector<fs::path> include_folders_;
   std::set<fs::path> header_names_;
   std::set<fs::path> generated_header_names_;

@@ -12,10 +12,19 @@ bool is_version_control(const fs::path& name) {
   return name == ".git" || name == ".hg" || name == ".svn";
 }
 
+bool is_editors_lock(const fs::path& link) { return link.filename().native().starts_with(".#"); }
+
 // A project may keep it in its own tree. Its libraries hold the names that they only refuse.
 bool is_this_sdk(const fs::path& folder) {
   std::error_code ignored;
   return fs::equivalent(folder, sdk_root(), ignored);
+}
+
+// Links are followed, so a file may have several paths.
+fs::path without_links(const fs::path& path) {
+  std::error_code error;
+  const fs::path real = fs::canonical(path, error);
+  return error ? path : real;
 }
 
 }  // namespace
@@ -50,17 +59,43 @@ SourceTree::SourceTree(const std::vector<fs::path>& roots) {
       }
     }
   }
+  insert_headers_in_braces();
 }
 
-// Links are followed, so a file may have several paths.
-bool SourceTree::is_new(const fs::path& path) {
-  std::error_code error;
-  const fs::path real = fs::canonical(path, error);
-  return error || seen_.insert(real).second;
+// What such a header declares belongs to the namespace or the class around its #include.
+void SourceTree::insert_headers_in_braces() {
+  std::map<ParsedSource*, std::vector<Token>> longer;
+  for (ParsedSource& source : sources) {
+    const std::map<int, size_t>& places = source.includes_in_braces;
+    for (auto place = places.rbegin(); place != places.rend(); ++place) {
+      const auto header = included_at_line_.find({&source, place->first});
+      if (header == included_at_line_.end()) continue;
+      std::vector<Token> inserted = header->second->code;
+      for (Token& token : inserted) token.line = place->first;
+      std::vector<Token>& code = longer.try_emplace(&source, source.code).first->second;
+      code.insert(code.begin() + static_cast<ptrdiff_t>(place->second), inserted.begin(),
+                  inserted.end());
+    }
+  }
+  for (auto& [source, code] : longer) source->code = std::move(code);
+}
+
+SourceSet SourceTree::compiled_with(const ParsedSource& source) const {
+  SourceSet reached = {&source};
+  for (const Edges* edges : {&includers_, &includes_}) {
+    for (std::vector pending(reached.begin(), reached.end()); !pending.empty();) {
+      const auto [first, end] = edges->equal_range(pending.back());
+      pending.pop_back();
+      for (auto edge = first; edge != end; ++edge) {
+        if (reached.insert(edge->second).second) pending.push_back(edge->second);
+      }
+    }
+  }
+  return reached;
 }
 
 void SourceTree::add_folder(const fs::path& folder) {
-  if (!is_new(folder)) return;
+  if (!seen_.emplace(without_links(folder), nullptr).second) return;
   std::error_code error;
   std::set<fs::path> entries;
   for (fs::directory_iterator next(folder, error), end; !error && next != end;
@@ -80,8 +115,10 @@ void SourceTree::add_folder(const fs::path& folder) {
       } else {
         other_files.insert(entry);
       }
+    } else if (status.type() == fs::file_type::not_found && (!is_code || is_editors_lock(entry))) {
+      broken_links.insert(entry);
     } else if (is_code || (error && !entry.has_extension())) {
-      // A broken link without a suffix may have led to a folder.
+      // A link without a suffix may lead to a folder.
       failures.push_back(text("cannot read {}: {}", entry.string(),
                               error ? error.message() : "It is not a plain file"));
     } else {
@@ -90,14 +127,17 @@ void SourceTree::add_folder(const fs::path& folder) {
   }
 }
 
-void SourceTree::add_source(const fs::path& file) {
-  if (!is_new(file)) return;
+const ParsedSource* SourceTree::add_source(const fs::path& file) {
+  const auto [entry, is_new] = seen_.emplace(without_links(file), nullptr);
+  if (!is_new) return entry->second;
   try {
     if (is_binary_file(file)) refuse("{} is not source code", file.string());
-    macros.add(sources.emplace_back(file, read_source(file)));
+    entry->second = &sources.emplace_back(file, read_source(file));
+    macros.add(*entry->second);
   } catch (const Error& error) {
     failures.emplace_back(error.what());
   }
+  return entry->second;
 }
 
 void SourceTree::follow(const ParsedSource& source, const std::vector<Token>& operand) {
@@ -125,7 +165,11 @@ void SourceTree::follow(const ParsedSource& source, const std::vector<Token>& op
   if (found.empty()) outer_headers.push_back({name, &source, operand[0].line, is_quoted});
   for (const fs::path& file : found) {
     other_files.erase(file);
-    add_source(file);
+    if (const ParsedSource* header = add_source(file)) {
+      includes_.emplace(&source, header);
+      includers_.emplace(header, &source);
+      included_at_line_[{&source, operand[0].line}] = header;
+    }
   }
 }
 
