@@ -19,10 +19,10 @@ HWY_INLINE VFloat all(float value) { return hn::Set(Floats(), value); }
 
 // The larger of the two, or x if that is NaN.
 HWY_INLINE VFloat at_least(float lowest, VFloat x) {
-#if HWY_TARGET == HWY_SCALAR
+#if HWY_TARGET == HWY_SCALAR || !HWY_ARCH_X86
   return hn::IfThenElse(x < all(lowest), all(lowest), x);
 #else
-  return hn::Max(all(lowest), x);  // x86 gives the second operand for NaN, and Arm gives NaN.
+  return hn::Max(all(lowest), x);  // x86 gives the second operand for NaN, but Arm the number.
 #endif
 }
 

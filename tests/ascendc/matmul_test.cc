@@ -94,6 +94,7 @@ TEST(Matmul, IterateGivesTilesDownTheRowsFirst) {
   // In NZ, columns come in strips of one block, and rows are padded to 16.
   const GlobalArray<half> b(
       numbers(2 * 32 * 16, [](int i) { return b_at(i / 16 % 32, i / 512 * 16 + i % 16); }));
+  int count = 0;
   on_cores(1, [&] {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1);
     Locals locals;
@@ -105,7 +106,6 @@ TEST(Matmul, IterateGivesTilesDownTheRowsFirst) {
     product.SetTensorA(locals.of<half>(matrix(kM, kK, a_at)));
     product.SetTensorB(b.tensor());
     const auto tile = locals.empty<float>(16 * 16);
-    int count = 0;
     for (; product.Iterate(); ++count) {
       product.GetTensorC(tile, 0, true);
       const int top = count % 2 * 16;
@@ -115,8 +115,8 @@ TEST(Matmul, IterateGivesTilesDownTheRowsFirst) {
                  [&](int row, int column) { return product_at(top + row, left + column); });
       EXPECT_EQ(values_of(tile, expected.size()), expected);
     }
-    EXPECT_EQ(count, 4);
   });
+  EXPECT_EQ(count, 4);
 }
 
 TEST(Matmul, Hf32RoundsFloatInputs) {

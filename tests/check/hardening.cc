@@ -201,7 +201,8 @@ int soak(int launches) {
   }
   // Checking mode remembers the latest frees, at two allocations each.
   REQUIRE(allocations.back() <= allocations[kWarmRounds] + 4 * kThreads * kRounds);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+  // qemu-user keeps 280 KiB for each thread that has ever run, and that counts as the program's.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !defined(FOOTHILL_EMULATED)
   REQUIRE(resident.back() <= resident[kWarmRounds] + (size_t{2} << 20));
 #endif
   return 0;

@@ -15,7 +15,8 @@ class GuardedMapping {
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) throw std::bad_alloc();
     data_ = static_cast<std::byte*>(start) + kGuardBytes;
-    if (mprotect(data_, bytes, PROT_READ | PROT_WRITE) != 0) {
+    // qemu-user refuses an empty range.
+    if (bytes > 0 && mprotect(data_, bytes, PROT_READ | PROT_WRITE) != 0) {
       munmap(start, bytes + 2 * kGuardBytes);
       throw std::bad_alloc();
     }
