@@ -251,3 +251,17 @@ int main() { ICPU_RUN_KF(meet, 48); return __CCE_KT_TEST__ - 1; }
 """)
     script = "cmake -G Ninja . >&2; cmake --build . >&2; ./cpu; ./npu"
     assert sdk.shell(script, cwd=tmp_path) == RESULT
+
+
+@pytest.mark.parametrize(
+    ("thrown", "words"), [("std::bad_alloc()", "memory"), ('std::range_error("odd")', "odd")]
+)
+def test_an_exception_that_ends_a_direct_launch_is_an_error(sdk, tmp_path, thrown, words):
+    source = f"""#include <stdexcept>
+#include "tikicpulib.h"
+__global__ __aicore__ void fails() {{ throw {thrown}; }}
+int main() {{ ICPU_RUN_KF(fails, 1); }}
+"""
+    result = run(sdk, tmp_path, source)
+    assert re.search(rf"error: .*kernel.cpp:\d+: fails: .*{words}.*\[launch\]", result.stderr)
+    assert result.returncode == 1

@@ -35,7 +35,8 @@ int printing_failure(const char* call, Site site, const Body& body) {
   return runtime_call(call, [&] {
     try {
       body();
-    } catch (const Error& error) {
+    } catch (...) {
+      const Error error = current_error();
       // A broken rule has its own report, unless its check is off.
       const bool has_report =
           error.misuse() ? is_checked(error.misuse()->check)
