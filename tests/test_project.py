@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections import defaultdict
 
 import pytest
 
@@ -45,6 +46,23 @@ def test_includes_follow_the_layers():
                 assert is_own or header.endswith("/plans.h"), f"{path} includes {header}"
     for path in ROOT.glob("include/**/*.h"):
         assert not any((ROOT / "src" / header).exists() for header in includes_of(path)), path
+
+
+def test_no_two_types_share_a_name():
+    """The linker would take one's functions and templates for the other's, and say nothing."""
+    homes = defaultdict(set)
+    for path in [*ROOT.glob("src/**/*.h"), *ROOT.glob("src/**/*.cc")]:
+        shared = re.sub(r"(?ms)^namespace \{$.*?^\}  // namespace$", "", path.read_text())
+        for namespace, body in re.findall(
+            r"(?ms)^namespace ([\w:]+) \{$(.*?)(?=^namespace|\Z)", shared
+        ):
+            kind = (
+                r"(?m)^(?:class|struct|enum class) (?:FOOTHILL_API )?(\w+)(?: final)?(?: :.*)? \{"
+            )
+            for name in re.findall(kind, body):
+                homes[f"{namespace}::{name}"].add(path.name)
+    assert homes["foothill::Stream"] == {"stream.h"}
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
 def test_the_tables_of_operators_and_chips_are_current():

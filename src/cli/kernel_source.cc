@@ -10,7 +10,7 @@
 namespace foothill::cli {
 namespace {
 
-constexpr size_t kNone = Code::kNone;
+constexpr size_t kNone = PreprocessedCode::kNone;
 constexpr std::string_view kEntryMark = "__global__";
 
 bool is_builtin_type_word(std::string_view word) {
@@ -21,7 +21,7 @@ bool is_builtin_type_word(std::string_view word) {
   return kWords.contains(word);
 }
 
-Declared declared_in(const Code& code, size_t first, size_t end) {
+Declared declared_in(const PreprocessedCode& code, size_t first, size_t end) {
   size_t type_words = 0;
   for (size_t i = first; i + 1 < end; ++i)
     type_words += code[i] != "const" && code[i] != "struct" ? 1 : 0;
@@ -32,7 +32,7 @@ Declared declared_in(const Code& code, size_t first, size_t end) {
 }
 
 // The declarations between two brackets, without their defaults.
-std::vector<Declared> list_in(const Code& code, size_t open, size_t close) {
+std::vector<Declared> list_in(const PreprocessedCode& code, size_t open, size_t close) {
   std::vector<Declared> list;
   for (size_t first = open + 1, i = first; first < close; first = ++i) {
     size_t end = kNone;
@@ -50,7 +50,7 @@ bool ends_declaration(std::string_view token) {
   return token.empty() || token == ";" || token == "{" || token == "}";
 }
 
-std::vector<Declared> template_parameters_before(const Code& code, size_t mark) {
+std::vector<Declared> template_parameters_before(const PreprocessedCode& code, size_t mark) {
   for (size_t i = mark - 1; !ends_declaration(code[i]); --i) {
     const size_t open = code[i] == ">" ? code.partner(i) : kNone;
     if (open != kNone && code[open - 1] == "template") return list_in(code, open, i);
@@ -59,14 +59,14 @@ std::vector<Declared> template_parameters_before(const Code& code, size_t mark) 
 }
 
 // "a::b::" for the brace of `namespace a::b {`, and nothing for any other.
-std::string namespace_opened_at(const Code& code, size_t brace) {
+std::string namespace_opened_at(const PreprocessedCode& code, size_t brace) {
   size_t first = brace;
   while (code[first - 1] != "namespace" && (is_word(code[first - 1]) || code[first - 1] == ":"))
     --first;
   return code[first - 1] == "namespace" && first < brace ? code.text_of(first, brace) + "::" : "";
 }
 
-std::vector<KernelEntry> entries_in(const Code& code) {
+std::vector<KernelEntry> entries_in(const PreprocessedCode& code) {
   std::vector<KernelEntry> entries;
   std::vector<std::string> scopes = {"::"};
   for (size_t mark = 0; mark < code.size(); ++mark) {
@@ -157,7 +157,7 @@ struct Edit {
 };
 
 // Where the expression starts that ends before `end`: a name with its scopes and arguments.
-size_t start_of_callee(const Code& code, size_t end) {
+size_t start_of_callee(const PreprocessedCode& code, size_t end) {
   static const std::set<std::string_view> kKeywords = {"return", "else", "do"};
   const auto is_name = [&](size_t i) { return is_word(code[i]) && !kKeywords.contains(code[i]); };
   if (code[end - 1] == ")") return code.partner(end - 1);
@@ -170,7 +170,7 @@ size_t start_of_callee(const Code& code, size_t end) {
   }
 }
 
-void rewrite_launch(const Code& code, size_t open, std::vector<Edit>& edits) {
+void rewrite_launch(const PreprocessedCode& code, size_t open, std::vector<Edit>& edits) {
   const size_t callee = start_of_callee(code, open);
   size_t close = open + 3;
   while (!ends_declaration(code[close]) && !(code.is_at(close, ">>>") && code[close + 3] == "(")) {
@@ -191,7 +191,7 @@ void rewrite_launch(const Code& code, size_t open, std::vector<Edit>& edits) {
 }
 
 // The device's build makes the type that REGISTER_TILING_DEFAULT names known to the whole file.
-void spread_tiling_type(const Code& code, std::vector<Edit>& edits) {
+void spread_tiling_type(const PreprocessedCode& code, std::vector<Edit>& edits) {
   std::set<std::string> types;
   std::vector<size_t> uses;
   for (size_t i = 0; i < code.size(); ++i) {
@@ -213,7 +213,7 @@ void spread_tiling_type(const Code& code, std::vector<Edit>& edits) {
 
 // Not every version of the device's headers has each constant. Where the author has a global one of
 // the same name, it gets another, or `using namespace AscendC` would make both ambiguous.
-void rename_own_constants(const Code& code, std::vector<Edit>& edits) {
+void rename_own_constants(const PreprocessedCode& code, std::vector<Edit>& edits) {
   std::set<std::string_view> ours;
   std::set<std::string_view> own;
   bool is_in_language = false;
@@ -234,11 +234,11 @@ void rename_own_constants(const Code& code, std::vector<Edit>& edits) {
 }  // namespace
 
 std::vector<KernelEntry> find_kernel_entries(std::string_view preprocessed) {
-  return entries_in(Code(preprocessed));
+  return entries_in(PreprocessedCode(preprocessed));
 }
 
 std::string rewrite_kernel_source(std::string_view preprocessed, bool define_launchers) {
-  const Code code(preprocessed);
+  const PreprocessedCode code(preprocessed);
   std::vector<Edit> edits;
   spread_tiling_type(code, edits);
   rename_own_constants(code, edits);

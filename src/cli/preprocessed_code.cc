@@ -13,7 +13,7 @@ constexpr std::string_view kOpeners = "([{<";
 
 }  // namespace
 
-Code::Code(std::string_view source) : source_(source) {
+PreprocessedCode::PreprocessedCode(std::string_view source) : source_(source) {
   int directive_line = 0;
   for (const Token& token : tokenize(source)) {
     const size_t start = token.text.data() - source.data();
@@ -22,7 +22,7 @@ Code::Code(std::string_view source) : source_(source) {
   }
 }
 
-size_t Code::partner(size_t i) const {
+size_t PreprocessedCode::partner(size_t i) const {
   const bool forward = kOpeners.find((*this)[i]) != kNone;
   const bool is_angle = tokens_[i] == "<" || tokens_[i] == ">";
   for (int depth = 0, angles = 0; i < size(); i += forward ? 1 : kNone) {
@@ -36,12 +36,12 @@ size_t Code::partner(size_t i) const {
   return kNone;
 }
 
-size_t Code::after(size_t i) const {
+size_t PreprocessedCode::after(size_t i) const {
   const size_t last = kOpeners.find(tokens_[i]) != kNone ? partner(i) : i;
   return (last == kNone ? i : last) + 1;
 }
 
-std::string Code::text_of(size_t first, size_t end) const {
+std::string PreprocessedCode::text_of(size_t first, size_t end) const {
   std::string joined;
   for (size_t i = first; i < end; ++i) {
     if (i > first && offset(i) != offset(i - 1) + tokens_[i - 1].size()) joined += ' ';
@@ -50,7 +50,7 @@ std::string Code::text_of(size_t first, size_t end) const {
   return joined;
 }
 
-std::string Code::place_of(size_t i) const {
+std::string PreprocessedCode::place_of(size_t i) const {
   const size_t marker = source_.rfind("\n# ", offset(i)) + 1;
   const std::string_view rest = source_.substr(marker, offset(i) - marker);
   const size_t open = rest.find('"');

@@ -7,11 +7,11 @@
 namespace foothill::cli {
 
 // The tokens of preprocessed source, without its line markers and pragmas.
-class Code {
+class PreprocessedCode {
  public:
   static constexpr size_t kNone = std::string::npos;
 
-  explicit Code(std::string_view source);
+  explicit PreprocessedCode(std::string_view source);
 
   size_t size() const { return tokens_.size(); }
   // Empty out of range.

@@ -78,7 +78,7 @@ aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& s
                                      const op::Shape& storage_shape, const op::Strides& strides,
                                      int64_t offset) {
   return make_in_steps(this, __func__, [&](StepList& steps) {
-    const Value whole = steps.value_of(tensor, "tensor");
+    const StepValue whole = steps.value_of(tensor, "tensor");
     View view = contiguous_view(op::ToShapeVector(shape), whole.view.dtype, whole.view.format);
     if (std::ssize(strides) != view.rank) {
       refuse("the strides are {}, but the shape is {}", list_text(strides),

@@ -25,8 +25,8 @@ void warn(Check check, const std::string& message, std::vector<std::string> note
 void warn_of_failure(FunctionRef<void()> host_function) {
   try {
     host_function();
-  } catch (const Error& error) {
-    warn(Check::kTilingFailure, error.what());
+  } catch (...) {
+    warn(Check::kTilingFailure, current_error().what());
     throw;
   }
 }
@@ -92,7 +92,8 @@ KernelCall::KernelCall(StepList& steps, const char* type, const detail::KernelAr
     arguments_.push_back(updated >= 0 && given.handle == nullptr
                              ? Argument{&spec, arguments_[updated].values}
                              : read(spec, given, true, are_callers_own));
-    for (const Value& value : arguments_.back().values) steps.require_writable(value, spec.name);
+    for (const StepValue& value : arguments_.back().values)
+      steps.require_writable(value, spec.name);
   }
 }
 
@@ -128,7 +129,7 @@ int KernelCall::fit_of(int column) const {
   for (const Argument& argument : arguments_) {
     const aclDataType dtype = op::ToAclDataType(argument.spec->dtypes[column]);
     const aclFormat format = op::ToAclFormat(argument.spec->formats[column]);
-    for (const Value& value : argument.values) {
+    for (const StepValue& value : argument.values) {
       if (value.view.dtype != dtype && !argument.adapts) return 0;
       if (value.view.format != format && !(is_plain(value.view.format) && is_plain(format))) {
         return 0;
@@ -146,7 +147,7 @@ void KernelCall::refuse_dtypes() const {
     for (const ge::DataType dtype : argument.spec->dtypes) {
       accepted.insert(name_of(op::ToAclDataType(dtype)));
     }
-    for (const Value& value : argument.values) {
+    for (const StepValue& value : argument.values) {
       const std::string dtype = name_of(value.view.dtype);
       if (!argument.adapts && !accepted.contains(dtype)) {
         refuse("{} has dtype {}, but it must be {}", argument.spec->name, dtype,
@@ -173,7 +174,7 @@ void KernelCall::choose_column() {
   if (column_ < 0) refuse_dtypes();
   for (Argument& argument : arguments_) {
     if (!argument.adapts) continue;
-    Value& value = argument.values[0];
+    StepValue& value = argument.values[0];
     value = steps_.add_constant(steps_.host_values(value), value.view.count(), value.view.dtype,
                                 op::ToAclDataType(argument.spec->dtypes[column_]));
   }
@@ -184,7 +185,7 @@ std::unique_ptr<detail::Node> KernelCall::make_node() const {
   node->deterministic = determinism_requested();
   for (const Argument& argument : arguments_) {
     std::vector<gert::Tensor> tensors;
-    for (const Value& value : argument.values) {
+    for (const StepValue& value : argument.values) {
       gert::Shape shape;
       op::ToShape(value.view.dims.data(), value.view.rank, shape);
       tensors.emplace_back(shape, op::ToOpDataType(value.view.dtype),
@@ -212,7 +213,7 @@ void KernelCall::check_outputs() const {
   const std::vector<detail::Inferred> inferred = infer();
   auto next = inferred.begin();
   for (const Argument& output : std::span(arguments_).subspan(definition_.inputs.size())) {
-    for (const Value& value : output.values) {
+    for (const StepValue& value : output.values) {
       const auto& [shape, dtype] = *next++;
       gert::Shape given;
       op::ToShape(value.view.dims.data(), value.view.rank, given);
@@ -229,13 +230,13 @@ void KernelCall::check_outputs() const {
 }
 
 // Replaces strided arguments with copies. Returns each copy of an output, and where it belongs.
-std::vector<std::pair<Value, Value>> KernelCall::make_flat() {
+std::vector<std::pair<StepValue, StepValue>> KernelCall::make_flat() {
   using Strided = TensorSpec::Strided;
-  std::vector<std::pair<Value, Value>> copies;
-  std::vector<std::pair<Value, Value>> of_outputs;
+  std::vector<std::pair<StepValue, StepValue>> copies;
+  std::vector<std::pair<StepValue, StepValue>> of_outputs;
   for (size_t position = 0; position < arguments_.size(); ++position) {
     const TensorSpec& spec = *arguments_[position].spec;
-    for (Value& value : arguments_[position].values) {
+    for (StepValue& value : arguments_[position].values) {
       if (is_flat(value.view) || spec.strided == Strided::kPassedAsItIs) continue;
       // A tensor that is updated in place has one copy.
       auto copy = std::ranges::find_if(copies, [&](const auto& other) {
@@ -264,8 +265,8 @@ std::vector<std::pair<Value, Value>> KernelCall::make_flat() {
 void KernelCall::fill_outputs() {
   for (const Argument& output : std::span(arguments_).subspan(definition_.inputs.size())) {
     if (!output.spec->initial_value) continue;
-    for (const Value& value : output.values) {
-      Value repeated =
+    for (const StepValue& value : output.values) {
+      StepValue repeated =
           steps_.add_constant(&*output.spec->initial_value, 1, ACL_INT64, value.view.dtype);
       repeated.view = value.view;
       repeated.view.strides = {};
@@ -280,7 +281,7 @@ void KernelCall::add_to_graph() {
   warn_of_failure([&] { node->run_tiling(); });
   KernelStep step(steps_.registry(), definition_, column_, chip_, node->tiling);
 
-  const std::vector<std::pair<Value, Value>> copies_of_outputs = make_flat();
+  const std::vector<std::pair<StepValue, StepValue>> copies_of_outputs = make_flat();
   fill_outputs();
   for (size_t position = 0; position < arguments_.size(); ++position) {
     step.add_argument(*arguments_[position].spec, position >= definition_.inputs.size(),

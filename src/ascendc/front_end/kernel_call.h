@@ -30,8 +30,8 @@ class KernelCall {
  private:
   struct Argument {
     const TensorSpec* spec = nullptr;
-    std::vector<Value> values = {};  // Empty if it is absent.
-    bool adapts = false;             // It came as an array or a scalar, so any dtype will do.
+    std::vector<StepValue> values = {};  // Empty if it is absent.
+    bool adapts = false;                 // It came as an array or a scalar, so any dtype will do.
   };
 
   Argument read(const TensorSpec& spec, detail::TensorArgument given, bool is_output,
@@ -39,7 +39,7 @@ class KernelCall {
   int fit_of(int column) const;
   [[noreturn]] void refuse_dtypes() const;
   std::unique_ptr<detail::Node> make_node() const;
-  std::vector<std::pair<Value, Value>> make_flat();
+  std::vector<std::pair<StepValue, StepValue>> make_flat();
   void fill_outputs();
 
   StepList& steps_;

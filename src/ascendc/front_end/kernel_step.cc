@@ -34,10 +34,10 @@ detail::FindKernel load(const Registry& registry, const detail::KernelFile& file
 
 // What ListTensorDesc reads: where the pointers start, the count, each rank and shape, and then the
 // pointers.
-std::vector<uint64_t> describe_list(const std::vector<Value>& values,
+std::vector<uint64_t> describe_list(const std::vector<StepValue>& values,
                                     const std::vector<void*>& pointers) {
   std::vector<uint64_t> words = {0, values.size()};
-  for (const Value& value : values) {
+  for (const StepValue& value : values) {
     words.push_back(value.view.rank);
     words.insert(words.end(), value.view.shape().begin(), value.view.shape().end());
   }
@@ -47,7 +47,7 @@ std::vector<uint64_t> describe_list(const std::vector<Value>& values,
 }
 
 // Adds the value's memory to the launch, and returns the address of its first element.
-void* admit(KernelLaunch& launch, std::string name, const Value& value,
+void* admit(KernelLaunch& launch, std::string name, const StepValue& value,
             const StepList::Memory& memory) {
   std::byte* base = memory.block(value.block);
   const ByteRange extent = *value.view.extent();
@@ -76,7 +76,8 @@ KernelStep::KernelStep(const Registry& registry, const Definition& definition, i
   }
 }
 
-void KernelStep::add_argument(const TensorSpec& spec, bool is_output, std::vector<Value> values) {
+void KernelStep::add_argument(const TensorSpec& spec, bool is_output,
+                              std::vector<StepValue> values) {
   arguments_.push_back({text("{} {}", is_output ? "output" : "input", spec.name),
                         spec.option == ops::DYNAMIC, std::move(values)});
 }
@@ -84,7 +85,8 @@ void KernelStep::add_argument(const TensorSpec& spec, bool is_output, std::vecto
 double KernelStep::nanoseconds() const {
   double total = *tiling_->block_dim * kNanosecondsPerCore;
   for (const Argument& argument : arguments_) {
-    for (const Value& value : argument.values) total += value.view.count() * kNanosecondsPerElement;
+    for (const StepValue& value : argument.values)
+      total += value.view.count() * kNanosecondsPerElement;
   }
   return total;
 }
@@ -110,7 +112,7 @@ void KernelStep::operator()(const StepList::Memory& memory) const {
   for (const Argument& argument : arguments_) {
     std::vector<void*> members;
     members.reserve(argument.values.size());
-    for (const Value& value : argument.values) {
+    for (const StepValue& value : argument.values) {
       members.push_back(admit(
           launch, argument.is_list ? text("{}[{}]", argument.name, members.size()) : argument.name,
           value, memory));

@@ -17,7 +17,7 @@ class KernelStep {
              std::shared_ptr<const detail::Tiling> tiling);
 
   // Call it for each of the OpDef's tensors, in order.
-  void add_argument(const TensorSpec& spec, bool is_output, std::vector<Value> values);
+  void add_argument(const TensorSpec& spec, bool is_output, std::vector<StepValue> values);
 
   double nanoseconds() const;
   int64_t workspace_bytes() const;
@@ -28,7 +28,7 @@ class KernelStep {
   struct Argument {
     std::string name;
     bool is_list;
-    std::vector<Value> values;
+    std::vector<StepValue> values;
   };
 
   const char* entry_ = nullptr;

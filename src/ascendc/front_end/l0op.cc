@@ -25,7 +25,7 @@ View reshaped(const View& view, std::vector<int64_t> shape) {
   return result;
 }
 
-Value reshape(StepList& steps, Value value, const std::vector<int64_t>& shape) {
+StepValue reshape(StepList& steps, StepValue value, const std::vector<int64_t>& shape) {
   View view = reshaped(value.view, shape);
   if (!value.view.is_contiguous()) value = steps.copy_of(value, value.view.dtype);
   view.offset = value.view.offset;
@@ -36,14 +36,14 @@ Value reshape(StepList& steps, Value value, const std::vector<int64_t>& shape) {
 
 const aclTensor* Contiguous(const aclTensor* x, aclOpExecutor* executor) {
   return make_in_steps(executor, "l0op::Contiguous", [&](StepList& steps) {
-    const Value value = steps.value_of(x, "x");
+    const StepValue value = steps.value_of(x, "x");
     return is_flat(value.view) ? x : steps.handle_for(steps.copy_of(value, value.view.dtype));
   });
 }
 
 const aclTensor* Cast(const aclTensor* x, op::DataType dtype, aclOpExecutor* executor) {
   return make_in_steps(executor, "l0op::Cast", [&](StepList& steps) {
-    const Value value = steps.value_of(x, "x");
+    const StepValue value = steps.value_of(x, "x");
     const aclDataType wanted = op::ToAclDataType(dtype);
     return value.view.dtype == wanted ? x : steps.handle_for(steps.copy_of(value, wanted));
   });
@@ -51,8 +51,8 @@ const aclTensor* Cast(const aclTensor* x, op::DataType dtype, aclOpExecutor* exe
 
 const aclTensor* ViewCopy(const aclTensor* x, const aclTensor* y, aclOpExecutor* executor) {
   return make_in_steps(executor, "l0op::ViewCopy", [&](StepList& steps) {
-    Value from = steps.value_of(x, "x");
-    const Value to = steps.value_of(y, "y", true);
+    StepValue from = steps.value_of(x, "x");
+    const StepValue to = steps.value_of(y, "y", true);
     steps.require_writable(to, "y");
     if (from.view.dtype != to.view.dtype) {
       refuse("x has dtype {} and y has {}, but they must be equal: use l0op::Cast first",
@@ -72,10 +72,10 @@ const aclTensor* ViewCopy(const aclTensor* x, const aclTensor* y, aclOpExecutor*
 const aclTensor* Transpose(const aclTensor* x, const aclIntArray* permutation,
                            aclOpExecutor* executor) {
   return make_in_steps(executor, "l0op::Transpose", [&](StepList& steps) {
-    const Value value = steps.value_of(x, "x");
+    const StepValue value = steps.value_of(x, "x");
     const IntArray axes = *look_up(permutation, "permutation");
     const int rank = value.view.rank;
-    Value permuted = value;
+    StepValue permuted = value;
     std::array<bool, kMaxRank> seen{};
     bool is_valid = std::ssize(axes) == rank;
     for (int i = 0; is_valid && i < rank; ++i) {
@@ -106,7 +106,7 @@ const aclTensor* Reshape(const aclTensor* x, const aclIntArray* shape, aclOpExec
 
 const aclTensor* ReFormat(const aclTensor* x, const op::Format& format, aclOpExecutor* executor) {
   return make_in_steps(executor, "l0op::ReFormat", [&](StepList& steps) {
-    Value value = steps.value_of(x, "x");
+    StepValue value = steps.value_of(x, "x");
     const op::Format old = op::ToOpFormat(value.view.format);
     if (old != format && (op::IsPrivateFormat(old) || op::IsPrivateFormat(format))) {
       refuse("x has format {}, which cannot become {} without moving data",
@@ -121,7 +121,7 @@ const aclTensor* Fill(const aclTensor* dims, const aclTensor* value, const aclIn
                       aclOpExecutor* executor) {
   return make_in_steps(executor, "l0op::Fill", [&](StepList& steps) {
     const IntArray sizes = *look_up(shape, "shape");
-    const Value listed = steps.value_of(dims, "dims");
+    const StepValue listed = steps.value_of(dims, "dims");
     const void* listed_values = steps.host_values(listed);
     if (listed_values == nullptr) refuse("dims must come from ConvertToTensor");
     IntArray listed_sizes(listed.view.count());
@@ -131,7 +131,7 @@ const aclTensor* Fill(const aclTensor* dims, const aclTensor* value, const aclIn
       refuse("dims is {}, but shape is {}", list_text(listed_sizes), list_text(sizes));
     }
 
-    const Value element = steps.value_of(value, "value");
+    const StepValue element = steps.value_of(value, "value");
     if (element.view.count() != 1) {
       refuse("value has shape {}, but must have one element", list_text(element.view.shape()));
     }

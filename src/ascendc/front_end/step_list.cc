@@ -122,8 +122,8 @@ std::vector<int> StepList::add_parameter(const std::string& name, detail::Tensor
   return blocks;
 }
 
-Value StepList::value_of(const aclTensor* tensor, const std::string& name, bool is_output,
-                         int block) {
+StepValue StepList::value_of(const aclTensor* tensor, const std::string& name, bool is_output,
+                             int block) {
   const std::shared_ptr<TensorDescriptor> descriptor = look_up(tensor, name.c_str());
   if (descriptor->dims.size() > kMaxRank) {
     refuse("{} has rank {}, but it must be at most {}", name, descriptor->dims.size(), kMaxRank);
@@ -134,13 +134,13 @@ Value StepList::value_of(const aclTensor* tensor, const std::string& name, bool 
     block = block_of_.contains(tensor) ? block_of_.at(tensor)
                                        : add_parameter(name, tensor, is_output)[0];
   }
-  const Value value{block, descriptor->view};
+  const StepValue value{block, descriptor->view};
   cover(value, name, true);
   return value;
 }
 
 // Makes the block hold the view. The bounds of the caller's memory are checked at each launch.
-void StepList::cover(const Value& value, const std::string& name, bool may_grow) {
+void StepList::cover(const StepValue& value, const std::string& name, bool may_grow) {
   const ByteRange extent = extent_of(value.view, name);
   if (extent.size() == 0) return;
   Block& block = blocks_[value.block];
@@ -165,13 +165,13 @@ void StepList::cover(const Value& value, const std::string& name, bool may_grow)
   }
 }
 
-Value StepList::view_of(int block, const View& view) {
-  const Value value{block, view};
+StepValue StepList::view_of(int block, const View& view) {
+  const StepValue value{block, view};
   cover(value, "the view", false);
   return value;
 }
 
-aclTensor* StepList::handle_for(const Value& value) {
+aclTensor* StepList::handle_for(const StepValue& value) {
   auto descriptor = std::make_shared<TensorDescriptor>();
   const View& view = descriptor->view = value.view;
   descriptor->dims.assign(view.shape().begin(), view.shape().end());
@@ -183,13 +183,15 @@ aclTensor* StepList::handle_for(const Value& value) {
   return handle;
 }
 
-Value StepList::add_temporary(std::span<const int64_t> shape, aclDataType dtype, aclFormat format) {
+StepValue StepList::add_temporary(std::span<const int64_t> shape, aclDataType dtype,
+                                  aclFormat format) {
   const View view = contiguous_view(shape, dtype, format);
   const int64_t bytes = view.extent()->end;
   return {add_block({.slot = steps_.temporary_bytes(padded(bytes)), .bytes = bytes}), view};
 }
 
-Value StepList::add_constant(const void* values, int64_t count, aclDataType from, aclDataType to) {
+StepValue StepList::add_constant(const void* values, int64_t count, aclDataType from,
+                                 aclDataType to) {
   const View view = contiguous_view({&count, 1}, to, ACL_FORMAT_ND);
   if (count > 0) require_not_null(values, "values");
   Block block{.kind = Block::Kind::kConstant, .bytes = view.extent()->end};
@@ -198,8 +200,8 @@ Value StepList::add_constant(const void* values, int64_t count, aclDataType from
   return {add_block(std::move(block)), view};
 }
 
-Value StepList::add_constant(detail::TensorArgument argument, const std::string& name,
-                             aclDataType dtype) {
+StepValue StepList::add_constant(detail::TensorArgument argument, const std::string& name,
+                                 aclDataType dtype) {
   const auto add = [&](const void* values, size_t count, aclDataType from) {
     return add_constant(values, count, from, dtype != ACL_DT_UNDEFINED ? dtype : from);
   };
@@ -224,20 +226,20 @@ Value StepList::add_constant(detail::TensorArgument argument, const std::string&
   return add(bytes.data(), bytes.size(), ACL_BOOL);
 }
 
-const void* StepList::host_values(const Value& value) const {
+const void* StepList::host_values(const StepValue& value) const {
   const Block& block = blocks_[value.block];
   if (block.kind != Block::Kind::kConstant || !is_flat(value.view)) return nullptr;
   return block.values.data() + value.view.extent()->begin;
 }
 
-void StepList::require_writable(const Value& value, const std::string& name) const {
+void StepList::require_writable(const StepValue& value, const std::string& name) const {
   if (blocks_[value.block].kind == Block::Kind::kConstant) {
     refuse("{} is a constant, so it cannot be written", name);
   }
   check_strides_of_output({value.view, name.c_str(), Access::kWrite, 0, *value.view.extent()});
 }
 
-void StepList::add_copy(const Value& from, const Value& to) {
+void StepList::add_copy(const StepValue& from, const StepValue& to) {
   const std::shared_ptr<const Plan> plan = copy_plan(from.view, to.view);
   const std::array<int, 2> blocks = {from.block, to.block};
   add_step(
@@ -249,8 +251,8 @@ void StepList::add_copy(const Value& from, const Value& to) {
       plan->work.nanoseconds);
 }
 
-Value StepList::copy_of(const Value& value, aclDataType dtype) {
-  const Value copy = add_temporary(value.view.shape(), dtype, value.view.format);
+StepValue StepList::copy_of(const StepValue& value, aclDataType dtype) {
+  const StepValue copy = add_temporary(value.view.shape(), dtype, value.view.format);
   add_copy(value, copy);
   return copy;
 }

@@ -18,7 +18,7 @@
 namespace foothill::ascendc {
 
 // A view of one of a step list's blocks of memory.
-struct Value {
+struct StepValue {
   int block = 0;
   View view;
 };
@@ -54,10 +54,10 @@ class StepList {
 
   // A caller's tensor that no parameter has becomes one here. `block` chooses between parameters
   // that were given the same tensor.
-  Value value_of(const aclTensor* tensor, const std::string& name, bool is_output = false,
-                 int block = -1);
+  StepValue value_of(const aclTensor* tensor, const std::string& name, bool is_output = false,
+                     int block = -1);
   // A descriptor that lasts as long as the step list.
-  aclTensor* handle_for(const Value& value);
+  aclTensor* handle_for(const StepValue& value);
   // Ends the handle with the step list.
   template <class Handle, class T>
   Handle* own(std::shared_ptr<T> object) {
@@ -69,23 +69,24 @@ class StepList {
     return static_cast<Handle*>(handle);
   }
 
-  Value add_temporary(std::span<const int64_t> shape, aclDataType dtype, aclFormat format);
+  StepValue add_temporary(std::span<const int64_t> shape, aclDataType dtype, aclFormat format);
   // Of rank 1, with the values converted from `from` to `to`.
-  Value add_constant(const void* values, int64_t count, aclDataType from, aclDataType to);
+  StepValue add_constant(const void* values, int64_t count, aclDataType from, aclDataType to);
   // From an array or a scalar. ACL_DT_UNDEFINED keeps its own type.
-  Value add_constant(detail::TensorArgument argument, const std::string& name, aclDataType dtype);
+  StepValue add_constant(detail::TensorArgument argument, const std::string& name,
+                         aclDataType dtype);
   // Null unless it is a constant.
-  const void* host_values(const Value& value) const;
+  const void* host_values(const StepValue& value) const;
 
   // Fails if the view leaves a temporary or a constant.
-  Value view_of(int block, const View& view);
+  StepValue view_of(int block, const View& view);
 
   // Converts, if the dtypes differ.
-  void add_copy(const Value& from, const Value& to);
+  void add_copy(const StepValue& from, const StepValue& to);
   // A new contiguous temporary with the same values.
-  Value copy_of(const Value& value, aclDataType dtype);
+  StepValue copy_of(const StepValue& value, aclDataType dtype);
   void add_step(Step step, double nanoseconds, int64_t workspace_bytes = 0);
-  void require_writable(const Value& value, const std::string& name) const;
+  void require_writable(const StepValue& value, const std::string& name) const;
 
   int64_t workspace_bytes() const;
   void finish();
@@ -103,7 +104,7 @@ class StepList {
   int add_block(Block block);
   int add_callers_tensor(const aclTensor* tensor, const std::string& name,
                          std::optional<size_t> in_list);
-  void cover(const Value& value, const std::string& name, bool may_grow);
+  void cover(const StepValue& value, const std::string& name, bool may_grow);
   void prepare(const Task& task) const;
 
   Executor& executor_;

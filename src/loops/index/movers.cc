@@ -17,14 +17,14 @@ namespace {
 // Calls visit(place in the table, place in the dense tensor) for the start of each line. `lines` is
 // a copy, so that a store cannot seem to change it.
 template <class Visit>
-void for_each_line(const Lines lines, const Visit& visit) {
+void for_each_line(const PickedLines lines, const Visit& visit) {
   for (int64_t i = 0; i < lines.picks; ++i) {
     visit(lines.table + lines.offsets[i], lines.dense + i * lines.dense_step);
   }
 }
 
 template <class Visit>
-void for_each_element(const Lines lines, const Visit& visit) {
+void for_each_element(const PickedLines lines, const Visit& visit) {
   if (lines.length == 1) return for_each_line(lines, visit);
   for_each_line(lines, [=](std::byte* table, std::byte* dense) {
     for (int64_t i = 0; i < lines.length; ++i) {
@@ -33,10 +33,10 @@ void for_each_element(const Lines lines, const Visit& visit) {
   });
 }
 
-template <class Word, Direction kDirection>
-void copy_words(const Lines& lines) {
+template <class Word, MoveDirection kDirection>
+void copy_words(const PickedLines& lines) {
   constexpr int64_t kBytes = sizeof(Word);
-  if (kDirection == Direction::kToTable && lines.dense_stride == 0 &&
+  if (kDirection == MoveDirection::kToTable && lines.dense_stride == 0 &&
       lines.table_stride == kBytes) {
     return for_each_line(lines, [length = lines.length](std::byte* table, std::byte* dense) {
       const auto value = load_unaligned<Word>(dense);
@@ -44,13 +44,13 @@ void copy_words(const Lines& lines) {
     });
   }
   for_each_element(lines, [](std::byte* table, std::byte* dense) {
-    kDirection == Direction::kToTable ? std::memcpy(table, dense, kBytes)
-                                      : std::memcpy(dense, table, kBytes);
+    kDirection == MoveDirection::kToTable ? std::memcpy(table, dense, kBytes)
+                                          : std::memcpy(dense, table, kBytes);
   });
 }
 
-template <Direction kDirection>
-void copy(Lines lines, int64_t bytes) {
+template <MoveDirection kDirection>
+void copy(PickedLines lines, int64_t bytes) {
   if (lines.table_stride == bytes && lines.dense_stride == bytes) {
     bytes *= lines.length;
     lines.length = 1;
@@ -68,8 +68,8 @@ void copy(Lines lines, int64_t bytes) {
       return copy_words<std::array<uint64_t, 2>, kDirection>(lines);
     default:
       for_each_line(lines, [bytes](std::byte* table, std::byte* dense) {
-        kDirection == Direction::kToTable ? std::memcpy(table, dense, bytes)
-                                          : std::memcpy(dense, table, bytes);
+        kDirection == MoveDirection::kToTable ? std::memcpy(table, dense, bytes)
+                                              : std::memcpy(dense, table, bytes);
       });
   }
 }
@@ -111,7 +111,7 @@ uint16_t plus_bfloat16(uint16_t a, uint16_t b) {
 
 // An element has kParts numbers of type T.
 template <class T, int kParts = 1, T kCombine(T, T) = plus<T>>
-void combine_lines(const Lines& lines) {
+void combine_lines(const PickedLines& lines) {
   constexpr int64_t kBytes = sizeof(T);
   const auto combine_adjacent = [](std::byte* table, const std::byte* dense, int64_t count) {
     for (int64_t at = 0; at < count * kBytes; at += kBytes) {
@@ -175,16 +175,17 @@ Mover real_mover(Combine combine) {
 
 }  // namespace
 
-Mover copying_mover(Direction direction, aclDataType dtype) {
-  const auto function =
-      direction == Direction::kToTable ? copy<Direction::kToTable> : copy<Direction::kFromTable>;
-  return [function, bytes = bytes_of(dtype)](const Lines& lines) { function(lines, bytes); };
+Mover copying_mover(MoveDirection direction, aclDataType dtype) {
+  const auto function = direction == MoveDirection::kToTable ? copy<MoveDirection::kToTable>
+                                                             : copy<MoveDirection::kFromTable>;
+  return [function, bytes = bytes_of(dtype)](const PickedLines& lines) { function(lines, bytes); };
 }
 
-Mover converting_mover(Direction direction, aclDataType table, aclDataType dense) {
-  const bool to_table = direction == Direction::kToTable;
-  return [to_table, conversion = to_table ? conversion_pipeline(dense, table)
-                                          : conversion_pipeline(table, dense)](const Lines& lines) {
+Mover converting_mover(MoveDirection direction, aclDataType table, aclDataType dense) {
+  const bool to_table = direction == MoveDirection::kToTable;
+  return [to_table,
+          conversion = to_table ? conversion_pipeline(dense, table)
+                                : conversion_pipeline(table, dense)](const PickedLines& lines) {
     for_each_line(lines, [&](std::byte* in_table, std::byte* in_dense) {
       conversion.run({.in = to_table ? in_dense : in_table,
                       .out = to_table ? in_table : in_dense,

@@ -12,7 +12,7 @@ namespace foothill {
 
 // For each of some picks, a line of evenly spaced elements. Offsets, steps and strides count bytes,
 // and the elements may have any alignment.
-struct Lines {
+struct PickedLines {
   int64_t picks;
   std::byte* table;
   const int64_t* offsets;  // Of each pick's line in the table.
@@ -24,14 +24,14 @@ struct Lines {
 };
 
 // It takes the picks in order.
-using Mover = std::function<void(const Lines&)>;
+using Mover = std::function<void(const PickedLines&)>;
 
-enum class Direction { kFromTable, kToTable };
+enum class MoveDirection { kFromTable, kToTable };
 
-Mover copying_mover(Direction direction, aclDataType dtype);
+Mover copying_mover(MoveDirection direction, aclDataType dtype);
 
 // Only for lines of adjacent elements.
-Mover converting_mover(Direction direction, aclDataType table, aclDataType dense);
+Mover converting_mover(MoveDirection direction, aclDataType table, aclDataType dense);
 
 // It combines elements with the table's. kAdd takes every type but the floats of 8 bits, and for
 // BOOL it is a logical or. kMultiply takes the computing types, and kMax and kMin the real ones.

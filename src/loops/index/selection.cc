@@ -59,7 +59,7 @@ int64_t closest_indexed_stride(const Selection& selection) {
 // The second step, once the offsets are known.
 class Transfer {
  public:
-  Transfer(const Selection& selection, const Operand& dense, Direction direction)
+  Transfer(const Selection& selection, const Operand& dense, MoveDirection direction)
       : free_part_(selection.table),
         dense_slot_(dense.slot),
         dense_offset_(dense.offset),
@@ -67,7 +67,7 @@ class Transfer {
         picked_(picked_axes(selection)),
         dense_picks_(Axes::of(dense, picked_)) {
     split_free_axes(selection, dense);
-    if (direction == Direction::kToTable) group_picks(selection, dense);
+    if (direction == MoveDirection::kToTable) group_picks(selection, dense);
   }
 
   uint32_t picked() const { return picked_; }
@@ -190,7 +190,7 @@ class Transfer {
   int64_t picks_in_group_ = 1;
 };
 
-Work plan_transfer(const Selection& selection, const Operand& dense, Direction direction,
+Work plan_transfer(const Selection& selection, const Operand& dense, MoveDirection direction,
                    Combine combine, Work prepare) {
   const aclDataType dtype = selection.table.dtype;
   const bool combines = combine != Combine::kReplace;
@@ -201,9 +201,9 @@ Work plan_transfer(const Selection& selection, const Operand& dense, Direction d
   const Transfer transfer(selection, dense, direction);
   if (dense.dtype != dtype && (combines || !transfer.suits_conversion())) {
     const Operand staged = steps.temporary(dense.shape(), dtype);
-    if (direction == Direction::kToTable) steps.add(plan_copy(dense, staged));
+    if (direction == MoveDirection::kToTable) steps.add(plan_copy(dense, staged));
     steps.add(plan_transfer(selection, staged, direction, combine, std::move(prepare)));
-    if (direction == Direction::kFromTable) steps.add(plan_copy(staged, dense));
+    if (direction == MoveDirection::kFromTable) steps.add(plan_copy(staged, dense));
     return steps.finish();
   }
   if (dense.dtype != dtype) mover = converting_mover(direction, dtype, dense.dtype);
@@ -217,7 +217,7 @@ Work plan_transfer(const Selection& selection, const Operand& dense, Direction d
     if (prepare) prepare(task);
     transfer.run(task, offsets, mover);
     if (!any_observer()) return;
-    const bool writes = direction == Direction::kToTable;
+    const bool writes = direction == MoveDirection::kToTable;
     if (combines || !writes) transfer.announce(task, offsets, Usage::kRead);
     if (writes) transfer.announce(task, offsets, Usage::kWrite);
   };
@@ -263,12 +263,12 @@ Selection numbered_elements(const Operand& table, const Operand& index) {
 }
 
 Work gather(const Selection& selection, const Operand& out, Work prepare) {
-  return plan_transfer(selection, out, Direction::kFromTable, Combine::kReplace,
+  return plan_transfer(selection, out, MoveDirection::kFromTable, Combine::kReplace,
                        std::move(prepare));
 }
 
 Work scatter(const Selection& selection, const Operand& source, Combine combine, Work prepare) {
-  return plan_transfer(selection, source, Direction::kToTable, combine, std::move(prepare));
+  return plan_transfer(selection, source, MoveDirection::kToTable, combine, std::move(prepare));
 }
 
 }  // namespace foothill
