@@ -12,9 +12,14 @@ namespace foothill {
 namespace linalg {
 namespace {
 
+// On Arm, glibc's hypot of doubles is less exact, and the errors of a sweep's rotations add up.
+double length_of(long double a, long double b) {
+  return static_cast<double>(std::sqrt(a * a + b * b));
+}
+
 // Turns a pair (a, b) into (length, 0).
 struct Rotation {
-  Rotation(double a, double b) : length(std::hypot(a, b)) {
+  Rotation(double a, double b) : length(length_of(a, b)) {
     if (length == 0) return;
     cosine = a / length;
     sine = b / length;
@@ -168,7 +173,7 @@ class Decomposition {
     const double lower = square(diagonal_[last]) + square(above_[last - 1]);
     const double corner = diagonal_[last - 1] * above_[last - 1];
     const double gap = (upper - lower) / 2;
-    return lower - square(corner) / (gap + std::copysign(std::hypot(gap, corner), gap));
+    return lower - square(corner) / (gap + std::copysign(length_of(gap, corner), gap));
   }
 
   // One implicit QR step, which chases a stray element down the block.
