@@ -37,3 +37,30 @@ def test_a_launch_after_the_shutdown_raises_and_draws_no_report():
     ended = subprocess.run(command, capture_output=True, text=True)
     assert (ended.returncode, ended.stdout) == (0, "True\n"), ended.stderr
     assert "foothill:" not in ended.stderr
+
+
+# The thread asks for Python's lock, in a destructor of PyTorch's, after finalisation has begun.
+BUSY_AT_EXIT = """
+import threading, time
+import torch, torch_npu
+
+class SlowExit:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.5)
+
+def multiply(x):
+    while True:
+        x @ x
+        has_begun.set()
+
+time.slow_exit = SlowExit()
+has_begun = threading.Event()
+threading.Thread(target=multiply, args=(torch.ones(256, 256),), daemon=True).start()
+has_begun.wait()
+"""
+
+
+def test_a_thread_that_python_ends_inside_pytorch_does_not_abort():
+    command = ["foothill", "python", "-c", BUSY_AT_EXIT]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 0, ended.stderr
