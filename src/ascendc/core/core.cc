@@ -35,13 +35,13 @@ void Core::report_hazard(const Hazard& hazard, Describe bytes, Describe notes) {
           name_of(hazard.pipe), hazard.use == Use::kRead ? "reads" : "writes", bytes(),
           name_of(earlier.pipe), hazard.earlier_use == Use::kRead ? "reading" : "writing",
           describe(earlier.call), advice, notes(),
-          name_of(hazard.pipe == PIPE_M ? PIPE_S : hazard.pipe));
+          name_of(pipes.is_in_matmul() ? PIPE_S : hazard.pipe));
     });
     pipes.assume_wait(hazard.pipe, earlier);
   };
 
   const bool has_scalar = hazard.pipe == PIPE_S || earlier.pipe == PIPE_S;
-  if (hazard.pipe == PIPE_M) {
+  if (pipes.is_in_matmul()) {
     report(Severity::kWarning, Check::kPipeHazard, "a Matmul is thought not to wait for copies");
   } else if (earlier.epoch <= hazard.handed_over) {
     if (!has_scalar)

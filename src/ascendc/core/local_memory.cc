@@ -199,11 +199,10 @@ int64_t LocalMemory::access(const char* operand, const Local& tensor, int64_t of
   history_.update(first, last, [&](uint64_t begin, uint64_t end, History& history) {
     follow(begin, end, history.write, Use::kWrite);
     if (use == Use::kRead) {
-      (pipe == PIPE_V ? history.vector_read : history.copy_read) = core_.stamp(pipe);
+      history.reads[pipe - 1] = core_.stamp(pipe);
     } else {
-      follow(begin, end, history.vector_read, Use::kRead);
-      follow(begin, end, history.copy_read, Use::kRead);
-      history = {core_.stamp(pipe), {}, {}};
+      for (const Stamp& read : history.reads) follow(begin, end, read, Use::kRead);
+      history = {core_.stamp(pipe), {}};
     }
   });
   return address;

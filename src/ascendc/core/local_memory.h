@@ -90,11 +90,10 @@ class LocalMemory {
   void set_value(int64_t address, int64_t bytes, const Value& value);
 
  private:
-  // Scalar reads are missing: they have finished before the next call is made.
   struct History {
     Stamp write;
-    Stamp vector_read;
-    Stamp copy_read;
+    // The latest by each pipe after PIPE_S, whose reads finish before the next call is made.
+    std::array<Stamp, kPipeCount - 1> reads;
 
     bool operator==(const History&) const = default;
   };

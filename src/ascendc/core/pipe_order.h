@@ -46,6 +46,7 @@ class PipeOrder {
 
   // What is finished once `pipe` has done the work that it has now.
   PipeClock signal(pipe_t pipe) {
+    if (pipe == PIPE_M) is_in_matmul_ = false;
     PipeClock clock = waited_[pipe];
     join(clock, waited_[PIPE_S]);
     clock[pipe] = clock[PIPE_S] = now_++;
@@ -66,7 +67,10 @@ class PipeOrder {
   void hand_to_cube() {
     for (const PipeClock clock : waited_) wait(PIPE_M, clock);
     wait(PIPE_M, signal(PIPE_V));
+    is_in_matmul_ = true;
   }
+  // From hand_to_cube until PIPE_M signals, that pipe stands for a whole Matmul.
+  bool is_in_matmul() const { return is_in_matmul_; }
 
   void finish_all() { waited_[PIPE_S].fill(now_++); }
 
@@ -76,6 +80,7 @@ class PipeOrder {
   }
 
   Epoch now_ = 1;
+  bool is_in_matmul_ = false;
   std::array<PipeClock, kPipeCount> waited_{};
 };
 
