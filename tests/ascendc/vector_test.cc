@@ -77,6 +77,9 @@ TEST(Vector, FunctionsOfReals) {
     CHECK_CALL(Axpy(c, a, 2, 8), 2 * v - 1);
     CHECK_CALL(MulAddDst(c, a, a, 8), v * v + 2 * v - 1);
     CHECK_CALL(AddRelu(c, c, negative, 8), std::max(0.0, v * v + v - 1));
+    CHECK_CALL(SubRelu(c, a, locals.filled<float>(8, 1), 8), std::max(0.0, v - 1));
+    CHECK_CALL(FusedMulAdd(c, a, negative, 8), v * std::max(0.0, v - 1) - v);
+    CHECK_CALL(FusedMulAddRelu(c, a, a, 8), std::max(0.0, v * v * (std::max(0.0, v - 1) - 1) + v));
     CHECK_CALL(Sin(c, a), std::sin(v));
     CHECK_CALL(Cos(c, a, tmp), std::cos(v));
     CHECK_CALL(Floor(c, negative, tmp, 8), -std::ceil(v));

@@ -5,16 +5,24 @@
 
 namespace AscendC {
 
+FOOTHILL_DECLARE_ROW(Duplicate)
+FOOTHILL_DECLARE_ROW(Copy)
+FOOTHILL_DECLARE_ROW(CreateVecIndex)
+FOOTHILL_DECLARE_ROW(ArithProgression)
+FOOTHILL_DECLARE_ROW(Brcb)
+FOOTHILL_DECLARE_ROW(Sort32)
+FOOTHILL_DECLARE_ROW(Sort)
+
 template <class T, bool isSetMask = true>
 FOOTHILL_INLINE void Duplicate(const LocalTensor<T>& dst, fhk::Scalar<T> scalar, fhk::Whole count) {
-  fhk::move_lanes("Duplicate", fhk::counted(count), fhk::operand(dst), scalar.operand());
+  fhk::move_lanes(fhk::rows::kDuplicate, fhk::counted(count), fhk::operand(dst), scalar.operand());
 }
 
 template <class T, bool isSetMask = true>
 FOOTHILL_INLINE void Duplicate(const LocalTensor<T>& dst, fhk::Scalar<T> scalar, fhk::Mask mask,
                                fhk::Whole repeat, fhk::Whole dstBlkStride,
                                fhk::Whole dstRepStride) {
-  fhk::move_lanes("Duplicate", fhk::repeated(isSetMask, mask, repeat),
+  fhk::move_lanes(fhk::rows::kDuplicate, fhk::repeated(isSetMask, mask, repeat),
                   fhk::operand(dst, dstBlkStride, dstRepStride), scalar.operand());
 }
 
@@ -36,7 +44,7 @@ struct CopyRepeatParams {
 template <class T, bool isSetMask = true>
 FOOTHILL_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, fhk::Mask mask,
                           fhk::Whole repeat, const CopyRepeatParams& params) {
-  fhk::move_lanes("Copy", fhk::repeated(isSetMask, mask, repeat),
+  fhk::move_lanes(fhk::rows::kCopy, fhk::repeated(isSetMask, mask, repeat),
                   fhk::operand(dst, params.dstStride, params.dstRepeatSize),
                   fhk::operand(src, params.srcStride, params.srcRepeatSize));
 }
@@ -44,7 +52,7 @@ FOOTHILL_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, 
 template <class T>
 FOOTHILL_INLINE void CreateVecIndex(const LocalTensor<T>& dst, fhk::Scalar<T> first,
                                     fhk::Whole count) {
-  fhk::progression("CreateVecIndex", fhk::counted(count), fhk::operand(dst), first.bits(),
+  fhk::progression(fhk::rows::kCreateVecIndex, fhk::counted(count), fhk::operand(dst), first.bits(),
                    fhk::Scalar<T>(1).bits());
 }
 
@@ -52,7 +60,7 @@ template <class T>
 FOOTHILL_INLINE void CreateVecIndex(const LocalTensor<T>& dst, fhk::Scalar<T> first, fhk::Mask mask,
                                     fhk::Whole repeat, fhk::Whole dstBlkStride,
                                     fhk::Whole dstRepStride) {
-  fhk::progression("CreateVecIndex", fhk::repeated(true, mask, repeat),
+  fhk::progression(fhk::rows::kCreateVecIndex, fhk::repeated(true, mask, repeat),
                    fhk::operand(dst, dstBlkStride, dstRepStride), first.bits(),
                    fhk::Scalar<T>(1).bits());
 }
@@ -60,8 +68,8 @@ FOOTHILL_INLINE void CreateVecIndex(const LocalTensor<T>& dst, fhk::Scalar<T> fi
 template <class T>
 FOOTHILL_INLINE void ArithProgression(const LocalTensor<T>& dst, fhk::Scalar<T> first,
                                       fhk::Scalar<T> step, fhk::Whole count) {
-  fhk::progression("ArithProgression", fhk::counted(count), fhk::operand(dst), first.bits(),
-                   step.bits());
+  fhk::progression(fhk::rows::kArithProgression, fhk::counted(count), fhk::operand(dst),
+                   first.bits(), step.bits());
 }
 
 // `offsets` and `base` count bytes.
@@ -129,7 +137,8 @@ struct BrcbRepeatParams {
 template <class T>
 FOOTHILL_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, fhk::Whole repeat,
                           const BrcbRepeatParams& params) {
-  fhk::spread_to_blocks(fhk::as_dst(dst, params), fhk::local_of(src), repeat.value);
+  fhk::spread_to_blocks(fhk::rows::kBrcb, fhk::as_dst(dst, params), fhk::local_of(src),
+                        repeat.value);
 }
 
 template <class T, int32_t rank, int32_t axis, bool isReuseSource = false, class Size, class... Tmp>
@@ -174,7 +183,7 @@ FOOTHILL_INLINE void Concat(LocalTensor<T>& prepared, const LocalTensor<T>& src,
 template <class T>
 FOOTHILL_INLINE void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& values,
                             const LocalTensor<uint32_t>& indices, fhk::Whole repeat) {
-  fhk::sort("Sort32", fhk::local_of(dst), fhk::operand(values), fhk::local_of(indices),
+  fhk::sort(fhk::rows::kSort32, fhk::local_of(dst), fhk::operand(values), fhk::local_of(indices),
             repeat.value, false);
 }
 
@@ -183,8 +192,8 @@ FOOTHILL_INLINE void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& value
                           const LocalTensor<uint32_t>& indices, const LocalTensor<T>& tmp,
                           fhk::Whole repeat) {
   fhk::use_as_scratch("Sort", fhk::local_of(tmp));
-  fhk::sort("Sort", fhk::local_of(dst), fhk::operand(values), fhk::local_of(indices), repeat.value,
-            isFullSort);
+  fhk::sort(fhk::rows::kSort, fhk::local_of(dst), fhk::operand(values), fhk::local_of(indices),
+            repeat.value, isFullSort);
 }
 
 template <class T>

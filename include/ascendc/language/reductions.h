@@ -12,20 +12,22 @@ struct RA : std::false_type {};
 }  // namespace Pattern::Reduce
 
 #define FOOTHILL_REDUCTION(Name, how, order_by_default)                                            \
+  FOOTHILL_DECLARE_ROW(Reduce##Name)                                                               \
+  FOOTHILL_DECLARE_ROW(WholeReduce##Name)                                                          \
   template <class T, bool isSetMask = true>                                                        \
   FOOTHILL_INLINE void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,          \
                                     const LocalTensor<T>& work, fhk::Whole count,                  \
                                     bool calIndex = false) {                                       \
-    fhk::reduce_all("Reduce" #Name, fhk::Reduction::how, fhk::counted(count), fhk::local_of(dst),  \
-                    fhk::operand(src), fhk::local_of(work), calIndex);                             \
+    fhk::reduce_all(fhk::rows::kReduce##Name, fhk::Reduction::how, fhk::counted(count),            \
+                    fhk::local_of(dst), fhk::operand(src), fhk::local_of(work), calIndex);         \
   }                                                                                                \
   template <class T, bool isSetMask = true>                                                        \
   FOOTHILL_INLINE void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,          \
                                     const LocalTensor<T>& work, fhk::Mask mask, fhk::Whole repeat, \
                                     fhk::Whole srcRepStride, bool calIndex = false) {              \
-    fhk::reduce_all("Reduce" #Name, fhk::Reduction::how, fhk::repeated(isSetMask, mask, repeat),   \
-                    fhk::local_of(dst), fhk::operand(src, 1, srcRepStride), fhk::local_of(work),   \
-                    calIndex);                                                                     \
+    fhk::reduce_all(fhk::rows::kReduce##Name, fhk::Reduction::how,                                 \
+                    fhk::repeated(isSetMask, mask, repeat), fhk::local_of(dst),                    \
+                    fhk::operand(src, 1, srcRepStride), fhk::local_of(work), calIndex);            \
   }                                                                                                \
   template <class T, class Axes, bool isReuseSource = false, class Size>                           \
   FOOTHILL_INLINE void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,          \
@@ -33,7 +35,7 @@ struct RA : std::false_type {};
     const int64_t block = rowsArePadded ? ONE_BLK_SIZE / sizeof(T) : 1;                            \
     const int64_t columns = shape[1];                                                              \
     fhk::reduce_matrix(                                                                            \
-        "Reduce" #Name, fhk::Reduction::how, fhk::local_of(dst), fhk::operand(src),                \
+        fhk::rows::kReduce##Name, fhk::Reduction::how, fhk::local_of(dst), fhk::operand(src),      \
         {static_cast<int64_t>(shape[0]), columns, (columns + block - 1) / block * block},          \
         Axes::value);                                                                              \
   }                                                                                                \
@@ -49,7 +51,7 @@ struct RA : std::false_type {};
       const LocalTensor<T>& dst, const LocalTensor<T>& src, fhk::Mask mask, fhk::Whole repeat,     \
       fhk::Whole dstRepStride, fhk::Whole srcBlkStride, fhk::Whole srcRepStride,                   \
       ReduceOrder order = ReduceOrder::order_by_default) {                                         \
-    fhk::reduce_groups("WholeReduce" #Name, fhk::Reduction::how, fhk::Group::kRepeat,              \
+    fhk::reduce_groups(fhk::rows::kWholeReduce##Name, fhk::Reduction::how, fhk::Group::kRepeat,    \
                        fhk::repeated(isSetMask, mask, repeat), fhk::operand(dst, 1, dstRepStride), \
                        fhk::operand(src, srcBlkStride, srcRepStride), order);                      \
   }                                                                                                \
@@ -57,11 +59,12 @@ struct RA : std::false_type {};
 
 // In these, repeat comes before mask.
 #define FOOTHILL_PARTIAL_REDUCTION(Name, how, group)                                               \
+  FOOTHILL_DECLARE_ROW(Name)                                                                       \
   template <class T, bool isSetMask = true>                                                        \
   FOOTHILL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                  \
                             fhk::Whole repeat, fhk::Mask mask, fhk::Whole dstRepStride,            \
                             fhk::Whole srcBlkStride, fhk::Whole srcRepStride) {                    \
-    fhk::reduce_groups(#Name, fhk::Reduction::how, fhk::Group::group,                              \
+    fhk::reduce_groups(fhk::rows::k##Name, fhk::Reduction::how, fhk::Group::group,                 \
                        fhk::repeated(isSetMask, mask, repeat), fhk::operand(dst, 1, dstRepStride), \
                        fhk::operand(src, srcBlkStride, srcRepStride),                              \
                        ReduceOrder::ORDER_ONLY_VALUE);                                             \
@@ -74,6 +77,8 @@ FOOTHILL_PARTIAL_REDUCTION(PairReduceSum, kSum, kPair)
 
 #undef FOOTHILL_REDUCTION
 #undef FOOTHILL_PARTIAL_REDUCTION
+
+FOOTHILL_DECLARE_ROW(Sum)
 
 // `outter` rows that lie `inner` elements apart. The first `n` of each are summed.
 struct SumParams {
@@ -89,7 +94,7 @@ struct SumParams {
 template <class T>
 FOOTHILL_INLINE void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                          const SumParams& params) {
-  fhk::reduce_matrix("Sum", fhk::Reduction::kSum, fhk::local_of(dst), fhk::operand(src),
+  fhk::reduce_matrix(fhk::rows::kSum, fhk::Reduction::kSum, fhk::local_of(dst), fhk::operand(src),
                      {params.outter, params.n, params.inner}, true);
 }
 

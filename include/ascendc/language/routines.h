@@ -33,12 +33,14 @@
   }
 
 #define FOOTHILL_APPLY(Name, ...) \
-  fhk::apply(#Name, fhk::Formula::k##Name, fhk::counted(count), fhk::operand(dst), __VA_ARGS__)
+  fhk::apply(fhk::rows::k##Name, fhk::counted(count), fhk::operand(dst), __VA_ARGS__)
 
 #define FOOTHILL_UNARY_ROUTINE(Name) \
+  FOOTHILL_DECLARE_ROW(Name)         \
   FOOTHILL_ROUTINE(Name, (const LocalTensor<T>& src), src, FOOTHILL_APPLY(Name, fhk::operand(src)))
 
 #define FOOTHILL_CLAMP(Name)                                                       \
+  FOOTHILL_DECLARE_ROW(Name)                                                       \
   template <class T, bool isReuseSource = false>                                   \
   FOOTHILL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,  \
                             fhk::Scalar<T> limit, fhk::Whole count) {              \
@@ -63,6 +65,8 @@ FOOTHILL_UNARY_ROUTINE(Tanh)
 FOOTHILL_UNARY_ROUTINE(Erf)
 FOOTHILL_UNARY_ROUTINE(Log)
 
+FOOTHILL_DECLARE_ROW(Power)
+FOOTHILL_DECLARE_ROW(SwiGLU)
 FOOTHILL_ROUTINE(Power, (const LocalTensor<T>& base, const LocalTensor<T>& exponent), base,
                  FOOTHILL_APPLY(Power, fhk::operand(base), fhk::operand(exponent)))
 FOOTHILL_ROUTINE(Power, (const LocalTensor<T>& base, fhk::Scalar<T> exponent), base,
@@ -70,8 +74,8 @@ FOOTHILL_ROUTINE(Power, (const LocalTensor<T>& base, fhk::Scalar<T> exponent), b
 FOOTHILL_ROUTINE(Power, (fhk::Scalar<T> base, const LocalTensor<T>& exponent), exponent,
                  FOOTHILL_APPLY(Power, base.operand(), fhk::operand(exponent)))
 FOOTHILL_ROUTINE(SwiGLU, (const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta), src0,
-                 fhk::swiglu(fhk::counted(count), fhk::operand(dst), fhk::operand(src0),
-                             fhk::operand(src1), beta))
+                 FOOTHILL_APPLY(SwiGLU, fhk::operand(src0), fhk::operand(src1),
+                                fhk::Scalar<float>(beta).operand()))
 
 FOOTHILL_CLAMP(ClampMax)
 FOOTHILL_CLAMP(ClampMin)

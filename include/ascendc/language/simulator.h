@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ascendc/language/operands.h"
+#include "ascendc/language/rows.h"
 
 #pragma GCC visibility push(default)
 
@@ -84,58 +85,26 @@ void set_atomic(Atomic mode, Element element);
 
 // Vector calls.
 
-enum class Formula : uint8_t {
-  kAdd,
-  kSub,
-  kMul,
-  kDiv,
-  kMax,
-  kMin,
-  kAddRelu,
-  kMulAdd,
-  kLeakyRelu,
-  kRelu,
-  kAbs,
-  kExp,
-  kLn,
-  kSqrt,
-  kRsqrt,
-  kReciprocal,
-  kShiftLeft,
-  kShiftRight,
-  kSin,
-  kCos,
-  kFloor,
-  kRound,
-  kSigmoid,
-  kTanh,
-  kErf,
-  kLog,
-  kPower,
-  kClampMax,
-  kClampMin,
-};
-enum class Logic : uint8_t { kAnd, kOr, kNot };
-void apply(const char* call, Formula formula, const Extent& extent, const Operand& dst,
-           const Operand& a, const Operand& b = {});
-void apply_logic(const char* call, Logic logic, const Extent& extent, const Operand& dst,
-                 const Operand& a, const Operand& b = {});
-void swiglu(const Extent& extent, const Operand& dst, const Operand& a, const Operand& b,
-            float beta);
-void move_lanes(const char* call, const Extent& extent, const Operand& dst, const Operand& src);
+// Each runs its row's formula.
+void apply(Callee callee, const Extent& extent, const Operand& dst, const Operand& a,
+           const Operand& b = {}, const Operand& c = {});
+void apply_logic(Callee callee, const Extent& extent, const Operand& dst, const Operand& a,
+                 const Operand& b = {});
+void move_lanes(Callee callee, const Extent& extent, const Operand& dst, const Operand& src);
 void use_as_scratch(const char* call, const Local& scratch);
 void set_mask(uint64_t high, uint64_t low);
 void set_mask_lanes(int64_t lanes, Element element);
 void set_mask_mode(AscendC::MaskMode mode);
 
-void cast(const Extent& extent, const Operand& dst, const Operand& src, RoundMode mode);
+void cast(Callee callee, const Extent& extent, const Operand& dst, const Operand& src,
+          RoundMode mode);
 uint64_t cast_scalar(Element to, Element from, uint64_t bits, RoundMode mode);
 void set_dequantisation_scale(float scale);
 
-void compare(const char* call, const Extent& extent, const Local& bits, const Operand& a,
+void compare(Callee callee, const Extent& extent, const Local& bits, const Operand& a,
              const Operand& b, AscendC::CMPMODE mode);
-void select(const Extent& extent, const Operand& dst, const Local& bits, const Operand& a,
-            const Operand& b, AscendC::SELMODE mode);
+void select(Callee callee, const Extent& extent, const Operand& dst, const Local& bits,
+            const Operand& a, const Operand& b, AscendC::SELMODE mode);
 
 enum class Reduction : uint8_t { kSum, kMax, kMin };
 enum class Group : uint8_t { kRepeat, kBlock, kPair };
@@ -144,13 +113,13 @@ struct Matrix {
   int64_t columns;
   int64_t pitch;
 };
-void reduce_all(const char* call, Reduction how, const Extent& extent, const Local& dst,
+void reduce_all(Callee callee, Reduction how, const Extent& extent, const Local& dst,
                 const Operand& src, const Local& work, bool with_index);
 // dst.repeat_stride counts the results of a repeat.
-void reduce_groups(const char* call, Reduction how, Group group, const Extent& extent,
+void reduce_groups(Callee callee, Reduction how, Group group, const Extent& extent,
                    const Operand& dst, const Operand& src, AscendC::ReduceOrder order);
-void reduce_matrix(const char* call, Reduction how, const Local& dst, const Operand& src,
-                   Matrix shape, bool along_rows);
+void reduce_matrix(Callee callee, Reduction how, const Local& dst, const Operand& src, Matrix shape,
+                   bool along_rows);
 
 struct Compaction {
   Operand pattern;  // A bit for each lane, or as a scalar one of the fixed patterns.
@@ -158,15 +127,15 @@ struct Compaction {
   int64_t lanes;
   int64_t repeat;
 };
-void progression(const char* call, const Extent& extent, const Operand& dst, uint64_t first,
+void progression(Callee callee, const Extent& extent, const Operand& dst, uint64_t first,
                  uint64_t step);
 void gather(const Extent& extent, const Operand& dst, const Local& src, const Local& offsets,
             int64_t base);
 uint64_t compact(const Local& dst, const Operand& src, const Compaction& compaction);
-void spread_to_blocks(const Operand& dst, const Local& src, int64_t repeat);
+void spread_to_blocks(Callee callee, const Operand& dst, const Local& src, int64_t repeat);
 void broadcast(const Operand& dst, const Local& src, const int64_t (&to)[2],
                const int64_t (&from)[2], int axis);
-void sort(const char* call, const Local& dst, const Operand& values, const Local& indices,
+void sort(Callee callee, const Local& dst, const Operand& values, const Local& indices,
           int64_t repeat, bool whole);
 void split_sorted(const Operand& values, const Local& indices, const Local& sorted, int64_t repeat);
 

@@ -4,6 +4,13 @@
 #include "ascendc/calls/lanes.h"
 #include "ascendc/core/rounding.h"
 
+namespace AscendC::foothill_rows {
+
+// kConversions has its types.
+FOOTHILL_ROW(Cast, PIPE_V, kAnyType);
+
+}  // namespace AscendC::foothill_rows
+
 namespace foothill::kernel {
 
 using namespace ascendc;
@@ -97,8 +104,9 @@ std::optional<float> scale_for(Core& core, Element to, Element from) {
 
 }  // namespace
 
-void cast(const Extent& extent, const Operand& dst, const Operand& src, RoundMode mode) {
-  Core& core = enter("Cast");
+void cast(Callee callee, const Extent& extent, const Operand& dst, const Operand& src,
+          RoundMode mode) {
+  Core& core = enter(callee);
   check_conversion(core, dst.element, src.element, mode);
   const std::optional<float> scale = scale_for(core, dst.element, src.element);
   const Sweep sweep(core, extent, std::max(dst.element.bits, src.element.bits));

@@ -6,6 +6,15 @@
 #include "ascendc/calls/lanes.h"
 #include "base/arithmetic.h"
 
+namespace AscendC::foothill_rows {
+
+// Only the mode EQ takes int32_t.
+FOOTHILL_ROW(Compare, PIPE_V, confirmed({kInt32, kHalf, kFloat}));
+FOOTHILL_ROW(CompareScalar, PIPE_V, kCompare.types);
+FOOTHILL_ROW(Select, PIPE_V, confirmed(kRealTypes));
+
+}  // namespace AscendC::foothill_rows
+
 namespace foothill::kernel {
 
 using namespace ascendc;
@@ -95,13 +104,15 @@ void check_select(Core& core, const Operand& b, SELMODE mode) {
 
 }  // namespace
 
-void compare(const char* call, const Extent& extent, const Local& bits, const Operand& a,
+void compare(Callee callee, const Extent& extent, const Local& bits, const Operand& a,
              const Operand& b, CMPMODE mode) {
-  Core& core = enter(call);
+  Core& core = enter(callee);
   const Element element = a.element;
-  core.require_type(
-      mode == CMPMODE::EQ ? "the source" : "the source, in a mode other than EQ,", element,
-      mode == CMPMODE::EQ ? TypeSet{Type::kInt32, Type::kHalf, Type::kFloat} : kRealTypes, true);
+  if (mode == CMPMODE::EQ) {
+    core.require_type("the source", element);
+  } else {
+    core.require_type("the source, in a mode other than EQ,", element, kRealTypes, true);
+  }
   const Sweep sweep(core, extent, element.bits);
   if (extent.form == Extent::kCount && !sweep.is_empty() &&
       bytes_in(element, extent.mask.lanes) % kRepeatBytes != 0) {
@@ -128,11 +139,11 @@ void compare(const char* call, const Extent& extent, const Local& bits, const Op
   });
 }
 
-void select(const Extent& extent, const Operand& dst, const Local& bits, const Operand& a,
-            const Operand& b, SELMODE mode) {
-  Core& core = enter("Select");
+void select(Callee callee, const Extent& extent, const Operand& dst, const Local& bits,
+            const Operand& a, const Operand& b, SELMODE mode) {
+  Core& core = enter(callee);
   const Element element = dst.element;
-  core.require_type("dst", element, kRealTypes, true);
+  core.require_type("dst", element);
   const Sweep sweep(core, extent, element.bits);
   if (sweep.is_empty()) return;
   check_select(core, b, mode);

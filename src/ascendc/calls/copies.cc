@@ -15,8 +15,25 @@ constexpr int64_t kMostBursts = 4095;
 constexpr int64_t kLargestShortField = 65535;
 constexpr int64_t kLongestExtendedBurst = (int64_t{1} << 21) - 1;
 
+// A copy's row depends on where it goes.
+constexpr Row kCopyIn = {"a copy from global memory", PIPE_MTE2};
+constexpr Row kCopyOut = {"a copy to global memory", PIPE_MTE3};
+constexpr Row kCopyToUb = {"a copy within the Unified Buffer", PIPE_V};
+constexpr Row kCopyToCube = {"a copy to the cube's memories", PIPE_MTE3};
+constexpr Row kFill = {"a fill of global memory", PIPE_MTE3};
+constexpr Row kSetAtomic = {
+    "an atomic mode", PIPE_S,
+    unconfirmed({Type::kInt16, Type::kInt32, Type::kHalf, Type::kBfloat16, Type::kFloat})};
+
+const Row& row_of_copy(Core& core, const Place& to, const Place& from) {
+  if (from.is_global) return kCopyIn;
+  if (to.is_global) return kCopyOut;
+  return core.memory.space_of(to.local) == Space::kUb ? kCopyToUb : kCopyToCube;
+}
+
 // Checks what all copies share. False if this one has nothing to do.
 bool begin_copy(Core& core, const Place& to, const Place& from, int64_t bytes) {
+  core.row = &row_of_copy(core, to, from);
   bool uses_vector_core = false;
   for (const Place* side : {&to, &from}) {
     if (side->is_global) continue;
@@ -40,16 +57,15 @@ bool begin_copy(Core& core, const Place& to, const Place& from, int64_t bytes) {
 void copy_burst(Core& core, const Place& to, int64_t to_offset, const Place& from,
                 int64_t from_offset, int64_t bytes) {
   LocalMemory& memory = core.memory;
+  const pipe_t pipe = core.pipe();
   if (from.is_global) {
-    const int64_t address =
-        memory.access("dst", to.local, to_offset, bytes, PIPE_MTE2, Use::kWrite);
+    const int64_t address = memory.access("dst", to.local, to_offset, bytes, pipe, Use::kWrite);
     const OriginId origin =
-        core.cluster.global.read(core, {"src", from.global, from_offset, bytes, PIPE_MTE2},
+        core.cluster.global.read(core, {"src", from.global, from_offset, bytes, pipe},
                                  memory.data(address), memory.shadow(address));
     if (origin != 0) memory.set_origin(address, bytes, origin);
     return;
   }
-  const pipe_t pipe = !to.is_global && memory.space_of(to.local) == Space::kUb ? PIPE_V : PIPE_MTE3;
   const Shadowed source =
       memory.read(memory.access("src", from.local, from_offset, bytes, pipe, Use::kRead), bytes);
   if (to.is_global) {
@@ -94,7 +110,7 @@ void pad(Core& core, const Place& to, int64_t offset, int64_t bytes,
          const std::optional<uint64_t>& value) {
   if (bytes == 0) return;
   LocalMemory& memory = core.memory;
-  const int64_t address = memory.access("dst", to.local, offset, bytes, PIPE_MTE2, Use::kWrite);
+  const int64_t address = memory.access("dst", to.local, offset, bytes, core.pipe(), Use::kWrite);
   if (!value)
     return memory.write_garbage(address, bytes,
                                 core.origin_here("the padding after a burst, from"));
@@ -173,9 +189,9 @@ void copy_padded(const Place& to, const Place& from, const PaddedCopy& copy) {
 }
 
 void fill_global(const char* call, const Place& to, int64_t count, uint64_t value_bits) {
-  Core& core = enter(call);
+  Core& core = enter({kFill, call});
   core.require_size("the count", count);
-  core.require_type("dst", to.element, {to.element.type}, true);
+  core.require_type("dst", to.element);
   if (core.skips_vector_work()) return;
   std::byte piece[16384];
   const int64_t bytes = bytes_in(to.element, count);
@@ -184,10 +200,10 @@ void fill_global(const char* call, const Place& to, int64_t count, uint64_t valu
     set_lane(piece, lane, to.element.bits, value_bits);
   // The routine waits for the core's earlier work, and for its own.
   core.pipes.finish_all();
-  const Span span = core.cluster.global.confine(core, {"dst", to.global, 0, bytes, PIPE_MTE3});
+  const Span span = core.cluster.global.confine(core, {"dst", to.global, 0, bytes, core.pipe()});
   for (int64_t done = 0; done < span.size(); done += piece_bytes) {
     core.cluster.global.write(
-        core, {"dst", to.global, done, std::min(piece_bytes, span.size() - done), PIPE_MTE3},
+        core, {"dst", to.global, done, std::min(piece_bytes, span.size() - done), core.pipe()},
         {piece});
   }
   core.pipes.finish_all();
@@ -196,12 +212,8 @@ void fill_global(const char* call, const Place& to, int64_t count, uint64_t valu
 void set_atomic(Atomic mode, Element element) {
   constexpr const char* kCalls[] = {"SetAtomicNone", "SetAtomicAdd", "SetAtomicMax",
                                     "SetAtomicMin"};
-  Core& core = enter(kCalls[static_cast<int>(mode)]);
-  if (mode != Atomic::kNone) {
-    core.require_type("the type", element,
-                      {Type::kInt16, Type::kInt32, Type::kHalf, Type::kBfloat16, Type::kFloat},
-                      false);
-  }
+  Core& core = enter({kSetAtomic, kCalls[static_cast<int>(mode)]});
+  if (mode != Atomic::kNone) core.require_type("the type", element);
   core.atomic = {mode, element, core.call};
 }
 

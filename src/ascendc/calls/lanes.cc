@@ -78,7 +78,7 @@ int64_t vector_access(Core& core, const char* name, const Local& tensor, int64_t
                       int64_t alignment) {
   core.memory.require_aligned(name, tensor, alignment);
   require_unified_buffer(core, name, tensor);
-  return core.memory.access(name, tensor, 0, bytes, PIPE_V, use);
+  return core.memory.access(name, tensor, 0, bytes, core.pipe(), use);
 }
 
 Sweep::Sweep(Core& core, const Extent& extent, int widest_bits)
@@ -149,7 +149,7 @@ void Sweep::check(const char* name, const Local& tensor, const Track& track, Use
   ByteRange pending;
   const auto flush = [&] {
     if (pending.size() > 0)
-      core_.memory.access(name, tensor, pending.begin, pending.size(), PIPE_V, use);
+      core_.memory.access(name, tensor, pending.begin, pending.size(), core_.pipe(), use);
   };
   const Track relative = {track.element, 0, track.block_stride, track.repeat_bytes};
   for_each_repeat([&](const Chunk& chunk) {

@@ -15,11 +15,6 @@ constexpr int kMostChunkLanes = 1024;
 constexpr int kMostRepeatLanes = 128;
 constexpr Element kBit = {Type::kBool, 1};
 
-constexpr TypeSet kRealTypes = {Type::kHalf, Type::kFloat};
-constexpr TypeSet kTwoAndFourByteTypes = {Type::kInt16,  Type::kUint16, Type::kInt32,
-                                          Type::kUint32, Type::kHalf,   Type::kBfloat16,
-                                          Type::kFloat};
-
 constexpr int lanes_in_repeat(int bits) {
   return std::min<int>(kMostRepeatLanes, kRepeatBytes * 8 / bits);
 }

@@ -4,6 +4,19 @@
 
 #include "ascendc/calls/lanes.h"
 
+namespace AscendC::foothill_rows {
+
+FOOTHILL_ROW(Duplicate, PIPE_V, unconfirmed(kTwoAndFourByteTypes));
+FOOTHILL_ROW(Copy, PIPE_V, unconfirmed(kTwoAndFourByteTypes));
+FOOTHILL_ROW(CreateVecIndex, PIPE_V, unconfirmed({kInt16, kInt32, kHalf, kFloat}, {kBfloat16}));
+FOOTHILL_ROW(ArithProgression, PIPE_V, kCreateVecIndex.types);
+FOOTHILL_ROW(Gather, PIPE_V, confirmed(kTwoAndFourByteTypes));
+FOOTHILL_ROW(GatherMask, PIPE_V, unconfirmed(kTwoAndFourByteTypes));
+FOOTHILL_ROW(Brcb, PIPE_V, unconfirmed(kTwoAndFourByteTypes));
+FOOTHILL_ROW(BroadCast, PIPE_V, kAnyType);
+
+}  // namespace AscendC::foothill_rows
+
 namespace foothill::kernel {
 
 using namespace ascendc;
@@ -38,14 +51,14 @@ int64_t gathered_address(Core& core, const Local& src, int64_t offset, int64_t s
           lane, offset, size);
     });
   }
-  return core.memory.access("src", src, offset, size, PIPE_V, Use::kRead);
+  return core.memory.access("src", src, offset, size, core.pipe(), Use::kRead);
 }
 
 }  // namespace
 
-void move_lanes(const char* call, const Extent& extent, const Operand& dst, const Operand& src) {
-  Core& core = enter(call);
-  core.require_type("dst", dst.element, kTwoAndFourByteTypes, false);
+void move_lanes(Callee callee, const Extent& extent, const Operand& dst, const Operand& src) {
+  Core& core = enter(callee);
+  core.require_type("dst", dst.element);
   const Sweep sweep(core, extent, dst.element.bits);
   Source source(sweep, "src", src);
   Destination result(sweep, dst, {&source});
@@ -58,12 +71,11 @@ void move_lanes(const char* call, const Extent& extent, const Operand& dst, cons
   });
 }
 
-void progression(const char* call, const Extent& extent, const Operand& dst, uint64_t first,
+void progression(Callee callee, const Extent& extent, const Operand& dst, uint64_t first,
                  uint64_t step) {
-  Core& core = enter(call);
+  Core& core = enter(callee);
   const Element element = dst.element;
-  core.require_type("dst", element, {Type::kInt16, Type::kInt32, Type::kHalf, Type::kFloat},
-                    element.type == Type::kBfloat16);
+  core.require_type("dst", element);
   const Sweep sweep(core, extent, element.bits);
   Destination result(sweep, dst, {});
   sweep.for_each_chunk([&](const Chunk& chunk) {
@@ -83,8 +95,8 @@ void progression(const char* call, const Extent& extent, const Operand& dst, uin
 
 void gather(const Extent& extent, const Operand& dst, const Local& src, const Local& offsets,
             int64_t base) {
-  Core& core = enter("Gather");
-  core.require_type("dst", dst.element, kTwoAndFourByteTypes, true);
+  Core& core = enter(rows::kGather);
+  core.require_type("dst", dst.element);
   core.require_size("base", base);
   const Sweep sweep(core, extent, dst.element.bits);
   if (sweep.is_empty()) return;
@@ -120,9 +132,9 @@ void gather(const Extent& extent, const Operand& dst, const Local& src, const Lo
 }
 
 uint64_t compact(const Local& dst, const Operand& src, const Compaction& compaction) {
-  Core& core = enter("GatherMask");
+  Core& core = enter(rows::kGatherMask);
   const Operand& pattern = compaction.pattern;
-  core.require_type("src", src.element, kTwoAndFourByteTypes, false);
+  core.require_type("src", src.element);
   core.require_size("mask", compaction.lanes);
   check_repeat(core, compaction.repeat);
   check_strides(core, "src", src);
@@ -154,27 +166,27 @@ uint64_t compact(const Local& dst, const Operand& src, const Compaction& compact
                              ? 0
                              : memory.access("the pattern", pattern.tensor,
                                              repeat * pattern.repeat_stride * kBlockBytes,
-                                             bytes_in(kBit, lanes), PIPE_V, Use::kRead);
+                                             bytes_in(kBit, lanes), core.pipe(), Use::kRead);
     for (int64_t lane = 0; lane < lanes; ++lane) {
       const FixedPattern fixed = kFixedPatterns[pattern.is_scalar ? pattern.scalar_bits - 1 : 0];
       if (pattern.is_scalar ? lane % fixed.period != fixed.remainder
                             : lane_at(memory.data(bits), lane, 1) == 0)
         continue;
       Value value = memory.value_at(memory.access("src", src.tensor, track.address_of(repeat, lane),
-                                                  size, PIPE_V, Use::kRead),
+                                                  size, core.pipe(), Use::kRead),
                                     size);
       if (!pattern.is_scalar && lane_at(memory.shadow(bits), lane, 1) != 0)
         value = {value.bits, true, memory.read(bits + lane / 8, 1).origin};
-      memory.set_value(memory.access("dst", dst, kept++ * size, size, PIPE_V, Use::kWrite), size,
-                       value);
+      memory.set_value(memory.access("dst", dst, kept++ * size, size, core.pipe(), Use::kWrite),
+                       size, value);
     }
   }
   return kept;
 }
 
-void spread_to_blocks(const Operand& dst, const Local& src, int64_t repeat) {
-  Core& core = enter("Brcb");
-  core.require_type("dst", dst.element, kTwoAndFourByteTypes, false);
+void spread_to_blocks(Callee callee, const Operand& dst, const Local& src, int64_t repeat) {
+  Core& core = enter(callee);
+  core.require_type("dst", dst.element);
   check_repeat(core, repeat);
   check_strides(core, "dst", dst);
   if (core.skips_vector_work() || repeat == 0) return;
@@ -188,7 +200,7 @@ void spread_to_blocks(const Operand& dst, const Local& src, int64_t repeat) {
     for (int i = 0; i < kBlocksInRepeat; ++i) {
       const int64_t block = core.memory.access(
           "dst", dst.tensor, (r * dst.repeat_stride + i * dst.block_stride) * kBlockBytes,
-          kBlockBytes, PIPE_V, Use::kWrite);
+          kBlockBytes, core.pipe(), Use::kWrite);
       for (int64_t at = 0; at < kBlockBytes; at += size)
         core.memory.set_value(block + at, size, values[i]);
     }
@@ -197,8 +209,8 @@ void spread_to_blocks(const Operand& dst, const Local& src, int64_t repeat) {
 
 void broadcast(const Operand& dst, const Local& src, const int64_t (&to)[2],
                const int64_t (&from)[2], int axis) {
-  Core& core = enter("BroadCast");
-  core.require_type("dst", dst.element, {dst.element.type}, true);
+  Core& core = enter(rows::kBroadCast);
+  core.require_type("dst", dst.element);
   if (from[1 - axis] != to[1 - axis] || (from[axis] != 1 && from[axis] != to[axis]) ||
       std::min(to[0], to[1]) < 0 || std::max(to[0], to[1]) > kSpaceBytes) {
     core.stop(Check::kBadArgument, [&] {

@@ -4,6 +4,22 @@
 
 #include "ascendc/calls/lanes.h"
 
+namespace AscendC::foothill_rows {
+
+FOOTHILL_ROW(ReduceSum, PIPE_V, kProbablyReal);
+FOOTHILL_ROW(ReduceMax, PIPE_V, kProbablyReal);
+FOOTHILL_ROW(ReduceMin, PIPE_V, kProbablyReal);
+FOOTHILL_ROW(Sum, PIPE_V, kProbablyReal);
+FOOTHILL_ROW(WholeReduceSum, PIPE_V, confirmed(kRealTypes));
+FOOTHILL_ROW(WholeReduceMax, PIPE_V, confirmed(kRealTypes));
+FOOTHILL_ROW(WholeReduceMin, PIPE_V, confirmed(kRealTypes));
+FOOTHILL_ROW(BlockReduceSum, PIPE_V, confirmed(kRealTypes));
+FOOTHILL_ROW(BlockReduceMax, PIPE_V, confirmed(kRealTypes));
+FOOTHILL_ROW(BlockReduceMin, PIPE_V, confirmed(kRealTypes));
+FOOTHILL_ROW(PairReduceSum, PIPE_V, confirmed(kRealTypes));
+
+}  // namespace AscendC::foothill_rows
+
 namespace foothill::kernel {
 
 using namespace ascendc;
@@ -86,8 +102,8 @@ void add_lanes(Reducer& reducer, const Core& core, const Track& track, const Chu
 void put(Core& core, const Local& dst, Element element, int64_t place, const Value& value) {
   const int64_t size = bytes_in(element, 1);
   core.memory.require_aligned("dst", dst, size);
-  core.memory.set_value(core.memory.access("dst", dst, place * size, size, PIPE_V, Use::kWrite),
-                        size, value);
+  core.memory.set_value(
+      core.memory.access("dst", dst, place * size, size, core.pipe(), Use::kWrite), size, value);
 }
 
 // A device is thought to leave each repeat's result there.
@@ -109,10 +125,10 @@ void use_work(Core& core, const Local& work, int64_t bytes) {
 
 }  // namespace
 
-void reduce_all(const char* call, Reduction how, const Extent& extent, const Local& dst,
+void reduce_all(Callee callee, Reduction how, const Extent& extent, const Local& dst,
                 const Operand& src, const Local& work, bool with_index) {
-  Core& core = enter(call);
-  core.require_type("src", src.element, kRealTypes, src.element.type == Type::kBfloat16);
+  Core& core = enter(callee);
+  core.require_type("src", src.element);
   if (with_index && how == Reduction::kSum)
     core.stop(Check::kBadArgument, [] { return "a sum has no index"; });
   const Sweep sweep(core, extent, src.element.bits);
@@ -128,10 +144,10 @@ void reduce_all(const char* call, Reduction how, const Extent& extent, const Loc
   if (with_index) put(core, dst, src.element, 1, reducer.index());
 }
 
-void reduce_groups(const char* call, Reduction how, Group group, const Extent& extent,
+void reduce_groups(Callee callee, Reduction how, Group group, const Extent& extent,
                    const Operand& dst, const Operand& src, ReduceOrder order) {
-  Core& core = enter(call);
-  core.require_type("src", src.element, kRealTypes, true);
+  Core& core = enter(callee);
+  core.require_type("src", src.element);
   core.require_size("dstRepStride", dst.repeat_stride);
   if (how == Reduction::kSum && order != ReduceOrder::ORDER_ONLY_VALUE)
     core.stop(Check::kBadArgument, [] { return "a sum has no index"; });
@@ -169,10 +185,10 @@ void reduce_groups(const char* call, Reduction how, Group group, const Extent& e
   });
 }
 
-void reduce_matrix(const char* call, Reduction how, const Local& dst, const Operand& src,
-                   Matrix shape, bool along_rows) {
-  Core& core = enter(call);
-  core.require_type("src", src.element, kRealTypes, src.element.type == Type::kBfloat16);
+void reduce_matrix(Callee callee, Reduction how, const Local& dst, const Operand& src, Matrix shape,
+                   bool along_rows) {
+  Core& core = enter(callee);
+  core.require_type("src", src.element);
   for (const int64_t size : {shape.rows, shape.columns, shape.pitch})
     core.require_size("a size of the matrix", size);
   if (core.skips_vector_work() || shape.rows == 0 || shape.columns == 0) return;
@@ -184,8 +200,8 @@ void reduce_matrix(const char* call, Reduction how, const Local& dst, const Oper
   const int64_t size = bytes_in(src.element, 1);
   vector_access(core, "src", src.tensor, shape.columns * size, Use::kRead);
   for (int64_t row = 1; row < shape.rows; ++row) {
-    core.memory.access("src", src.tensor, row * shape.pitch * size, shape.columns * size, PIPE_V,
-                       Use::kRead);
+    core.memory.access("src", src.tensor, row * shape.pitch * size, shape.columns * size,
+                       core.pipe(), Use::kRead);
   }
 
   for (int64_t kept = 0; kept < (along_rows ? shape.rows : shape.columns); ++kept) {

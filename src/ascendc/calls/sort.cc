@@ -5,6 +5,14 @@
 
 #include "ascendc/calls/lanes.h"
 
+namespace AscendC::foothill_rows {
+
+FOOTHILL_ROW(Sort32, PIPE_V, unconfirmed(kRealTypes));
+FOOTHILL_ROW(Sort, PIPE_V, unconfirmed(kRealTypes));
+FOOTHILL_ROW(Extract, PIPE_V, unconfirmed(kRealTypes));
+
+}  // namespace AscendC::foothill_rows
+
 namespace foothill::kernel {
 
 using namespace ascendc;
@@ -17,16 +25,16 @@ constexpr int64_t kIndexBytes = 4;
 
 // The number of values, or 0 if there is nothing to do.
 int64_t values_in(Core& core, Element element, int64_t repeat) {
-  core.require_type("the values", element, kRealTypes, false);
+  core.require_type("the values", element);
   check_repeat(core, repeat);
   return core.skips_vector_work() ? 0 : repeat * kValuesInRepeat;
 }
 
 }  // namespace
 
-void sort(const char* call, const Local& dst, const Operand& values, const Local& indices,
+void sort(Callee callee, const Local& dst, const Operand& values, const Local& indices,
           int64_t repeat, bool whole) {
-  Core& core = enter(call);
+  Core& core = enter(callee);
   const int64_t count = values_in(core, values.element, repeat);
   if (count == 0) return;
   const int64_t size = std::min(bytes_in(values.element, 1), kRecordBytes - kIndexBytes);
@@ -61,7 +69,7 @@ void sort(const char* call, const Local& dst, const Operand& values, const Local
 
 void split_sorted(const Operand& values, const Local& indices, const Local& sorted,
                   int64_t repeat) {
-  Core& core = enter("Extract");
+  Core& core = enter(rows::kExtract);
   const int64_t count = values_in(core, values.element, repeat);
   if (count == 0) return;
   const int64_t size = bytes_in(values.element, 1);

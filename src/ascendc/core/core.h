@@ -13,6 +13,7 @@
 #include "ascendc/core/elements.h"
 #include "ascendc/core/fiber.h"
 #include "ascendc/core/local_memory.h"
+#include "ascendc/core/row.h"
 #include "ascendc/core/spin_watch.h"
 #include "ascendc/language/simulator.h"
 #include "base/text.h"
@@ -116,6 +117,14 @@ class Core {
   void require_size(const char* what, int64_t value);
   // A list that is not confirmed gives a warning.
   void require_type(const char* operand, Element element, TypeSet allowed, bool confirmed);
+  // The same, with the list of the running call's row.
+  void require_type(const char* operand, Element element) {
+    const Accepted& types = row->types;
+    require_type(operand, element, types.allowed.empty() ? TypeSet{element.type} : types.allowed,
+                 types.is_confirmed || types.certainly_refused.contains(element.type));
+  }
+  // Of the running call.
+  pipe_t pipe() const { return row != nullptr ? row->pipe : PIPE_V; }
 
   // Warns if the two meet. `distance` is from the destination's start to the source's.
   void forbid_overlap(int64_t dst_bytes, const char* source, int64_t source_bytes,
@@ -153,7 +162,8 @@ class Core {
   std::unique_ptr<CoreStorage> storage;
   State state = State::kReady;
   std::optional<FunctionRef<bool()>> awaited;
-  Call call;  // The latest.
+  Call call;                 // The latest.
+  const Row* row = nullptr;  // Of that call. Null if it gives no pipe any work.
 
   LocalMemory memory;
   PipeOrder pipes;
@@ -174,8 +184,14 @@ class Core {
 Core& core_in(const Call& call);
 
 // For the library's functions that the typed layer calls.
-[[gnu::always_inline]] inline Core& enter(const char* name) {
-  return core_in({name, __builtin_return_address(0)});
+[[gnu::always_inline]] inline Core& enter(const char* name, const Row* row = nullptr) {
+  Core& core = core_in({name, __builtin_return_address(0)});
+  core.row = row;
+  return core;
+}
+
+[[gnu::always_inline]] inline Core& enter(Callee callee) {
+  return enter(callee.spelling != nullptr ? callee.spelling : callee.row->name, callee.row);
 }
 
 }  // namespace foothill::ascendc
