@@ -12,16 +12,27 @@ namespace {
 constexpr int64_t kMostBuffersOfPipe = 64;
 
 // The pipe that fills a queue's tensors, and the one that takes them.
-std::pair<pipe_t, pipe_t> pipes_of(Route route) {
+std::pair<pipe_t, pipe_t> pipes_of(const Core& core, Route route) {
   using enum TPosition;
+  // Where one core has both units, its vector pipe empties L0C.
+  const pipe_t from_l0c =
+      profile_of(core.cluster.launch.chip->family).has_split_cores ? PIPE_FIX : PIPE_V;
   if (route.from == GM && route.to == VECIN) return {PIPE_MTE2, PIPE_V};
   if (route.from == VECOUT && route.to == GM) return {PIPE_V, PIPE_MTE3};
   if (route.to == VECOUT && (route.from == VECIN || route.from == GM))
     return {PIPE_MTE2, PIPE_MTE3};
   if (route.from == VECIN && route.to == GM) return {PIPE_MTE2, PIPE_MTE3};
   if (route.from == VECOUT && route.to == VECIN) return {PIPE_MTE3, PIPE_MTE2};
-  if (route.to == A1 || route.to == B1 || route.to == TSCM)
+  if (route.to == A1 || route.to == B1 || route.to == C1 || route.to == TSCM) {
+    if (route.from == CO1) return {from_l0c, PIPE_MTE1};
     return {route.from == VECOUT || route.from == VECIN ? PIPE_MTE3 : PIPE_MTE2, PIPE_MTE1};
+  }
+  if (route.to == A2 || route.to == B2 || route.to == C2)
+    return {route.from == GM ? PIPE_MTE2 : PIPE_MTE1, PIPE_M};
+  if (route.from == CO1 || route.to == CO1) return {PIPE_M, from_l0c};
+  if (route.from == CO2) return {PIPE_V, PIPE_MTE3};
+  if (route.to == C2PIPE2GM) return {PIPE_FIX, PIPE_FIX};
+  if (route.to == GM && (route.from == A1 || route.from == B1)) return {PIPE_MTE2, PIPE_MTE3};
   return {PIPE_V, PIPE_V};
 }
 
@@ -175,7 +186,7 @@ Local allocate_tensor(int64_t id) {
     slot.is_idle = false;
     slot.taken_at = core.call.site;
     check_live_buffers(core, queue);
-    hand_over(core, slot.whole, pipes_of(queue.route).first, slot.freed);
+    hand_over(core, slot.whole, pipes_of(core, queue.route).first, slot.freed);
     return slot.whole;
   }
   core.stop(Check::kQueueUse, [&] {
@@ -197,7 +208,7 @@ void enqueue(int64_t id, const Local& tensor, Route route) {
                   queue.depth, note_on(core, queue));
     });
   }
-  const auto [from, to] = pipes_of(route);
+  const auto [from, to] = pipes_of(core, route);
   queue.entries.push_back({tensor, to, core.pipes.signal(from)});
 }
 
@@ -227,7 +238,7 @@ void free_tensor(int64_t id, const Local& tensor) {
   slot->whole.lease = ++buffer.lease;
   buffer.freed_at = core.call.site;
   slot->is_idle = true;
-  slot->freed = core.pipes.signal(pipes_of(queue.route).second);
+  slot->freed = core.pipes.signal(pipes_of(core, queue.route).second);
 }
 
 int64_t count_in_queue(int64_t id, QueueCount what) {

@@ -10,16 +10,14 @@ namespace foothill::ascendc {
 namespace {
 
 constexpr size_t kMostBuffersListed = 12;
-
-const char* name_of(Space space) {
-  constexpr const char* kNames[] = {"the Unified Buffer", "L1", "L0A", "L0B", "L0C"};
-  return kNames[static_cast<int>(space)];
-}
+constexpr int64_t kBiasTableBytes = 1024;
+constexpr int64_t kFixpipeBufferBytes = 7168;
 
 Space space_at(TPosition position) {
   switch (position) {
     case TPosition::A1:
     case TPosition::B1:
+    case TPosition::C1:
     case TPosition::TSCM:
       return Space::kL1;
     case TPosition::A2:
@@ -28,6 +26,10 @@ Space space_at(TPosition position) {
       return Space::kL0B;
     case TPosition::CO1:
       return Space::kL0C;
+    case TPosition::C2:
+      return Space::kBias;
+    case TPosition::C2PIPE2GM:
+      return Space::kFixpipe;
     default:
       return Space::kUb;
   }
@@ -37,9 +39,15 @@ int64_t start_of(Space space) { return static_cast<int>(space) * kSpaceBytes; }
 
 }  // namespace
 
+const char* name_of(Space space) {
+  constexpr const char* kNames[] = {
+      "the Unified Buffer", "L1", "L0A", "L0B", "L0C", "the bias table", "the fixpipe buffer"};
+  return kNames[static_cast<int>(space)];
+}
+
 const char* name_of(TPosition position) {
-  constexpr const char* kNames[] = {"GM",  "A1",    "A2",     "B1",      "B2",  "CO1",
-                                    "CO2", "VECIN", "VECOUT", "VECCALC", "TSCM"};
+  constexpr const char* kNames[] = {"GM",    "A1",     "A2",      "B1",   "B2", "CO1", "CO2",
+                                    "VECIN", "VECOUT", "VECCALC", "TSCM", "C1", "C2",  "C2PIPE2GM"};
   return kNames[static_cast<int>(position)];
 }
 
@@ -48,6 +56,8 @@ int64_t LocalMemory::capacity(Space space) const {
   const FamilyProfile& profile = profile_of(launch.chip->family);
   if (space == Space::kL1) return profile.l1_bytes;
   if (space == Space::kL0C) return profile.l0c_bytes;
+  if (space == Space::kBias) return kBiasTableBytes;
+  if (space == Space::kFixpipe) return kFixpipeBufferBytes;
   if (space != Space::kUb) return kL0InputBytes;
   return launch.unified_buffer_limit > 0
              ? std::min(launch.unified_buffer_limit, profile.unified_buffer_bytes)

@@ -23,10 +23,11 @@ constexpr int64_t kRepeatBytes = 256;
 
 // They lie in one range of addresses, each with far more room than a chip has, so that a kernel
 // can go on after it overflows one.
-enum class Space { kUb, kL1, kL0A, kL0B, kL0C };
-constexpr int kSpaceCount = 5;
+enum class Space { kUb, kL1, kL0A, kL0B, kL0C, kBias, kFixpipe };
+constexpr int kSpaceCount = 7;
 constexpr int64_t kSpaceBytes = int64_t{2} << 20;
 
+const char* name_of(Space space);
 const char* name_of(TPosition position);
 
 // The pages behind a LocalMemory. They are used again by one core after another.
