@@ -91,7 +91,7 @@ void Core::forbid_overlap(int64_t dst_bytes, const char* source, int64_t source_
   });
 }
 
-bool Core::is_cube() const { return cluster.layout().is_cube(number); }
+bool Core::is_cube() const { return acts_for_cube || cluster.layout().is_cube(number); }
 
 bool Core::skips_vector_work() {
   if (!is_cube()) return false;

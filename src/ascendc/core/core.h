@@ -172,7 +172,9 @@ class Core {
   EventFlags flags;
   VectorState vector;
   AtomicState atomic;
-  std::any tile_scratch;  // Memory for a call that may stop the kernel.
+  std::any tile_scratch;       // Memory for a call that may stop the kernel.
+  std::any products;           // What its Matmul objects keep between calls.
+  bool acts_for_cube = false;  // It is running a Matmul's callback, as the cube core would.
 
  private:
   std::pair<int, Value> last_garbage_;
