@@ -30,13 +30,16 @@ def test_its_programs_pass(tested):
         "tests/ut",
         "tests/st",
     ]
-    assert re.findall(r"PASSED  \] (\d+) tests", tested.stdout) == ["7", "9"]
+    assert re.findall(r"PASSED  \] (\d+) tests", tested.stdout) == ["7", "10"]
     assert not (SAMPLER / "build_out").exists()
 
 
 def test_only_the_planted_mistakes_are_warned_of(tested):
     kinds = re.findall(r"^foothill: (\w+): .*\[([\w-]+)\]$", tested.stderr, re.M)
-    assert kinds == [("warning", "tiling-failure")] * 6 + [("warning", "needs-contiguous")] * 2
+    expected = ["tiling-failure"] * 5 + ["output-shape"] * 2 + ["needs-contiguous"] * 2
+    assert sorted(kinds) == sorted(("warning", kind) for kind in expected)
+    assert re.search(r"InferRecord \(.*logged no reason", tested.stderr)
+    assert re.search(r"log of Record has shape \[2, 11\], but .* gives \[22\]", tested.stderr)
     assert re.search(
         r"TileRecord \(.*record.cpp:\d+\), failed: .*: the mode is refuse", tested.stderr
     )

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "acl/acl_log.h"
+
 // To a kernel these names are macros. In a file that includes both sides, the enumerators win.
 #define FOOTHILL_HOST_TYPES
 #undef DT_FLOAT

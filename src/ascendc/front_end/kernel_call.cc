@@ -6,6 +6,7 @@
 #include "ascendc/front_end/kernel_step.h"
 #include "ascendc/host/platform.h"
 #include "base/checks.h"
+#include "base/diagnosis.h"
 #include "base/report.h"
 #include "opdev/common_types.h"
 #include "runtime/context.h"
@@ -205,12 +206,27 @@ std::vector<detail::Inferred> KernelCall::infer() const {
 
 void KernelCall::check_outputs() const {
   if (!is_on(Check::kOutputShape)) return;
-  const auto contradict = [](const std::string& what, const std::string& wanted, auto* function) {
-    const std::string where = function_text(reinterpret_cast<const void*>(function));
-    refuse("{}, but {} gives {} [{}]", what, where.empty() ? "inference" : where, wanted,
-           name_of(Check::kOutputShape));
+  // The caller has made the outputs, and shipped operators work in spite of wrong inference.
+  const auto doubt = [&](std::string_view subject, const std::string& message) {
+    print_diagnosis_once({Check::kOutputShape, &definition_, nullptr, subject}, [&] {
+      Diagnosis diagnosis{Severity::kWarning, Check::kOutputShape, {}, message};
+      diagnosis.advice = "the call goes on with the outputs that it was given";
+      return diagnosis;
+    });
   };
-  const std::vector<detail::Inferred> inferred = infer();
+  const auto contradict = [&](const char* quality, const std::string& name,
+                              const std::string& given, const std::string& wanted, auto* function) {
+    const std::string where = function_text(reinterpret_cast<const void*>(function));
+    doubt(quality, text("{} of {} has {} {}, but {} gives {}", name, definition_.type, quality,
+                        given, where.empty() ? "inference" : where, wanted));
+  };
+  const std::unique_ptr<detail::Node> node = make_node();
+  try {
+    node->run_inference();
+  } catch (const Error& error) {
+    return doubt("failure", error.what());
+  }
+  const std::vector<detail::Inferred>& inferred = node->inferred;
   auto next = inferred.begin();
   for (const Argument& output : std::span(arguments_).subspan(definition_.inputs.size())) {
     for (const StepValue& value : output.values) {
@@ -218,11 +234,11 @@ void KernelCall::check_outputs() const {
       gert::Shape given;
       op::ToShape(value.view.dims.data(), value.view.rank, given);
       if (dtype && *dtype != ge::DT_UNDEFINED && op::ToAclDataType(*dtype) != value.view.dtype) {
-        contradict(text("{} has dtype {}", output.spec->name, name_of(value.view.dtype)),
+        contradict("dtype", output.spec->name, name_of(value.view.dtype),
                    name_of(op::ToAclDataType(*dtype)), definition_.functions.infer_dtype);
       }
       if (shape && !agrees(*shape, given)) {
-        contradict(text("{} has shape {}", output.spec->name, list_text(value.view.shape())),
+        contradict("shape", output.spec->name, list_text(value.view.shape()),
                    list_text(op::ToShapeVector(*shape)), definition_.functions.infer_shape);
       }
     }

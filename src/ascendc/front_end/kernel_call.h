@@ -20,7 +20,7 @@ class KernelCall {
 
   // One for each output that is present.
   std::vector<detail::Inferred> infer() const;
-  // Fails if an output is not what inference says.
+  // Warns if inference fails, or if an output is not what it says.
   void check_outputs() const;
 
   // Runs the tiling function, and adds the kernel and any copies that it needs. Call choose_column

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "ascendc/core/launch.h"
+#include "ascendc/core/mapping.h"
 #include "base/fork.h"
 
 namespace foothill::ascendc {
@@ -30,6 +31,13 @@ detail::FindKernel load(const Registry& registry, const detail::KernelFile& file
   }
   if (find == nullptr) fail(kNoKernel, "cannot load the kernel {}: {}", file.entry, dlerror());
   return find;
+}
+
+// Shipped kernels return at once if their workspace is null, even those that ask for none. So they
+// get an address at which every access is reported.
+std::byte* empty_workspace() {
+  static const GuardedMapping& nothing = *new GuardedMapping(0);
+  return nothing.data();
 }
 
 // What ListTensorDesc reads: where the pointers start, the count, each rank and shape, and then the
@@ -103,7 +111,7 @@ void KernelStep::operator()(const StepList::Memory& memory) const {
   launch.block_dim = *tiling_->block_dim;
   launch.tiling_key = tiling_->key;
   launch.workspace_bytes = workspace_bytes();
-  launch.workspace = launch.workspace_bytes > 0 ? memory.kernel_workspace() : nullptr;
+  launch.workspace = launch.workspace_bytes > 0 ? memory.kernel_workspace() : empty_workspace();
   launch.zero_workspace = tiling_->zero_workspace;
   launch.unified_buffer_limit = tiling_->local_memory_bytes;
 

@@ -3,10 +3,10 @@
 #include <array>
 #include <cstdarg>
 #include <cstdio>
-#include <cstdlib>
 
 #include "ascendc/host/definition.h"
 #include "base/boundary.h"
+#include "base/vendor_log.h"
 #include "opdev/op_log.h"
 
 namespace foothill::detail {
@@ -14,16 +14,7 @@ namespace {
 
 thread_local CallScope* innermost_scope = nullptr;
 
-// The vendor's two variables.
-bool is_printed(LogLevel level) {
-  const auto number = [](const char* name, int otherwise) {
-    const char* value = std::getenv(name);
-    return value != nullptr && *value != '\0' ? std::strtol(value, nullptr, 10) : otherwise;
-  };
-  return number("ASCEND_SLOG_PRINT_TO_STDOUT", 0) == 1 &&
-         static_cast<int>(level) >=
-             number("ASCEND_GLOBAL_LOG_LEVEL", static_cast<int>(LogLevel::kError));
-}
+bool is_printed(LogLevel level) { return is_log_printed(static_cast<int>(level)); }
 
 }  // namespace
 
@@ -74,8 +65,9 @@ void log_line(LogLevel level, LogSubject subject, Place place, const char* patte
   va_end(arguments);
   try {
     const std::string line = text("{}: {}", ascendc::text_of(place), trim(words.data()));
-    constexpr const char* kNames[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
-    if (is_printed(level)) std::printf("[%s] %s\n", kNames[static_cast<int>(level)], line.c_str());
+    if (is_printed(level)) {
+      std::printf("[%s] %s\n", log_level_name(static_cast<int>(level)), line.c_str());
+    }
     if (level == LogLevel::kError) {
       CallScope::add_error(subject.status != 0 ? subject.status : ACLNN_ERR_INNER, line);
     }

@@ -23,6 +23,18 @@ bool is_under(const fs::path& path, const fs::path& root, const char* folder) {
   return std::find(inside.begin(), inside.end(), folder) != inside.end();
 }
 
+// A file in the chip's archNN/ replaces its namesake in the folder above.
+void drop_replaced(std::vector<fs::path>& files) {
+  std::set<fs::path> replaced;
+  for (const fs::path& file : files) {
+    const fs::path folder = file.parent_path();
+    if (is_architecture_folder(folder.filename())) {
+      replaced.insert(folder.parent_path() / file.filename());
+    }
+  }
+  std::erase_if(files, [&](const fs::path& file) { return replaced.contains(file); });
+}
+
 }  // namespace
 
 std::set<std::string> words_in(const fs::path& file) {
@@ -76,6 +88,8 @@ Layout::Layout(const fs::path& folder, const Chip* named) {
       }
     }
   }
+  drop_replaced(host_sources);
+  drop_replaced(front_end_sources);
   include_folders_ = {root_};
   std::ranges::copy_if(folders, std::back_inserter(include_folders_),
                        [](const fs::path& path) { return fs::is_directory(path); });

@@ -34,6 +34,8 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
   OP_CHECK_IF(shape != context->GetInputShape(1)->GetStorageShape(),
               OP_LOGE(context, "grad_output and self must have one shape"),
               return ge::GRAPH_FAILED);
+  OP_CHECK_IF(shape != context->GetOutputShape(0)->GetStorageShape(),
+              OP_LOGE(context, "the output must have the shape of self"), return ge::GRAPH_FAILED);
   const float lambd = *context->GetAttrs()->GetFloat(0);
   OP_CHECK_IF(std::isnan(lambd), OP_LOGE(context, "lambd is NaN"), return ge::GRAPH_FAILED);
 

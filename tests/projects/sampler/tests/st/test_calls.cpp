@@ -112,8 +112,18 @@ TEST_F(Calls, AFailingHostFunctionIsNamedWithItsCause) {
   EXPECT_TRUE(Says({"RecordData is too large", "room for 8"}));
   EXPECT_EQ(PlanRecord(x, nullptr, log, "idle"), 561002);
   EXPECT_TRUE(Says({"did not call SetBlockDim"}));
-  EXPECT_EQ(PlanRecord(x, nullptr, log, "shapeless"), 561001);
-  EXPECT_TRUE(Says({"InferRecord (", "logged no reason"}));
+}
+
+// test_sampler.py looks for the warnings.
+TEST_F(Calls, InferenceDoesNotStopACallThatHasItsOutputs) {
+  const Tensor<> x({1, 2}, {2});
+  for (const auto& [dims, mode] :
+       {std::pair(Sizes{22}, "shapeless"), {Sizes{2, 11}, "mean"}, {Sizes{11, 2}, "mean"}}) {
+    const Tensor<> log(Floats(22), dims);
+    ASSERT_EQ(PlanRecord(x, nullptr, log, mode), 0) << aclGetRecentErrMsg();
+    ASSERT_EQ(Launch(aclnnRecord), 0);
+    EXPECT_EQ(log.values()[0], -9);
+  }
 }
 
 TEST_F(Calls, AGeneratedFunctionRefusesWhatTheOpDefDoesNot) {
@@ -121,8 +131,6 @@ TEST_F(Calls, AGeneratedFunctionRefusesWhatTheOpDefDoesNot) {
   const Tensor<> log(Floats(22), {22});
   EXPECT_EQ(PlanRecord(x, nullptr, nullptr, "mean"), 161001);
   EXPECT_TRUE(Says({"log is null"}));
-  EXPECT_EQ(PlanRecord(x, nullptr, Tensor<>(Floats(22), {2, 11}), "mean"), 161002);
-  EXPECT_TRUE(Says({"log has shape [2, 11]", "gives [22]", "[output-shape]"}));
   EXPECT_EQ(PlanRecord(x, Tensor<>({0}, {}, ACL_INT8), log, "mean"), 161002);
   EXPECT_TRUE(Says({"extra has dtype INT8, but it must be FLOAT or INT32"}));
   EXPECT_EQ(PlanRecord(x, Tensor<>({0}, {}, ACL_INT32), log, "mean"), 161002);
