@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "cli/kernel_spellings.h"
 #include "cli/preprocessed_code.h"
 #include "cli/tokens.h"
 
@@ -11,7 +12,6 @@ namespace foothill::cli {
 namespace {
 
 constexpr size_t kNone = PreprocessedCode::kNone;
-constexpr std::string_view kEntryMark = "__global__";
 
 bool is_builtin_type_word(std::string_view word) {
   static const std::set<std::string_view> kWords = {
@@ -46,10 +46,6 @@ std::vector<Declared> list_in(const PreprocessedCode& code, size_t open, size_t 
   return list;
 }
 
-bool ends_declaration(std::string_view token) {
-  return token.empty() || token == ";" || token == "{" || token == "}";
-}
-
 std::vector<Declared> template_parameters_before(const PreprocessedCode& code, size_t mark) {
   for (size_t i = mark - 1; !ends_declaration(code[i]); --i) {
     const size_t open = code[i] == ">" ? code.partner(i) : kNone;
@@ -66,6 +62,20 @@ std::string namespace_opened_at(const PreprocessedCode& code, size_t brace) {
   return code[first - 1] == "namespace" && first < brace ? code.text_of(first, brace) + "::" : "";
 }
 
+// What the qualifiers around an entry's mark say.
+std::string task_type_at(const PreprocessedCode& code, size_t mark) {
+  size_t i = mark;
+  while (!ends_declaration(code[i - 1])) --i;
+  for (; !ends_declaration(code[i]); ++i) {
+    if (code[i] == "__vector__") return "::KERNEL_TYPE_AIV_ONLY";
+    if (code[i] == "__cube__") return "::KERNEL_TYPE_AIC_ONLY";
+    if (code[i] == "__mix__" && code[i + 1] == "(")
+      return text("::foothill::kernel::mixed_task_type<{}>()",
+                  code.text_of(i + 2, code.after(i + 1) - 1));
+  }
+  return "";
+}
+
 std::vector<KernelEntry> entries_in(const PreprocessedCode& code) {
   std::vector<KernelEntry> entries;
   std::vector<std::string> scopes = {"::"};
@@ -73,11 +83,7 @@ std::vector<KernelEntry> entries_in(const PreprocessedCode& code) {
     if (code[mark] == "{") scopes.push_back(scopes.back() + namespace_opened_at(code, mark));
     if (code[mark] == "}" && scopes.size() > 1) scopes.pop_back();
     if (code[mark] != kEntryMark) continue;
-    size_t name = mark + 1;
-    while (!ends_declaration(code[name]) &&
-           !(is_word(code[name]) && code[name] != "__attribute__" && code[name + 1] == "(")) {
-      name = code.after(name);
-    }
+    const size_t name = name_after(code, mark);
     if (!is_word(code[name])) continue;
     const size_t close = code.partner(name + 1);
     size_t body = close;
@@ -85,7 +91,8 @@ std::vector<KernelEntry> entries_in(const PreprocessedCode& code) {
     const size_t last = code[body] == "{" ? code.partner(body) : kNone;
     if (last == kNone) continue;
     entries.push_back({std::string(code[name]), template_parameters_before(code, mark),
-                       list_in(code, name + 1, close), code.offset(last) + 1, scopes.back()});
+                       list_in(code, name + 1, close), scopes.back(), task_type_at(code, mark),
+                       body, last});
     mark = last;
   }
   return entries;
@@ -150,12 +157,6 @@ std::string launcher_definition(const KernelEntry& entry) {
       join(arguments));
 }
 
-struct Edit {
-  size_t offset;
-  size_t erased;
-  std::string inserted;
-};
-
 // Where the expression starts that ends before `end`: a name with its scopes and arguments.
 size_t start_of_callee(const PreprocessedCode& code, size_t end) {
   static const std::set<std::string_view> kKeywords = {"return", "else", "do"};
@@ -170,7 +171,7 @@ size_t start_of_callee(const PreprocessedCode& code, size_t end) {
   }
 }
 
-void rewrite_launch(const PreprocessedCode& code, size_t open, std::vector<Edit>& edits) {
+void rewrite_launch(const PreprocessedCode& code, size_t open, Edits& edits) {
   const size_t callee = start_of_callee(code, open);
   size_t close = open + 3;
   while (!ends_declaration(code[close]) && !(code.is_at(close, ">>>") && code[close + 3] == "(")) {
@@ -181,53 +182,12 @@ void rewrite_launch(const PreprocessedCode& code, size_t open, std::vector<Edit>
     refuse("{}: a launch must have the form kernel<<<blockDim, nullptr, stream>>>(arguments)",
            code.place_of(open));
   }
-  edits.push_back({code.offset(callee), 0, " " + launch_opening(code.text_of(callee, open), "=")});
-  edits.push_back({code.offset(open), 3, kLaunchMiddle});
-  edits.push_back({code.offset(close), 3, ")"});
+  edits.insert_before(callee, " " + launch_opening(code.text_of(callee, open), "="));
+  edits.replace(open, open + 3, kLaunchMiddle);
+  edits.replace(close, close + 3, ")");
   // NULL is an integer once it has passed through a template.
   for (size_t i = close + 3; i < last; ++i) {
-    if (code[i] == "__null") edits.push_back({code.offset(i), code[i].size(), "nullptr"});
-  }
-}
-
-// The device's build makes the type that REGISTER_TILING_DEFAULT names known to the whole file.
-void spread_tiling_type(const PreprocessedCode& code, std::vector<Edit>& edits) {
-  std::set<std::string> types;
-  std::vector<size_t> uses;
-  for (size_t i = 0; i < code.size(); ++i) {
-    if (code[i] != "FoothillTilingData") continue;
-    if (code[i - 1] != "using") {
-      uses.push_back(i);
-      continue;
-    }
-    size_t equals = i;
-    while (!ends_declaration(code[equals]) && code[equals] != "=") ++equals;
-    size_t end = equals;
-    while (!ends_declaration(code[end])) ++end;
-    types.insert(code.text_of(equals + 1, end));
-  }
-  if (types.size() != 1) return;
-  for (const size_t use : uses)
-    edits.push_back({code.offset(use), code[use].size(), *types.begin()});
-}
-
-// Not every version of the device's headers has each constant. Where the author has a global one of
-// the same name, it gets another, or `using namespace AscendC` would make both ambiguous.
-void rename_own_constants(const PreprocessedCode& code, std::vector<Edit>& edits) {
-  std::set<std::string_view> ours;
-  std::set<std::string_view> own;
-  bool is_in_language = false;
-  for (size_t i = 0, depth = 0; i < code.size(); ++i) {
-    if (code[i] == "{" && depth++ == 0) is_in_language = code[i - 1] == "AscendC";
-    if (code[i] == "}") --depth;
-    const bool is_defined = is_word(code[i]) && is_word(code[i - 1]) && code[i + 1] == "=";
-    if (is_defined && depth == 1 && is_in_language && code[i - 2] == "constexpr")
-      ours.insert(code[i]);
-    if (is_defined && depth == 0 && ours.contains(code[i])) own.insert(code[i]);
-    if (own.contains(code[i]) && !(code[i - 3] == "AscendC" && code[i - 1] == ":") &&
-        !(depth > 0 && is_in_language)) {
-      edits.push_back({code.offset(i) + code[i].size(), 0, "_"});
-    }
+    if (code[i] == "__null") edits.replace(i, i + 1, "nullptr");
   }
 }
 
@@ -239,31 +199,22 @@ std::vector<KernelEntry> find_kernel_entries(std::string_view preprocessed) {
 
 std::string rewrite_kernel_source(std::string_view preprocessed, bool define_launchers) {
   const PreprocessedCode code(preprocessed);
-  std::vector<Edit> edits;
-  spread_tiling_type(code, edits);
-  rename_own_constants(code, edits);
+  Edits edits(code);
+  translate_spellings(code, edits);
   for (size_t i = 0; i < code.size(); ++i) {
-    if (code[i] == kEntryMark)
-      edits.push_back({code.offset(i), kEntryMark.size(), std::string(kEntryMark.size(), ' ')});
     if (code.is_at(i, "<<<") && code[i - 1] != "operator") rewrite_launch(code, i, edits);
   }
-  const std::vector<KernelEntry> entries =
-      define_launchers ? entries_in(code) : std::vector<KernelEntry>();
+  const std::vector<KernelEntry> entries = entries_in(code);
   for (const KernelEntry& entry : entries) {
-    if (has_launcher(entry, entries)) edits.push_back({entry.end, 0, launcher_definition(entry)});
+    if (!entry.task_type.empty()) {
+      edits.insert_after(
+          entry.first_brace,
+          text(" ::foothill::kernel::declare_task_type({}, true);", entry.task_type));
+    }
+    if (define_launchers && has_launcher(entry, entries))
+      edits.insert_after(entry.last_brace, launcher_definition(entry));
   }
-
-  std::ranges::stable_sort(edits, {},
-                           [](const Edit& edit) { return std::pair(edit.offset, edit.erased); });
-  std::string rewritten;
-  size_t done = 0;
-  for (Edit& edit : edits) {
-    if (edit.offset < done) continue;  // A launch inside another's arguments finds them twice.
-    std::ranges::replace(edit.inserted, '\n', ' ');  // A copied literal may hold one.
-    rewritten.append(preprocessed.substr(done, edit.offset - done)).append(edit.inserted);
-    done = edit.offset + edit.erased;
-  }
-  return rewritten.append(preprocessed.substr(done));
+  return edits.applied_to(preprocessed);
 }
 
 std::vector<Launcher> launchers_of(const std::vector<KernelEntry>& entries) {

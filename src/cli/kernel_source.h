@@ -17,8 +17,10 @@ struct KernelEntry {
   std::string name;
   std::vector<Declared> template_parameters;
   std::vector<Declared> parameters;
-  size_t end = 0;            // Just after its closing brace.
-  std::string scope = "::";  // Or such as "::kernels::".
+  std::string scope = "::";    // Or such as "::kernels::".
+  std::string task_type = {};  // An expression, if a qualifier such as __cube__ gives one.
+  size_t first_brace = 0;      // The numbers of its body's first and last tokens.
+  size_t last_brace = 0;
 };
 
 // The preprocessor must be given this flag, so that entries can be found in its output.

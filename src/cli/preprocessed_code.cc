@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "base/text.h"
-#include "cli/tokens.h"
 
 namespace foothill::cli {
 namespace {
@@ -17,9 +17,46 @@ PreprocessedCode::PreprocessedCode(std::string_view source) : source_(source) {
   int directive_line = 0;
   for (const Token& token : tokenize(source)) {
     const size_t start = token.text.data() - source.data();
-    if (token.text == "#" && (start == 0 || source[start - 1] == '\n')) directive_line = token.line;
-    if (token.line != directive_line) tokens_.push_back(token.text);
+    if (token.text == "#" && (start == 0 || source[start - 1] == '\n')) {
+      directive_line = token.line;
+      read_marker(token);
+    }
+    if (token.line == directive_line) continue;
+    tokens_.push_back(token.text);
+    lines_.push_back(token.line);
   }
+
+  // The SDK's folder may have several spellings, each of which leads to the language's headers.
+  std::set<std::string_view> sdk_folders;
+  for (const Origin& origin : origins_) {
+    for (const char* header : {"include/ascendc/language/", "include/ascendc/kernel_operator.h"}) {
+      if (const size_t place = origin.file.rfind(header); place != kNone)
+        sdk_folders.insert(origin.file.substr(0, place + std::string_view("include/").size()));
+    }
+  }
+  for (Origin& origin : origins_) {
+    origin.is_sdks = std::ranges::any_of(
+        sdk_folders, [&](std::string_view folder) { return origin.file.starts_with(folder); });
+  }
+}
+
+// # 12 "file" 1 3
+void PreprocessedCode::read_marker(const Token& mark) {
+  std::string_view marker = source_.substr(mark.text.data() - source_.data());
+  // A zero would end a message.
+  marker = marker.substr(0, marker.find_first_of(std::string_view("\n\0", 2)));
+  const size_t open = marker.find('"');
+  const size_t close = marker.rfind('"');
+  int line = 0;
+  if (!marker.starts_with("# ") || open == close ||
+      std::from_chars(marker.data() + 2, marker.data() + open, line).ec != std::errc())
+    return;
+  origins_.push_back({size(), marker.substr(open + 1, close - open - 1),
+                      int64_t{line} - mark.line - 1, marker.find('3', close) != kNone});
+}
+
+const PreprocessedCode::Origin& PreprocessedCode::origin_of(size_t i) const {
+  return *(std::ranges::upper_bound(origins_, i, {}, &Origin::first_token) - 1);
 }
 
 size_t PreprocessedCode::partner(size_t i) const {
@@ -51,16 +88,64 @@ std::string PreprocessedCode::text_of(size_t first, size_t end) const {
 }
 
 std::string PreprocessedCode::place_of(size_t i) const {
-  const size_t marker = source_.rfind("\n# ", offset(i)) + 1;
-  const std::string_view rest = source_.substr(marker, offset(i) - marker);
-  const size_t open = rest.find('"');
-  int64_t line = 0;
-  if (!rest.starts_with("# ") || open == kNone) return "the source";
-  std::from_chars(rest.data() + 2, rest.data() + open, line);
-  const size_t close =
-      rest.find_first_of(std::string_view("\"\0", 2), open + 1);  // A zero would end the message.
-  return text("{}:{}", rest.substr(open + 1, close - open - 1),
-              line + std::ranges::count(rest, '\n') - 1);
+  const Origin& origin = origin_of(i);
+  if (origin.file.empty()) return "the source";
+  return text("{}:{}", origin.file, lines_[i] + origin.line_shift);
+}
+
+std::set<std::string> PreprocessedCode::files_outside_sdk() const {
+  std::set<std::string> files;
+  for (const Origin& origin : origins_) {
+    if (origin.is_sdks) continue;
+    std::string file;
+    for (size_t i = 0; i < origin.file.size(); ++i) {
+      if (origin.file[i] != '\\' || i + 1 == origin.file.size()) {
+        file += origin.file[i];
+      } else if (const std::string_view octal = origin.file.substr(++i, 3); is_word(octal)) {
+        unsigned byte = 0;  // Clang writes each byte outside ASCII so.
+        std::from_chars(octal.data(), octal.data() + octal.size(), byte, 8);
+        file += static_cast<char>(byte);
+        i += octal.size() - 1;
+      } else {
+        file += origin.file[i];
+      }
+    }
+    files.insert(file);
+  }
+  return files;
+}
+
+void Edits::insert_before(size_t token, std::string words) {
+  edits_.push_back({code_.offset(token), 0, std::move(words)});
+}
+
+void Edits::insert_after(size_t token, std::string words) {
+  edits_.push_back({code_.offset(token) + code_[token].size(), 0, std::move(words)});
+}
+
+void Edits::replace(size_t first, size_t end, std::string words) {
+  for (size_t i = first; i < end; ++i) {
+    std::string inserted = std::exchange(words, "");
+    inserted.resize(std::max(inserted.size(), code_[i].size()), ' ');
+    // A literal that spans lines is left for the compiler to refuse.
+    if (code_[i].find('\n') == PreprocessedCode::kNone)
+      edits_.push_back({code_.offset(i), code_[i].size(), std::move(inserted)});
+  }
+}
+
+std::string Edits::applied_to(std::string_view source) const {
+  std::vector<Edit> edits = edits_;
+  std::ranges::stable_sort(edits, {},
+                           [](const Edit& edit) { return std::pair(edit.offset, edit.erased); });
+  std::string rewritten;
+  size_t done = 0;
+  for (Edit& edit : edits) {
+    if (edit.offset < done) continue;  // A launch inside another's arguments finds them twice.
+    std::ranges::replace(edit.inserted, '\n', ' ');  // A copied literal may hold one.
+    rewritten.append(source.substr(done, edit.offset - done)).append(edit.inserted);
+    done = edit.offset + edit.erased;
+  }
+  return rewritten.append(source.substr(done));
 }
 
 }  // namespace foothill::cli

@@ -1,6 +1,7 @@
 // Which core this is, what kinds of core the kernel runs on, and its workspace.
 #pragma once
 
+#include "ascendc/language/entry.h"
 #include "ascendc/language/simulator.h"
 
 namespace foothill::kernel {

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "ascendc/language/entry.h"
 #include "ascendc/language/launchers.h"
 #include "ascendc/language/operands.h"
 

@@ -5,17 +5,34 @@
 #include <cstdint>
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
-// Foothill's build keeps this one through the preprocessor, to find the kernels' entries.
+// Foothill's build keeps these through the preprocessor, to find the kernels' entries and their
+// task types. It also reads __cube__, __mix__, __noinline__ and [aicore], which no macro can give.
 #ifndef __global__
 #define __global__
+#define __vector__
 #endif
+#ifndef __aicore__
 #define __aicore__
+#endif
+#ifndef __host__
+#define __host__
+#endif
+#ifndef __host_aicore__
+#define __host_aicore__
+#endif
+#ifndef __forceinline__
+#define __forceinline__ inline
+#endif
+#ifndef __force_inline__
+#define __force_inline__ inline
+#endif
 #define __gm__
 #define __ubuf__
 #define __cbuf__
 #define __ca__
 #define __cb__
 #define __cc__
+#define __fbuf__
 
 #ifndef GM_ADDR
 #define GM_ADDR __gm__ uint8_t*

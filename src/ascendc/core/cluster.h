@@ -36,7 +36,7 @@ struct Layout {
 };
 
 // From the weakest to the strongest.
-enum class LayoutReason { kDefault, kMatmul, kLaunch, kKernel, kTilingKey };
+enum class LayoutReason { kDefault, kMatmul, kInferred, kLaunch, kKernel, kTilingKey };
 
 // Where cores wait for each other: a barrier, or a flag with a count.
 struct Meeting {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "cli/compiler.h"
 #include "cli/kernel_source.h"
+#include "cli/kernel_spellings.h"
 #include "cli/project/names.h"
 #include "opdev/common_types.h"
 
@@ -180,11 +181,17 @@ std::string finder_text(const Kernel& kernel, int column, const KernelEntry& ent
   const auto mentions = [&](const char* words) {
     return preprocessed.find(words) != std::string::npos;
   };
+  std::string function = entry.scope + entry.name;
+  if (is_in_c_library(entry.name)) {
+    std::vector<std::string> types(entry.parameters.size());
+    std::ranges::transform(entry.parameters, types.begin(), &Declared::type);
+    function = text("static_cast<void (*)({})>({})", join(types), function);
+  }
   std::string find = text(R"(::foothill::detail::KernelFunction find(uint64_t) {{
-  return [](void* const* arguments) {{ ::foothill::detail::call_entry({}{}, arguments); }};
+  return [](void* const* arguments) {{ ::foothill::detail::call_entry({}, arguments); }};
 }}
 )",
-                          entry.scope, entry.name);
+                          function);
   if (!entry.template_parameters.empty()) {
     if (!mentions("foothill_template_fields") || !mentions("foothill_template_selections")) {
       refuse(

@@ -1,0 +1,16 @@
+// Which kinds of core a kernel runs on.
+#include "ascendc/core/cluster.h"
+#include "ascendc/language/entry.h"
+
+namespace foothill::kernel {
+
+using namespace ascendc;
+
+// In a program that was built by hand, this is the first that is known of such work.
+void note_cube_work() {
+  enter("a cube call").cluster.set_task_type(KERNEL_TYPE_MIX_AIC_1_2, LayoutReason::kInferred);
+}
+
+void note_vector_work() {}
+
+}  // namespace foothill::kernel
