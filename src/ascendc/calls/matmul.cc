@@ -1,177 +1,44 @@
-// Matmul, as values: products are summed in float, or in 32-bit integers, and rounded once.
+// The members of a Matmul: their rules, and the order of tiles and batches.
 #include "ascendc/language/matmul.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "ascendc/core/cluster.h"
-#include "ascendc/core/rounding.h"
+#include "ascendc/calls/product.h"
 #include "base/arithmetic.h"
+
+namespace AscendC::foothill_rows {
+
+constexpr Accepted kFactorTypes = confirmed({kHalf, kBfloat16, kFloat, kInt8, kInt4});
+FOOTHILL_ROW(Iterate, PIPE_M, kFactorTypes);
+FOOTHILL_ROW(GetTensorC, PIPE_M, kFactorTypes);
+FOOTHILL_ROW(IterateAll, PIPE_M, kFactorTypes);
+FOOTHILL_ROW(IterateBatch, PIPE_M, kFactorTypes);
+
+}  // namespace AscendC::foothill_rows
 
 namespace foothill::kernel {
 
 using namespace ascendc;
 using AscendC::CubeFormat;
+using AscendC::LayoutMode;
 
 namespace {
 
-constexpr int64_t kFractalRows = 16;
-constexpr int64_t kPieceLanes = 1024;
-constexpr int64_t kMostElements = int64_t{1} << 30;
-constexpr RealFormat kHf32 = {11, -126, 0x1.FFEp127};
-
-// Part of a matrix.
-struct Window {
-  int64_t row;
-  int64_t column;
-  int64_t rows;
-  int64_t columns;
-
-  Window transposed() const { return {column, row, columns, rows}; }
-};
-
-// How a matrix lies in memory.
-struct Storage {
-  const char* name;
-  Place place;
-  CubeFormat format;
-  int64_t rows;
-  int64_t pitch;
-  int64_t fractal_columns;  // For NZ, whose columns come in strips this wide.
-
-  // Calls visit(row, column, count, offset in elements) for runs that lie side by side. The row
-  // and the column count from the window's corner.
-  template <class Visit>
-  void for_each_run(const Window& window, const Visit& visit) const {
-    const int64_t row_pitch = format == CubeFormat::ND_ALIGN
-                                  ? round_up(pitch, kBlockBytes * 8 / place.element.bits)
-                                  : pitch;
-    for (int64_t r = 0; r < window.rows; ++r) {
-      for (int64_t c = 0, count = 0; c < window.columns; c += count) {
-        const int64_t row = window.row + r;
-        const int64_t column = window.column + c;
-        const int64_t in_strip = column % fractal_columns;
-        const bool is_nz = format == CubeFormat::NZ;
-        count = std::min(window.columns - c, is_nz ? fractal_columns - in_strip : kPieceLanes);
-        visit(r, c, count,
-              is_nz ? (column - in_strip) * round_up(rows, kFractalRows) + row * fractal_columns +
-                          in_strip
-                    : row * row_pitch + column);
-      }
-    }
-  }
-};
-
-// Row-major values, with a note of the rows and columns that hold garbage.
-template <class Number>
-struct Dense {
-  std::vector<Number> values;
-  std::vector<std::optional<OriginId>> garbage_in_row;
-  std::vector<std::optional<OriginId>> garbage_in_column;
-};
-
-template <class Number>
-struct TileScratch {
-  Dense<Number> a, b, bias;
-};
-
-template <class Number>
-void load(Core& core, const Storage& storage, const Window& window, bool transposed,
-          Dense<Number>& to) {
-  const Place& place = storage.place;
-  const Window stored = transposed ? window.transposed() : window;
-  to.values.assign(window.rows * window.columns, 0);
-  to.garbage_in_row.assign(window.rows, std::nullopt);
-  to.garbage_in_column.assign(window.columns, std::nullopt);
-  storage.for_each_run(stored, [&](int64_t r, int64_t c, int64_t count, int64_t offset) {
-    std::byte data[kPieceLanes * 4];
-    std::byte shadow[kPieceLanes * 4];
-    const int64_t bytes = bytes_in(place.element, count);
-    offset = bytes_in(place.element, offset);
-    Shadowed found = {data, shadow};
-    if (place.is_global) {
-      found.origin = core.cluster.global.read(
-          core, {storage.name, place.global, offset, bytes, PIPE_M}, data, shadow);
-    } else {
-      found = core.memory.read(
-          core.memory.access(storage.name, place.local, offset, bytes, PIPE_M, Use::kRead), bytes);
-    }
-    Number numbers[kPieceLanes];
-    decode(place.element, found.data, count, numbers);
-    const bool has_garbage = found.shadow != nullptr && any_set(found.shadow, bytes);
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t row = transposed ? c + i : r;
-      const int64_t column = transposed ? r : c + i;
-      to.values[row * window.columns + column] = numbers[i];
-      if (has_garbage && lane_at(found.shadow, i, place.element.bits) != 0)
-        to.garbage_in_row[row] = to.garbage_in_column[column] = found.origin;
-    }
-  });
-}
-
-Storage storage_of(const char* name, const MatmulInput& input, int64_t rows, int64_t columns) {
-  if (input.transposed) std::swap(rows, columns);
-  return {name, input.place, input.format,
-          rows, columns,     kBlockBytes * 8 / input.place.element.bits};
-}
-
-// Computes `window` of C, and stores it in `target` of `c`.
-template <class Number>
-void multiply(Core& core, const MatmulState& state, const Window& window, const Storage& c,
-              const Window& target) {
-  if (core.tile_scratch.type() != typeid(TileScratch<Number>))
-    core.tile_scratch = TileScratch<Number>();
-  TileScratch<Number>& scratch = *std::any_cast<TileScratch<Number>>(&core.tile_scratch);
-  const MatmulState::WholeShape& whole = state.whole;
-  load(core, storage_of("A", state.a, whole.m, whole.ka), {window.row, 0, window.rows, state.k},
-       state.a.transposed, scratch.a);
-  load(core, storage_of("B", state.b, whole.kb, whole.n),
-       {0, window.column, state.k, window.columns}, state.b.transposed, scratch.b);
-  if (state.bias.is_set)
-    load(core, storage_of("the bias", state.bias, 1, whole.n),
-         {0, window.column, 1, window.columns}, false, scratch.bias);
-  if (state.float_rounding != RoundMode::CAST_NONE && state.a.place.element.type == Type::kFloat) {
-    for (std::vector<Number>* values : {&scratch.a.values, &scratch.b.values}) {
-      for (Number& value : *values)
-        value = static_cast<Number>(round_to(kHf32, value, state.float_rounding));
-    }
-  }
-
-  const Element element = c.place.element;
-  c.for_each_run(target, [&](int64_t row, int64_t first, int64_t count, int64_t offset) {
-    Number sums[kPieceLanes] = {};
-    for (int64_t i = 0; i < count; ++i)
-      sums[i] = state.bias.is_set ? scratch.bias.values[first + i] : 0;
-    for (int64_t k = 0; k < state.k; ++k) {
-      const Number a = scratch.a.values[row * state.k + k];
-      const Number* b = &scratch.b.values[k * window.columns + first];
-      for (int64_t i = 0; i < count; ++i) sums[i] += a * b[i];
-    }
-    std::byte data[kPieceLanes * 4];
-    std::byte shadow[kPieceLanes * 4];
-    encode(element, sums, count, data);
-    Shadowed result = {data};
-    for (int64_t i = 0; i < count; ++i) {
-      std::optional<OriginId> garbage = scratch.a.garbage_in_row[row];
-      if (!garbage) garbage = scratch.b.garbage_in_column[first + i];
-      if (!garbage && state.bias.is_set) garbage = scratch.bias.garbage_in_column[first + i];
-      set_lane(shadow, i, element.bits, garbage ? ~uint64_t{0} : 0);
-      if (garbage) result = {data, shadow, *garbage};
-    }
-    const int64_t bytes = bytes_in(element, count);
-    if (c.place.is_global) {
-      core.cluster.global.write(
-          core, {"C", c.place.global, bytes_in(element, offset), bytes, PIPE_M}, result);
-    } else {
-      core.memory.write(core.memory.access("C", c.place.local, bytes_in(element, offset), bytes,
-                                           PIPE_M, Use::kWrite),
-                        bytes, result);
-    }
-  });
-}
+constexpr int64_t kMostFactorElements = int64_t{1} << 30;
+constexpr TypeSet kRealFactors = {Type::kHalf, Type::kBfloat16, Type::kFloat};
 
 void require(Core& core, bool condition, const char* complaint) {
   if (!condition) core.stop(Check::kBadArgument, [&] { return complaint; });
+}
+
+// Where cube and vector cores are apart, a MatmulImpl does nothing on a vector core.
+bool skips_product(Core& core, const MatmulState& state) {
+  if (!state.is_on_cube || core.is_cube()) return false;
+  if (core.cluster.layout().runs_cube) return true;
+  if (!profile_of(core.cluster.launch.chip->family).has_split_cores) return false;
+  core.warn(Check::kBadArgument,
+            [] { return "a MatmulImpl does nothing on a vector core, and no cube core runs it"; });
+  return true;
 }
 
 void check_shape(Core& core, const MatmulState& state) {
@@ -181,29 +48,64 @@ void check_shape(Core& core, const MatmulState& state) {
           "the tiling was all zeros when the Matmul was given it");
   for (const int64_t size :
        {state.m, state.n, state.k, whole.m, whole.n, whole.ka, whole.kb, whole.kc}) {
-    if (size >= 0 && size <= kMostElements) continue;
+    if (size >= 0 && size <= kMostFactorElements) continue;
     core.stop(Check::kBadArgument, [&] {
-      return text("a size of the product is {}, but must be from 0 to {}", size, kMostElements);
+      return text("a size of the product is {}, but must be from 0 to {}", size,
+                  kMostFactorElements);
     });
   }
-  if (std::max(state.m, state.n) * state.k > kMostElements) {
+  if (std::max(state.m, state.n) * state.k > kMostFactorElements) {
     core.stop(Check::kBadArgument, [&] {
       return text("the product is {} x {} x {}, but one core's inputs may have at most {} elements",
-                  state.m, state.n, state.k, kMostElements);
+                  state.m, state.n, state.k, kMostFactorElements);
     });
   }
 }
 
-void check_operands(Core& core, const MatmulState& state, const MatmulOutput& c) {
-  check_shape(core, state);
-  require(core, state.a.is_set && state.b.is_set, "SetTensorA and SetTensorB must come before it");
-  if ((state.a.transposed && !state.a.may_transpose) ||
-      (state.b.transposed && !state.b.may_transpose)) {
-    core.warn(Check::kBadArgument, [] {
-      return "an input is transposed, which is thought to need true as the last argument of its "
-             "MatmulType";
+void check_matrix(Core& core, const char* name, const Place& place, TypeSet types,
+                  const char* advice = "") {
+  if (!types.contains(place.element.type)) {
+    core.stop(Check::kUnsupportedType, [&] {
+      return text("{} is {}, but must be {}{}", name, name_of(place.element.type), names_of(types),
+                  advice);
     });
   }
+  core.require_type(name, place.element, types, true);
+  if (!place.is_global) core.memory.require_aligned(name, place.local);
+}
+
+bool has_integer_sums(const MatmulState& state) {
+  return state.a.place.element.type == Type::kInt8 || state.a.place.element.type == Type::kInt4;
+}
+
+void check_inputs(Core& core, const MatmulState& state) {
+  check_shape(core, state);
+  require(core, state.a.is_set && state.b.is_set, "SetTensorA and SetTensorB must come before it");
+  for (const MatmulInput* input : {&state.a, &state.b}) {
+    if (input->transposed && !input->may_transpose) {
+      core.warn(Check::kBadArgument, [] {
+        return "an input is transposed, which is thought to need true as the fourth argument of "
+               "its MatmulType";
+      });
+    }
+    if (input->loader == nullptr) continue;
+    require(core, input->place.is_global && input->place.element.bits == 16,
+            "Foothill supports a callback only for a global input of half or bfloat16_t");
+    require(core, std::min({state.tiling.baseM, state.tiling.baseN, state.tiling.baseK}) > 0,
+            "with a callback, the tiling's baseM, baseN and baseK must be positive");
+  }
+  const bool is_integer = has_integer_sums(state);
+  const TypeSet factors = is_integer ? TypeSet{state.a.place.element.type} : kRealFactors;
+  check_matrix(core, "A", state.a.place, factors);
+  check_matrix(core, "B", state.b.place, factors);
+  if (state.bias.is_set) {
+    check_matrix(core, "the bias", state.bias.place,
+                 is_integer ? TypeSet{Type::kInt32} : kRealFactors);
+  }
+  core.require_type("B", state.b.place.element, {state.a.place.element.type}, false);
+}
+
+void check_output(Core& core, const MatmulState& state, const MatmulOutput& c) {
   if (!c.sequential && c.format == CubeFormat::ND && state.m > 1 && state.n > state.whole.kc) {
     core.warn(Check::kBadArgument, [&] {
       return text("this computes {} columns, but the rows of C lie only {} apart", state.n,
@@ -213,48 +115,23 @@ void check_operands(Core& core, const MatmulState& state, const MatmulOutput& c)
   require(core, c.atomic >= 0 && c.atomic <= static_cast<int>(Atomic::kMin),
           "the atomic mode must be 0, or 1 to add, 2 for the maximum or 3 for the minimum");
   require(core, c.atomic == 0 || c.place.is_global, "an atomic mode needs C in global memory");
+  require(core,
+          !state.fixed->cfg.isEnableChannelSplit ||
+              (c.format == CubeFormat::NZ && c.place.element.type == Type::kFloat),
+          "isEnableChannelSplit needs a C of float in the format NZ");
 
-  constexpr TypeSet kReals = {Type::kHalf, Type::kBfloat16, Type::kFloat};
-  const bool is_integer = state.a.place.element.type == Type::kInt8;
-  const TypeSet inputs = is_integer ? TypeSet{Type::kInt8} : kReals;
-  const TypeSet results = is_integer ? TypeSet{Type::kInt32} : kReals;
-  const auto check = [&](const char* name, const Place& place, TypeSet types) {
-    if (!types.contains(place.element.type)) {
-      core.stop(Check::kUnsupportedType, [&] {
-        return text("{} is {}, but must be {}", name, name_of(place.element.type), names_of(types));
-      });
-    }
-    core.require_type(name, place.element, types, true);
-    if (!place.is_global) core.memory.require_aligned(name, place.local);
-  };
-  check("A", state.a.place, inputs);
-  check("B", state.b.place, inputs);
-  check("C", c.place, results);
-  if (state.bias.is_set) check("the bias", state.bias.place, results);
-  core.require_type("B", state.b.place.element, {state.a.place.element.type}, false);
-}
-
-// `skipped` elements of a sequential C lie before this window's.
-void compute(Core& core, const MatmulState& state, const MatmulOutput& c, const Window& window,
-             int64_t skipped) {
-  Storage storage = {"C", c.place, c.format, state.whole.m, state.whole.kc, kFractalRows};
-  if (c.sequential) {
-    storage.rows = window.rows;
-    storage.pitch = window.columns;
-    const int64_t bytes = bytes_in(c.place.element, skipped);
-    storage.place.local.address += bytes;
-    storage.place.global.address =
-        static_cast<const std::byte*>(c.place.global.address) + (c.place.is_global ? bytes : 0);
+  const bool is_integer = has_integer_sums(state);
+  if (!state.has_quantiser) {
+    return check_matrix(core, "C", c.place, is_integer ? TypeSet{Type::kInt32} : kRealFactors,
+                        " without SetQuantScalar or SetQuantVector");
   }
-  const Window target = c.sequential ? Window{0, 0, window.rows, window.columns} : window;
-  core.pipes.hand_to_cube();
-  // The cube core has its own atomic mode.
-  const AtomicState own =
-      std::exchange(core.atomic, {static_cast<Atomic>(c.atomic), c.place.element, core.call});
-  (is_real(c.place.element.type) ? multiply<float> : multiply<int64_t>)(core, state, window,
-                                                                        storage, target);
-  core.atomic = own;
-  core.pipes.wait(PIPE_S, core.pipes.signal(PIPE_M));
+  check_matrix(core, "C", c.place,
+               {Type::kInt8, Type::kUint8, Type::kHalf, Type::kBfloat16, Type::kFloat},
+               " after SetQuantScalar or SetQuantVector");
+  core.require_type("a quantised C", c.place.element,
+                    is_integer ? TypeSet{Type::kInt8, Type::kUint8, Type::kHalf}
+                               : TypeSet{Type::kInt8, Type::kUint8},
+                    false);
 }
 
 int64_t tile_count(Core& core, const MatmulState& state) {
@@ -264,7 +141,7 @@ int64_t tile_count(Core& core, const MatmulState& state) {
          ceil_div<int64_t>(state.n, state.tiling.baseN);
 }
 
-Window tile_at(const MatmulState& state, int64_t tile) {
+product::Window tile_at(const MatmulState& state, int64_t tile) {
   const int64_t height = state.tiling.baseM;
   const int64_t width = state.tiling.baseN;
   const int64_t down = ceil_div(state.m, height);
@@ -273,6 +150,86 @@ Window tile_at(const MatmulState& state, int64_t tile) {
   const int64_t row = (goes_down_first ? tile % down : tile / across) * height;
   const int64_t column = (goes_down_first ? tile / down : tile % across) * width;
   return {row, column, std::min(height, state.m - row), std::min(width, state.n - column)};
+}
+
+void hold_tile(Core& core, const MatmulState& state, bool adds_to_held) {
+  check_inputs(core, state);
+  const product::Window window = tile_at(state, state.tile);
+  if (window.rows * window.columns > kSpaceBytes) {
+    core.stop(Check::kBadArgument, [&] {
+      return text("a tile of {} by {} is far too large for L0C", window.rows, window.columns);
+    });
+  }
+  if (adds_to_held) {
+    const product::Window* held = product::held_window(core, state);
+    require(core, tile_count(core, state) == 1,
+            "enPartialSum needs a product of one tile: baseM and baseN must cover it");
+    require(core, held != nullptr && held->rows == window.rows && held->columns == window.columns,
+            "enPartialSum needs an earlier Iterate of the same shape to add to");
+  }
+  product::hold(core, state, window, adds_to_held);
+}
+
+// Afterwards the tile that GetTensorC gives is held.
+void come_to_tile(Core& core, MatmulState& state) {
+  check_inputs(core, state);
+  const bool moves_on = state.is_streaming && (state.tile_was_taken || state.tile < 0);
+  if (moves_on) ++state.tile;
+  require(core, state.tile >= 0 && state.tile < tile_count(core, state),
+          moves_on ? "there is no tile: all those of the asynchronous Iterate have been taken"
+                   : "there is no tile: an Iterate that returned true must come before it");
+  if (moves_on || product::held_window(core, state) == nullptr) hold_tile(core, state, false);
+  state.tile_was_taken = true;
+}
+
+// Where the matrices of a batch lie. Each is stored with `rows` rows.
+struct BatchLayout {
+  int64_t rows;
+  int64_t pitch;
+  int64_t step;       // From one to the next in a group, and then
+  int64_t group = 1;  // after this many
+  int64_t group_step = step;
+
+  int64_t start_of(int64_t matrix) const {
+    return matrix / group * group_step + matrix % group * step;
+  }
+};
+
+// As the tiling has them: the axes B, S, N and G, and D or the second S.
+struct BatchAxes {
+  int64_t b, s, n, g, d;
+};
+
+BatchLayout batch_layout(Core& core, const char* name, LayoutMode mode, CubeFormat format,
+                         const BatchAxes& axes, int64_t rows, int64_t columns, int64_t strip) {
+  if (mode == LayoutMode::NORMAL || mode == LayoutMode::BNGS1S2) {
+    const bool is_padded = format == CubeFormat::NZ || format == CubeFormat::ND_ALIGN;
+    return {rows, columns,
+            (format == CubeFormat::NZ ? round_up(rows, product::kFractalRows) : rows) *
+                (is_padded ? round_up(columns, strip) : columns)};
+  }
+  const auto refuse_layout = [&](const char* complaint) {
+    core.stop(Check::kBadArgument, [&] { return text("{}{}", name, complaint); });
+  };
+  if (mode == LayoutMode::NONE) refuse_layout("'s MatmulType must have a LayoutMode");
+  if (format != CubeFormat::ND) refuse_layout(" must have the format ND in this LayoutMode");
+  double elements = 1;
+  for (const int64_t size : {axes.b, axes.s, axes.n, axes.g, axes.d})
+    elements *= static_cast<double>(std::max<int64_t>(size, 0));
+  if (elements < 1 || elements > kMostFactorElements)
+    refuse_layout(" has no valid layout in the tiling: see SetALayout, SetBLayout and SetCLayout");
+  const int64_t heads = axes.n * axes.g;
+  if (mode == LayoutMode::SBNGD) return {rows, axes.b * heads * axes.d, axes.d};
+  return {rows, heads * axes.d, axes.d, heads, axes.s * heads * axes.d};
+}
+
+BatchLayout input_layout(Core& core, const char* name, const MatmulInput& input,
+                         const BatchAxes& axes, int64_t rows, int64_t columns, int64_t stride) {
+  core.require_size("a matrix stride", stride);
+  if (input.transposed) std::swap(rows, columns);
+  const BatchLayout layout = batch_layout(core, name, input.layout, input.format, axes, rows,
+                                          columns, kBlockBytes * 8 / input.place.element.bits);
+  return stride != 0 ? BatchLayout{layout.rows, layout.pitch, stride} : layout;
 }
 
 }  // namespace
@@ -289,29 +246,137 @@ bool register_matmul(const void* pipe, const void* /*workspace*/) {
   return true;
 }
 
-bool next_tile(MatmulState& state) {
-  Core& core = enter("Iterate");
+void start_matmul(MatmulState& state, const TCubeTiling* tiling) {
+  Core& core = enter("Init");
+  const AscendC::MatmulApiStaticTiling& fixed = *state.fixed;
+  require(core, tiling != nullptr || fixed.singleCoreM > 0,
+          "the tiling is null, and the Matmul's settings do not fix its sizes");
+  TCubeTiling& own = state.tiling = tiling != nullptr ? *tiling : fixed;
+  if (tiling == nullptr) {
+    own.M = own.singleCoreM;
+    own.N = own.singleCoreN;
+    own.Ka = own.Kb = own.singleCoreK;
+  }
+  for (int32_t TCubeTiling::*size :
+       {&TCubeTiling::baseM, &TCubeTiling::baseN, &TCubeTiling::baseK}) {
+    if (fixed.*size > 0) own.*size = fixed.*size;
+  }
+  if (fixed.cfg.iterateOrder != AscendC::IterateOrder::UNDEF) own.iterateOrder = fixed.iterateOrder;
+  state.has_tiling = true;
+  state.whole = {own.M, own.N, own.Ka, own.Kb, own.N};
+  state.m = own.singleCoreM;
+  state.n = own.singleCoreN;
+  state.k = own.singleCoreK;
+}
+
+void report_disabled(const char* call, const char* setting) {
+  enter(call).warn(Check::kBadArgument, [&] {
+    return text("the MatmulConfig's {} switches this call off, so a device may ignore it", setting);
+  });
+}
+
+void check_local_workspace(const Local& workspace) {
+  enter("SetLocalWorkspace").memory.require_aligned("the workspace", workspace);
+}
+
+bool next_tile(MatmulState& state, bool sync, bool adds_to_earlier) {
+  Core& core = enter(rows::kIterate);
+  if (skips_product(core, state)) return false;
   check_shape(core, state);
+  state.is_streaming = !sync;
+  state.tile_was_taken = false;
   if (++state.tile >= tile_count(core, state)) state.tile = -1;
+  if (state.tile >= 0 && state.a.is_set && state.b.is_set) hold_tile(core, state, adds_to_earlier);
   return state.tile >= 0;
 }
 
-void multiply_tile(const MatmulState& state, const MatmulOutput& c) {
-  Core& core = enter("GetTensorC");
-  check_operands(core, state, c);
-  require(core, state.tile >= 0 && state.tile < tile_count(core, state),
-          "there is no tile: an Iterate that returned true must come before it");
-  compute(core, state, c, tile_at(state, state.tile), 0);
+void take_tile(MatmulState& state, const MatmulOutput& c, const MatmulOutput* also) {
+  Core& core = enter(rows::kGetTensorC);
+  if (skips_product(core, state)) return;
+  come_to_tile(core, state);
+  for (const MatmulOutput* given : {&c, also}) {
+    if (given == nullptr) continue;
+    MatmulOutput output = *given;
+    // A tile that has waited in the workspace is copied in as it lies there.
+    output.sequential |= state.is_streaming && state.has_workspace && !output.place.is_global;
+    check_output(core, state, output);
+    product::store_held(core, state, output);
+  }
+}
+
+int64_t take_tile_in_workspace(MatmulState& state, MatmulOutput c) {
+  Core& core = enter(rows::kGetTensorC);
+  if (skips_product(core, state)) return 0;
+  require(core, state.is_streaming && state.has_workspace,
+          "without a tensor, it must follow SetWorkspace and an asynchronous Iterate");
+  come_to_tile(core, state);
+  const int64_t start = state.tile * state.tiling.baseM * state.tiling.baseN;
+  c.place.global = state.workspace;
+  c.place = product::moved_on(c.place, start);
+  c.sequential = true;
+  check_output(core, state, c);
+  product::store_held(core, state, c);
+  return start;
 }
 
 void multiply_all(const MatmulState& state, const MatmulOutput& c) {
-  Core& core = enter("IterateAll");
-  check_operands(core, state, c);
-  if (!c.sequential) return compute(core, state, c, {0, 0, state.m, state.n}, 0);
-  for (int64_t tile = 0, done = 0; tile < tile_count(core, state); ++tile) {
-    const Window window = tile_at(state, tile);
-    compute(core, state, c, window, done);
-    done += window.rows * window.columns;
+  Core& core = enter(rows::kIterateAll);
+  if (skips_product(core, state)) return;
+  check_inputs(core, state);
+  check_output(core, state, c);
+  if (!c.sequential) return product::compute(core, state, {0, 0, state.m, state.n}, c);
+  MatmulOutput rest = c;
+  for (int64_t tile = 0; tile < tile_count(core, state); ++tile) {
+    const product::Window window = tile_at(state, tile);
+    product::compute(core, state, window, rest);
+    rest.place = product::moved_on(rest.place, window.rows * window.columns);
+  }
+}
+
+void multiply_batch(const MatmulState& state, const MatmulOutput& c, const MatmulBatch& batch) {
+  Core& core = enter(rows::kIterateBatch);
+  if (skips_product(core, state)) return;
+  check_inputs(core, state);
+  require(core, !batch.adds_to_earlier, "Foothill does not support enPartialSum in a batch");
+  require(core, batch.c_stride == 0, "Foothill supports only 0 for matrixStrideC");
+  const auto [fewer, count] = std::minmax(batch.a_count, batch.b_count);
+  if (fewer < 1 || count > kMostFactorElements || count % fewer != 0) {
+    core.stop(Check::kBadArgument, [&] {
+      return text("batchA is {} and batchB {}, but each must be positive, and one divide the other",
+                  batch.a_count, batch.b_count);
+    });
+  }
+
+  const TCubeTiling& t = state.tiling;
+  const BatchLayout a =
+      input_layout(core, "A", state.a,
+                   {t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD},
+                   state.m, state.k, batch.a_stride);
+  const BatchLayout b =
+      input_layout(core, "B", state.b,
+                   {t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD},
+                   state.k, state.n, batch.b_stride);
+  const bool has_short_strips = c.format == CubeFormat::ND_ALIGN || c.place.element.bits == 8 ||
+                                state.fixed->cfg.isEnableChannelSplit;
+  const BatchLayout results = batch_layout(
+      core, "C", c.sequential ? LayoutMode::NORMAL : batch.c_layout, c.format,
+      {t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2}, state.m,
+      state.n, has_short_strips ? kBlockBytes * 8 / c.place.element.bits : product::kFractalRows);
+
+  MatmulState one = state;
+  one.whole = {state.a.transposed ? a.pitch : a.rows, state.b.transposed ? b.rows : b.pitch,
+               state.a.transposed ? a.rows : a.pitch, state.b.transposed ? b.pitch : b.rows,
+               results.pitch};
+  MatmulOutput result = c;
+  result.sequential |= c.format == CubeFormat::NZ;
+  check_output(core, one, result);
+  for (int64_t i = 0; i < count; ++i) {
+    one.a.place = product::moved_on(state.a.place, a.start_of(i / (count / batch.a_count)));
+    one.b.place = product::moved_on(state.b.place, b.start_of(i / (count / batch.b_count)));
+    if (state.fixed->cfg.isBiasBatch)
+      one.bias.place = product::moved_on(state.bias.place, i * state.n);
+    result.place = product::moved_on(c.place, results.start_of(i));
+    product::compute(core, one, {0, 0, state.m, state.n}, result);
   }
 }
 
