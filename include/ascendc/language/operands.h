@@ -29,6 +29,12 @@ enum class Type : uint8_t {
   kBfloat16,
   kFloat,
   kDouble,
+  kFloat8E4M3,
+  kFloat8E5M2,
+  kFloat8E8M0,
+  kHiFloat8,
+  kFloat4E2M1,
+  kFloat4E1M2,
   kOther,
 };
 

@@ -81,7 +81,7 @@ void apply(Callee callee, const Extent& extent, const Operand& dst, const Operan
     const Source unused(Sweep(core, extent, a.element.bits), "src", a);
     map_lanes(core, formula.on_integers, extent, dst, b, b, c);
   } else {
-    map_lanes(core, formula.on_integers, extent, dst, a, b, c);
+    map_lanes(core, formula.for_integers(dst.element), extent, dst, a, b, c);
   }
 }
 

@@ -17,10 +17,17 @@ constexpr Accepted kShiftable =
 
 constexpr Formula kPlus = wrapping(std::plus());
 constexpr Formula kTimes = wrapping(std::multiplies());
-constexpr Formula kLarger = of_numbers([](auto x, auto y) { return larger(x, y); });
-constexpr Formula kSmaller = of_numbers([](auto x, auto y) { return smaller(x, y); });
+constexpr Formula kLarger = ordering([](auto x, auto y) { return larger(x, y); });
+constexpr Formula kSmaller = ordering([](auto x, auto y) { return smaller(x, y); });
 constexpr Formula kAddsProduct =
-    reading_dst(of_reals([](float x, float y, float dst) { return dst + x * y; }));
+    reading_dst(wrapping([](auto x, auto y, auto dst) { return dst + x * y; }));
+// An integer divided by 0 gives all ones.
+constexpr Formula kQuotient = or_for_uint64(
+    of_numbers(std::divides(),
+               [](int64_t x, int64_t y) {
+                 return y == 0 ? UINT64_MAX : y == -1 ? 0 - static_cast<uint64_t>(x) : x / y;
+               }),
+    [](uint64_t x, uint64_t y) { return y == 0 ? UINT64_MAX : x / y; });
 
 template <class Function>
 constexpr Formula relu_of(Function /*function*/) {
@@ -30,26 +37,31 @@ constexpr Formula relu_of(Function /*function*/) {
 
 }  // namespace
 
-FOOTHILL_ROW(Abs, PIPE_V, kReal, of_reals([](float x) { return std::abs(x); }));
+FOOTHILL_ROW(Abs, PIPE_V, kReal,
+             or_for_uint64(of_numbers([](float x) { return std::abs(x); },
+                                      [](int64_t x) {
+                                        return x < 0 ? 0 - static_cast<uint64_t>(x) : x;
+                                      }),
+                           std::identity()));
 FOOTHILL_ROW(Exp, PIPE_V, kReal, of_reals([](float x) { return std::exp(x); }));
 FOOTHILL_ROW(Ln, PIPE_V, kReal, of_reals([](float x) { return std::log(x); }));
 FOOTHILL_ROW(Sqrt, PIPE_V, kReal, of_reals([](float x) { return std::sqrt(x); }));
 FOOTHILL_ROW(Rsqrt, PIPE_V, kReal, of_reals([](float x) { return 1 / std::sqrt(x); }));
 FOOTHILL_ROW(Reciprocal, PIPE_V, kReal, of_reals([](float x) { return 1 / x; }));
 FOOTHILL_ROW(Relu, PIPE_V, confirmed({kInt32, kHalf, kFloat}),
-             of_numbers([](auto x) { return larger<decltype(x)>(x, 0); }));
+             ordering([](auto x) { return larger<decltype(x)>(x, 0); }));
 
 FOOTHILL_ROW(Add, PIPE_V, kRealOrSigned, kPlus);
 FOOTHILL_ROW(Sub, PIPE_V, kRealOrSigned, wrapping(std::minus()));
 FOOTHILL_ROW(Mul, PIPE_V, kRealOrSigned, kTimes);
-FOOTHILL_ROW(Div, PIPE_V, kReal, of_reals(std::divides()));
+FOOTHILL_ROW(Div, PIPE_V, kReal, kQuotient);
 FOOTHILL_ROW(Max, PIPE_V, kRealOrSigned, kLarger);
 FOOTHILL_ROW(Min, PIPE_V, kRealOrSigned, kSmaller);
 FOOTHILL_ROW(AddRelu, PIPE_V, kRealOrShort, relu_of(std::plus()));
 FOOTHILL_ROW(SubRelu, PIPE_V, kRealOrShort, relu_of(std::minus()));
 FOOTHILL_ROW(MulAddDst, PIPE_V, kReal, kAddsProduct);
 FOOTHILL_ROW(FusedMulAdd, PIPE_V, kProbablyReal,
-             reading_dst(of_reals([](float x, float y, float dst) { return x * dst + y; })));
+             reading_dst(wrapping([](auto x, auto y, auto dst) { return x * dst + y; })));
 FOOTHILL_ROW(FusedMulAddRelu, PIPE_V, kProbablyReal,
              reading_dst(of_reals([](float x, float y, float dst) {
                return larger(x * dst + y, 0.0F);
@@ -70,10 +82,11 @@ FOOTHILL_ROW(ShiftLeft, PIPE_V, kShiftable,
              of_numbers([](float x, float bits) { return x * std::exp2(bits); },
                         [](uint64_t x, uint64_t bits) { return bits < 64 ? x << bits : 0; }));
 FOOTHILL_ROW(ShiftRight, PIPE_V, kShiftable,
-             of_numbers([](float x, float bits) { return x * std::exp2(-bits); },
-                        [](int64_t x, uint64_t bits) {
-                          return x >> std::min<uint64_t>(bits, 63);
-                        }));
+             or_for_uint64(of_numbers([](float x, float bits) { return x * std::exp2(-bits); },
+                                      [](int64_t x, uint64_t bits) {
+                                        return x >> std::min<uint64_t>(bits, 63);
+                                      }),
+                           [](uint64_t x, uint64_t bits) { return bits < 64 ? x >> bits : 0; }));
 
 FOOTHILL_ROW(And, PIPE_V, kShort, of_bits(std::bit_and()));
 FOOTHILL_ROW(Or, PIPE_V, kShort, of_bits(std::bit_or()));

@@ -60,6 +60,19 @@ constexpr Formula of_bits(Function /*function*/) {
   return {nullptr, formula_loop<Function, int64_t, uint64_t>};
 }
 
+// For a formula that needs another function for uint64_t, which the 950 has.
+template <class Function>
+constexpr Formula or_for_uint64(Formula formula, Function /*function*/) {
+  formula.on_uint64 = formula_loop<Function, int64_t, uint64_t>;
+  return formula;
+}
+
+// For a function that takes every kind of number, and depends on signs.
+template <class Function>
+constexpr Formula ordering(Function function) {
+  return or_for_uint64(of_numbers(function), function);
+}
+
 // The function's third value is what the destination held.
 constexpr Formula reading_dst(Formula formula) {
   formula.reads_dst = true;

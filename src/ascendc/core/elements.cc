@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ascendc/core/small_floats.h"
 #include "base/arithmetic.h"
 #include "base/number_formats.h"
 #include "base/text.h"
@@ -49,10 +50,13 @@ void load_integers(Element element, const std::byte* from, int64_t count, Number
 }  // namespace
 
 std::string name_of(Type type) {
-  constexpr const char* kNames[] = {
-      "bool",     "int4b_t",    "int8_t",   "uint8_t", "int16_t",
-      "uint16_t", "int32_t",    "uint32_t", "int64_t", "uint64_t",
-      "half",     "bfloat16_t", "float",    "double",  "a type of the author's"};
+  constexpr const char* kNames[] = {"bool",         "int4b_t",      "int8_t",
+                                    "uint8_t",      "int16_t",      "uint16_t",
+                                    "int32_t",      "uint32_t",     "int64_t",
+                                    "uint64_t",     "half",         "bfloat16_t",
+                                    "float",        "double",       "fp8_e4m3fn_t",
+                                    "fp8_e5m2_t",   "fp8_e8m0_t",   "hifloat8_t",
+                                    "fp4x2_e2m1_t", "fp4x2_e1m2_t", "a type of the author's"};
   return kNames[static_cast<int>(type)];
 }
 
@@ -76,7 +80,9 @@ void decode(Element element, const std::byte* from, int64_t count, float* to) {
     case Type::kDouble:
       return load_each<double>(from, count, to);
     default:
-      return load_integers(element, from, count, to);
+      if (!is_small_float(element.type)) return load_integers(element, from, count, to);
+      for (int64_t i = 0; i < count; ++i)
+        to[i] = small_float_value(element.type, lane_at(from, i, element.bits));
   }
 }
 
@@ -98,7 +104,9 @@ void encode(Element element, const float* from, int64_t count, std::byte* to) {
     default:
       for (int64_t i = 0; i < count; ++i) {
         const float held = std::isnan(from[i]) ? 0 : std::clamp(from[i], -0x1p62F, 0x1p62F);
-        set_lane(to, i, element.bits, static_cast<int64_t>(held));
+        set_lane(to, i, element.bits,
+                 is_small_float(element.type) ? small_float_code(element.type, from[i])
+                                              : static_cast<int64_t>(held));
       }
   }
 }

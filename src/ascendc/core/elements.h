@@ -19,7 +19,7 @@ using TypeSet = EnumSet<Type>;
 std::string name_of(Type type);
 std::string names_of(TypeSet types);
 
-constexpr bool is_real(Type type) { return type >= Type::kHalf && type <= Type::kDouble; }
+constexpr bool is_real(Type type) { return type >= Type::kHalf && type < Type::kOther; }
 
 constexpr int64_t bytes_in(Element element, int64_t count) {
   return (count * element.bits + 7) / 8;

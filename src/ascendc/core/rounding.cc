@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "ascendc/core/small_floats.h"
+
 namespace foothill::ascendc {
 namespace {
 
@@ -12,7 +14,8 @@ using enum RoundMode;
 
 constexpr int64_t kBatch = 256;
 
-RealFormat format_of(Type type) {
+RealFormat format_of(Type type, double value) {
+  if (is_small_float(type)) return small_format_of(type, value);
   if (type == Type::kHalf) return {10, -14, 65504};
   if (type == Type::kBfloat16) return {7, -126, 0x1.FEp127};
   return {23, -126, std::numeric_limits<float>::max()};
@@ -88,16 +91,17 @@ void convert_batch(Element to_type, Element from_type, RoundMode mode, const std
   const bool to_whole = from_type.type == Type::kFloat && to_type.type == Type::kFloat;
   const bool encoding_rounds_right =
       from_real && !to_whole && (mode == CAST_NONE || mode == CAST_RINT);
-  const RealFormat format = format_of(to_type.type);
   for (int64_t i = 0; i < count && !encoding_rounds_right; ++i) {
     const double exact = from_real ? reals[i] : widened(integers[i]);
-    reals[i] =
-        static_cast<float>(to_whole ? round_to_whole(exact, mode) : round_to(format, exact, mode));
+    reals[i] = static_cast<float>(to_whole ? round_to_whole(exact, mode)
+                                           : round_to(format_of(to_type.type, exact), exact, mode));
   }
   encode(to_type, reals, count, to);
 }
 
 }  // namespace
+
+float largest_of(Type type) { return static_cast<float>(format_of(type, 1).largest); }
 
 double round_to(const RealFormat& format, double value, RoundMode mode) {
   if (!std::isfinite(value) || value == 0) return value;

@@ -14,6 +14,9 @@ struct RealFormat {
   double largest;
 };
 
+// Of a floating-point type.
+float largest_of(Type type);
+
 // CAST_NONE rounds as CAST_RINT does. Overflow follows IEEE 754.
 double round_to(const RealFormat& format, double value, RoundMode mode);
 

@@ -20,12 +20,24 @@ using ascendc::TensorSpec;
 using detail::TilingLayout;
 
 // The types that the kernel language has.
-const std::map<ge::DataType, const char*> kKernelTypes = {
-    {ge::DT_FLOAT, "float"},     {ge::DT_FLOAT16, "half"},   {ge::DT_BF16, "bfloat16_t"},
-    {ge::DT_DOUBLE, "double"},   {ge::DT_BOOL, "bool"},      {ge::DT_INT4, "int4b_t"},
-    {ge::DT_INT8, "int8_t"},     {ge::DT_UINT8, "uint8_t"},  {ge::DT_INT16, "int16_t"},
-    {ge::DT_UINT16, "uint16_t"}, {ge::DT_INT32, "int32_t"},  {ge::DT_UINT32, "uint32_t"},
-    {ge::DT_INT64, "int64_t"},   {ge::DT_UINT64, "uint64_t"}};
+const std::map<ge::DataType, const char*> kKernelTypes = {{ge::DT_FLOAT, "float"},
+                                                          {ge::DT_FLOAT16, "half"},
+                                                          {ge::DT_BF16, "bfloat16_t"},
+                                                          {ge::DT_DOUBLE, "double"},
+                                                          {ge::DT_BOOL, "bool"},
+                                                          {ge::DT_INT4, "int4b_t"},
+                                                          {ge::DT_INT8, "int8_t"},
+                                                          {ge::DT_UINT8, "uint8_t"},
+                                                          {ge::DT_INT16, "int16_t"},
+                                                          {ge::DT_UINT16, "uint16_t"},
+                                                          {ge::DT_INT32, "int32_t"},
+                                                          {ge::DT_UINT32, "uint32_t"},
+                                                          {ge::DT_INT64, "int64_t"},
+                                                          {ge::DT_UINT64, "uint64_t"},
+                                                          {ge::DT_FLOAT8_E4M3FN, "fp8_e4m3fn_t"},
+                                                          {ge::DT_FLOAT8_E5M2, "fp8_e5m2_t"},
+                                                          {ge::DT_FLOAT8_E8M0, "fp8_e8m0_t"},
+                                                          {ge::DT_HIFLOAT8, "hifloat8_t"}};
 
 std::string dtype_name(ge::DataType dtype) { return name_of(op::ToAclDataType(dtype)); }
 
@@ -144,8 +156,10 @@ std::string column_initializer(const Definition& definition, int column) {
 std::string template_table(const KernelEntry& entry, const std::string& column) {
   std::string types = "template <int64_t> struct TypeOf;\n";
   for (const auto& [dtype, type] : kKernelTypes) {
-    types += text("template <> struct TypeOf<{}> {{ using Type = {}; }};\n",
-                  static_cast<int>(dtype), type);
+    // Only the 950 has the 8-bit floating-point types.
+    types += text("#if {}\ntemplate <> struct TypeOf<{}> {{ using Type = {}; }};\n#endif\n",
+                  dtype >= ge::DT_HIFLOAT8 ? "__CCE_AICORE__ == 310" : "1", static_cast<int>(dtype),
+                  type);
   }
   std::vector<std::string> arguments;
   for (const Declared& parameter : entry.template_parameters) {
