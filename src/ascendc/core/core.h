@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ascendc/core/core_order.h"
+#include "ascendc/core/cube_state.h"
 #include "ascendc/core/elements.h"
 #include "ascendc/core/fiber.h"
 #include "ascendc/core/local_memory.h"
@@ -172,6 +173,7 @@ class Core {
   EventFlags flags;
   VectorState vector;
   AtomicState atomic;
+  CubeState cube;
   std::any tile_scratch;       // Memory for a call that may stop the kernel.
   std::any products;           // What its Matmul objects keep between calls.
   bool acts_for_cube = false;  // It is running a Matmul's callback, as the cube core would.
