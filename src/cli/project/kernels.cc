@@ -153,13 +153,13 @@ std::string column_initializer(const Definition& definition, int column) {
 
 // Defines `find` for an entry that is a template. `column` is empty if no field is tied to a
 // tensor.
-std::string template_table(const KernelEntry& entry, const std::string& column) {
+std::string template_table(const KernelEntry& entry, const std::string& column, const Chip& chip) {
   std::string types = "template <int64_t> struct TypeOf;\n";
   for (const auto& [dtype, type] : kKernelTypes) {
     // Only the 950 has the 8-bit floating-point types.
-    types += text("#if {}\ntemplate <> struct TypeOf<{}> {{ using Type = {}; }};\n#endif\n",
-                  dtype >= ge::DT_HIFLOAT8 ? "__CCE_AICORE__ == 310" : "1", static_cast<int>(dtype),
-                  type);
+    if (dtype >= ge::DT_HIFLOAT8 && chip.family != ChipFamily::k950) continue;
+    types += text("template <> struct TypeOf<{}> {{ using Type = {}; }};\n",
+                  static_cast<int>(dtype), type);
   }
   std::vector<std::string> arguments;
   for (const Declared& parameter : entry.template_parameters) {
@@ -214,7 +214,8 @@ std::string finder_text(const Kernel& kernel, int column, const KernelEntry& ent
           shown(kernel.source), entry.name);
     }
     const bool is_tied = mentions("detail::tied_to_");
-    find = template_table(entry, is_tied ? column_initializer(*kernel.definition, column) : "");
+    find = template_table(entry, is_tied ? column_initializer(*kernel.definition, column) : "",
+                          *kernel.chip);
   }
   return text(R"(
 # 1 "<the call of {0}, from foothill build-op>"
