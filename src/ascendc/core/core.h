@@ -22,6 +22,7 @@
 namespace foothill::ascendc {
 
 class Cluster;
+struct VectorFunctions;
 
 // What is costly to make, and so passes from one core to the next.
 struct CoreStorage {
@@ -172,6 +173,7 @@ class Core {
   PipeObject pipe_object;
   EventFlags flags;
   VectorState vector;
+  std::shared_ptr<VectorFunctions> vector_functions;  // The 950's, once the kernel uses them.
   AtomicState atomic;
   CubeState cube;
   std::any tile_scratch;       // Memory for a call that may stop the kernel.
