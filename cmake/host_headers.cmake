@@ -45,4 +45,6 @@ foothill_forward_to(aclnn_kernels/l0op.h
 foothill_forward_to(op_api_ut_common/op_api_ut.h
   op_api_ut_common/array_desc.h op_api_ut_common/scalar_desc.h op_api_ut_common/tensor_desc.h)
 
+include(${CMAKE_CURRENT_LIST_DIR}/kernel_headers.cmake)
+
 install(DIRECTORY ${FOOTHILL_HOST_HEADERS}/ DESTINATION include/ascendc)

@@ -37,9 +37,28 @@ FOOTHILL_INLINE void DumpTensor(const Tensor& tensor, fhk::Whole tag, fhk::Whole
   fhk::dump_tensor(fhk::place_of(tensor), tag.value, count.value);
 }
 
+// Each line shows one run of the shape's last axis.
+template <class Tensor>
+FOOTHILL_INLINE void DumpTensor(const Tensor& tensor, fhk::Whole tag, fhk::Whole count,
+                                const ShapeInfo& shape) {
+  fhk::dump_tensor(fhk::place_of(tensor), tag.value, count.value,
+                   shape.shapeDim > 0 ? shape.shape[shape.shapeDim - 1] : 0);
+}
+
+template <class Tensor>
+FOOTHILL_INLINE void DumpAccChkPoint(const Tensor& tensor, fhk::Whole tag, fhk::Whole first,
+                                     fhk::Whole count) {
+  DumpTensor(tensor[first], tag, count);
+}
+
 FOOTHILL_INLINE void Trap() { fhk::fail_assertion("Trap() is not reached"); }
 
 }  // namespace AscendC
+
+template <class = void>
+FOOTHILL_INLINE void trap() {
+  fhk::fail_assertion("trap() is not reached");
+}
 
 #ifndef ASSERT
 #define ASSERT(condition, ...) \

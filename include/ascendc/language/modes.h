@@ -40,6 +40,8 @@ enum class TPosition : int32_t {
 };
 using QuePosition = TPosition;
 
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
 // The first pipe is in the high four bits, and the pipe that waits for it in the low four.
 #define FOOTHILL_EVENT(from, to) from##_##to = PIPE_##from << 4 | PIPE_##to
 enum class HardEvent : uint8_t {
@@ -107,8 +109,8 @@ enum class ReduceOrder : uint8_t {
 };
 
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
-enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_OUT };
-enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_PERSISTENT };
 
 enum class CubeFormat : uint8_t { ND, NZ, ND_ALIGN, VECTOR };
 

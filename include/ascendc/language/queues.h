@@ -7,7 +7,22 @@ namespace AscendC {
 
 using TEventID = int8_t;
 
+// Hints about how a queue is compiled, which change no value.
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
+
 class TPipe;
+template <TPosition position, uint32_t mostBuffers>
+class TBufPool;
 
 template <TPosition position = TPosition::VECCALC>
 class TBuf {
@@ -25,12 +40,18 @@ class TBuf {
     return part<T>("GetWithOffset", byte_offset.value, fhk::bytes_in<T>(count));
   }
 
-  // A plain buffer is never given back, so this has nothing to do.
+  // A plain buffer is never taken or given back, so these are Get and nothing.
+  template <class T>
+  FOOTHILL_INLINE LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
   template <class T>
   FOOTHILL_INLINE void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}
 
  private:
   friend class TPipe;
+  template <TPosition, uint32_t>
+  friend class TBufPool;
 
   template <class T>
   FOOTHILL_INLINE LocalTensor<T> part(const char* call, int64_t offset, int64_t bytes) const {
@@ -40,12 +61,17 @@ class TBuf {
   fhk::Local whole_;
 };
 
-template <TPosition source, TPosition destination, int32_t depth>
+// `hints` is a number or points to a TQueConfig. With depth 0, all its buffers may be queued.
+template <TPosition source, TPosition destination, int32_t depth, auto hints = 0>
 class TQueBind {
  public:
   template <class T>
   FOOTHILL_INLINE LocalTensor<T> AllocTensor() {
     return fhk::Inside::make<LocalTensor<T>>(fhk::allocate_tensor(queue_));
+  }
+  template <class T>
+  FOOTHILL_INLINE void AllocTensor(LocalTensor<T>& tensor) {
+    tensor = AllocTensor<T>();
   }
 
   template <class T>
@@ -63,6 +89,11 @@ class TQueBind {
   FOOTHILL_INLINE LocalTensor<T> DeQue() {
     return fhk::Inside::make<LocalTensor<T>>(fhk::dequeue(queue_));
   }
+  // Takes this tensor if it is queued, and otherwise the oldest.
+  template <class T>
+  FOOTHILL_INLINE void DeQue(LocalTensor<T>& tensor) {
+    tensor = fhk::Inside::make<LocalTensor<T>>(fhk::dequeue(queue_, fhk::local_of(tensor)));
+  }
   // The step is the one that its EnQue named.
   template <TPosition, TPosition, class T>
   FOOTHILL_INLINE LocalTensor<T> DeQue() {
@@ -73,6 +104,8 @@ class TQueBind {
   FOOTHILL_INLINE void FreeTensor(const LocalTensor<T>& tensor) {
     fhk::free_tensor(queue_, fhk::local_of(tensor));
   }
+  // The pipe that fills the queue waits until every freed tensor is finished with.
+  FOOTHILL_INLINE void FreeAllEvent() { fhk::wait_for_freed_tensors(queue_); }
 
   FOOTHILL_INLINE int32_t GetTensorCountInQue() const { return count(fhk::QueueCount::kQueued); }
   FOOTHILL_INLINE bool HasTensorInQue() const { return count(fhk::QueueCount::kQueued) > 0; }
@@ -81,6 +114,8 @@ class TQueBind {
 
  private:
   friend class TPipe;
+  template <TPosition, uint32_t>
+  friend class TBufPool;
 
   FOOTHILL_INLINE int64_t count(fhk::QueueCount what) const {
     return fhk::count_in_queue(queue_, what);
@@ -89,9 +124,68 @@ class TQueBind {
   int64_t queue_ = 0;
 };
 
-template <TPosition position, int32_t depth>
-class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
-                             position == TPosition::VECOUT ? TPosition::GM : position, depth> {};
+template <TPosition position, int32_t depth, auto hints = 0>
+class TQue
+    : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
+                      position == TPosition::VECOUT ? TPosition::GM : position, depth, hints> {};
+
+template <TPosition source, int32_t depth = 1, auto hints = 0>
+using TSCM = TQueBind<source, TPosition::TSCM, depth, hints>;
+
+template <pipe_t from, pipe_t to>
+class TQueSync {
+ public:
+  FOOTHILL_INLINE void SetFlag(fhk::Whole id) { fhk::set_event(from, to, id.value); }
+  FOOTHILL_INLINE void WaitFlag(fhk::Whole id) { fhk::wait_event(from, to, id.value); }
+};
+
+// A part of a core's memory that hands out buffers as a TPipe does, and can take them all back.
+// `mostBuffers` sizes a device's table of them, and is not checked.
+template <TPosition position, uint32_t mostBuffers = 4>
+class TBufPool {
+ public:
+  template <TPosition source, TPosition destination, int32_t depth, auto hints>
+  FOOTHILL_INLINE bool InitBuffer(TQueBind<source, destination, depth, hints>& queue,
+                                  fhk::Whole buffers, fhk::Whole bytes_each) {
+    queue.queue_ =
+        fhk::make_queue({source, destination}, depth, buffers.value, bytes_each.value, &pool_);
+    return true;
+  }
+  template <TPosition its_position>
+  FOOTHILL_INLINE bool InitBuffer(TBuf<its_position>& buffer, fhk::Whole bytes) {
+    buffer.whole_ = fhk::make_buffer(its_position, bytes.value, &pool_);
+    return true;
+  }
+
+  template <class Pool>
+  FOOTHILL_INLINE bool InitBufPool(Pool& part, fhk::Whole bytes) {
+    return part.take(bytes, &pool_);
+  }
+  template <class Pool, class Other>
+  FOOTHILL_INLINE bool InitBufPool(Pool& part, fhk::Whole bytes, const Other& shared) {
+    return part.share(bytes, shared.pool_);
+  }
+
+  // Waits for all the core's work, since the next buffers lie over the last ones.
+  FOOTHILL_INLINE void Reset() { fhk::reset_pool(pool_); }
+
+ private:
+  friend class TPipe;
+  template <TPosition, uint32_t>
+  friend class TBufPool;
+
+  FOOTHILL_INLINE bool take(fhk::Whole bytes, fhk::Pool* from) {
+    pool_ = {fhk::make_buffer(position, bytes.value, from)};
+    return true;
+  }
+  // It starts where the other pool does, and must fit in that.
+  FOOTHILL_INLINE bool share(fhk::Whole bytes, const fhk::Pool& other) {
+    fhk::Pool unused = {other.whole};
+    return take(bytes, &unused);
+  }
+
+  fhk::Pool pool_;
+};
 
 class TPipe {
  public:
@@ -100,10 +194,17 @@ class TPipe {
   TPipe(const TPipe&) = delete;
   TPipe& operator=(const TPipe&) = delete;
 
-  template <TPosition source, TPosition destination, int32_t depth>
-  FOOTHILL_INLINE bool InitBuffer(TQueBind<source, destination, depth>& queue, fhk::Whole buffers,
-                                  fhk::Whole bytes_each) {
-    queue.queue_ = fhk::make_queue({source, destination}, depth, buffers.value, bytes_each.value);
+  // A TPipe is ready once it is made. This makes it the core's again after Destroy.
+  FOOTHILL_INLINE void Init() {
+    fhk::end_pipe(this);
+    fhk::begin_pipe(this);
+  }
+
+  template <TPosition source, TPosition destination, int32_t depth, auto hints>
+  FOOTHILL_INLINE bool InitBuffer(TQueBind<source, destination, depth, hints>& queue,
+                                  fhk::Whole buffers, fhk::Whole bytes_each) {
+    queue.queue_ =
+        fhk::make_queue({source, destination}, depth, buffers.value, bytes_each.value, nullptr);
     return true;
   }
 
@@ -111,6 +212,15 @@ class TPipe {
   FOOTHILL_INLINE bool InitBuffer(TBuf<position>& buffer, fhk::Whole bytes) {
     buffer.whole_ = fhk::make_buffer(position, bytes.value);
     return true;
+  }
+
+  template <class Pool>
+  FOOTHILL_INLINE bool InitBufPool(Pool& pool, fhk::Whole bytes) {
+    return pool.take(bytes, nullptr);
+  }
+  template <class Pool, class Other>
+  FOOTHILL_INLINE bool InitBufPool(Pool& pool, fhk::Whole bytes, const Other& shared) {
+    return pool.share(bytes, shared.pool_);
   }
 
   // Both give back every buffer. After Destroy, another TPipe may be made.

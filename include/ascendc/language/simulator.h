@@ -25,7 +25,11 @@ uint8_t* user_workspace(uint8_t* workspace);
 uint8_t* system_workspace();
 void set_system_workspace(uint8_t* workspace);
 [[noreturn]] void fail_assertion(const char* condition);
-void dump_tensor(const Place& tensor, int64_t tag, int64_t count);
+// Stops the kernel, with a message as printf would write it. On the host it fails as C's assert.
+[[noreturn]] void fail_with_message(const char* condition, const char* file, int line,
+                                    const char* function, const char* format, ...);
+int64_t read_ticks();
+void dump_tensor(const Place& tensor, int64_t tag, int64_t count, int64_t columns = 0);
 
 // Buffers and queues.
 
@@ -33,7 +37,16 @@ void begin_pipe(void* pipe);
 void end_pipe(void* pipe);
 void reset_pipe();
 void* current_pipe();
-Local make_buffer(TPosition position, int64_t bytes);
+// What a TBufPool hands out. Without one, a buffer comes from the TPipe.
+struct Pool {
+  Local whole;
+  int64_t used = 0;
+};
+Local make_buffer(TPosition position, int64_t bytes, Pool* pool = nullptr);
+void reset_pool(Pool& pool);
+// What no buffer has taken of a position's memory.
+Local rest_of_memory(TPosition position);
+void require_room(TPosition position, int64_t address, int64_t bytes);
 Local part_of_buffer(const char* call, const Local& buffer, int64_t offset, int64_t bytes);
 
 struct Route {
@@ -41,11 +54,13 @@ struct Route {
   TPosition to;
 };
 enum class QueueCount : uint8_t { kQueued, kVacant, kIdle };
-int64_t make_queue(Route route, int64_t depth, int64_t buffers, int64_t bytes);
+int64_t make_queue(Route route, int64_t depth, int64_t buffers, int64_t bytes, Pool* pool);
 Local allocate_tensor(int64_t queue);
 void enqueue(int64_t queue, const Local& tensor, Route route);
-Local dequeue(int64_t queue);
+// Takes `wanted` if that is in the queue, and otherwise the oldest.
+Local dequeue(int64_t queue, const Local& wanted = {});
 void free_tensor(int64_t queue, const Local& tensor);
+void wait_for_freed_tensors(int64_t queue);
 int64_t count_in_queue(int64_t queue, QueueCount what);
 
 // Single elements, and raw pointers.
@@ -54,7 +69,7 @@ void get_value(const Place& tensor, int64_t index, void* value);
 void set_value(const Place& tensor, int64_t index, const void* value);
 void* element_address(const Place& tensor, int64_t index);
 void* local_address(const Local& tensor, int64_t offset);
-void flush_cache(const void* address, bool whole_cache);
+void flush_cache(const char* call, const void* address, int64_t extent);
 
 // Copies.
 
@@ -78,10 +93,17 @@ struct PaddedCopy {
 };
 enum class Atomic : uint8_t { kNone, kAdd, kMax, kMin };
 void copy_elements(const Place& to, const Place& from, int64_t count);
-void copy_blocks(const Place& to, const Place& from, const Bursts& bursts);
-void copy_padded(const Place& to, const Place& from, const PaddedCopy& copy);
+void copy_blocks(const Place& to, const Place& from, const Bursts& bursts,
+                 const char* call = "DataCopy");
+void copy_padded(const Place& to, const Place& from, const PaddedCopy& copy,
+                 const char* call = "DataCopyPad");
+void set_pad_value(uint64_t bits);
 void fill_global(const char* call, const Place& to, int64_t count, uint64_t value_bits);
 void set_atomic(Atomic mode, Element element);
+// A type turns the atomic mode on. The operation is the one last chosen, and at first a sum.
+void set_atomic_type(const char* call, Element element);
+void set_atomic_operation(const char* call, Atomic operation);
+void reset_modes();
 
 // Vector calls.
 

@@ -1,7 +1,7 @@
 // Handles to global memory and to a core's own. Copying one copies no data.
 #pragma once
 
-#include "ascendc/language/simulator.h"
+#include "ascendc/language/addresses.h"
 
 namespace foothill::kernel {
 
@@ -12,13 +12,13 @@ struct Inside {
     return tensor.place();
   }
   template <class Tensor>
-  FOOTHILL_INLINE static const Local& local(const Tensor& tensor) {
-    return tensor.local_;
+  FOOTHILL_INLINE static Local local(const Tensor& tensor) {
+    return local_at(tensor.address_);
   }
   template <class Tensor>
   FOOTHILL_INLINE static Tensor make(const Local& local) {
     Tensor tensor;
-    tensor.local_ = local;
+    tensor.address_ = address_of(local);
     return tensor;
   }
 };
@@ -41,6 +41,9 @@ FOOTHILL_INLINE T value_at(const Place& tensor, Whole index) {
 
 namespace AscendC {
 
+using TTagType = int32_t;
+enum class CacheRwMode : uint8_t { READ = 1, WRITE, RW };
+
 template <class T>
 class LocalTensor {
   using Whole = fhk::Whole;
@@ -48,10 +51,30 @@ class LocalTensor {
  public:
   using PrimType = T;
 
+  LocalTensor() = default;
+  // A tensor that the author places, `address` bytes into the position's memory.
+  FOOTHILL_INLINE LocalTensor(TPosition position, Whole address, Whole count) {
+    address_.logicPos = static_cast<uint8_t>(position);
+    InitBuffer(address, count);
+  }
+
+  // With no position yet, both place the tensor in the Unified Buffer.
+  FOOTHILL_INLINE void SetAddr(const TBuffAddr& address) {
+    address_ = address;
+    if (address_.logicPos == 0) address_.logicPos = static_cast<uint8_t>(TPosition::VECCALC);
+  }
+  FOOTHILL_INLINE void InitBuffer(Whole address, Whole count) {
+    SetAddr({fhk::bytes_in<T>(count), static_cast<uint64_t>(address.value), address_.logicPos, {}});
+  }
+  template <class U>
+  FOOTHILL_INLINE void SetAddrWithOffset(const LocalTensor<U>& other, Whole offset) {
+    address_ = other[offset].address_;
+  }
+
   FOOTHILL_INLINE LocalTensor operator[](Whole offset) const {
     LocalTensor rest = *this;
-    rest.local_.address += fhk::bytes_in<T>(offset);
-    rest.local_.bytes -= fhk::bytes_in<T>(offset);
+    rest.address_.bufferAddr += fhk::bytes_in<T>(offset);
+    rest.address_.dataLen -= fhk::bytes_in<T>(offset);
     return rest;
   }
 
@@ -65,25 +88,47 @@ class LocalTensor {
 
   template <class U>
   FOOTHILL_INLINE LocalTensor<U> ReinterpretCast() const {
-    return fhk::Inside::make<LocalTensor<U>>(local_);
+    LocalTensor<U> other;
+    other.address_ = address_;
+    return other;
   }
 
   FOOTHILL_INLINE uint32_t GetSize() const {
-    return local_.bytes > 0 ? local_.bytes * 8 / fhk::kElementOf<T>.bits : 0;
+    return int64_t{GetLength()} * 8 / fhk::kElementOf<T>.bits;
   }
-  FOOTHILL_INLINE void SetSize(Whole count) { local_.bytes = fhk::bytes_in<T>(count); }
+  FOOTHILL_INLINE void SetSize(Whole count) { address_.dataLen = fhk::bytes_in<T>(count); }
+  // These two count bytes.
+  FOOTHILL_INLINE uint32_t GetLength() const { return address_.dataLen > 0 ? address_.dataLen : 0; }
+  FOOTHILL_INLINE void SetBufferLen(Whole bytes) { address_.dataLen = bytes.value; }
+
+  FOOTHILL_INLINE int32_t GetPosition() const { return address_.logicPos; }
+
+  FOOTHILL_INLINE void SetShapeInfo(const ShapeInfo& shape) { shape_ = fhk::keep_shape(shape); }
+  FOOTHILL_INLINE ShapeInfo GetShapeInfo() const { return fhk::kept_shape(shape_); }
+
+  // The tag belongs to the buffer, so it passes through a queue.
+  FOOTHILL_INLINE void SetUserTag(Whole tag) const {
+    fhk::user_tag_of("SetUserTag", fhk::local_at(address_)) = tag.value;
+  }
+  FOOTHILL_INLINE TTagType GetUserTag() const {
+    return fhk::user_tag_of("GetUserTag", fhk::local_at(address_));
+  }
 
   // The rules do not see what is done through this pointer.
   FOOTHILL_INLINE T* GetPhyAddr(Whole offset = 0) const {
-    return static_cast<T*>(fhk::local_address(local_, fhk::bytes_in<T>(offset)));
+    return static_cast<T*>(fhk::local_address(fhk::local_at(address_), fhk::bytes_in<T>(offset)));
   }
+
+  TBuffAddr address_;
 
  private:
   friend struct fhk::Inside;
 
-  FOOTHILL_INLINE fhk::Place place() const { return {fhk::kElementOf<T>, false, local_, {}}; }
+  FOOTHILL_INLINE fhk::Place place() const {
+    return {fhk::kElementOf<T>, false, fhk::local_at(address_), {}};
+  }
 
-  fhk::Local local_;
+  int32_t shape_ = 0;
 };
 
 template <class T>
@@ -121,11 +166,26 @@ class GlobalTensor {
 
   FOOTHILL_INLINE uint64_t GetSize() const { return count_ > 0 ? count_ : 0; }
 
+  template <class U>
+  FOOTHILL_INLINE GlobalTensor<U> ReinterpretCast() const {
+    GlobalTensor<U> other;
+    other.base_ = reinterpret_cast<U*>(base_);
+    other.address_ = reinterpret_cast<U*>(address_);
+    other.count_ = count_ * fhk::kElementOf<T>.bits / fhk::kElementOf<U>.bits;
+    return other;
+  }
+
+  FOOTHILL_INLINE void SetShapeInfo(const ShapeInfo& shape) { shape_ = fhk::keep_shape(shape); }
+  FOOTHILL_INLINE ShapeInfo GetShapeInfo() const { return fhk::kept_shape(shape_); }
+
   // A hint about speed, which changes no value.
+  template <CacheRwMode = CacheRwMode::RW>
   FOOTHILL_INLINE void SetL2CacheHint(CacheMode /*mode*/) {}
 
  private:
   friend struct fhk::Inside;
+  template <class>
+  friend class GlobalTensor;
 
   FOOTHILL_INLINE fhk::Place place() const {
     return {fhk::kElementOf<T>, true, {}, {base_, address_}};
@@ -134,27 +194,7 @@ class GlobalTensor {
   T* base_ = nullptr;
   T* address_ = nullptr;
   int64_t count_ = 0;
-};
-
-// The tensors of a DYNAMIC input or output, from the kernel's argument for it.
-class ListTensorDesc {
- public:
-  ListTensorDesc() = default;
-  explicit ListTensorDesc(void* list) { Init(list); }
-  void Init(void* list) { words_ = static_cast<const uint64_t*>(list); }
-
-  uint32_t GetSize() const { return words_[1]; }
-
-  template <class T>
-  FOOTHILL_INLINE T* GetDataPtr(fhk::Whole index) const {
-    if (index.value < 0 || index.value >= GetSize()) {
-      fhk::fail_assertion("GetDataPtr's index is less than GetSize()");
-    }
-    return reinterpret_cast<T*>(words_[words_[0] / sizeof(uint64_t) + index.value]);
-  }
-
- private:
-  const uint64_t* words_ = nullptr;
+  int32_t shape_ = 0;
 };
 
 }  // namespace AscendC
@@ -167,8 +207,20 @@ FOOTHILL_INLINE Place place_of(const Tensor& tensor) {
 }
 
 template <class T>
-FOOTHILL_INLINE const Local& local_of(const AscendC::LocalTensor<T>& tensor) {
+FOOTHILL_INLINE Local local_of(const AscendC::LocalTensor<T>& tensor) {
   return Inside::local(tensor);
+}
+
+// For the built-ins, which take raw pointers.
+template <class T>
+FOOTHILL_INLINE AscendC::LocalTensor<T> tensor_at(TPosition position, const T* pointer) {
+  return {position, reinterpret_cast<uintptr_t>(pointer), 0};
+}
+template <class T>
+FOOTHILL_INLINE AscendC::GlobalTensor<T> global_at(const T* pointer) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(pointer);
+  return tensor;
 }
 
 template <class T>

@@ -1,8 +1,11 @@
 // DataCopy and DataCopyPad, as bursts of bytes between global memory and a core's own.
+#include "ascendc/calls/copies.h"
+
 #include <algorithm>
 #include <cstring>
 
 #include "ascendc/core/cluster.h"
+#include "ascendc/language/copy_params.h"
 #include "base/arithmetic.h"
 
 namespace foothill::kernel {
@@ -31,7 +34,8 @@ const Row& row_of_copy(Core& core, const Place& to, const Place& from) {
   return core.memory.space_of(to.local) == Space::kUb ? kCopyToUb : kCopyToCube;
 }
 
-// Checks what all copies share. False if this one has nothing to do.
+}  // namespace
+
 bool begin_copy(Core& core, const Place& to, const Place& from, int64_t bytes) {
   core.row = &row_of_copy(core, to, from);
   bool uses_vector_core = false;
@@ -42,7 +46,7 @@ bool begin_copy(Core& core, const Place& to, const Place& from, int64_t bytes) {
   if (bytes == 0 || (uses_vector_core && core.skips_vector_work())) return false;
   if (!to.is_global) core.memory.require_aligned("dst", to.local);
   if (!from.is_global) core.memory.require_aligned("src", from.local);
-  if (to.is_global && core.atomic.mode != Atomic::kNone &&
+  if (to.is_global && core.atomic.mode != Atomic::kNone && to.element.type != Type::kOther &&
       core.atomic.element.type != to.element.type) {
     core.warn(Check::kBadArgument, [&] {
       return text("this copies {}, but {} combines it as {}", name_of(to.element.type),
@@ -77,6 +81,8 @@ void copy_burst(Core& core, const Place& to, int64_t to_offset, const Place& fro
                  source);
   }
 }
+
+namespace {
 
 void check_limits(Core& core, const Bursts& bursts, bool is_extended) {
   const auto check = [&](const char* field, int64_t value, int64_t most) {
@@ -124,8 +130,11 @@ void copy_in_padded(Core& core, const Place& to, const Place& from, const Padded
   const Padding& padding = copy.padding;
   const int64_t left = padding_bytes(core, "leftPadding", to.element, padding.left);
   const int64_t right = padding_bytes(core, "rightPadding", to.element, padding.right);
-  const std::optional<uint64_t> value =
-      padding.has_value && left + right > 0 ? std::optional(padding.value_bits) : std::nullopt;
+  if (padding.has_value && core.memory.registers.pad_value)
+    core.memory.registers.pad_value = padding.value_bits;
+  std::optional<uint64_t> value =
+      padding.has_value ? padding.value_bits : core.memory.registers.pad_value;
+  if (left + right == 0) value.reset();
   int64_t offset = 0;
   for (int64_t i = 0; i < bursts.count; ++i) {
     const int64_t data_end = offset + left + bursts.length;
@@ -159,8 +168,7 @@ void copy_elements(const Place& to, const Place& from, int64_t count) {
   if (whole > 0) copy_burst(core, to, 0, from, 0, whole);
 }
 
-void copy_blocks(const Place& to, const Place& from, const Bursts& bursts) {
-  Core& core = enter("DataCopy");
+void copy_whole_blocks(Core& core, const Place& to, const Place& from, const Bursts& bursts) {
   check_limits(core, bursts, false);
   if (!begin_copy(core, to, from, std::min(bursts.count, bursts.length))) return;
   for (int64_t i = 0; i < bursts.count; ++i) {
@@ -169,8 +177,32 @@ void copy_blocks(const Place& to, const Place& from, const Bursts& bursts) {
   }
 }
 
-void copy_padded(const Place& to, const Place& from, const PaddedCopy& copy) {
-  Core& core = enter("DataCopyPad");
+void copy_blocks(const Place& to, const Place& from, const Bursts& bursts, const char* call) {
+  copy_whole_blocks(enter(call), to, from, bursts);
+}
+
+void copy_enhanced(const Place& to, const Place& from, const Bursts& bursts,
+                   const AscendC::DataCopyEnhancedParams& enhanced) {
+  Core& core = enter("DataCopy");
+  const auto require_default = [&](const char* field, bool is_default) {
+    if (is_default) return;
+    core.stop(Check::kBadArgument, [&] {
+      return text("{} of DataCopyEnhancedParams is set, but this copy takes only its default",
+                  field);
+    });
+  };
+  require_default("blockMode", enhanced.blockMode == AscendC::BlockMode::BLOCK_MODE_NORMAL);
+  require_default("deqScale", enhanced.deqScale == AscendC::DeqScale::DEQ_NONE);
+  require_default("sidStoreMode", enhanced.sidStoreMode == 0);
+  require_default("isRelu", !enhanced.isRelu);
+  require_default("padMode", enhanced.padMode == 0);
+  copy_whole_blocks(core, to, from, bursts);
+}
+
+void set_pad_value(uint64_t bits) { enter("SetPadValue").memory.registers.pad_value = bits; }
+
+void copy_padded(const Place& to, const Place& from, const PaddedCopy& copy, const char* call) {
+  Core& core = enter(call);
   const Bursts& bursts = copy.bursts;
   check_limits(core, bursts, copy.is_extended);
   if (const Chip& chip = *core.cluster.launch.chip; chip.family == ChipFamily::k310P) {
@@ -179,6 +211,8 @@ void copy_padded(const Place& to, const Place& from, const PaddedCopy& copy) {
   }
   if (!begin_copy(core, to, from, std::min(bursts.count, bursts.length))) return;
   if (from.is_global) return copy_in_padded(core, to, from, copy);
+  if (copy.padding.left != 0 || copy.padding.right != 0)
+    core.stop(Check::kBadArgument, [] { return "a copy to global memory cannot be padded"; });
   const int64_t step = copy.is_compact
                            ? bursts.length
                            : round_up(bursts.length, kBlockBytes) + bursts.source_gap * kBlockBytes;
@@ -214,7 +248,27 @@ void set_atomic(Atomic mode, Element element) {
                                     "SetAtomicMin"};
   Core& core = enter({kSetAtomic, kCalls[static_cast<int>(mode)]});
   if (mode != Atomic::kNone) core.require_type("the type", element);
+  if (mode != Atomic::kNone) core.memory.registers.atomic_operation = mode;
   core.atomic = {mode, element, core.call};
+}
+
+void set_atomic_type(const char* call, Element element) {
+  Core& core = enter({kSetAtomic, call});
+  core.require_type("the type", element);
+  core.atomic = {core.memory.registers.atomic_operation, element, core.call};
+}
+
+void set_atomic_operation(const char* call, Atomic operation) {
+  Core& core = enter({kSetAtomic, call});
+  core.memory.registers.atomic_operation = operation;
+  if (core.atomic.mode != Atomic::kNone) core.atomic.mode = operation;
+}
+
+void reset_modes() {
+  Core& core = enter("InitSocState");
+  core.atomic = {};
+  core.memory.registers.atomic_operation = Atomic::kAdd;
+  core.vector = {};
 }
 
 }  // namespace foothill::kernel

@@ -1,7 +1,8 @@
-// TPipe, TBuf and TQue.
+// TPipe, TBufPool, TBuf and TQue.
 #include <algorithm>
 
 #include "ascendc/core/cluster.h"
+#include "base/arithmetic.h"
 
 namespace foothill::kernel {
 
@@ -36,10 +37,37 @@ std::pair<pipe_t, pipe_t> pipes_of(const Core& core, Route route) {
   return {PIPE_V, PIPE_V};
 }
 
-Local new_buffer(Core& core, TPosition position, int64_t bytes, int place_in_queue) {
+Local take_from(Core& core, Pool& pool, TPosition position, int64_t bytes, int place_in_queue) {
+  LocalMemory& memory = core.memory;
+  core.require_size("the size", bytes);
+  if (memory.buffer_of(pool.whole) == nullptr) {
+    core.stop(Check::kQueueUse,
+              [] { return "the pool has no memory: give it to InitBufPool first"; });
+  }
+  if (memory.space_of(memory.locate(position, 0)) != memory.space_of(pool.whole)) {
+    core.stop(Check::kBadArgument, [&] {
+      return text("a buffer at {} cannot come from a pool in {}", name_of(position),
+                  name_of(memory.space_of(pool.whole)));
+    });
+  }
+  bytes = round_up(bytes, kBlockBytes);
+  const int64_t address = pool.whole.address + pool.used;
+  pool.used += bytes;
+  if (pool.used > pool.whole.bytes) {
+    core.stop(Check::kUbOverflow, [&] {
+      return text("with these {} bytes the pool's buffers take {}, but it has {}, from {}", bytes,
+                  pool.used, pool.whole.bytes,
+                  place_and_text_of(memory.buffer_of(pool.whole)->made_at));
+    });
+  }
+  return memory.make_buffer_at(address, position, bytes, place_in_queue);
+}
+
+Local new_buffer(Core& core, TPosition position, int64_t bytes, int place_in_queue, Pool* pool) {
   if (position == TPosition::GM)
     core.stop(Check::kBadArgument, [] { return "a buffer's position must not be GM"; });
-  if (core.memory.buffer_count() == kMostBuffersOfPipe) {
+  if (pool != nullptr) return take_from(core, *pool, position, bytes, place_in_queue);
+  if (core.memory.buffers_outside_pools() == kMostBuffersOfPipe) {
     core.warn(Check::kPipeLimit, [] {
       return text("this makes more than {} buffers, which is thought to be a TPipe's limit",
                   kMostBuffersOfPipe);
@@ -150,8 +178,34 @@ void* current_pipe() {
   return core.pipe_object.address;
 }
 
-Local make_buffer(TPosition position, int64_t bytes) {
-  return new_buffer(enter("InitBuffer"), position, bytes, -1);
+Local make_buffer(TPosition position, int64_t bytes, Pool* pool) {
+  return new_buffer(enter("InitBuffer"), position, bytes, -1, pool);
+}
+
+void reset_pool(Pool& pool) {
+  enter("Reset").pipes.finish_all();
+  pool.used = 0;
+}
+
+Local rest_of_memory(TPosition position) {
+  LocalMemory& memory = enter("PopStackBuffer").memory;
+  const Space space = memory.space_of(memory.locate(position, 0));
+  Local rest = memory.locate(position, memory.used(space));
+  rest.bytes = std::max<int64_t>(0, memory.capacity(space) - memory.used(space));
+  return rest;
+}
+
+void require_room(TPosition position, int64_t address, int64_t bytes) {
+  Core& core = enter("Alloc");
+  core.require_size("the address", address);
+  core.require_size("the size", bytes);
+  const Space space = core.memory.space_of(core.memory.locate(position, 0));
+  if (address + bytes <= core.memory.capacity(space)) return;
+  core.error(Check::kUbOverflow, [&] {
+    return text("with these {} bytes the tensors take {}, but {} of {} has {}", bytes,
+                address + bytes, name_of(space), core.cluster.launch.chip->name,
+                core.memory.capacity(space));
+  });
 }
 
 Local part_of_buffer(const char* call, const Local& buffer, int64_t offset, int64_t bytes) {
@@ -159,7 +213,7 @@ Local part_of_buffer(const char* call, const Local& buffer, int64_t offset, int6
   return {buffer.address + offset, bytes, buffer.buffer, buffer.lease};
 }
 
-int64_t make_queue(Route route, int64_t depth, int64_t buffers, int64_t bytes) {
+int64_t make_queue(Route route, int64_t depth, int64_t buffers, int64_t bytes, Pool* pool) {
   Core& core = enter("InitBuffer");
   if (buffers < 1 || buffers > UINT8_MAX) {
     core.stop(Check::kQueueUse, [&] {
@@ -169,10 +223,10 @@ int64_t make_queue(Route route, int64_t depth, int64_t buffers, int64_t bytes) {
   const bool lies_at_source = route.to == TPosition::GM ||
                               (route.from == TPosition::VECIN && route.to == TPosition::VECOUT);
   PipeObject& pipe = core.pipe_object;
-  Queue& queue =
-      pipe.queues.emplace_back(Queue{lies_at_source ? route.from : route.to, route, depth});
+  Queue& queue = pipe.queues.emplace_back(
+      Queue{lies_at_source ? route.from : route.to, route, depth == 0 ? buffers : depth});
   for (int i = 0; i < buffers; ++i)
-    queue.slots.push_back({new_buffer(core, queue.position, bytes, i)});
+    queue.slots.push_back({new_buffer(core, queue.position, bytes, i, pool)});
   return pipe.first_queue_id + std::ssize(pipe.queues) - 1;
 }
 
@@ -212,15 +266,18 @@ void enqueue(int64_t id, const Local& tensor, Route route) {
   queue.entries.push_back({tensor, to, core.pipes.signal(from)});
 }
 
-Local dequeue(int64_t id) {
+Local dequeue(int64_t id, const Local& wanted) {
   Core& core = enter("DeQue");
   Queue& queue = queue_of(core, id);
   if (queue.entries.empty()) {
     core.stop(Check::kQueueUse,
               [&] { return "the queue is empty: an EnQue is missing" + note_on(core, queue); });
   }
-  const Queue::Entry entry = queue.entries.front();
-  queue.entries.pop_front();
+  auto found = std::ranges::find(queue.entries, wanted.buffer,
+                                 [](const Queue::Entry& each) { return each.tensor.buffer; });
+  if (found == queue.entries.end()) found = queue.entries.begin();
+  const Queue::Entry entry = *found;
+  queue.entries.erase(found);
   hand_over(core, entry.tensor, entry.to, entry.sent);
   // A queue holds buffers, not views of them.
   const Buffer* buffer = core.memory.buffer_of(entry.tensor);
@@ -239,6 +296,13 @@ void free_tensor(int64_t id, const Local& tensor) {
   buffer.freed_at = core.call.site;
   slot->is_idle = true;
   slot->freed = core.pipes.signal(pipes_of(core, queue.route).second);
+}
+
+void wait_for_freed_tensors(int64_t id) {
+  Core& core = enter("FreeAllEvent");
+  const Queue& queue = queue_of(core, id);
+  for (const Queue::Slot& slot : queue.slots)
+    core.pipes.wait(pipes_of(core, queue.route).first, slot.freed);
 }
 
 int64_t count_in_queue(int64_t id, QueueCount what) {

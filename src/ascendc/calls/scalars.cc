@@ -1,4 +1,4 @@
-// What the scalar unit does with memory: single elements, raw pointers, tiling data and dumps.
+// What the scalar unit does with memory: single elements, its cache, tiling data and dumps.
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -124,28 +124,21 @@ void* element_address(const Place& tensor, int64_t index) {
              : core.memory.data(kSpaceCount * kSpaceBytes - round_up(spot.bytes, kBlockBytes));
 }
 
-void* local_address(const Local& tensor, int64_t offset) {
-  Core& core = enter("GetPhyAddr");
-  core.memory.require_inside("the tensor", tensor, offset, 0);
-  const int64_t address = tensor.address + offset;
-  // The kernel may write through the pointer unseen.
-  if (const Buffer* buffer = core.memory.buffer_of(tensor);
-      buffer != nullptr && address >= buffer->begin) {
-    std::memset(core.memory.shadow(address), 0,
-                std::max<int64_t>(0, buffer->begin + buffer->bytes - address));
-  }
-  return core.memory.data(address);
-}
-
-void flush_cache(const void* address, bool whole_cache) {
-  Core& core = enter("DataCacheCleanAndInvalid");
-  if (whole_cache) {
+void flush_cache(const char* call, const void* address, int64_t extent) {
+  Core& core = enter(call);
+  if (extent == static_cast<int>(AscendC::CacheLine::ENTIRE_DATA_CACHE)) {
     core.cluster.caches.flush_all(core);
-  } else {
+  } else if (extent == static_cast<int>(AscendC::CacheLine::SINGLE_CACHE_LINE)) {
     core.cluster.caches.flush_line(core, reinterpret_cast<uintptr_t>(address));
+  } else {
+    core.stop(Check::kBadArgument, [&] {
+      return text("the extent is {}, but must be SINGLE_CACHE_LINE or ENTIRE_DATA_CACHE", extent);
+    });
   }
   core.poll(reinterpret_cast<uintptr_t>(address));  // It is all that a loop on a raw pointer shows.
 }
+
+int64_t read_ticks() { return ++enter("GetSystemCycle").memory.registers.ticks; }
 
 void read_tiling_data(void* to, const void* data, size_t offset, size_t bytes) {
   Core& core = enter("GET_TILING_DATA");
@@ -159,7 +152,7 @@ void read_tiling_data(void* to, const void* data, size_t offset, size_t bytes) {
   if (span.size() > 0) std::memcpy(to, reinterpret_cast<const void*>(span.begin), span.size());
 }
 
-void dump_tensor(const Place& tensor, int64_t tag, int64_t count) {
+void dump_tensor(const Place& tensor, int64_t tag, int64_t count, int64_t columns) {
   Core& core = enter("DumpTensor");
   const Element element = tensor.element;
   core.require_type("the tensor", element, {element.type}, true);
@@ -175,6 +168,7 @@ void dump_tensor(const Place& tensor, int64_t tag, int64_t count) {
     count = std::min(count, span.size() * 8 / element.bits);
   } else {
     core.memory.require_inside("the tensor", tensor.local, 0, bytes);
+    core.memory.notice_raw_writes(tensor.local, tensor.local.address, bytes);
     data = core.memory.data(tensor.local.address);
     shadow = core.memory.shadow(tensor.local.address);
   }
@@ -183,7 +177,7 @@ void dump_tensor(const Place& tensor, int64_t tag, int64_t count) {
       text("DumpTensor {}: {} x {} in {} memory, on {}", tag, count, name_of(element.type),
            tensor.is_global ? "global" : "local", core.cluster.name_of_core(core.number));
   for (int64_t i = 0; i < count; ++i) {
-    lines += i % kValuesInDumpLine == 0 ? "\n  " : " ";
+    lines += i % (columns > 0 ? columns : kValuesInDumpLine) == 0 ? "\n  " : " ";
     lines += shadow != nullptr && lane_at(shadow, i, element.bits) != 0
                  ? "?"
                  : value_text(element, lane_at(data, i, element.bits));

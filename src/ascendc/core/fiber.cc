@@ -57,6 +57,8 @@ void Fiber::start(void (*body)(void*), void* argument) {
   makecontext(&context_, enter, 0);
 }
 
+bool Fiber::is_running() { return running != nullptr; }
+
 void Fiber::enter() {
   Fiber& fiber = *running;
   announce_arrival(nullptr, &fiber.caller_stack_, &fiber.caller_stack_bytes_);

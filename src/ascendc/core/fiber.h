@@ -34,6 +34,9 @@ class Fiber {
   // Runs until the fiber suspends or ends. While a FaultGuard lives, a crash ends only the fiber.
   std::optional<Fault> resume();
 
+  // Whether this thread is inside any fiber.
+  static bool is_running();
+
   // From inside the fiber.
   void suspend();
   [[noreturn]] void end();

@@ -37,6 +37,10 @@ Space space_at(TPosition position) {
 
 int64_t start_of(Space space) { return static_cast<int>(space) * kSpaceBytes; }
 
+// A tensor that its author placed has no buffer, and keeps its position where the buffer's id is.
+int64_t id_for_placed(TPosition position) { return -1 - static_cast<int>(position); }
+bool is_placed(const Local& tensor) { return tensor.buffer < 0; }
+
 }  // namespace
 
 const char* name_of(Space space) {
@@ -79,7 +83,8 @@ void LocalMemory::report_overflow(Space space, int64_t bytes) {
              name_of(space), core_.cluster.launch.chip->name, capacity(space));
     size_t listed = 0;
     for (const Buffer& buffer : buffers_) {
-      if (space_at(buffer.position) != space || ++listed > kMostBuffersListed) continue;
+      if (space_at(buffer.position) != space || buffer.is_in_pool || ++listed > kMostBuffersListed)
+        continue;
       lines += text("\n{} bytes from {}", buffer.bytes, place_and_text_of(buffer.made_at));
     }
     return listed > kMostBuffersListed
@@ -103,6 +108,16 @@ Local LocalMemory::make_buffer(TPosition position, int64_t bytes, int place_in_q
   return {begin, bytes, first_buffer_id_ + buffer_count() - 1, 0};
 }
 
+Local LocalMemory::make_buffer_at(int64_t address, TPosition position, int64_t bytes,
+                                  int place_in_queue) {
+  buffers_.push_back({address, bytes, position, core_.call.site, place_in_queue, true});
+  return {address, bytes, first_buffer_id_ + buffer_count() - 1, 0};
+}
+
+int64_t LocalMemory::buffers_outside_pools() const {
+  return std::ranges::count(buffers_, false, &Buffer::is_in_pool);
+}
+
 void LocalMemory::reset() {
   first_buffer_id_ += buffer_count();
   buffers_.clear();
@@ -116,11 +131,67 @@ Buffer* LocalMemory::buffer_of(const Local& tensor) {
 
 Space LocalMemory::space_of(const Local& tensor) {
   if (const Buffer* buffer = buffer_of(tensor)) return space_at(buffer->position);
+  if (is_placed(tensor)) return space_at(position_of(tensor));
   return static_cast<Space>(std::clamp<int64_t>(tensor.address / kSpaceBytes, 0, kSpaceCount - 1));
+}
+
+TPosition LocalMemory::position_of(const Local& tensor) {
+  if (is_placed(tensor)) return static_cast<TPosition>(-1 - tensor.buffer);
+  const Buffer* buffer = buffer_of(tensor);
+  return buffer != nullptr ? buffer->position : TPosition::VECCALC;
+}
+
+Local LocalMemory::locate(TPosition position, uint64_t address) {
+  const Space space = space_at(position);
+  const uint64_t in_storage = address - reinterpret_cast<uintptr_t>(data(0));
+  const bool is_pointer = in_storage < storage_.data.size();
+  // On a device a pointer is only an offset, so it may be cast to another memory's.
+  const auto found =
+      static_cast<int64_t>(start_of(space) + (is_pointer ? in_storage % kSpaceBytes : address));
+  if (is_pointer && exposure_[static_cast<int>(space)] == Exposure::kSomeBuffers) {
+    for (int64_t i = buffer_count() - 1; i >= 0; --i) {
+      const Buffer& buffer = buffers_[i];
+      if (buffer.is_exposed && found >= buffer.begin && found < buffer.begin + buffer.bytes)
+        return {found, buffer.begin + buffer.bytes - found, first_buffer_id_ + i, buffer.lease};
+    }
+  }
+  return {found, 0, id_for_placed(position), 0};
+}
+
+void LocalMemory::expose(const Local& tensor) {
+  const Space space = space_of(tensor);
+  Exposure& exposure = exposure_[static_cast<int>(space)];
+  if (Buffer* buffer = buffer_of(tensor)) {
+    buffer->is_exposed = true;
+    exposure = std::max(exposure, Exposure::kSomeBuffers);
+  } else {
+    prepare(space, capacity(space), 0);
+    exposure = Exposure::kWhole;
+  }
+}
+
+void LocalMemory::notice_raw_writes(const Local& tensor, int64_t address, int64_t bytes) {
+  const Exposure exposure = exposure_[static_cast<int>(space_of(tensor))];
+  if (exposure == Exposure::kNone) return;
+  const Buffer* buffer = buffer_of(tensor);
+  if (exposure == Exposure::kSomeBuffers && buffer != nullptr && !buffer->is_exposed) return;
+  if (!any_set(shadow(address), bytes)) return;
+  // A kernel may well write one or two bytes of the pattern, but hardly four.
+  constexpr uint32_t kWord = kGarbagePattern * 0x10001U;
+  constexpr int64_t kSize = sizeof(kWord);
+  for (int64_t word = address / kSize * kSize; word < address + bytes; word += kSize) {
+    if (std::memcmp(data(word), &kWord, kSize) != 0) std::memset(shadow(word), 0, kSize);
+  }
 }
 
 std::string LocalMemory::note_on(const char* operand, const Local& tensor) {
   const Buffer* buffer = buffer_of(tensor);
+  if (is_placed(tensor)) {
+    const Space space = space_of(tensor);
+    return text("\n{} is placed by address, at byte {} of {}, which counts as its buffer", operand,
+                static_cast<int64_t>(static_cast<uint64_t>(tensor.address) - start_of(space)),
+                name_of(space));
+  }
   if (buffer == nullptr) return text("\n{} is in a buffer that its TPipe has given back", operand);
   const std::string which =
       buffer->place_in_queue < 0
@@ -131,7 +202,7 @@ std::string LocalMemory::note_on(const char* operand, const Local& tensor) {
 }
 
 void LocalMemory::require_buffer(const char* operand, const Local& tensor) {
-  if (tensor.buffer > 0 && tensor.buffer < first_buffer_id_ + buffer_count()) return;
+  if (tensor.buffer != 0 && tensor.buffer < first_buffer_id_ + buffer_count()) return;
   core_.stop(Check::kUbBounds, [&] {
     return text("{} has no buffer: it must come from a TQue or a TBuf that InitBuffer was given",
                 operand);
@@ -144,8 +215,8 @@ void LocalMemory::require_aligned(const char* operand, const Local& tensor, int6
   core_.error(Check::kUbAlignment, [&] {
     const Buffer* buffer = buffer_of(tensor);
     return text("{} starts at byte {} of its buffer, but must start at a multiple of {}{}", operand,
-                tensor.address - (buffer != nullptr ? buffer->begin : 0), alignment,
-                note_on(operand, tensor));
+                tensor.address - (buffer != nullptr ? buffer->begin : start_of(space_of(tensor))),
+                alignment, note_on(operand, tensor));
   });
 }
 
@@ -187,6 +258,7 @@ int64_t LocalMemory::access(const char* operand, const Local& tensor, int64_t of
   }
 
   const int64_t address = tensor.address + offset;
+  notice_raw_writes(tensor, address, bytes);
   core_.note_access(address, use);
   // What an overrun does to the next buffer has been reported as that.
   const int64_t first = buffer != nullptr ? std::max(address, buffer->begin) : address;
@@ -194,7 +266,7 @@ int64_t LocalMemory::access(const char* operand, const Local& tensor, int64_t of
                                          : address + bytes;
   const auto follow = [&](uint64_t begin, uint64_t end, const Stamp& earlier, Use earlier_use) {
     if (core_.pipes.is_before(earlier, pipe)) return;
-    const uint64_t home = buffer != nullptr ? buffer->begin : 0;
+    const uint64_t home = buffer != nullptr ? buffer->begin : start_of(space_of(tensor));
     core_.report_hazard(
         {earlier, earlier_use, pipe, use, buffer != nullptr ? buffer->handed_over : 0},
         [&] { return text("bytes [{}, {}) of {}'s buffer", begin - home, end - home, operand); },

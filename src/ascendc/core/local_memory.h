@@ -8,7 +8,7 @@
 #include "ascendc/core/garbage.h"
 #include "ascendc/core/mapping.h"
 #include "ascendc/core/pipe_order.h"
-#include "ascendc/language/operands.h"
+#include "ascendc/core/registers.h"
 #include "base/interval_map.h"
 
 namespace foothill::ascendc {
@@ -43,6 +43,9 @@ struct Buffer {
   TPosition position = TPosition::VECCALC;
   Site made_at = nullptr;
   int place_in_queue = -1;  // -1 for a TBuf.
+  bool is_in_pool = false;  // It lies inside a TBufPool's buffer.
+  bool is_exposed = false;  // The kernel has a raw pointer to it.
+  int32_t user_tag = 0;
 
   // The rest is for a queue's buffer.
   int64_t lease = 0;  // Tensors with another have been freed.
@@ -58,17 +61,29 @@ class LocalMemory {
 
   // Returns the whole of a new buffer.
   Local make_buffer(TPosition position, int64_t bytes, int place_in_queue);
+  // The same, for bytes of a pool.
+  Local make_buffer_at(int64_t address, TPosition position, int64_t bytes, int place_in_queue);
   // Gives back every buffer. The bytes stay as they are.
   void reset();
   // Null if the tensor has none, or had it before a reset.
   Buffer* buffer_of(const Local& tensor);
   int64_t buffer_count() const { return std::ssize(buffers_); }
+  int64_t buffers_outside_pools() const;
   // Where the tensor lies and where its buffer was made, as a further line of a description.
   std::string note_on(const char* operand, const Local& tensor);
 
   int64_t capacity(Space space) const;
   int64_t used(Space space) const { return used_[static_cast<int>(space)]; }
   Space space_of(const Local& tensor);
+  TPosition position_of(const Local& tensor);
+
+  // What an offset or a raw pointer means in a position's memory. A pointer into a buffer that was
+  // exposed is held to that buffer, and all else only to the memory.
+  Local locate(TPosition position, uint64_t address);
+  // The kernel is given a raw pointer to the tensor, and may write through it unseen.
+  void expose(const Local& tensor);
+  // Where that is so, bytes that have lost the pattern of garbage count as written.
+  void notice_raw_writes(const Local& tensor, int64_t address, int64_t bytes);
 
   // Each reports what is wrong, and stops the kernel if it cannot go on.
   void require_buffer(const char* operand, const Local& tensor);
@@ -90,6 +105,8 @@ class LocalMemory {
   Value value_at(int64_t address, int64_t bytes) const;
   void set_value(int64_t address, int64_t bytes, const Value& value);
 
+  CoreRegisters registers;
+
  private:
   struct History {
     Stamp write;
@@ -98,6 +115,8 @@ class LocalMemory {
 
     bool operator==(const History&) const = default;
   };
+
+  enum class Exposure : uint8_t { kNone, kSomeBuffers, kWhole };
 
   OriginId* origins() const { return reinterpret_cast<OriginId*>(storage_.origins.data()); }
   void prepare(Space space, int64_t end, OriginId origin);
@@ -109,6 +128,7 @@ class LocalMemory {
   int64_t first_buffer_id_ = 1;
   std::array<int64_t, kSpaceCount> used_{};
   std::array<int64_t, kSpaceCount> prepared_{};  // Beyond this lie an earlier core's bytes.
+  std::array<Exposure, kSpaceCount> exposure_{};
   IntervalMap<History> history_;
 };
 
