@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "ascendc/kernel_tiling/kernel_tiling.h"
+#include "ascendc/kernel_tiling/cube_tiling.h"
 
 namespace AscendC {
 

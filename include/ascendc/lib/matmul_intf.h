@@ -191,7 +191,6 @@ class Product {
 
  protected:
   FOOTHILL_INLINE explicit Product(bool is_on_cube) {
-    note_matmul();
     state_.fixed = &kFixed;
     state_.is_on_cube = is_on_cube;
     if (kFixed.singleCoreM > 0) Init(nullptr);
@@ -230,7 +229,7 @@ template <class A, class B, class C, class Bias = C, const auto& config = CFG_NO
           class Callbacks = MatmulCallBackFunc<>>
 class MatmulImpl : public fhk::Product<A, B, C, Bias, config, Callbacks> {
  public:
-  FOOTHILL_INLINE MatmulImpl() : MatmulImpl::Product(true) {}
+  FOOTHILL_INLINE MatmulImpl() : MatmulImpl::Product(true) { fhk::note_cube_work(); }
 
   // Which vector core the product is for. It changes no value.
   FOOTHILL_INLINE void SetSubBlockIdx(fhk::Whole index) { sub_block_ = index.value; }
@@ -260,7 +259,7 @@ template <class A, class B, class C, class Bias = C, const auto& config = CFG_NO
           class Callbacks = MatmulCallBackFunc<>>
 class MatmulClient : public fhk::Product<A, B, C, Bias, config, Callbacks> {
  public:
-  FOOTHILL_INLINE MatmulClient() : MatmulClient::Product(false) {}
+  FOOTHILL_INLINE MatmulClient() : MatmulClient::Product(false) { fhk::note_matmul(); }
 
   template <bool sync = true, bool waitIterateBatch = false, template <class> class Tensor>
   FOOTHILL_INLINE void IterateBatch(const Tensor<typename C::T>& c, fhk::Whole batchA,

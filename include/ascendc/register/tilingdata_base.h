@@ -12,7 +12,7 @@
 
 #include "foothill/detail/module.h"
 #include "graph/types.h"
-#include "kernel_tiling/kernel_tiling.h"
+#include "kernel_tiling/cube_tiling.h"
 #include "securec.h"
 
 namespace optiling {
@@ -60,10 +60,18 @@ constexpr const char* kernel_type_name() {
   }
 }
 
+// The tiling of a routine, which the kernel's headers declare too.
+template <class T, class = void>
+inline constexpr bool kIsRoutineTiling = false;
+template <class T>
+inline constexpr bool kIsRoutineTiling<T, std::void_t<decltype(T::kFoothillName)>> = true;
+
 template <class T>
 bool list_field(TilingLayout& layout, const char* name, size_t count) {
   if constexpr (std::is_same_v<T, optiling::TCubeTiling>) {
     layout.fields.push_back({name, "TCubeTiling", count, nullptr});
+  } else if constexpr (kIsRoutineTiling<T>) {
+    layout.fields.push_back({name, T::kFoothillName, count, nullptr});
   } else if constexpr (std::is_class_v<T>) {
     layout.fields.push_back({name, T::foothill_layout().name, count, &T::foothill_layout()});
   } else {
