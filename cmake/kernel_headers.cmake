@@ -33,3 +33,15 @@ foothill_forward_to(lib/matmul_intf.h
   adv_api/matmul/matmul_intf.h lib/matmul/tiling.h adv_api/matmul/tiling.h
   lib/matrix/matmul/matmul.h lib/matrix/matmul/tiling.h)
 foothill_forward_to(kernel_tiling/kernel_tiling.h kernel_tiling.h adv_api/kernel_tiling.h)
+
+foothill_forward_to(kernel_operator.h
+  micro_api/kernel_micro_intf.h basic_api/micro_api/kernel_micro_intf.h
+  basic_api/reg_compute/kernel_reg_compute_intf.h)
+foreach(name asc_simt common_functions device_atomic_functions device_functions
+             device_sync_functions device_types device_warp_functions math_functions)
+  foothill_forward_to(kernel_operator.h simt_api/${name}.h)
+endforeach()
+foreach(name intf atomic_intf cast_intf cmp_intf common_intf math_intf transcendental_intf
+             warp_level_intf)
+  foothill_forward_to(kernel_operator.h simt_api/cpp/kernel_simt_${name}.h)
+endforeach()

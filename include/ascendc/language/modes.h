@@ -93,7 +93,8 @@ enum class RoundMode : uint8_t {
   CAST_CEIL,
   CAST_ROUND,
   CAST_TRUNC,
-  CAST_ODD
+  CAST_ODD,
+  UNKNOWN  // In a CastTrait, for a cast that need not round.
 };
 
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
