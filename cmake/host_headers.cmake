@@ -19,9 +19,13 @@ foothill_forward_to(exe_graph/runtime/tiling_context.h
   exe_graph/runtime/tiling_data.h exe_graph/runtime/tiling_parse_context.h)
 foothill_forward_to(register/op_def.h register/op_def_registry.h)
 foothill_forward_to(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
-foothill_forward_to(platform/platform_infos_def.h platform/platform_info.h platform/soc_spec.h)
+foothill_forward_to(platform/platform_infos_def.h platform/platform_info.h platform/soc_spec.h
+  experiment/platform/platform/platform_infos_def.h)
 foothill_forward_to(tiling/tiling_api.h
   tiling/matrix/matmul_tiling.h tiling/matmul/matmul_tiling.h tiling/matmul/bmm_tiling.h)
+foothill_forward_to(toolchain/slog.h
+  slog.h dlog_pub.h toolchain/dlog_pub.h toolchain/log_types.h base/alog_pub.h base/dlog_pub.h
+  base/err_msg.h base/log_types.h)
 foothill_forward_to(log/log.h op_common/log/log.h)
 foothill_forward_to(util/math_util.h op_common/op_host/util/math_util.h)
 foothill_forward_to(util/platform_util.h op_common/op_host/util/platform_util.h)

@@ -1,5 +1,5 @@
 // Element types, formats and statuses on the host side. The numbers are aclDataType's and
-// aclFormat's, but for DT_UNDEFINED.
+// aclFormat's, but for DT_UNDEFINED. No tensor can have a type that aclDataType lacks.
 #pragma once
 
 #include <cstddef>
@@ -76,19 +76,35 @@ enum DataType : int {
   DT_DOUBLE = 11,
   DT_BOOL = 12,
   DT_STRING = 13,
+  DT_DUAL_SUB_INT8 = 14,
+  DT_DUAL_SUB_UINT8 = 15,
   DT_COMPLEX64 = 16,
   DT_COMPLEX128 = 17,
+  DT_QINT8 = 18,
+  DT_QINT16 = 19,
+  DT_QINT32 = 20,
+  DT_QUINT8 = 21,
+  DT_QUINT16 = 22,
+  DT_RESOURCE = 23,
+  DT_STRING_REF = 24,
+  DT_DUAL = 25,
+  DT_VARIANT = 26,
   DT_BF16 = 27,
   DT_UNDEFINED = 28,
   DT_INT4 = 29,
   DT_UINT1 = 30,
+  DT_INT2 = 31,
+  DT_UINT2 = 32,
   DT_COMPLEX32 = 33,
   DT_HIFLOAT8 = 34,
   DT_FLOAT8_E5M2 = 35,
   DT_FLOAT8_E4M3FN = 36,
   DT_FLOAT8_E8M0 = 37,
+  DT_FLOAT6_E3M2 = 38,
+  DT_FLOAT6_E2M3 = 39,
   DT_FLOAT4_E2M1 = 40,
   DT_FLOAT4_E1M2 = 41,
+  DT_MAX,
 };
 
 enum Format : int {
@@ -97,13 +113,21 @@ enum Format : int {
   FORMAT_ND = 2,
   FORMAT_NC1HWC0 = 3,
   FORMAT_FRACTAL_Z = 4,
+  FORMAT_NC1HWC0_C04 = 12,
   FORMAT_HWCN = 16,
   FORMAT_NDHWC = 27,
   FORMAT_FRACTAL_NZ = 29,
   FORMAT_NCDHW = 30,
   FORMAT_NDC1HWC0 = 32,
+  FORMAT_FRACTAL_Z_3D = 33,
   FORMAT_NC = 35,
+  FORMAT_RESERVED = 40,
   FORMAT_NCL = 47,
+  FORMAT_FRACTAL_NZ_C0_16 = 50,
+  FORMAT_FRACTAL_NZ_C0_32 = 51,
+  FORMAT_FRACTAL_NZ_C0_2 = 52,
+  FORMAT_FRACTAL_NZ_C0_4 = 53,
+  FORMAT_FRACTAL_NZ_C0_8 = 54,
 };
 
 // In bytes. A type narrower than a byte gives this offset plus its bits, and an unknown type -1.

@@ -23,6 +23,9 @@
     }                                    \
   } while (false)
 
+#define OP_LOGE_IF(failed, result, subject, ...) \
+  OP_CHECK_IF(failed, OP_LOGE(subject, __VA_ARGS__), return result)
+
 #define OP_CHECK_NULL_WITH_CONTEXT(context, pointer)                          \
   OP_CHECK_IF((pointer) == nullptr, OP_LOGE(context, "%s is null", #pointer), \
               return ge::GRAPH_FAILED)

@@ -61,6 +61,9 @@ inline bool IsIntegralType(DataType dtype, bool bool_counts = false) {
 // As torch.promote_types. DT_UNDEFINED for a pair that has no common type.
 DataType PromoteType(DataType left, DataType right);
 
+// As torch.can_cast.
+bool CanCast(DataType from, DataType to);
+
 // A tiled layout, such as FRACTAL_NZ, as opposed to a mere tag such as NCHW.
 bool IsPrivateFormat(Format format);
 bool IsContiguous(const aclTensor* tensor);
@@ -110,10 +113,14 @@ struct aclTensor : foothill::detail::Handle {
 
   // These change only the description. A new view shape gets contiguous strides.
   void SetViewShape(const op::Shape& shape);
-  void SetOriginalShape(const op::Shape& shape) {
-    if (shape != GetViewShape()) SetViewShape(shape);
-  }
   void SetStorageShape(const op::Shape& shape);
+  // Front ends call these two on their inputs too.
+  void SetStorageShape(const op::Shape& shape) const {
+    const_cast<aclTensor*>(this)->SetStorageShape(shape);
+  }
+  void SetOriginalShape(const op::Shape& shape) const {
+    if (shape != GetViewShape()) const_cast<aclTensor*>(this)->SetViewShape(shape);
+  }
   void SetViewStrides(const op::Strides& strides);
   void SetViewOffset(int64_t offset);
   void SetDataType(op::DataType dtype);

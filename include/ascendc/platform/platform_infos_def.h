@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "foothill/detail/module.h"
 
@@ -55,6 +56,21 @@ struct PlatFormInfos {
   uint32_t GetCoreNum() const { return chip.vector_cores; }
   void GetLocalMemSize(LocalMemType type, uint64_t& bytes) const {
     bytes = chip.memory_bytes[static_cast<int>(type)];
+  }
+  // For "AiCore", "CubeCore" or "VectorCore". Any other type has none.
+  uint32_t GetCoreNumByType(const std::string& type) const {
+    if (type == "VectorCore") return chip.vector_cores;
+    return type == "AiCore" || type == "CubeCore" ? chip.cube_cores : 0;
+  }
+
+  // An entry of the chip's description, such as "version" and "Short_SoC_version". False if
+  // Foothill has no such entry.
+  __attribute__((visibility("default"))) bool GetPlatformRes(const std::string& section,
+                                                             const std::string& key,
+                                                             std::string& value) const;
+  bool GetPlatformResWithLock(const std::string& section, const std::string& key,
+                              std::string& value) const {
+    return GetPlatformRes(section, key, value);
   }
 };
 

@@ -1,13 +1,8 @@
 // The builder of an operator's definition. It only records: `foothill build-op` checks the result.
 #pragma once
 
-// Host files often use <algorithm>, <cmath>, <map> and <set> without including them.
-#include <algorithm>
-#include <cmath>
 #include <deque>
-#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -94,6 +89,8 @@ class OpParamDef {
   }
   // For graph mode, where shapes may be unknown.
   OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>& /*formats*/) { return *this; }
+  // For the vendor's generated documentation.
+  OpParamDef& Comment(const char* /*text*/) { return *this; }
 
   OpParamDef& AutoContiguous() { return set(spec.strided, Spec::Strided::kMadeContiguous); }
   OpParamDef& IgnoreContiguous() { return set(spec.strided, Spec::Strided::kPassedAsItIs); }
@@ -125,6 +122,8 @@ class OpAttrDef {
     spec.is_required = option == REQUIRED;
     return *this;
   }
+
+  OpAttrDef& Comment(const char* /*text*/) { return *this; }
 
   OpAttrDef& Int() { return set(Kind::kInt); }
   OpAttrDef& Int(int64_t value) { return set(Kind::kInt, value); }
@@ -183,12 +182,14 @@ class OpAICoreConfig : public foothill::detail::TensorLists {
   explicit OpAICoreConfig(const char* /*soc_whose_flags_to_take*/) {}
 
   // These steer the graph compiler. A call through aclnn does not depend on them.
+  OpAICoreConfig& AsyncFlag(bool /*on*/) { return *this; }
   OpAICoreConfig& DynamicCompileStaticFlag(bool /*on*/) { return *this; }
   OpAICoreConfig& DynamicFormatFlag(bool /*on*/) { return *this; }
   OpAICoreConfig& DynamicRankSupportFlag(bool /*on*/) { return *this; }
   OpAICoreConfig& DynamicShapeSupportFlag(bool /*on*/) { return *this; }
   OpAICoreConfig& NeedCheckSupportFlag(bool /*on*/) { return *this; }
   OpAICoreConfig& PrecisionReduceFlag(bool /*on*/) { return *this; }
+  OpAICoreConfig& RangeLimitValue(const char* /*limit*/) { return *this; }
 
   // "opFile.value" names the kernel's file, and "opInterface.value" its entry.
   OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) {
@@ -200,6 +201,8 @@ class OpAICoreConfig : public foothill::detail::TensorLists {
 };
 
 class OpAICoreDef {
+  using GraphQuery = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
+
  public:
   OpAICoreDef& SetTiling(foothill::detail::TilingFunction function) {
     functions.tiling = function;
@@ -210,10 +213,15 @@ class OpAICoreDef {
     return *this;
   }
   // For graph mode.
-  OpAICoreDef& SetCheckSupport(ge::graphStatus (* /*function*/)(const ge::Operator&,
-                                                                ge::AscendString&)) {
+  OpAICoreDef& SetCheckSupport(GraphQuery /*function*/) { return *this; }
+  OpAICoreDef& SetCheckSupport(int32_t (* /*older_function*/)(const ge::Operator&,
+                                                              ge::AscendString&)) {
     return *this;
   }
+  OpAICoreDef& SetOpSelectFormat(GraphQuery /*function*/) { return *this; }
+  OpAICoreDef& SetOpSupportInfo(GraphQuery /*function*/) { return *this; }
+  OpAICoreDef& SetOpSpecInfo(GraphQuery /*function*/) { return *this; }
+
   OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {}) {
     configs.emplace_back(soc, config);
     return *this;
@@ -238,6 +246,10 @@ class OpDef : public foothill::detail::TensorLists {
   }
   OpDef& SetInferDataType(foothill::detail::InferDataTypeFunction function) {
     ai_core.functions.infer_dtype = function;
+    return *this;
+  }
+  // For graph mode.
+  OpDef& SetInferShapeRange(foothill::detail::InferShapeRangeFunction /*function*/) {
     return *this;
   }
   OpAICoreDef& AICore() { return ai_core; }

@@ -1,17 +1,13 @@
 // Registers an operator's tiling and inference functions from outside its OpDef.
 #pragma once
 
-// Host code often counts on getting these from the vendor's headers.
-#include <algorithm>
-#include <cmath>
 #include <cstdint>
-#include <cstdio>
 #include <initializer_list>
-#include <map>
-#include <memory>
 #include <type_traits>
 
+#include "exe_graph/runtime/infer_shape_range_context.h"
 #include "exe_graph/runtime/tiling_context.h"
+#include "foothill/detail/expected_names.h"
 #include "foothill/detail/module.h"
 
 namespace foothill::detail {
@@ -20,6 +16,7 @@ using TilingFunction = ge::graphStatus (*)(gert::TilingContext*);
 using TilingParseFunction = ge::graphStatus (*)(gert::TilingParseContext*);
 using InferShapeFunction = ge::graphStatus (*)(gert::InferShapeContext*);
 using InferDataTypeFunction = ge::graphStatus (*)(gert::InferDataTypeContext*);
+using InferShapeRangeFunction = ge::graphStatus (*)(gert::InferShapeRangeContext*);
 
 struct CompileInfoType {
   void* (*make)() = nullptr;
@@ -64,6 +61,10 @@ class __attribute__((visibility("default"))) OpImplRegisterV2 {
   OpImplRegisterV2& InferShape(foothill::detail::InferShapeFunction function);
   OpImplRegisterV2& InferDataType(foothill::detail::InferDataTypeFunction function);
   OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> positions);
+  // For graph mode.
+  OpImplRegisterV2& InferShapeRange(foothill::detail::InferShapeRangeFunction /*function*/) {
+    return *this;
+  }
 
  private:
   OpImplRegisterV2& set_parse(foothill::detail::TilingParseFunction function,

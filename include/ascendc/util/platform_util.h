@@ -12,6 +12,22 @@ constexpr uint32_t GetUbBlockSize(const Context* /*context*/) {
   return 32;
 }
 
+// The bytes in a vector register.
+template <class Context>
+constexpr uint32_t GetVRegSize(const Context* /*context*/) {
+  return 256;
+}
+
+template <class Context>
+uint32_t GetAicCoreNum(const Context* context) {
+  return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAic();
+}
+
+template <class Context>
+uint32_t GetWorkspaceSize(const Context* context) {
+  return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize();
+}
+
 template <class Context>
 uint32_t GetAivCoreNum(const Context* context) {
   return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv();

@@ -17,6 +17,16 @@ inline bool IsUnknownRank(const gert::Shape& shape) {
   return shape == gert::Shape{ge::UNKNOWN_DIM_NUM};
 }
 inline void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
+inline bool IsUnknownShape(const gert::Shape& shape) {
+  for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) {
+    if (shape[axis] == ge::UNKNOWN_DIM) return true;
+  }
+  return false;
+}
+inline void SetUnknownShape(int64_t rank, gert::Shape& shape) {
+  shape.SetDimNum(static_cast<size_t>(rank));
+  for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) shape[axis] = ge::UNKNOWN_DIM;
+}
 
 std::string ToString(const gert::Shape& shape);  // "[2, 3]"
 inline std::string ToString(ge::DataType dtype) {

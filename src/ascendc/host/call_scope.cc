@@ -56,8 +56,10 @@ aclnnStatus CallScope::add_current_error() noexcept {
   return status;
 }
 
+bool is_logged(LogLevel level) noexcept { return level == LogLevel::kError || is_printed(level); }
+
 void log_line(LogLevel level, LogSubject subject, Place place, const char* pattern, ...) noexcept {
-  if (level != LogLevel::kError && !is_printed(level)) return;
+  if (!is_logged(level)) return;
   std::array<char, 1024> words{};
   va_list arguments;
   va_start(arguments, pattern);

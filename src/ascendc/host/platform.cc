@@ -80,6 +80,30 @@ platform_ascendc::PlatformAscendC* platform_ascendc::PlatformAscendCManager::Get
   return found != nullptr ? &foothill::ascendc::info_of(*found).queries : nullptr;
 }
 
+bool fe::PlatFormInfos::GetPlatformRes(const std::string& section, const std::string& key,
+                                       std::string& value) const {
+  using enum LocalMemType;
+  const auto size = [&](LocalMemType memory) {
+    return std::to_string(chip.memory_bytes[static_cast<int>(memory)]);
+  };
+  const std::map<std::string, std::string> entries = {
+      {"version SoC_version", chip.name},
+      {"version Short_SoC_version", op::ToString(chip.version).GetString()},
+      {"version NpuArch", std::to_string(static_cast<uint32_t>(chip.architecture))},
+      {"SoCInfo ai_core_cnt", std::to_string(chip.cube_cores)},
+      {"SoCInfo cube_core_cnt", std::to_string(chip.cube_cores)},
+      {"SoCInfo vector_core_cnt", std::to_string(chip.vector_cores)},
+      {"SoCInfo l2_size", size(L2)},
+      {"AICoreSpec l0_a_size", size(L0_A)},
+      {"AICoreSpec l0_b_size", size(L0_B)},
+      {"AICoreSpec l0_c_size", size(L0_C)},
+      {"AICoreSpec l1_size", size(L1)},
+      {"AICoreSpec ub_size", size(UB)}};
+  const auto found = entries.find(section + " " + key);
+  if (found != entries.end()) value = found->second;
+  return found != entries.end();
+}
+
 ge::AscendString op::ToString(SocVersion version) {
   for (int family = 0; family < foothill::kChipFamilyCount; ++family) {
     if (foothill::ascendc::kVersions[family] != version) continue;

@@ -10,22 +10,56 @@
 #include "util/shape_util.h"
 
 namespace ge {
+namespace {
+
+struct GraphOnlyType {
+  DataType dtype;
+  const char* name;
+  int bits;  // 0 if it has no fixed size.
+};
+
+constexpr GraphOnlyType kGraphOnlyTypes[] = {{DT_DUAL_SUB_INT8, "DT_DUAL_SUB_INT8", 8},
+                                             {DT_DUAL_SUB_UINT8, "DT_DUAL_SUB_UINT8", 8},
+                                             {DT_QINT8, "DT_QINT8", 8},
+                                             {DT_QINT16, "DT_QINT16", 16},
+                                             {DT_QINT32, "DT_QINT32", 32},
+                                             {DT_QUINT8, "DT_QUINT8", 8},
+                                             {DT_QUINT16, "DT_QUINT16", 16},
+                                             {DT_RESOURCE, "DT_RESOURCE", 0},
+                                             {DT_STRING_REF, "DT_STRING_REF", 0},
+                                             {DT_DUAL, "DT_DUAL", 0},
+                                             {DT_VARIANT, "DT_VARIANT", 0},
+                                             {DT_UNDEFINED, "DT_UNDEFINED", 0},
+                                             {DT_INT2, "DT_INT2", 2},
+                                             {DT_UINT2, "DT_UINT2", 2}};
+
+const GraphOnlyType* graph_only(DataType dtype) {
+  const GraphOnlyType* found = std::ranges::find(kGraphOnlyTypes, dtype, &GraphOnlyType::dtype);
+  return found != std::end(kGraphOnlyTypes) ? found : nullptr;
+}
+
+int bits_in(DataType dtype) {
+  const GraphOnlyType* type = graph_only(dtype);
+  return type != nullptr ? type->bits : foothill::bits_of(op::ToAclDataType(dtype));
+}
+
+}  // namespace
 
 int GetSizeByDataType(DataType dtype) {
-  const int bits = foothill::bits_of(op::ToAclDataType(dtype));
+  const int bits = bits_in(dtype);
   if (bits == 0) return -1;
   return bits < 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
 }
 
 int64_t GetSizeInBytes(int64_t count, DataType dtype) {
-  int64_t bits = foothill::bits_of(op::ToAclDataType(dtype));
+  int64_t bits = bits_in(dtype);
   if (bits == 0 || count < 0 || __builtin_mul_overflow(bits, count, &bits)) return -1;
   return foothill::ceil_div<int64_t>(bits, 8);
 }
 
 std::string TypeUtils::DataTypeToSerialString(DataType dtype) {
-  return dtype == DT_UNDEFINED ? "DT_UNDEFINED"
-                               : "DT_" + foothill::name_of(op::ToAclDataType(dtype));
+  const GraphOnlyType* type = graph_only(dtype);
+  return type != nullptr ? type->name : "DT_" + foothill::name_of(op::ToAclDataType(dtype));
 }
 
 std::string TypeUtils::FormatToSerialString(Format format) {
@@ -74,6 +108,11 @@ DataType PromoteType(DataType left, DataType right) {
     return PromoteType(left, right == ge::DT_DOUBLE ? ge::DT_COMPLEX128 : ge::DT_COMPLEX64);
   }
   return left;
+}
+
+bool CanCast(DataType from, DataType to) {
+  const auto rank = [](DataType dtype) { return IsIntegralType(dtype) ? 2 : kind_of(dtype); };
+  return from == to || (rank(from) > 0 && rank(from) <= rank(to));
 }
 
 bool IsPrivateFormat(Format format) {

@@ -17,6 +17,9 @@ struct LogSubject {
   int status = 0;
 };
 
+// Whether such a line would be printed or kept.
+__attribute__((visibility("default"))) bool is_logged(LogLevel level) noexcept;
+
 // An error becomes part of the failing call's message. Lines are also printed if
 // ASCEND_SLOG_PRINT_TO_STDOUT is 1.
 __attribute__((visibility("default"), format(printf, 4, 5))) void log_line(
