@@ -9,8 +9,7 @@ install(DIRECTORY include/ ${FOOTHILL_GENERATED}/include/ DESTINATION include)
 install(FILES cmake/sdk/set_env.sh DESTINATION .)
 install(FILES LICENSE DESTINATION share/doc/foothill)
 install(DIRECTORY DESTINATION opp/vendors)
-install(FILES cmake/sdk/ascendc.cmake DESTINATION compiler/tikcpp/ascendc_kernel_cmake)
-install(FILES cmake/sdk/FoothillKernels.cmake DESTINATION lib64/cmake/Foothill)
+install(FILES cmake/sdk/FoothillKernels.cmake cmake/sdk/ascendc.cmake DESTINATION lib64/cmake/Foothill)
 
 write_basic_package_version_file(FoothillConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT Foothill NAMESPACE Foothill:: FILE FoothillTargets.cmake
@@ -25,6 +24,8 @@ foreach(folder tools/tikicpulib/lib/cmake share/cmake/tikicpulib)
   install(FILES cmake/sdk/tikicpulibConfig.cmake DESTINATION ${folder})
 endforeach()
 
+install(DIRECTORY cmake/sdk/ASC DESTINATION share/cmake)
+install(CODE "set(foothill_processor ${CMAKE_SYSTEM_PROCESSOR})")
 install(SCRIPT cmake/sdk/vendor_paths.cmake)
 if(SKBUILD)
   install(SCRIPT cmake/sdk/without_links.cmake)

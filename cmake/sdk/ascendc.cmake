@@ -1,4 +1,5 @@
-# The functions that kernel builds written for the vendor's toolkit call, at the path they include.
+# The functions that kernel builds written for the vendor's toolkit call. They find this file
+# through those that vendor_paths.cmake writes.
 find_package(Foothill REQUIRED CONFIG PATHS "${CMAKE_CURRENT_LIST_DIR}/../../.." NO_DEFAULT_PATH)
 
 # Such builds name the SDK's libraries bare, as `ascendcl`.
@@ -22,6 +23,23 @@ endmacro()
 macro(ascendc_include_directories)
   target_include_directories(${ARGV})
 endmacro()
+
+# ascendc_compile_options(<target> <scope> <option>...)
+#
+# The options never reach the target's users, whose compiler would not know the vendor's.
+function(ascendc_compile_options target)
+  list(FILTER ARGN EXCLUDE REGEX "^(PRIVATE|PUBLIC|INTERFACE)$")
+  # CMake would split no "SHELL:" for the launchers' headers, and would drop a second -mllvm.
+  list(TRANSFORM ARGN REPLACE "^SHELL:(.*)" "\\1")
+  string(REGEX REPLACE "-mllvm[; ]+" "-mllvm=" options "${ARGN}")
+  string(REGEX REPLACE " +-" ";-" options "${options}")
+  target_compile_options(${target} PRIVATE ${options})
+endfunction()
+
+function(ascendc_fatbin_library name)
+  message(FATAL_ERROR "${name}: Foothill can neither make nor load a device's binary. "
+                      "Use ascendc_library.")
+endfunction()
 
 if(NOT TARGET host_intf_pub)
   add_library(host_intf_pub INTERFACE IMPORTED)

@@ -19,6 +19,49 @@ foreach(library tiling_api register platform)
   foothill_link(lib64/lib${library}.so libascendc.so)
 endforeach()
 
+# Foothill has no such libraries, but what builds want of them is in these. They are linker scripts
+# with the names of archives, so that no program ever loads one in place of its own.
+function(foothill_stand_in library)
+  foreach(name ${ARGN})
+    file(WRITE "${root}/lib64/lib${name}.a" "INPUT(lib${library}.so)\n")
+  endforeach()
+endfunction()
+foothill_stand_in(ascendcl
+  ascend_dump ascendalog c_sec error_manager mmpa profapi runtime slog unified_dlog)
+foothill_stand_in(ascendc
+  ascendc_runtime exe_graph graph_base metadef opp_registry rt2_registry)
+
+# Writes a file in which <UP> is the way from its folder to the SDK's.
+function(foothill_write_relative path contents)
+  cmake_path(GET path PARENT_PATH folder)
+  string(REGEX REPLACE "[^/]+" ".." UP "${folder}")
+  string(REPLACE "<UP>" "${UP}" contents "${contents}")
+  file(WRITE "${root}/${path}" "${contents}")
+endfunction()
+
+set(platform ${foothill_processor}-linux)
+foreach(folder compiler/tikcpp/ascendc_kernel_cmake tools/tikcpp/ascendc_kernel_cmake
+               ${platform}/tikcpp/ascendc_kernel_cmake ascendc_devkit/tikcpp/samples/cmake)
+  foothill_write_relative(${folder}/ascendc.cmake [[
+include("${CMAKE_CURRENT_LIST_DIR}/<UP>/lib64/cmake/Foothill/ascendc.cmake")
+]])
+endforeach()
+foothill_link(compiler/tikcpp/tikcfw ../../include/ascendc)
+foothill_link(compiler/tikcpp/include ../../include/ascendc)
+foothill_link(${platform}/include ../include)
+
+# Scripts and not links, which a wheel would turn into copies that cannot find the SDK.
+foreach(folder bin compiler/ccec_compiler/bin tools/ccec_compiler/bin ${platform}/ccec_compiler/bin)
+  foreach(name bisheng ccec)
+    foothill_write_relative(${folder}/${name} [[
+#!/bin/sh
+exec "$(dirname "$(readlink -f "$0")")/<UP>/libexec/foothill-kernel-compiler" bisheng "$@"
+]])
+    file(CHMOD "${root}/${folder}/${name}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+         GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  endforeach()
+endforeach()
+
 # The vendor's script is in the folder above the SDK. That folder is ours to write to only when
 # the SDK has the vendor's name for it, or is the one that build.sh makes.
 get_filename_component(absolute_root "${root}" ABSOLUTE)

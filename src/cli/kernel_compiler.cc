@@ -1,7 +1,9 @@
-// libexec/foothill-kernel-compiler, which the SDK's CMake files call. It is no promise to users.
+// libexec/foothill-kernel-compiler, which the SDK's CMake files and scripts call.
+// It is no promise to users.
 //
 //   compile CHIP COMMAND...                       stands in front of a compiler's command
 //   headers CHIP FOLDER COMMAND... -- SOURCE...   writes the aclrtlaunch_ headers, and FOLDER.d
+//   bisheng WORD...                               is the SDK's bisheng and ccec
 //   chips                                         lists each chip's name with its flags
 //
 // CHIP is "any" where the build names none.
@@ -9,21 +11,18 @@
 #include <cstdio>
 
 #include "base/error.h"
+#include "cli/bisheng.h"
 #include "cli/compiler.h"
 #include "cli/file_stamp.h"
 #include "cli/kernel_compilation.h"
 #include "cli/make_rules.h"
+#include "cli/missing/diagnostics.h"
 #include "cli/program_scan.h"
 #include "cli/standard_streams.h"
+#include "cli/vendor_flags.h"
 
 namespace foothill::cli {
 namespace {
-
-bool run_tool(const Command& command) {
-  const Outcome outcome = run_to_end(command);
-  std::fwrite(outcome.diagnostics.data(), 1, outcome.diagnostics.size(), stderr);
-  return outcome.succeeded;
-}
 
 const Chip* chip_named(const std::string& name) {
   const Chip* chip = find_chip(name);
@@ -60,8 +59,9 @@ ProgramScan scan(const Compilation& compilation) {
   return scan_program({compilation.source}, folders);
 }
 
-Compilation for_kernels(Compilation compilation, const Chip* chip) {
-  const Command flags = kernel_flags(chip);
+Compilation for_kernels(Compilation compilation, const Chip* chip, const VendorFlags& vendor) {
+  Command flags = kernel_flags(vendor.chip(chip));
+  append(flags, vendor.for_compiler());
   compilation.flags.insert(compilation.flags.begin(), flags.begin(), flags.end());
   return compilation;
 }
@@ -76,23 +76,27 @@ bool make_backdated(const fs::path& product, FunctionRef<bool()> make) {
   return true;
 }
 
-bool compile(const Chip* chip, const Command& words) {
+bool compile(const Chip* chip, Command words) {
+  const VendorFlags vendor(words);
   const Compilation compilation = read_command(words);
-  if (compilation.source.empty() || !scan(compilation).has_kernel_code()) {
-    become(find_program(words[0]).value_or(words[0]), words);
-  }
+  const ProgramScan found = compilation.source.empty() ? ProgramScan() : scan(compilation);
+  if (!found.has_kernel_code()) become(find_program(words[0]).value_or(words[0]), words);
   remove_abandoned_drafts(compilation.object.parent_path(), compilation.object.filename());
   return make_backdated(compilation.object, [&] {
-    return compile_kernels(for_kernels(compilation, chip), true, &run_tool);
+    return compile_kernels(for_kernels(compilation, chip, vendor), true, [&](const Command& tool) {
+      return run_showing_missing_names(tool, found.paths());
+    });
   });
 }
 
-bool write_headers(const Chip* chip, const fs::path& folder, const Command& words) {
+bool write_headers(const Chip* chip, const fs::path& folder, Command words) {
+  const VendorFlags vendor(words);
   const auto divider = std::ranges::find(words, "--");
-  Compilation common = for_kernels(read_command({words.begin(), divider}), chip);
+  Compilation common = for_kernels(read_command({words.begin(), divider}), chip, vendor);
   common.object = folder.string() + ".o";
   std::vector<Compilation> kernels;
   std::set<std::string> included;
+  std::vector<fs::path> files;
   std::string rule = escaped_for_make(folder / kLaunchersHeader) + ":";
   for (auto source = divider; source != words.end() && ++source != words.end();) {
     common.source = fs::absolute(*source);
@@ -100,13 +104,17 @@ bool write_headers(const Chip* chip, const fs::path& folder, const Command& word
     if (found.has_kernel_code()) kernels.push_back(common);
     included.merge(found.launcher_headers());
     for (const auto& [file, contents] : found.files) {
-      if (file.parent_path() != folder) rule += " " + escaped_for_make(file);
+      if (file.parent_path() == folder) continue;
+      rule += " " + escaped_for_make(file);
+      files.push_back(file);
     }
   }
   replace_file(folder.string() + ".d", rule + "\n");
   remove_abandoned_drafts(folder.parent_path(), common.object.filename());
   return make_backdated(folder / kLaunchersHeader, [&] {
-    return write_launcher_headers(folder, kernels, included, &run_tool);
+    return write_launcher_headers(folder, kernels, included, [&](const Command& tool) {
+      return run_showing_missing_names(tool, files);
+    });
   });
 }
 
@@ -126,6 +134,7 @@ bool dispatch(const Command& words) {
     return compile(chip_named(words[1]), {words.begin() + 2, words.end()});
   if (words.size() > 3 && words[0] == "headers")
     return write_headers(chip_named(words[1]), words[2], {words.begin() + 3, words.end()});
+  if (!words.empty() && words[0] == "bisheng") return run_bisheng({words.begin() + 1, words.end()});
   if (words.size() == 1 && words[0] == "chips") return list_chips();
   refuse("this program is for the SDK's CMake files: see foothill_add_kernels");
 }

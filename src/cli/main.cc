@@ -30,6 +30,8 @@ Other FLAGS go to the compiler, which is $CXX or else c++:
   -I DIR, -D NAME[=VALUE], -U NAME, -L DIR, -l NAME
   -O..., -g..., -std=..., -W..., -f..., -m...      The default is -O2 -g -std=gnu++17,
                                                    and -O1 for Ascend C.
+
+The flags of the vendor's compiler, such as --npu-arch and --cce-auto-sync=off, are taken too.
 )";
 
 constexpr const char* kPythonHelp = R"(Usage: foothill python [FLAGS] ARGS
@@ -70,7 +72,10 @@ int run_command(const Command& words) {
 CLI::App* add_build_command(CLI::App& app, const char* name, const char* summary,
                             BuildRequest& request) {
   CLI::App* command = app.add_subcommand(name, summary);
-  command->add_option("DIR", request.folder, "The folder with op_host/ and op_kernel/")->required();
+  command
+      ->add_option("DIR", request.folders,
+                   "Folders with op_host/ and op_kernel/, or that hold such")
+      ->required();
   command->add_option("--soc", request.soc, "The chip. By default FOOTHILL_SOC, or from AddConfig")
       ->type_name("CHIP");
   command->add_option("--output", request.output, "Where vendors/ goes. By default DIR/build_out")
@@ -85,6 +90,10 @@ CLI::App* add_build_command(CLI::App& app, const char* name, const char* summary
                  "Only the columns that start with these dtypes, such as float,float16");
   add_repeatable("-D", request.definitions, "NAME[=VALUE]", "Define a macro");
   add_repeatable("-I", request.include_folders, "FOLDER", "Search a folder for headers");
+  command->add_flag("--keep-going", request.keep_going,
+                    "If some operators fail, still make a package of the others");
+  command->footer(
+      "The flags of the vendor's compiler, such as --cce-auto-sync=off, are taken too.");
   return command;
 }
 
@@ -120,8 +129,10 @@ int dispatch(int argc, char** argv) {
       add_build_command(app, "test-op", "Build a project, and run its examples and tests", request);
   const CLI::App* where = app.add_subcommand("sdk", "Print the SDK's folder, which has set_env.sh");
   app.require_subcommand(0, 1);
+  Command words(argv + std::min(argc, 1), argv + argc);
+  if (command == "build-op" || command == "test-op") request.vendor_flags = VendorFlags(words);
   try {
-    app.parse(argc, argv);
+    app.parse(Command(words.rbegin(), words.rend()));
   } catch (const CLI::Success& done) {
     return app.exit(done);
   }
@@ -130,7 +141,7 @@ int dispatch(int argc, char** argv) {
     // A faulty project is a failure, and not bad usage.
     return run_main(kFailure, [&] {
       if (*start) new_op(name);
-      if (*build) build_op(request);
+      if (*build) return build_op(request).is_whole ? 0 : kFailure;
       return !*test || test_op(request) ? 0 : kFailure;
     });
   }

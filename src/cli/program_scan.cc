@@ -22,6 +22,13 @@ bool is_kernel_header(const SourceScan::Name& header) {
 
 }  // namespace
 
+std::vector<fs::path> ProgramScan::paths() const {
+  std::vector<fs::path> all;
+  all.reserve(files.size());
+  for (const auto& [file, scan] : files) all.push_back(file);
+  return all;
+}
+
 bool ProgramScan::has_kernel_code() const {
   return any_file(*this, [](const SourceScan& scan) {
     return scan.has_kernel_words || std::ranges::any_of(scan.includes, is_kernel_header);

@@ -17,6 +17,7 @@ struct ProgramScan {
   // No dependency file shows what .incbin reads, or what a __has_include of a macro looks for.
   bool has_unnamed_inputs = false;
 
+  std::vector<fs::path> paths() const;  // Of `files`.
   bool has_kernel_code() const;
   bool runs_kernels_directly() const;  // With ICPU_RUN_KF.
   bool uses_launchers() const;         // ACLRT_LAUNCH_KERNEL, or the functions that it names.

@@ -14,7 +14,7 @@
 #include "cli/kernel_compilation.h"
 #include "cli/launch.h"
 #include "cli/make_rules.h"
-#include "cli/missing/missing.h"
+#include "cli/missing/diagnostics.h"
 #include "cli/program_scan.h"
 #include "cli/run_inputs.h"
 #include "opbase/custom_packages.h"
@@ -119,23 +119,7 @@ class Build {
   }
 
   void explain_failure() const {
-    std::vector<fs::path> files;
-    files.reserve(program_.files.size());
-    for (const auto& [file, scan] : program_.files) files.push_back(file);
-    std::vector<MissingName> missing = find_missing(files).missing;
-    // The scan also sees code that the preprocessor leaves out.
-    std::erase_if(missing, [&](const MissingName& entry) {
-      return diagnostics_.find(entry.name.substr(entry.name.rfind(':') + 1)) == std::string::npos;
-    });
-    for (const MissingName& entry : missing) {
-      std::fputs(text("foothill: error: {}:{}: Foothill does not have {}\n", entry.file.string(),
-                      entry.line, entry.name)
-                     .c_str(),
-                 stderr);
-    }
-    std::fputs(missing.empty() ? "foothill: error: the build failed\n"
-                               : "  `foothill ops` lists the operators that it has.\n",
-               stderr);
+    if (!has_named_cause_) std::fputs("foothill: error: the build failed\n", stderr);
   }
 
  private:
@@ -146,15 +130,16 @@ class Build {
     return outcome.succeeded;
   }
 
-  void show_diagnostics() const {
-    std::fwrite(diagnostics_.data(), 1, diagnostics_.size(), stderr);
-  }
-
-  bool run_tool(const Command& command) {
-    const bool succeeded = run_quietly(command);
-    show_diagnostics();
+  // Returns `succeeded`.
+  bool show_diagnostics(bool succeeded) {
+    const std::string shown =
+        succeeded ? diagnostics_ : with_missing_names(diagnostics_, program_.paths());
+    has_named_cause_ = shown != diagnostics_;
+    std::fwrite(shown.data(), 1, shown.size(), stderr);
     return succeeded;
   }
+
+  bool run_tool(const Command& command) { return show_diagnostics(run_quietly(command)); }
 
   void note_dependencies(const fs::path& rule) {
     const std::vector<fs::path> files = prerequisites_of(is_file(rule) ? read_file(rule) : "");
@@ -173,8 +158,7 @@ class Build {
     if (!linked && diagnostics_.find("--dependency-file") != std::string::npos) {
       linked = run_quietly(plain);
     }
-    show_diagnostics();
-    if (!linked) return false;
+    if (!show_diagnostics(linked)) return false;
     for (const fs::path& file : linked_files_of(is_file(rule.path()) ? read_file(rule.path()) : ""))
       linked_files_.insert(file);
     draft.commit();
@@ -194,7 +178,7 @@ class Build {
 
   Compilation compilation_of(const fs::path& source, const std::string& object) const {
     Command flags = kernel_sources_.contains(source)
-                        ? kernel_flags(chip_in_environment())
+                        ? kernel_flags(request_.vendor_flags.chip(chip_in_environment()))
                         : Command{"-O2", "-g", "-fno-optimize-sibling-calls"};
     flags.emplace_back("-pthread");
     append(flags, direct_launch_flags());
@@ -247,6 +231,7 @@ class Build {
   std::set<fs::path> read_files_;
   std::set<fs::path> linked_files_;
   bool lacks_dependencies_ = false;
+  bool has_named_cause_ = false;
   std::string diagnostics_;  // Of the tool that ran last.
 };
 

@@ -40,11 +40,13 @@ bool is_flag_of(const std::string& word, std::string_view letters) {
 
 }  // namespace
 
-RunRequest parse_run_request(const Command& words) {
+RunRequest parse_run_request(Command words) {
   RunRequest request;
-  const auto end = std::find(words.begin(), words.end(), "--");
-  if (end != words.end()) request.program_arguments.assign(end + 1, words.end());
-  for (auto next = words.begin(); next != end;) {
+  request.vendor_flags = VendorFlags(words);
+  request.compiler_flags = request.vendor_flags.for_compiler();
+  const auto end = std::find(words.cbegin(), words.cend(), "--");
+  if (end != words.cend()) request.program_arguments.assign(end + 1, words.cend());
+  for (auto next = words.cbegin(); next != end;) {
     const std::string& word = *next++;
     if (!word.starts_with('-')) {
       add_file(request, word);

@@ -5,6 +5,7 @@
 
 #include "cli/process.h"
 #include "cli/setting_flags.h"
+#include "cli/vendor_flags.h"
 
 namespace foothill::cli {
 
@@ -20,10 +21,11 @@ struct RunRequest {
   std::string cxx_standard = "-std=gnu++17";
   Command program_arguments;
   Variables settings;
+  VendorFlags vendor_flags;
 };
 
 // The flags are a compiler's, where order matters and values may be attached, which an option
 // parser's rules do not fit.
-RunRequest parse_run_request(const Command& words);
+RunRequest parse_run_request(Command words);
 
 }  // namespace foothill::cli

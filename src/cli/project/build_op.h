@@ -1,23 +1,27 @@
 // `foothill build-op`.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "cli/project/kernels.h"
 #include "cli/project/layout.h"
+#include "cli/vendor_flags.h"
 
 namespace foothill::cli {
 
 struct BuildRequest {
-  std::string folder;
+  std::vector<std::string> folders;
   std::string soc;
   std::string output;
   std::string vendor;
   bool install = false;
+  bool keep_going = false;
   std::vector<std::string> dtypes;
   std::vector<std::string> definitions;
   std::vector<std::string> include_folders;
+  VendorFlags vendor_flags;
 };
 
 struct BuiltProject {
@@ -25,9 +29,12 @@ struct BuiltProject {
   fs::path package;
   // Each operator's kernel, and the first of its columns that was built.
   std::vector<std::pair<Kernel, int>> kernels = {};
+  // What only its kernel is compiled with, by the operator's type.
+  std::map<std::string, Command> kernel_options = {};
+  bool is_whole = true;  // Or else `keep_going` has left out what failed.
 };
 
-// Fails, naming the file and the cause, and then leaves an earlier package as it was.
+// Fails, naming each faulty file and the cause, and then leaves an earlier package as it was.
 BuiltProject build_op(const BuildRequest& request);
 
 }  // namespace foothill::cli

@@ -7,11 +7,14 @@
 #include <atomic>
 #include <chrono>
 #include <cstdio>
+#include <iomanip>
+#include <sstream>
 #include <thread>
 
 #include "base/error.h"
 #include "cli/compiler.h"
 #include "cli/digest.h"
+#include "cli/missing/diagnostics.h"
 
 namespace foothill::cli {
 namespace {
@@ -21,6 +24,25 @@ constexpr std::chrono::hours kUnusedLife{24};
 
 // A compiler takes some hundreds of megabytes.
 constexpr size_t kMostJobs = 16;
+
+// The files that its line markers name, without the system's and the SDK's.
+std::vector<fs::path> own_files_of(const std::string& preprocessed) {
+  const std::string sdk = sdk_root() / "";
+  std::set<fs::path> files;
+  std::istringstream lines(preprocessed);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("# 1 \"")) continue;
+    std::string name;
+    std::string marks;
+    std::istringstream marker(line.substr(std::string_view("# 1 ").size()));
+    std::getline(marker >> std::quoted(name), marks);
+    // Other operators' folders count as the system's too, but they are not in an include/.
+    const bool is_system =
+        marks.find('3') != std::string::npos && name.find("/include/") != std::string::npos;
+    if (!is_system && !name.starts_with(sdk) && is_file(name)) files.insert(name);
+  }
+  return {files.begin(), files.end()};
+}
 
 }  // namespace
 
@@ -39,14 +61,15 @@ ObjectCache::ObjectCache(const fs::path& project)
   }
 }
 
-void ObjectCache::run(Command arguments, const std::string& what) {
+void ObjectCache::run(Command arguments, const std::string& what,
+                      FunctionRef<std::vector<fs::path>()> sources) {
   arguments.insert(arguments.begin(), compiler_.begin(), compiler_.end());
   if (isatty(STDERR_FILENO) != 0) arguments.emplace_back("-fdiagnostics-color=always");
   const Outcome outcome = run_to_end(arguments);
+  const std::string shown =
+      outcome.succeeded ? outcome.diagnostics : with_missing_names(outcome.diagnostics, sources());
   const std::lock_guard lock(mutex_);
-  if (printed_.insert(outcome.diagnostics).second) {
-    std::fwrite(outcome.diagnostics.data(), 1, outcome.diagnostics.size(), stderr);
-  }
+  if (printed_.insert(shown).second) std::fwrite(shown.data(), 1, shown.size(), stderr);
   if (!outcome.succeeded) refuse("cannot build {}", what);
 }
 
@@ -55,7 +78,7 @@ std::string ObjectCache::preprocess(const fs::path& source, const Command& flags
   const Draft scratch(products_ / "preprocessed");
   Command arguments = flags;
   append(arguments, {"-E", "-x", "c++", source, "-o", scratch.path()});
-  run(arguments, what);
+  run(arguments, what, [&] { return std::vector{source}; });
   std::string preprocessed = read_file(scratch.path());
   // g++ notes the working folder, which changes nothing, as every path is absolute.
   const std::string note = text("# 1 \"{}//\"\n", fs::current_path().string());
@@ -93,7 +116,7 @@ fs::path ObjectCache::compile(const std::string& preprocessed, const Command& fl
     append(arguments, {"-Wno-tautological-compare", "-Wno-parentheses", "-Wno-unused-value"});
     append(arguments, {"-o", draft, "-x", "c++-cpp-output", source.path(), "-x", "none"});
     append(arguments, link_flags.empty() ? Command{"-c"} : link_flags);
-    run(arguments, what);
+    run(arguments, what, [&] { return own_files_of(preprocessed); });
   };
   return make_once(joined(flags) + joined(link_flags) + preprocessed,
                    link_flags.empty() ? ".o" : ".so", make);
@@ -105,7 +128,7 @@ fs::path ObjectCache::link(const std::vector<fs::path>& objects, const Command& 
   append(arguments, flags);
   return make_once(joined(arguments), ".so", [&](const fs::path& draft) {
     append(arguments, {"-o", draft});
-    run(arguments, what);
+    run(arguments, what, [] { return std::vector<fs::path>(); });
   });
 }
 

@@ -33,7 +33,9 @@ class ObjectCache {
                 const std::string& what);
 
  private:
-  void run(Command arguments, const std::string& what);
+  // `sources` is only called if the tool fails, to look for names that Foothill lacks.
+  void run(Command arguments, const std::string& what,
+           FunctionRef<std::vector<fs::path>()> sources);
   fs::path make_once(const std::string& recipe, const char* extension,
                      FunctionRef<void(const fs::path& draft)> make);
 

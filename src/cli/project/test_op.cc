@@ -77,7 +77,7 @@ void add_programs(const Layout& layout, const fs::path& suite, std::vector<Progr
   for (const Source& source : sources) {
     if (source.starts_a_program()) programs.push_back({source.path, {source}});
   }
-  Program shared{layout.root() / suite, {}};
+  Program shared{suite, {}};
   for (const Source& source : sources) {
     const auto includes_it = [&](const Source& other) {
       return other.includes.contains(source.path.filename());
@@ -121,6 +121,7 @@ void add_kernel(const BuiltProject& project, const Program& program, RunRequest&
     if (!is_included) request.sources.push_back(kernel.source);
     append(request.compiler_flags, kernel_flags(kernel.chip));
     append(request.compiler_flags, {"-include", kernel.prelude});
+    append(request.compiler_flags, project.kernel_options.at(kernel.definition->type));
     for (const auto& macro : kernel.macros(column)) {
       if (program.any([&](const Source& source) { return source.macros.contains(macro.first); })) {
         continue;
@@ -142,11 +143,15 @@ RunRequest request_for(const BuildRequest& options, const BuiltProject& project,
   for (const std::string& definition : options.definitions) {
     request.compiler_flags.push_back("-D" + definition);
   }
-  const fs::path tested_part = runs_a_kernel ? project.layout.root() / "op_kernel" : program.name;
+  const fs::path tested_part =
+      runs_a_kernel ? project.layout.operator_folder_of(program.name) / "op_kernel" : program.name;
   request.include_folders.assign(options.include_folders.begin(), options.include_folders.end());
   request.include_folders.push_back(project.package / kPackageHeaders);
   for (const fs::path& folder : project.layout.include_folders_for(tested_part)) {
     request.include_folders.push_back(folder);
+  }
+  for (const fs::path& folder : project.layout.last_include_folders_for(tested_part)) {
+    request.compiler_flags.push_back("-idirafter" + folder.string());
   }
   if (program.any(&Source::uses_googletest)) {
     if (!program.any(&Source::has_main)) request.libraries.emplace_back("gtest_main");
@@ -203,11 +208,13 @@ bool test_op(const BuildRequest& request) {
   flush_output();
   std::vector<Program> programs;
   for (const char* suite : {"examples", "tests/ut", "tests/st"}) {
-    add_programs(project.layout, suite, programs);
+    for (const fs::path& folder : project.layout.operator_folders()) {
+      add_programs(project.layout, folder / suite, programs);
+    }
   }
   if (programs.empty()) {
     refuse("{} has nothing to run: examples/, tests/ut and tests/st hold no C++ program{}",
-           request.folder, project.layout.skipped_text());
+           join(request.folders, " and "), project.layout.skipped_text());
   }
 
   point_programs_at(request, project.package);
@@ -225,7 +232,7 @@ bool test_op(const BuildRequest& request) {
     passed += failure.empty() ? 1 : 0;
   }
   say(text("{} of {} programs passed", passed, programs.size()));
-  return passed == programs.size();
+  return passed == programs.size() && project.is_whole;
 }
 
 }  // namespace foothill::cli
