@@ -3,14 +3,11 @@
 #include <optional>
 
 #include "base/error.h"
+#include "cli/core_builds.h"
 #include "cli/kernel_source.h"
 
 namespace foothill::cli {
 namespace {
-
-fs::path preprocessed_file(const Compilation& compilation) {
-  return compilation.object.string() + ".ii";
-}
 
 bool run_noting_dependencies(Command command, const Compilation& compilation, RunTool run_tool) {
   if (compilation.dependency_file.empty()) return run_tool(command);
@@ -20,35 +17,6 @@ bool run_noting_dependencies(Command command, const Compilation& compilation, Ru
   // The user's own flags may have sent it elsewhere.
   if (is_file(rule.path())) rule.commit();
   return true;
-}
-
-std::optional<std::string> preprocess(const Compilation& compilation, RunTool run_tool) {
-  const Draft output(preprocessed_file(compilation));
-  Command command = compilation.compiler;
-  append(command, compilation.flags);
-  append(command, compilation.dependency_flags);
-  // The device's compiler knows the qualifiers and <<<>>> without any header.
-  append(command, {kKeepEntryMarks, "-include", sdk_root() / "include/ascendc/language/launch.h",
-                   "-E", "-x", "c++", compilation.source, "-o", output.path()});
-  if (!run_noting_dependencies(command, compilation, run_tool)) return std::nullopt;
-  return read_file(output.path());
-}
-
-// Clang warns of these when its input is already preprocessed.
-Command without_preprocessor_flags(const Command& flags) {
-  Command kept;
-  for (size_t i = 0; i < flags.size(); ++i) {
-    const std::string& flag = flags[i];
-    const bool is_short =
-        flag.starts_with("-I") || flag.starts_with("-D") || flag.starts_with("-U");
-    if (flag == "-isystem" || flag == "-iquote" || flag == "-include" ||
-        (is_short && flag.size() == 2)) {
-      ++i;
-    } else if (!is_short) {
-      kept.push_back(flag);
-    }
-  }
-  return kept;
 }
 
 std::string header_of(const std::string& kernel) { return text("aclrtlaunch_{}.h", kernel); }
@@ -73,14 +41,8 @@ bool compile_plainly(const Compilation& compilation, RunTool run_tool) {
 }
 
 bool compile_kernels(const Compilation& compilation, bool define_launchers, RunTool run_tool) {
-  const std::optional<std::string> preprocessed = preprocess(compilation, run_tool);
-  if (!preprocessed) return false;
-  const Draft rewritten(preprocessed_file(compilation));
-  replace_file(rewritten.path(), rewrite_kernel_source(*preprocessed, define_launchers));
-  Command flags = without_preprocessor_flags(compilation.flags);
-  append(flags, {"-x", "c++-cpp-output"});
-  return compile_plainly({compilation.compiler, flags, rewritten.path(), compilation.object},
-                         run_tool);
+  const std::optional<KernelText> kernel = preprocess_kernel(compilation, run_tool);
+  return kernel && compile_kernel_text(*kernel, compilation, define_launchers, run_tool);
 }
 
 bool write_launcher_headers(const fs::path& folder, const std::vector<Compilation>& kernels,
@@ -94,7 +56,7 @@ bool write_launcher_headers(const fs::path& folder, const std::vector<Compilatio
 
   std::vector<Launcher> launchers;
   for (const Compilation& kernel : kernels) {
-    const std::optional<std::string> preprocessed = preprocess(kernel, run_tool);
+    const std::optional<std::string> preprocessed = preprocess_entries(kernel, run_tool);
     if (!preprocessed) return false;
     for (Launcher& launcher : launchers_of(find_kernel_entries(*preprocessed)))
       launchers.push_back(std::move(launcher));

@@ -1,11 +1,13 @@
 #include "cli/kernel_source.h"
 
 #include <algorithm>
-#include <set>
+#include <optional>
 
 #include "base/error.h"
+#include "cli/kernel_cores.h"
 #include "cli/kernel_spellings.h"
 #include "cli/preprocessed_code.h"
+#include "cli/source_scan.h"
 #include "cli/tokens.h"
 
 namespace foothill::cli {
@@ -21,14 +23,30 @@ bool is_builtin_type_word(std::string_view word) {
   return kWords.contains(word);
 }
 
+// Passes over the bounds and parameters after a name, and into a group such as (*name).
+size_t end_of_name(const PreprocessedCode& code, size_t first, size_t end) {
+  while (code[end - 1] == "]" || code[end - 1] == ")") {
+    const size_t open = code.partner(end - 1);
+    if (open == kNone || open <= first || code[open - 1] == "decltype") break;
+    end = code[open] == "(" && (code[open + 1] == "*" || code[open + 1] == "&") ? end - 1 : open;
+  }
+  return end;
+}
+
 Declared declared_in(const PreprocessedCode& code, size_t first, size_t end) {
+  static const std::set<std::string_view> kNoTypes = {"[", "const", "volatile", "struct"};
+  for (size_t i = first + 1; i < end; ++i) {
+    if (code[i] == "__attribute__" && code.after(i + 1) == end) end = i;
+  }
+  const size_t last = end_of_name(code, first, end) - 1;
   size_t type_words = 0;
-  for (size_t i = first; i + 1 < end; ++i)
-    type_words += code[i] != "const" && code[i] != "struct" ? 1 : 0;
-  const bool is_named = type_words > 0 && is_word(code[end - 1]) &&
-                        !is_builtin_type_word(code[end - 1]) && code[end - 2] != ":";
-  return {code.text_of(first, is_named ? end - 1 : end),
-          std::string(is_named ? code[end - 1] : "")};
+  for (size_t i = first; i < last; i = code.after(i))
+    type_words += kNoTypes.contains(code[i]) ? 0 : 1;
+  const bool is_named = type_words > 0 && is_word(code[last]) &&
+                        !is_builtin_type_word(code[last]) &&
+                        !code[last].starts_with("__restrict") && code[last - 1] != ":";
+  if (!is_named) return {code.text_of(first, end), "", last};
+  return {code.text_of(first, last) + code.text_of(last + 1, end), std::string(code[last]), last};
 }
 
 // The declarations between two brackets, without their defaults.
@@ -62,11 +80,23 @@ std::string namespace_opened_at(const PreprocessedCode& code, size_t brace) {
   return code[first - 1] == "namespace" && first < brace ? code.text_of(first, brace) + "::" : "";
 }
 
+size_t start_of_declaration(const PreprocessedCode& code, size_t token) {
+  while (!ends_declaration(code[token - 1])) --token;
+  return token;
+}
+
+// Whether the declaration with this token has one of the words before its body.
+bool head_has(const PreprocessedCode& code, size_t token,
+              std::initializer_list<std::string_view> words) {
+  for (size_t i = start_of_declaration(code, token); !ends_declaration(code[i]); ++i) {
+    if (std::ranges::count(words, code[i]) > 0) return true;
+  }
+  return false;
+}
+
 // What the qualifiers around an entry's mark say.
 std::string task_type_at(const PreprocessedCode& code, size_t mark) {
-  size_t i = mark;
-  while (!ends_declaration(code[i - 1])) --i;
-  for (; !ends_declaration(code[i]); ++i) {
+  for (size_t i = start_of_declaration(code, mark); !ends_declaration(code[i]); ++i) {
     if (code[i] == "__vector__") return "::KERNEL_TYPE_AIV_ONLY";
     if (code[i] == "__cube__") return "::KERNEL_TYPE_AIC_ONLY";
     if (code[i] == "__mix__" && code[i + 1] == "(")
@@ -76,26 +106,49 @@ std::string task_type_at(const PreprocessedCode& code, size_t mark) {
   return "";
 }
 
-std::vector<KernelEntry> entries_in(const PreprocessedCode& code) {
-  std::vector<KernelEntry> entries;
+// Nothing if the mark is that of a mere declaration.
+std::optional<KernelEntry> definition_at(const PreprocessedCode& code, size_t mark,
+                                         const std::string& scope) {
+  const size_t name = name_after(code, mark);
+  if (!is_word(code[name])) return std::nullopt;
+  const size_t open = code[name + 1] == "<" ? code.after(name + 1) : name + 1;
+  const size_t close = code.partner(open);
+  size_t body = close;
+  while (!ends_declaration(code[body])) body = code.after(body);
+  const size_t last = code[body] == "{" ? code.partner(body) : kNone;
+  if (last == kNone) return std::nullopt;
+  return KernelEntry{.name = std::string(code[name]),
+                     .template_parameters = template_parameters_before(code, mark),
+                     .parameters = list_in(code, open, close),
+                     .scope = scope,
+                     .task_type = task_type_at(code, mark),
+                     .is_template = head_has(code, mark, {"template"}),
+                     .mark = mark,
+                     .name_token = name,
+                     .first_brace = body,
+                     .last_brace = last};
+}
+
+// The functions with this qualifier that are defined outside classes.
+std::vector<KernelEntry> definitions_with(std::string_view qualifier,
+                                          const PreprocessedCode& code) {
+  std::vector<KernelEntry> functions;
   std::vector<std::string> scopes = {"::"};
-  for (size_t mark = 0; mark < code.size(); ++mark) {
-    if (code[mark] == "{") scopes.push_back(scopes.back() + namespace_opened_at(code, mark));
-    if (code[mark] == "}" && scopes.size() > 1) scopes.pop_back();
-    if (code[mark] != kEntryMark) continue;
-    const size_t name = name_after(code, mark);
-    if (!is_word(code[name])) continue;
-    const size_t close = code.partner(name + 1);
-    size_t body = close;
-    while (!ends_declaration(code[body])) body = code.after(body);
-    const size_t last = code[body] == "{" ? code.partner(body) : kNone;
-    if (last == kNone) continue;
-    entries.push_back({std::string(code[name]), template_parameters_before(code, mark),
-                       list_in(code, name + 1, close), scopes.back(), task_type_at(code, mark),
-                       body, last});
-    mark = last;
+  for (size_t i = 0; i < code.size(); ++i) {
+    if (code[i] == "{") {
+      const bool opens_scope = code[i - 2] == "extern" || head_has(code, i - 1, {"namespace"});
+      scopes.push_back(opens_scope && !scopes.back().empty()
+                           ? scopes.back() + namespace_opened_at(code, i)
+                           : "");
+    }
+    if (code[i] == "}" && scopes.size() > 1) scopes.pop_back();
+    if (code[i] != qualifier || scopes.back().empty()) continue;
+    if (std::optional<KernelEntry> function = definition_at(code, i, scopes.back())) {
+      i = function->last_brace;
+      functions.push_back(std::move(*function));
+    }
   }
-  return entries;
+  return functions;
 }
 
 enum class Passing { kPointer, kValue, kCopied };
@@ -111,8 +164,7 @@ Passing passing_of(const Declared& parameter) {
 }
 
 bool has_launcher(const KernelEntry& entry, const std::vector<KernelEntry>& all) {
-  return entry.template_parameters.empty() &&
-         std::ranges::count(all, entry.name, &KernelEntry::name) == 1;
+  return !entry.is_template && std::ranges::count(all, entry.name, &KernelEntry::name) == 1;
 }
 
 std::string launcher_head(const KernelEntry& entry) {
@@ -171,7 +223,19 @@ size_t start_of_callee(const PreprocessedCode& code, size_t end) {
   }
 }
 
-void rewrite_launch(const PreprocessedCode& code, size_t open, Edits& edits) {
+// The tokens of a launch on a stream.
+struct LaunchTokens {
+  size_t callee;
+  size_t open;   // Of <<<, or else of the arguments of a launcher.
+  size_t close;  // Of >>>, or else kNone.
+  size_t last;
+
+  std::string name_in(const PreprocessedCode& code) const {
+    return text("{} {}", code.place_of(callee), code.text_of(callee, open));
+  }
+};
+
+LaunchTokens launch_at(const PreprocessedCode& code, size_t open) {
   const size_t callee = start_of_callee(code, open);
   size_t close = open + 3;
   while (!ends_declaration(code[close]) && !(code.is_at(close, ">>>") && code[close + 3] == "(")) {
@@ -182,6 +246,32 @@ void rewrite_launch(const PreprocessedCode& code, size_t open, Edits& edits) {
     refuse("{}: a launch must have the form kernel<<<blockDim, nullptr, stream>>>(arguments)",
            code.place_of(open));
   }
+  return {callee, open, close, last};
+}
+
+bool calls_launcher(const PreprocessedCode& code, size_t name) {
+  return code[name].starts_with(kLauncherPrefix) && code[name + 1] == "(" &&
+         (!is_word(code[name - 1]) || code[name - 1] == "return" || code[name - 1] == "else") &&
+         code[name - 1] != "." && !code.is_at(name - 2, "->") && !code.is_at(name - 2, "::");
+}
+
+std::vector<LaunchTokens> launch_tokens_in(const PreprocessedCode& code) {
+  std::vector<LaunchTokens> launches;
+  for (size_t i = 0; i < code.size(); ++i) {
+    if (code.is_at(i, "<<<") && code[i - 1] != "operator") launches.push_back(launch_at(code, i));
+    if (calls_launcher(code, i)) launches.push_back({i, i + 1, kNone, code.after(i + 1) - 1});
+  }
+  return launches;
+}
+
+void rewrite_launch(const PreprocessedCode& code, const LaunchTokens& launch, const Rewriting& how,
+                    Edits& edits) {
+  const auto [callee, open, close, last] = launch;
+  if (how.dropped_launches.contains(launch.name_in(code))) {
+    edits.insert_before(callee, "(::foothill::kernel::report_dropped_launch(), ");
+    edits.insert_after(last, ")");
+  }
+  if (close == kNone) return;
   edits.insert_before(callee, " " + launch_opening(code.text_of(callee, open), "="));
   edits.replace(open, open + 3, kLaunchMiddle);
   edits.replace(close, close + 3, ")");
@@ -197,21 +287,39 @@ std::vector<KernelEntry> find_kernel_entries(std::string_view preprocessed) {
   return entries_in(PreprocessedCode(preprocessed));
 }
 
-std::string rewrite_kernel_source(std::string_view preprocessed, bool define_launchers) {
+std::vector<KernelEntry> entries_in(const PreprocessedCode& code) {
+  return definitions_with(kEntryMark, code);
+}
+
+std::vector<KernelEntry> device_functions_in(const PreprocessedCode& code) {
+  std::vector<KernelEntry> functions = definitions_with(kDeviceMark, code);
+  std::erase_if(functions, [&](const KernelEntry& function) {
+    return function.is_template || code.is_sdks(function.mark) ||
+           code[function.name_token - 1] == ":" || code[function.name_token - 1] == "~" ||
+           code[function.name_token + 1] != "(" ||
+           head_has(code, function.mark,
+                    {kEntryMark, "inline", "__inline__", "static", "constexpr", "auto", "operator",
+                     "."});
+  });
+  return functions;
+}
+
+std::set<std::string> launches_in(const PreprocessedCode& code) {
+  std::set<std::string> names;
+  for (const LaunchTokens& launch : launch_tokens_in(code)) names.insert(launch.name_in(code));
+  return names;
+}
+
+std::string rewrite_kernel_source(std::string_view preprocessed, const Rewriting& how) {
   const PreprocessedCode code(preprocessed);
+  const std::vector<KernelEntry> entries = entries_in(code);
   Edits edits(code);
   translate_spellings(code, edits);
-  for (size_t i = 0; i < code.size(); ++i) {
-    if (code.is_at(i, "<<<") && code[i - 1] != "operator") rewrite_launch(code, i, edits);
-  }
-  const std::vector<KernelEntry> entries = entries_in(code);
+  rewrite_for_cores(code, entries, how, edits);
+  for (const LaunchTokens& launch : launch_tokens_in(code))
+    rewrite_launch(code, launch, how, edits);
   for (const KernelEntry& entry : entries) {
-    if (!entry.task_type.empty()) {
-      edits.insert_after(
-          entry.first_brace,
-          text(" ::foothill::kernel::declare_task_type({}, true);", entry.task_type));
-    }
-    if (define_launchers && has_launcher(entry, entries))
+    if (how.define_launchers && has_launcher(entry, entries))
       edits.insert_after(entry.last_brace, launcher_definition(entry));
   }
   return edits.applied_to(preprocessed);

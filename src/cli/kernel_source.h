@@ -1,25 +1,33 @@
 // What must be done to preprocessed Ascend C before a host compiler can take it.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cli/preprocessed_code.h"
+
 namespace foothill::cli {
 
 struct Declared {
-  std::string type;  // "uint8_t *", "typename"
-  std::string name;  // Empty if it has none.
+  std::string type;       // "uint8_t *", "typename"
+  std::string name;       // Empty if it has none.
+  size_t name_token = 0;  // If it has none, the token that it would follow.
 };
 
-// The definition of a __global__ function.
+// The definition of a __global__ function, or of another that runs on a core.
 struct KernelEntry {
   std::string name;
   std::vector<Declared> template_parameters;
   std::vector<Declared> parameters;
   std::string scope = "::";    // Or such as "::kernels::".
   std::string task_type = {};  // An expression, if a qualifier such as __cube__ gives one.
-  size_t first_brace = 0;      // The numbers of its body's first and last tokens.
+  bool is_template = false;    // Or a specialisation of one.
+  // The numbers of its tokens.
+  size_t mark = 0;
+  size_t name_token = 0;
+  size_t first_brace = 0;
   size_t last_brace = 0;
 };
 
@@ -27,10 +35,26 @@ struct KernelEntry {
 constexpr const char* kKeepEntryMarks = "-D__global__=__global__";
 
 std::vector<KernelEntry> find_kernel_entries(std::string_view preprocessed);
+std::vector<KernelEntry> entries_in(const PreprocessedCode& code);
 
-// Turns each <<<>>> into C++, and may define aclrtlaunch_<name> after each entry. Every line keeps
-// its number. Fails, naming the file and the line, on a launch that it cannot read.
-std::string rewrite_kernel_source(std::string_view preprocessed, bool define_launchers = false);
+// The other __aicore__ functions that another file can call, apart from members and templates.
+std::vector<KernelEntry> device_functions_in(const PreprocessedCode& code);
+
+// Each launch on a stream, named by its place and its kernel.
+std::set<std::string> launches_in(const PreprocessedCode& code);
+
+enum class CoreBuild { kOnly, kVector, kCube };
+
+struct Rewriting {
+  bool define_launchers = false;                // aclrtlaunch_<name> after each entry.
+  std::set<std::string> dropped_launches = {};  // They are reported when they run.
+  CoreBuild build = CoreBuild::kOnly;
+  bool has_lines_for_one_kind = false;  // The preprocessor gives the two builds different code.
+};
+
+// Turns each <<<>>> and each of the device's spellings into C++. Every line keeps its number.
+// Fails, naming the file and the line, on a launch that it cannot read.
+std::string rewrite_kernel_source(std::string_view preprocessed, const Rewriting& how = {});
 
 struct Launcher {
   std::string kernel;

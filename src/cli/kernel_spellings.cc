@@ -23,7 +23,8 @@ size_t end_of_bracketed_qualifier(const PreprocessedCode& code, size_t open) {
 }
 
 void translate_qualifiers(const PreprocessedCode& code, Edits& edits) {
-  static const std::set<std::string_view> kErased = {kEntryMark, "__vector__", "__cube__"};
+  static const std::set<std::string_view> kErased = {kEntryMark, kDeviceMark, "__vector__",
+                                                     "__cube__"};
   bool is_inline = false;
   for (size_t i = 0; i < code.size(); ++i) {
     const std::string_view token = code[i];
@@ -161,11 +162,12 @@ void rename_own_constants(const PreprocessedCode& code, Edits& edits) {
 
 size_t name_after(const PreprocessedCode& code, size_t qualifier) {
   static const std::set<std::string_view> kNoNames = {"__attribute__", "__mix__", "decltype"};
+  const auto is_name = [&](size_t i) {
+    return is_word(code[i]) && !kNoNames.contains(code[i]) &&
+           code[code[i + 1] == "<" ? code.after(i + 1) : i + 1] == "(";
+  };
   size_t name = qualifier + 1;
-  while (!ends_declaration(code[name]) &&
-         !(is_word(code[name]) && !kNoNames.contains(code[name]) && code[name + 1] == "(")) {
-    name = code.after(name);
-  }
+  while (!ends_declaration(code[name]) && !is_name(name)) name = code.after(name);
   return name;
 }
 

@@ -9,6 +9,8 @@
 namespace foothill::cli {
 
 constexpr std::string_view kEntryMark = "__global__";
+// It outlasts the preprocessor unless the author defines it. [aicore] is another spelling.
+constexpr std::string_view kDeviceMark = "__aicore__";
 
 // The name of the function that has this qualifier, or else the end of the declaration.
 size_t name_after(const PreprocessedCode& code, size_t qualifier);

@@ -74,7 +74,7 @@ size_t PreprocessedCode::partner(size_t i) const {
 }
 
 size_t PreprocessedCode::after(size_t i) const {
-  const size_t last = kOpeners.find(tokens_[i]) != kNone ? partner(i) : i;
+  const size_t last = i < size() && kOpeners.find(tokens_[i]) != kNone ? partner(i) : i;
   return (last == kNone ? i : last) + 1;
 }
 

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/settings.h"
 #include "check/suppressions.h"
+#include "cli/kernel_cores.h"
 #include "cli/kernel_source.h"
 #include "cli/missing/name_scan.h"
 #include "fuzz/targets.h"
@@ -72,10 +74,17 @@ void fuzz_suppressions(std::string_view input) {
 void fuzz_rewriter(std::string_view input) {
   try {
     cli::launchers_of(cli::find_kernel_entries(input));
-    cli::rewrite_kernel_source(input, true);
+    cli::can_run_on_cube_cores(cli::PreprocessedCode(input));
+    cli::rewrite_kernel_source(input,
+                               {.define_launchers = true,
+                                .dropped_launches = cli::launches_in(cli::PreprocessedCode(input)),
+                                .build = cli::CoreBuild::kVector,
+                                .has_lines_for_one_kind = true});
     const std::string rewritten = cli::rewrite_kernel_source(input);
-    if (input.find("<<<") == std::string_view::npos &&
-        input.find("__global__") == std::string_view::npos) {
+    const auto is_in_input = [&](const char* word) { return input.find(word) != input.npos; };
+    if (std::ranges::none_of(std::array{"<<<", "__", "aicore", "host", "inline", "tik2",
+                                        "g_coreType", "AscendC", "oothill"},
+                             is_in_input)) {
       insist(rewritten == input, "plain C++ stays as it is");
     }
     insist(std::ranges::count(rewritten, '\n') == std::ranges::count(input, '\n'),

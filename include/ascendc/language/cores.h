@@ -13,6 +13,12 @@ extern __thread int64_t block_num;
 extern __thread int32_t g_coreType;
 #pragma GCC visibility pop
 
+// What the build makes of g_coreType for vector cores. Where no constant is needed it asks the
+// core, since a cube core gets here from a function that the build does not know for an entry.
+FOOTHILL_INLINE constexpr int32_t core_type() {
+  return __builtin_is_constant_evaluated() ? AscendC::AIV : g_coreType;
+}
+
 }  // namespace foothill::kernel
 
 // Macros would break authors' locals of these names.

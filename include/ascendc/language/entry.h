@@ -1,11 +1,23 @@
 // How an entry tells the library which kinds of core it runs on. None of it is a promise to users.
 #pragma once
 
-#include "ascendc/language/qualifiers.h"
+#include "ascendc/language/modes.h"
 
 namespace foothill::kernel {
 
+// The build puts one in each entry, and fills it in once it has compiled the file.
+struct Entry {
+  void (*cube_build)();  // Of the same function.
+  bool has_cube_build = false;
+  bool has_cube_work = false;
+  bool has_vector_work = false;
+};
+
 #pragma GCC visibility push(default)
+void no_cube_build();
+// Whether this core must go on in the cube build. An entry may also be called outside any launch.
+bool enter_entry(const Entry& entry);
+
 void declare_task_type(KernelMetaType type, bool is_default);  // NOLINT
 
 // The typed layer makes these calls for work that only one kind of core can do. The build looks for
@@ -13,6 +25,14 @@ void declare_task_type(KernelMetaType type, bool is_default);  // NOLINT
 void note_cube_work();
 void note_vector_work();
 #pragma GCC visibility pop
+
+// Only vector cores have a Unified Buffer.
+FOOTHILL_INLINE void note_buffer_at(AscendC::TPosition position) {
+  using AscendC::TPosition;
+  if (position == TPosition::VECIN || position == TPosition::VECOUT ||
+      position == TPosition::VECCALC)
+    note_vector_work();
+}
 
 // For __mix__.
 template <int cubes, int vectors>

@@ -35,6 +35,9 @@ uint32_t submit(const Request& request, const BoundKernel* kernel, void* const* 
 uint32_t copy_argument(const char* kernel, const char* name, const Argument& from, void* to,
                        size_t bytes);
 
+// For a launch that the device's compiler would leave out.
+void report_dropped_launch();
+
 void* allocate_global(size_t bytes);
 void free_global(void* address);
 void set_direct_tiling_key(uint64_t key);

@@ -10,9 +10,9 @@
 #ifndef __global__
 #define __global__
 #define __vector__
-#endif
 #ifndef __aicore__
 #define __aicore__
+#endif
 #endif
 #ifndef __host__
 #define __host__
@@ -38,14 +38,38 @@
 #define GM_ADDR __gm__ uint8_t*
 #endif
 
+// The build may also preprocess a file as for a cube core, and as the host sees it.
+#ifndef FOOTHILL_HOST_PASS
 #ifndef __CCE_AICORE__
 #define __CCE_AICORE__ 220
 #endif
-#if __CCE_AICORE__ == 220 && !defined(__DAV_C220_VEC__)
-#define __DAV_C220_VEC__ 1
-#endif
 #if __CCE_AICORE__ == 220 && !defined(__NPU_ARCH__)
 #define __NPU_ARCH__ 2201
+#endif
+
+#if __CCE_AICORE__ == 100
+#define __DAV_C100__ 1
+#elif __CCE_AICORE__ == 200
+#define __DAV_M200__ 1
+#elif __CCE_AICORE__ == 300
+#define __DAV_M300__ 1
+#elif __CCE_AICORE__ == 220 && defined(FOOTHILL_CUBE_PASS)
+#define __DAV_C220_CUBE__ 1
+#define __DAV_CUBE__ 1
+#elif __CCE_AICORE__ == 220
+#ifndef __DAV_C220_VEC__
+#define __DAV_C220_VEC__ 1
+#endif
+#define __DAV_VEC__ 1
+#elif __CCE_AICORE__ == 310 && defined(FOOTHILL_CUBE_PASS)
+#define __DAV_C310__ 1
+#define __DAV_C310_CUBE__ 1
+#define __DAV_CUBE__ 1
+#elif __CCE_AICORE__ == 310
+#define __DAV_C310__ 1
+#define __DAV_C310_VEC__ 1
+#define __DAV_VEC__ 1
+#endif
 #endif
 // NOLINTEND(bugprone-reserved-identifier)
 

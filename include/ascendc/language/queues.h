@@ -1,6 +1,7 @@
 // TPipe hands out a core's memory: as plain buffers, and as queues that also order the pipes.
 #pragma once
 
+#include "ascendc/language/entry.h"
 #include "ascendc/language/tensors.h"
 
 namespace AscendC {
@@ -147,12 +148,14 @@ class TBufPool {
   template <TPosition source, TPosition destination, int32_t depth, auto hints>
   FOOTHILL_INLINE bool InitBuffer(TQueBind<source, destination, depth, hints>& queue,
                                   fhk::Whole buffers, fhk::Whole bytes_each) {
+    fhk::note_buffer_at(source), fhk::note_buffer_at(destination);
     queue.queue_ =
         fhk::make_queue({source, destination}, depth, buffers.value, bytes_each.value, &pool_);
     return true;
   }
   template <TPosition its_position>
   FOOTHILL_INLINE bool InitBuffer(TBuf<its_position>& buffer, fhk::Whole bytes) {
+    fhk::note_buffer_at(its_position);
     buffer.whole_ = fhk::make_buffer(its_position, bytes.value, &pool_);
     return true;
   }
@@ -203,6 +206,7 @@ class TPipe {
   template <TPosition source, TPosition destination, int32_t depth, auto hints>
   FOOTHILL_INLINE bool InitBuffer(TQueBind<source, destination, depth, hints>& queue,
                                   fhk::Whole buffers, fhk::Whole bytes_each) {
+    fhk::note_buffer_at(source), fhk::note_buffer_at(destination);
     queue.queue_ =
         fhk::make_queue({source, destination}, depth, buffers.value, bytes_each.value, nullptr);
     return true;
@@ -210,6 +214,7 @@ class TPipe {
 
   template <TPosition position>
   FOOTHILL_INLINE bool InitBuffer(TBuf<position>& buffer, fhk::Whole bytes) {
+    fhk::note_buffer_at(position);
     buffer.whole_ = fhk::make_buffer(position, bytes.value);
     return true;
   }

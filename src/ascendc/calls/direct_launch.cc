@@ -142,6 +142,19 @@ uint32_t copy_argument(const char* kernel, const char* name, const Argument& fro
   });
 }
 
+void report_dropped_launch() {
+  const Site site = __builtin_return_address(0);
+  runtime_call("a launch", [&] {
+    if (!is_on(Check::kDroppedLaunch)) return;
+    print_finding(Severity::kWarning, Check::kDroppedLaunch, {"launch", site}, [] {
+      return "the device's compiler leaves this out, since it compiles host code without "
+             "__CCE_AICORE__, __NPU_ARCH__ and the __DAV_ macros\nFoothill runs it. To keep it on "
+             "a "
+             "device, write the condition as `!defined(__CCE_AICORE__) || ...`";
+    });
+  });
+}
+
 void* allocate_global(size_t bytes) {
   // A bad setting has been printed, and such a program has no aclInit that could fail for it.
   if (runtime_call("reading the settings", [] { settings(); }) != 0) std::exit(EXIT_FAILURE);

@@ -6,9 +6,18 @@ namespace foothill::kernel {
 
 using namespace ascendc;
 
+void no_cube_build() {}
+
+bool enter_entry(const Entry& entry) {
+  const Core* core = core_of_this_thread();
+  if (core == nullptr) return false;
+  core->cluster.enter(entry);
+  return entry.has_cube_build && core->is_cube();
+}
+
 // In a program that was built by hand, this is the first that is known of such work.
 void note_cube_work() {
-  enter("a cube call").cluster.set_task_type(KERNEL_TYPE_MIX_AIC_1_2, LayoutReason::kInferred);
+  enter("a cube call").cluster.set_task_type(KERNEL_TYPE_MIX_AIC_1_2, LayoutReason::kCubeCall);
 }
 
 void note_vector_work() {}

@@ -89,6 +89,8 @@ Core& core_in(const Call& call) {
   return *running_core;
 }
 
+Core* core_of_this_thread() { return running_core; }
+
 Cluster::Cluster(const KernelLaunch& what, FunctionRef<void(void*)> entry)
     : launch(what), entry_(entry) {
   if (launch.task_type) set_task_type(*launch.task_type, LayoutReason::kLaunch);
@@ -103,11 +105,27 @@ bool Cluster::set_task_type(KernelMetaType type, LayoutReason reason) {
   if (reason < layout_reason_) return true;
   Layout layout = layout_for(type, *launch.chip);
   if (reason == LayoutReason::kMatmul) layout.runs_cube = false;
-  if (started_ > 1) return layout == layout_;
+  if (started_ > 1 || reason == restarted_for_) return layout == layout_;
+  const bool changes_kind = layout.is_cube(0) != layout_.is_cube(0);
   layout_ = layout;
   layout_reason_ = reason;
   set_built_in_variables(0);
+  if (changes_kind && std::exchange(has_two_builds_, false)) {
+    must_restart_ = true;
+    restarted_for_ = reason;
+    running_core->storage->fiber.end();
+  }
   return true;
+}
+
+void Cluster::enter(const kernel::Entry& entry) {
+  // A function that the entry calls in another file knows nothing of the entry's own work.
+  const bool is_cube_only = !std::exchange(has_entered_, true) && !entry.has_vector_work;
+  if (entry.has_cube_work && layout_reason_ < LayoutReason::kInferred) {
+    set_task_type(is_cube_only ? KERNEL_TYPE_AIC_ONLY : KERNEL_TYPE_MIX_AIC_1_2,
+                  LayoutReason::kInferred);
+  }
+  has_two_builds_ = has_two_builds_ || entry.has_cube_build;
 }
 
 void Cluster::set_built_in_variables(int core) const {
@@ -175,7 +193,11 @@ void Cluster::give_turn(Core& core) {
   if (fault) report_fault(core, *fault);
   if (is_stopped_ || core.state != Core::State::kReady) return;
   core.state = Core::State::kEnded;
-  core.finish();
+  if (std::exchange(must_restart_, false)) {
+    started_ = 0;
+  } else {
+    core.finish();
+  }
   note_progress();
 }
 

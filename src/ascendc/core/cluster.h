@@ -12,6 +12,7 @@
 #include "ascendc/core/global_memory.h"
 #include "ascendc/core/launch.h"
 #include "ascendc/core/scalar_cache.h"
+#include "ascendc/language/entry.h"
 
 namespace foothill::ascendc {
 
@@ -36,7 +37,7 @@ struct Layout {
 };
 
 // From the weakest to the strongest.
-enum class LayoutReason { kDefault, kMatmul, kInferred, kLaunch, kKernel, kTilingKey };
+enum class LayoutReason { kDefault, kMatmul, kCubeCall, kInferred, kLaunch, kKernel, kTilingKey };
 
 // Where cores wait for each other: a barrier, or a flag with a count.
 struct Meeting {
@@ -44,6 +45,9 @@ struct Meeting {
   std::deque<std::vector<Release>> completed;
   uint64_t rounds = 0;
 };
+
+// Null outside a kernel.
+Core* core_of_this_thread();
 
 class Cluster {
  public:
@@ -64,8 +68,11 @@ class Cluster {
   bool knows_types() const { return launch.chip->family != ChipFamily::k950; }
 
   // A kernel tells its task type by a statement, which the first core meets before others start.
-  // False if it is too late for this change.
+  // False if it is too late for this change. If the change makes that core one of the other kind,
+  // and the kernel has a build for each, the core starts again.
   bool set_task_type(KernelMetaType type, LayoutReason reason);
+  // Infers the task type from the work that the build found.
+  void enter(const kernel::Entry& entry);
 
   void report(Severity severity, Check check, int core, const Call& call, Describe description);
   // As an error, and no core goes on.
@@ -99,6 +106,10 @@ class Cluster {
   FunctionRef<void(void*)> entry_;
   Layout layout_;
   LayoutReason layout_reason_ = LayoutReason::kDefault;
+  bool has_entered_ = false;
+  bool has_two_builds_ = false;
+  bool must_restart_ = false;
+  LayoutReason restarted_for_ = LayoutReason::kDefault;
 
   std::vector<std::unique_ptr<Core>> live_;
   int started_ = 0;
