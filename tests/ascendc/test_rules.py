@@ -14,7 +14,6 @@ SOURCES = sorted(path.name for path in FOLDER.glob("*.cpp"))
 HOST_CHECKS = {"tiling-failure", "output-shape", "needs-contiguous", "override-signature"}
 RESERVED = {
     "unwritten-output",
-    "approximation",
     "device-compiler",
     "dropped-launch",
 }

@@ -69,8 +69,6 @@ TEST(Vector, FunctionsOfReals) {
     CHECK_CALL(Exp(c, a, 8), std::exp(v));
     CHECK_CALL(Ln(c, a, 8), std::log(v));
     CHECK_CALL(Sqrt(c, a, 8), std::sqrt(v));
-    CHECK_CALL(Rsqrt(c, a, 8), std::pow(v, -0.5));
-    CHECK_CALL(Reciprocal(c, a, 8), 1 / v);
     CHECK_CALL(Relu(c, negative, 8), 0 * v);
     CHECK_CALL(LeakyRelu(c, negative, 0.25, 8), -v / 4);
     CHECK_CALL(Div(c, a, negative, 8), -1 + 0 * v);

@@ -94,6 +94,16 @@ FOOTHILL_WITH_SCALAR_OF(Axpy, U, class T, class U)
 #undef FOOTHILL_WITH_SCALAR
 #undef FOOTHILL_WITH_SCALAR_OF
 
+FOOTHILL_DECLARE_ROW(ShiftRightRounding)
+
+template <class T, bool isSetMask = true>
+FOOTHILL_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                fhk::Scalar<T> bits, fhk::Mask mask, fhk::Whole repeat,
+                                const UnaryRepeatParams& params, bool roundEn) {
+  fhk::apply({roundEn ? fhk::rows::kShiftRightRounding : fhk::rows::kShiftRight, "ShiftRight"}, fhk::repeated(isSetMask, mask, repeat),
+             fhk::as_dst(dst, params), fhk::as_src(src, params), bits.operand());
+}
+
 FOOTHILL_DECLARE_ROW(Cast)
 
 template <class To, class From, bool isSetMask = true>

@@ -24,20 +24,23 @@ FOOTHILL_INLINE void Compare(const LocalTensor<Bits>& dst, const LocalTensor<T>&
                fhk::as_src0(src0, params), fhk::as_src1(src1, params), mode);
 }
 
-template <class T, class Bits, bool isSetMask = true>
-FOOTHILL_INLINE void CompareScalar(const LocalTensor<Bits>& dst, const LocalTensor<T>& src,
-                                   fhk::Scalar<T> scalar, CMPMODE mode, fhk::Whole count) {
-  fhk::compare(fhk::rows::kCompareScalar, fhk::counted(count), fhk::local_of(dst),
-               fhk::operand(src), scalar.operand(), mode);
-}
-
-template <class T, class Bits, bool isSetMask = true>
-FOOTHILL_INLINE void CompareScalar(const LocalTensor<Bits>& dst, const LocalTensor<T>& src,
-                                   fhk::Scalar<T> scalar, CMPMODE mode, fhk::Mask mask,
-                                   fhk::Whole repeat, const UnaryRepeatParams& params) {
-  fhk::compare(fhk::rows::kCompareScalar, fhk::repeated(isSetMask, mask, repeat),
-               fhk::local_of(dst), fhk::as_src(src, params), scalar.operand(), mode);
-}
+#define FOOTHILL_COMPARE_SCALAR(Name)                                                         \
+  template <class T, class Bits, bool isSetMask = true>                                       \
+  FOOTHILL_INLINE void Name(const LocalTensor<Bits>& dst, const LocalTensor<T>& src,          \
+                            fhk::Scalar<T> scalar, CMPMODE mode, fhk::Whole count) {          \
+    fhk::compare({fhk::rows::kCompareScalar, #Name}, fhk::counted(count), fhk::local_of(dst), \
+                 fhk::operand(src), scalar.operand(), mode);                                  \
+  }                                                                                           \
+  template <class T, class Bits, bool isSetMask = true>                                       \
+  FOOTHILL_INLINE void Name(const LocalTensor<Bits>& dst, const LocalTensor<T>& src,          \
+                            fhk::Scalar<T> scalar, CMPMODE mode, fhk::Mask mask,              \
+                            fhk::Whole repeat, const UnaryRepeatParams& params) {             \
+    fhk::compare({fhk::rows::kCompareScalar, #Name}, fhk::repeated(isSetMask, mask, repeat),  \
+                 fhk::local_of(dst), fhk::as_src(src, params), scalar.operand(), mode);       \
+  }
+FOOTHILL_COMPARE_SCALAR(CompareScalar)
+FOOTHILL_COMPARE_SCALAR(Compares)
+#undef FOOTHILL_COMPARE_SCALAR
 
 template <class T, class Bits, bool isSetMask = true>
 FOOTHILL_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits,

@@ -49,6 +49,11 @@ FOOTHILL_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, 
                   fhk::operand(src, params.srcStride, params.srcRepeatSize));
 }
 
+template <class T, bool isSetMask = true>
+FOOTHILL_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, fhk::Whole count) {
+  fhk::move_lanes(fhk::rows::kCopy, fhk::counted(count), fhk::operand(dst), fhk::operand(src));
+}
+
 template <class T>
 FOOTHILL_INLINE void CreateVecIndex(const LocalTensor<T>& dst, fhk::Scalar<T> first,
                                     fhk::Whole count) {

@@ -128,7 +128,7 @@ void compare(Callee callee, const Extent& extent, const Local& bits, const Opera
 void select(Callee callee, const Extent& extent, const Operand& dst, const Local& bits,
             const Operand& a, const Operand& b, AscendC::SELMODE mode);
 
-enum class Reduction : uint8_t { kSum, kMax, kMin };
+enum class Reduction : uint8_t { kSum, kMax, kMin, kMean, kMeanInFloat, kProduct, kAny, kAll };
 enum class Group : uint8_t { kRepeat, kBlock, kPair };
 struct Matrix {
   int64_t rows;
@@ -137,7 +137,7 @@ struct Matrix {
 };
 void reduce_all(Callee callee, Reduction how, const Extent& extent, const Local& dst,
                 const Operand& src, const Local& work, bool with_index);
-// dst.repeat_stride counts the results of a repeat.
+// dst.repeat_stride counts the results of a repeat. A scalar dst takes none.
 void reduce_groups(Callee callee, Reduction how, Group group, const Extent& extent,
                    const Operand& dst, const Operand& src, AscendC::ReduceOrder order);
 void reduce_matrix(Callee callee, Reduction how, const Local& dst, const Operand& src, Matrix shape,

@@ -71,6 +71,13 @@ class LocalTensor {
     address_ = other[offset].address_;
   }
 
+  // `dst = a + b` runs the call, and leaves the handle as it is (operators.h).
+  template <class Pending, class = decltype(std::declval<Pending>().callee)>
+  FOOTHILL_INLINE void operator=(
+      const Pending& call) const {  // NOLINT(misc-unconventional-assign-operator)
+    call.run_into(*this);
+  }
+
   FOOTHILL_INLINE LocalTensor operator[](Whole offset) const {
     LocalTensor rest = *this;
     rest.address_.bufferAddr += fhk::bytes_in<T>(offset);

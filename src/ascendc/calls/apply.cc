@@ -1,4 +1,5 @@
 // Runs a row's formula on each lane.
+#include <cmath>
 #include <cstring>
 
 #include "ascendc/calls/lanes.h"
@@ -19,6 +20,21 @@ const char* name_of_first(const Operand& second) {
 // An operand that is not given touches no memory.
 Operand or_zero(const Operand& operand) {
   return is_given(operand) ? operand : Operand{.element = {Type::kInt8, 8}, .is_scalar = true};
+}
+
+// Zeros and infinities are exact on a device too, and garbage gives NaN.
+void check_approximation(Core& core, const Chunk& chunk, const float* results) {
+  const float error = core.row->formula.device_error;
+  for (int lane = 0; error > 0 && lane < chunk.lanes; ++lane) {
+    if (!chunk.is_on(lane) || results[lane] == 0 || !std::isfinite(results[lane])) continue;
+    return core.warn(Check::kApproximation, [&] {
+      return text(
+          "a device is thought to approximate this, with a relative error of up to {}, but "
+          "Foothill's result is exact"
+          "\nunless the kernel refines it or can bear that error, divide with Div",
+          error);
+    });
+  }
 }
 
 template <class Number>
@@ -43,6 +59,7 @@ void map_lanes(Core& core, Formula::Loop<Number> loop, const Extent& extent, con
     if (is_given(third)) take(c, values[2]);
     if (core.row->formula.reads_dst) take(old, values[2]);
     loop(values[0], values[1], values[2], values[3], chunk.lanes);
+    if constexpr (std::is_same_v<Number, float>) check_approximation(core, chunk, values[3]);
     encode(dst.element, values[3], chunk.lanes, result.data());
     result.store(chunk);
   });
@@ -66,6 +83,24 @@ struct BitBounds {
   int64_t bounds[2][kMostChunkLanes];
 };
 
+// Authors give a count of bytes for masks, which runs twice as far. Results are right as long as
+// nothing in use lies there, so the part beyond dst's buffer is a warning, and is left out.
+Extent held_to_buffer(Core& core, const Extent& extent, const Operand& dst) {
+  const Buffer* buffer = core.memory.buffer_of(dst.tensor);
+  if (extent.form != Extent::kCount || dst.element.bits != 8 || buffer == nullptr || core.is_cube())
+    return extent;
+  const int64_t count = extent.mask.lanes;
+  const int64_t room = buffer->begin + buffer->bytes - dst.tensor.address;
+  if (count > room || 2 * count <= room) return extent;
+  core.warn(Check::kUbBounds, [&] {
+    return text(
+        "the count is {}, and is thought to count 16-bit lanes, which would take {} bytes of dst's "
+        "{}{}",
+        count, 2 * count, room, core.memory.note_on("dst", dst.tensor));
+  });
+  return counted(room / 2);
+}
+
 }  // namespace
 
 void apply(Callee callee, const Extent& extent, const Operand& dst, const Operand& a,
@@ -75,7 +110,9 @@ void apply(Callee callee, const Extent& extent, const Operand& dst, const Operan
   if (a.element.type != dst.element.type)
     core.require_type("the source", a.element, {Type::kHalf}, true);
   const Formula& formula = core.row->formula;
-  if (is_real(dst.element.type) || formula.on_integers == nullptr) {
+  if (is_real(dst.element.type) && formula.on_reals == nullptr) {
+    core.stop(Check::kUnsupportedType, [] { return "dst must have an integer type"; });
+  } else if (is_real(dst.element.type) || formula.on_integers == nullptr) {
     map_lanes(core, formula.on_reals, extent, dst, a, b, c);
   } else if (formula.has_absorbing_zero && b.is_scalar && b.scalar_bits == 0) {
     const Source unused(Sweep(core, extent, a.element.bits), "src", a);
@@ -95,7 +132,8 @@ void apply_logic(Callee callee, const Extent& extent, const Operand& dst, const 
     operand.element = element;
     return operand;
   };
-  const Sweep sweep(core, extent, element.bits);
+  const Sweep sweep(core, core.cluster.knows_types() ? held_to_buffer(core, extent, dst) : extent,
+                    element.bits);
   Source first(sweep, name_of_first(b), retyped(a));
   Source second(sweep, "src1", retyped(or_zero(b)));
   Destination result(sweep, retyped(dst), {&first, &second});

@@ -11,7 +11,7 @@ namespace {
 constexpr Accepted kReal = confirmed(kRealTypes);
 constexpr Accepted kRealOrSigned = confirmed({kInt16, kInt32, kHalf, kFloat});
 constexpr Accepted kRealOrShort = unconfirmed({kInt16, kHalf, kFloat}, {kBfloat16});
-constexpr Accepted kShort = confirmed({kInt16, kUint16});
+constexpr Accepted kShortOrMask = confirmed({kInt8, kUint8, kInt16, kUint16});
 constexpr Accepted kShiftable =
     unconfirmed({kInt16, kUint16, kInt32, kUint32}, {kHalf, kBfloat16, kFloat, kDouble});
 
@@ -46,8 +46,10 @@ FOOTHILL_ROW(Abs, PIPE_V, kReal,
 FOOTHILL_ROW(Exp, PIPE_V, kReal, of_reals([](float x) { return std::exp(x); }));
 FOOTHILL_ROW(Ln, PIPE_V, kReal, of_reals([](float x) { return std::log(x); }));
 FOOTHILL_ROW(Sqrt, PIPE_V, kReal, of_reals([](float x) { return std::sqrt(x); }));
-FOOTHILL_ROW(Rsqrt, PIPE_V, kReal, of_reals([](float x) { return 1 / std::sqrt(x); }));
-FOOTHILL_ROW(Reciprocal, PIPE_V, kReal, of_reals([](float x) { return 1 / x; }));
+FOOTHILL_ROW(Rsqrt, PIPE_V, kReal,
+             approximate(3e-3F, of_reals([](float x) { return 1 / std::sqrt(x); })));
+FOOTHILL_ROW(Reciprocal, PIPE_V, kReal,
+             approximate(3e-3F, of_reals([](float x) { return 1 / x; })));
 FOOTHILL_ROW(Relu, PIPE_V, confirmed({kInt32, kHalf, kFloat}),
              ordering([](auto x) { return larger<decltype(x)>(x, 0); }));
 
@@ -87,9 +89,16 @@ FOOTHILL_ROW(ShiftRight, PIPE_V, kShiftable,
                                         return x >> std::min<uint64_t>(bits, 63);
                                       }),
                            [](uint64_t x, uint64_t bits) { return bits < 64 ? x >> bits : 0; }));
+// The last bit that is shifted out is added.
+FOOTHILL_ROW(ShiftRightRounding, PIPE_V, kShiftable,
+             of_numbers([](float x, float bits) { return x * std::exp2(-bits); },
+                        [](int64_t x, uint64_t bits) {
+                          const int64_t halves = x >> std::min<uint64_t>(bits - 1, 63);
+                          return bits == 0 ? x : (halves >> 1) + (halves & 1);
+                        }));
 
-FOOTHILL_ROW(And, PIPE_V, kShort, of_bits(std::bit_and()));
-FOOTHILL_ROW(Or, PIPE_V, kShort, of_bits(std::bit_or()));
-FOOTHILL_ROW(Not, PIPE_V, kShort, of_bits(std::bit_not()));
+FOOTHILL_ROW(And, PIPE_V, kShortOrMask, of_bits(std::bit_and()));
+FOOTHILL_ROW(Or, PIPE_V, kShortOrMask, of_bits(std::bit_or()));
+FOOTHILL_ROW(Not, PIPE_V, kShortOrMask, of_bits(std::bit_not()));
 
 }  // namespace AscendC::foothill_rows

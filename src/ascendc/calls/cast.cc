@@ -106,7 +106,26 @@ std::optional<float> scale_for(Core& core, Element to, Element from) {
 
 void cast(Callee callee, const Extent& extent, const Operand& dst, const Operand& src,
           RoundMode mode) {
-  Core& core = enter(callee);
+  cast_lanes(enter(callee), extent, dst, src, mode);
+}
+
+uint64_t cast_scalar(Element to, Element from, uint64_t bits, RoundMode mode) {
+  check_conversion(enter("ScalarCast"), to, from, mode);
+  uint64_t result = 0;
+  convert(to, from, mode, reinterpret_cast<const std::byte*>(&bits), 1,
+          reinterpret_cast<std::byte*>(&result));
+  return result;
+}
+
+void set_dequantisation_scale(float scale) {
+  enter("SetDeqScale").vector.dequantisation_scale = scale;
+}
+
+}  // namespace foothill::kernel
+
+void foothill::ascendc::cast_lanes(Core& core, const Extent& extent, const Operand& dst,
+                                   const Operand& src, kernel::RoundMode mode) {
+  using namespace kernel;
   check_conversion(core, dst.element, src.element, mode);
   const std::optional<float> scale = scale_for(core, dst.element, src.element);
   const Sweep sweep(core, extent, std::max(dst.element.bits, src.element.bits));
@@ -127,16 +146,8 @@ void cast(Callee callee, const Extent& extent, const Operand& dst, const Operand
   });
 }
 
-uint64_t cast_scalar(Element to, Element from, uint64_t bits, RoundMode mode) {
-  check_conversion(enter("ScalarCast"), to, from, mode);
-  uint64_t result = 0;
-  convert(to, from, mode, reinterpret_cast<const std::byte*>(&bits), 1,
-          reinterpret_cast<std::byte*>(&result));
-  return result;
+void foothill::ascendc::narrow(Element to_type, const float* from, int64_t count, std::byte* to) {
+  if (is_real(to_type.type)) return encode(to_type, from, count, to);
+  convert(to_type, {Type::kFloat, 32}, RoundMode::CAST_RINT,
+          reinterpret_cast<const std::byte*>(from), count, to);
 }
-
-void set_dequantisation_scale(float scale) {
-  enter("SetDeqScale").vector.dequantisation_scale = scale;
-}
-
-}  // namespace foothill::kernel

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "ascendc/calls/lanes.h"
+#include "ascendc/language/registers.h"
 #include "base/arithmetic.h"
 
 namespace AscendC::foothill_rows {
@@ -102,59 +103,30 @@ void check_select(Core& core, const Operand& b, SELMODE mode) {
   });
 }
 
-}  // namespace
-
-void compare(Callee callee, const Extent& extent, const Local& bits, const Operand& a,
-             const Operand& b, CMPMODE mode) {
-  Core& core = enter(callee);
-  const Element element = a.element;
+void check_compared_type(Core& core, Element element, CMPMODE mode) {
   if (mode == CMPMODE::EQ) {
     core.require_type("the source", element);
   } else {
     core.require_type("the source, in a mode other than EQ,", element, kRealTypes, true);
   }
-  const Sweep sweep(core, extent, element.bits);
-  if (extent.form == Extent::kCount && !sweep.is_empty() &&
-      bytes_in(element, extent.mask.lanes) % kRepeatBytes != 0) {
-    core.warn(Check::kCompareSize, [&] {
-      return text(
-          "the count is {}, or {} bytes, but must be a multiple of {}: a device is thought to "
-          "leave "
-          "out the last part",
-          extent.mask.lanes, bytes_in(element, extent.mask.lanes), kRepeatBytes);
-    });
-  }
-  Source first(sweep, b.is_scalar ? "src" : "src0", a);
-  Source second(sweep, "src1", b);
-  Destination result(sweep, sweep.packed_track("dst", bits, kBit, Use::kWrite));
-  sweep.for_each_chunk([&](const Chunk& chunk) {
-    const Shadowed x = first.load(chunk);
-    const Shadowed y = second.load(chunk);
-    (is_real(element.type) ? compare_lanes<float> : compare_lanes<int64_t>)(mode, element, x.data,
-                                                                            y.data, chunk.lanes,
-                                                                            result.data());
-    result.inherit_garbage(chunk, x, element);
-    result.inherit_garbage(chunk, y, element);
-    result.store(chunk);
-  });
 }
 
-void select(Callee callee, const Extent& extent, const Operand& dst, const Local& bits,
-            const Operand& a, const Operand& b, SELMODE mode) {
-  Core& core = enter(callee);
+void compare_chunk(CMPMODE mode, Element element, const Shadowed& x, const Shadowed& y, int count,
+                   std::byte* bits) {
+  (is_real(element.type) ? compare_lanes<float> : compare_lanes<int64_t>)(mode, element, x.data,
+                                                                          y.data, count, bits);
+}
+
+// Unless the bits advance, each repeat has the same ones.
+void select_lanes(const Sweep& sweep, const Operand& dst, const Operand& a, const Operand& b,
+                  FunctionRef<Shadowed(const Chunk&)> choices, bool advances) {
   const Element element = dst.element;
-  core.require_type("dst", element);
-  const Sweep sweep(core, extent, element.bits);
-  if (sweep.is_empty()) return;
-  check_select(core, b, mode);
-  const bool advances = mode != SELMODE::VSEL_CMPMASK_SPR;
-  Source choices(sweep, sweep.packed_track("the mask", bits, kBit, Use::kRead, advances));
   Source first(sweep, "src0", a);
   Source second(sweep, "src1", b);
   Destination result(sweep, dst, {&first, &second});
 
   const auto select_chunk = [&](const Chunk& chunk) {
-    const Shadowed which = choices.load(chunk);
+    const Shadowed which = choices(chunk);
     const Shadowed x = first.load(chunk);
     const Shadowed y = second.load(chunk);
     choose(element, which.data, x.data, y.data, chunk.lanes, result.data());
@@ -174,6 +146,114 @@ void select(Callee callee, const Extent& extent, const Operand& dst, const Local
   } else {
     sweep.for_each_repeat(select_chunk);
   }
+}
+
+void select_by_tensor(const Sweep& sweep, const Operand& dst, const Local& bits, const Operand& a,
+                      const Operand& b, SELMODE mode) {
+  check_select(sweep.core(), b, mode);
+  const bool advances = mode != SELMODE::VSEL_CMPMASK_SPR;
+  Source choices(sweep, sweep.packed_track("the mask", bits, kBit, Use::kRead, advances));
+  select_lanes(
+      sweep, dst, a, b, [&](const Chunk& chunk) { return choices.load(chunk); }, advances);
+}
+
+// The register holds an address from GetPhyAddr, or an offset. Authors may keep only 32 bits of it.
+Local bits_at(Core& core, const CompareMask& mask) {
+  const auto start = reinterpret_cast<uint64_t>(core.memory.data(0));
+  const auto whole = load_unaligned<uint64_t>(mask.data);
+  const auto low = static_cast<uint32_t>(whole);
+  const bool is_offset = whole - start >= kSpaceBytes && low < kSpaceBytes;
+  return core.memory.locate(TPosition::VECCALC,
+                            is_offset ? low : start + static_cast<uint32_t>(low - start));
+}
+
+}  // namespace
+
+void compare(Callee callee, const Extent& extent, const Local& bits, const Operand& a,
+             const Operand& b, CMPMODE mode) {
+  Core& core = enter(callee);
+  const Element element = a.element;
+  check_compared_type(core, element, mode);
+  const Sweep sweep(core, extent, element.bits);
+  if (extent.form == Extent::kCount && !sweep.is_empty() &&
+      bytes_in(element, extent.mask.lanes) % kRepeatBytes != 0) {
+    core.warn(Check::kCompareSize, [&] {
+      return text(
+          "the count is {}, or {} bytes, but must be a multiple of {}: a device is thought to "
+          "leave "
+          "out the last part",
+          extent.mask.lanes, bytes_in(element, extent.mask.lanes), kRepeatBytes);
+    });
+  }
+  Source first(sweep, b.is_scalar ? "src" : "src0", a);
+  Source second(sweep, "src1", b);
+  Destination result(sweep, sweep.packed_track("dst", bits, kBit, Use::kWrite));
+  sweep.for_each_chunk([&](const Chunk& chunk) {
+    const Shadowed x = first.load(chunk);
+    const Shadowed y = second.load(chunk);
+    compare_chunk(mode, element, x, y, chunk.lanes, result.data());
+    result.inherit_garbage(chunk, x, element);
+    result.inherit_garbage(chunk, y, element);
+    result.store(chunk);
+  });
+}
+
+void compare_to_register(Callee callee, const Extent& extent, const Operand& a, const Operand& b,
+                         CMPMODE mode) {
+  Core& core = enter(callee);
+  check_compared_type(core, a.element, mode);
+  const Sweep sweep(core, extent, a.element.bits);
+  Source first(sweep, "src0", a);
+  Source second(sweep, "src1", b);
+  sweep.for_each_repeat([&](const Chunk& chunk) {
+    const Shadowed x = first.load(chunk);
+    const Shadowed y = second.load(chunk);
+    CompareMask mask;
+    compare_chunk(mode, a.element, x, y, chunk.lanes, mask.data);
+    for (int lane = 0; lane < chunk.lanes; ++lane) {
+      if (!chunk.is_on(lane)) set_lane(mask.data, lane, 1, 0);
+      for (const Shadowed* source : {&x, &y}) {
+        if (!chunk.is_on(lane) || source->shadow == nullptr ||
+            lane_at(source->shadow, lane, a.element.bits) == 0)
+          continue;
+        set_lane(mask.shadow, lane, 1, 1);
+        mask.origin = source->origin;
+      }
+    }
+    core.memory.registers.compare_mask = mask;
+  });
+}
+
+void select(Callee callee, const Extent& extent, const Operand& dst, const Local& bits,
+            const Operand& a, const Operand& b, SELMODE mode) {
+  Core& core = enter(callee);
+  core.require_type("dst", dst.element);
+  const Sweep sweep(core, extent, dst.element.bits);
+  if (!sweep.is_empty()) select_by_tensor(sweep, dst, bits, a, b, mode);
+}
+
+void select_with_register(Callee callee, const Extent& extent, const Operand& dst, const Operand& a,
+                          const Operand& b, SELMODE mode) {
+  Core& core = enter(callee);
+  core.require_type("dst", dst.element);
+  const Sweep sweep(core, extent, dst.element.bits);
+  if (sweep.is_empty()) return;
+  const CompareMask& mask = require_set(core, core.memory.registers.compare_mask,
+                                        "SetCmpMask, or a Compare with no dst,");
+  if (mode == SELMODE::VSEL_CMPMASK_SPR)
+    return select_lanes(
+        sweep, dst, a, b, [&](const Chunk&) { return mask.shadowed(); }, false);
+  if (mode > SELMODE::VSEL_TENSOR_TENSOR_MODE)
+    core.stop(Check::kBadArgument, [] { return "the mode must be 0, 1 or 2"; });
+  const bool holds_scalar = mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
+  if (lane_at(mask.shadow, 0, holds_scalar ? dst.element.bits : 32) != 0)
+    core.stop(Check::kBadArgument, [] { return "what SetCmpMask loaded is uninitialised"; });
+  if (!holds_scalar) return select_by_tensor(sweep, dst, bits_at(core, mask), a, b, mode);
+  select_by_tensor(sweep, dst, b.tensor, a,
+                   {.element = dst.element,
+                    .is_scalar = true,
+                    .scalar_bits = lane_at(mask.data, 0, dst.element.bits)},
+                   mode);
 }
 
 }  // namespace foothill::kernel

@@ -31,12 +31,6 @@ constexpr Formula of_reals(Function /*function*/) {
   return {formula_loop<Function, float>};
 }
 
-// For a formula whose steps would lose digits, or overflow, in float.
-template <class Function>
-constexpr Formula of_doubles(Function /*function*/) {
-  return {formula_loop<Function, float, double>};
-}
-
 // Integers are seen as int64_t, so the function must not overflow that.
 template <class OfReals, class OfIntegers>
 constexpr Formula of_numbers(OfReals /*of_reals*/, OfIntegers /*of_integers*/) {
@@ -54,7 +48,7 @@ constexpr Formula wrapping(Function /*function*/) {
   return {formula_loop<Function, float>, formula_loop<Function, int64_t, uint64_t>};
 }
 
-// For apply_logic. Each bit of the result must depend only on that bit of the arguments.
+// For apply_logic, each bit of the result must depend only on that bit of the arguments.
 template <class Function>
 constexpr Formula of_bits(Function /*function*/) {
   return {nullptr, formula_loop<Function, int64_t, uint64_t>};
@@ -71,6 +65,12 @@ constexpr Formula or_for_uint64(Formula formula, Function /*function*/) {
 template <class Function>
 constexpr Formula ordering(Function function) {
   return or_for_uint64(of_numbers(function), function);
+}
+
+// The device's result may be off by this part of itself.
+constexpr Formula approximate(float relative_error, Formula formula) {
+  formula.device_error = relative_error;
+  return formula;
 }
 
 // The function's third value is what the destination held.

@@ -87,6 +87,21 @@ void check_strides(Core& core, const char* name, const Operand& operand);
 int64_t vector_access(Core& core, const char* name, const Local& tensor, int64_t bytes, Use use,
                       int64_t alignment = kBlockBytes);
 
+// What an earlier call left in a register. It stops the kernel if there was no such call.
+template <class Kept>
+const Kept& require_set(Core& core, const std::optional<Kept>& kept, const char* earlier) {
+  if (!kept)
+    core.stop(Check::kBadArgument, [&] { return text("this needs {} before it", earlier); });
+  return *kept;
+}
+
+// Stores floats, rounded to nearest. Unlike encode, it saturates integers.
+void narrow(Element to_type, const float* from, int64_t count, std::byte* to);
+
+// Cast's work, for a call that has been entered.
+void cast_lanes(Core& core, const Extent& extent, const Operand& dst, const Operand& src,
+                kernel::RoundMode mode);
+
 // Room for a chunk of the widest lanes.
 struct ChunkBytes {
   alignas(kBlockBytes) std::byte data[kMostChunkLanes * 8];

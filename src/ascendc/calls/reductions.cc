@@ -1,4 +1,6 @@
 // Sums are a tree of pairs, rounded to the element type at each step. The first of equals wins.
+#include "ascendc/language/reductions.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -10,6 +12,12 @@ FOOTHILL_ROW(ReduceSum, PIPE_V, kProbablyReal);
 FOOTHILL_ROW(ReduceMax, PIPE_V, kProbablyReal);
 FOOTHILL_ROW(ReduceMin, PIPE_V, kProbablyReal);
 FOOTHILL_ROW(Sum, PIPE_V, kProbablyReal);
+FOOTHILL_ROW(Mean, PIPE_V, kProbablyReal);
+FOOTHILL_ROW(ReduceMean, PIPE_V, kProbablyReal);
+FOOTHILL_ROW(ReduceProd, PIPE_V, kProbablyReal);
+FOOTHILL_ROW(ReduceAny, PIPE_V, unconfirmed({kUint8, kFloat}));
+FOOTHILL_ROW(ReduceAll, PIPE_V, kReduceAny.types);
+FOOTHILL_ROW(ReduceXorSum, PIPE_V, unconfirmed({kInt16}));
 FOOTHILL_ROW(WholeReduceSum, PIPE_V, confirmed(kRealTypes));
 FOOTHILL_ROW(WholeReduceMax, PIPE_V, confirmed(kRealTypes));
 FOOTHILL_ROW(WholeReduceMin, PIPE_V, confirmed(kRealTypes));
@@ -39,9 +47,10 @@ class Reducer {
     double number = is_real(element_.type)
                         ? decoded<float>(element_, value.bits)
                         : static_cast<double>(decoded<int64_t>(element_, value.bits));
-    if (how_ == Reduction::kSum) {
+    if (!picks()) {
+      if (how_ == Reduction::kAny || how_ == Reduction::kAll) number = number != 0 ? 1 : 0;
       int level = 0;
-      for (; ((count_ >> level) & 1) != 0; ++level) number = sum(partial_[level], number);
+      for (; ((count_ >> level) & 1) != 0; ++level) number = combined(partial_[level], number);
       partial_[level] = number;
     } else if (count_ == 0 || (!std::isnan(best_) &&
                                (std::isnan(number) ||
@@ -54,24 +63,33 @@ class Reducer {
   }
 
   Value value() const {
-    if (how_ != Reduction::kSum) return with_garbage(best_bits_);
+    if (picks()) return with_garbage(best_bits_);
     std::optional<double> total;
     for (int level = 0; (count_ >> level) != 0; ++level) {
       if (((count_ >> level) & 1) != 0)
-        total = total ? sum(partial_[level], *total) : partial_[level];
+        total = total ? combined(partial_[level], *total) : partial_[level];
     }
-    return with_garbage(bits_of(total.value_or(0)));
+    const bool is_mean = how_ == Reduction::kMean || how_ == Reduction::kMeanInFloat;
+    return with_garbage(bits_of(total.value_or(0) / (is_mean ? static_cast<double>(count_) : 1)));
   }
 
   Value index() const { return with_garbage(best_index_); }
+
+  void leave_in(CoreRegisters& registers) const {
+    (picks() ? registers.extreme : registers.sum) = {element_, value(), index().bits};
+  }
 
  private:
   uint64_t bits_of(double number) const {
     if (is_real(element_.type)) return encoded(element_, static_cast<float>(number));
     return encoded(element_, static_cast<int64_t>(std::clamp(number, -0x1p62, 0x1p62)));
   }
-  double sum(double a, double b) const {
-    return is_real(element_.type) ? decoded<float>(element_, bits_of(a + b)) : a + b;
+  bool picks() const { return how_ == Reduction::kMax || how_ == Reduction::kMin; }
+  double combined(double a, double b) const {
+    if (how_ == Reduction::kAny) return std::max(a, b);
+    const double exact = how_ == Reduction::kProduct || how_ == Reduction::kAll ? a * b : a + b;
+    if (how_ == Reduction::kMeanInFloat) return static_cast<float>(exact);
+    return is_real(element_.type) ? decoded<float>(element_, bits_of(exact)) : exact;
   }
   Value with_garbage(uint64_t bits) const {
     return {bits, garbage_.has_value(), garbage_.value_or(0)};
@@ -141,6 +159,7 @@ void reduce_all(Callee callee, Reduction how, const Extent& extent, const Local&
   });
   use_work(core, work, bytes_in(src.element, sweep.repeats() * (with_index ? 2 : 1)));
   put(core, dst, src.element, 0, reducer.value());
+  reducer.leave_in(core.memory.registers);
   if (with_index) put(core, dst, src.element, 1, reducer.index());
 }
 
@@ -165,6 +184,7 @@ void reduce_groups(Callee callee, Reduction how, Group group, const Extent& exte
   const bool starts_with_value =
       order == ReduceOrder::ORDER_VALUE_INDEX || order == ReduceOrder::ORDER_ONLY_VALUE;
 
+  Reducer overall(how, src.element);
   sweep.for_each_repeat([&](const Chunk& chunk) {
     // All of a repeat is read before any of it is written.
     std::optional<std::pair<Value, Value>> results[kMostRepeatLanes / 2];
@@ -175,6 +195,10 @@ void reduce_groups(Callee callee, Reduction how, Group group, const Extent& exte
     }
     for (int i = 0; i < groups; ++i) {
       if (!results[i]) continue;
+      if (group == Group::kRepeat)
+        overall.add(results[i]->first,
+                    chunk.repeat * lanes_each + static_cast<int64_t>(results[i]->second.bits));
+      if (dst.is_scalar) continue;
       const int64_t place = (chunk.repeat * dst.repeat_stride * groups + i) * (is_pair ? 2 : 1);
       put(core, dst.tensor, result, place,
           starts_with_value ? results[i]->first : results[i]->second);
@@ -183,6 +207,27 @@ void reduce_groups(Callee callee, Reduction how, Group group, const Extent& exte
             starts_with_value ? results[i]->second : results[i]->first);
     }
   });
+  if (!overall.is_empty()) overall.leave_in(core.memory.registers);
+}
+
+void sum_of_xors(const Extent& extent, const Local& dst, const Operand& a, const Operand& b) {
+  Core& core = enter(rows::kReduceXorSum);
+  const Element element = a.element;
+  core.require_type("src0", element);
+  const Sweep sweep(core, extent, element.bits);
+  if (sweep.is_empty()) return;
+  Source first(sweep, "src0", a);
+  Source second(sweep, "src1", b);
+  Value sum;  // It wraps.
+  sweep.for_each_chunk([&](const Chunk& chunk) {
+    const Shadowed x = first.load(chunk);
+    const Shadowed y = second.load(chunk);
+    for (int lane = 0; lane < chunk.lanes; ++lane)
+      sum.bits += lane_at(x.data, lane, element.bits) ^ lane_at(y.data, lane, element.bits);
+    if (x.shadow != nullptr || y.shadow != nullptr)
+      sum = {sum.bits, true, x.shadow != nullptr ? x.origin : y.origin};
+  });
+  put(core, dst, element, 0, sum);
 }
 
 void reduce_matrix(Callee callee, Reduction how, const Local& dst, const Operand& src, Matrix shape,

@@ -77,3 +77,8 @@ Number smaller(Number a, Number b) {
 }
 
 }  // namespace foothill::ascendc
+
+// The typed layer's template of this name would hide it.
+namespace foothill::kernel {
+using ascendc::bytes_in;
+}

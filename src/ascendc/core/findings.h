@@ -40,3 +40,8 @@ void print_finding(Severity severity, Check check, std::span<const Site> stack,
                    const std::string& description);
 
 }  // namespace foothill::ascendc
+
+// The typed layer's template of this name would hide it.
+namespace foothill::kernel {
+using ascendc::place_of;
+}

@@ -5,9 +5,27 @@
 #include <optional>
 #include <vector>
 
+#include "ascendc/core/garbage.h"
 #include "ascendc/language/addresses.h"
 
 namespace foothill::ascendc {
+
+// A bit for each lane of a repeat.
+struct CompareMask {
+  static constexpr int kBytes = 16;
+
+  Shadowed shadowed() const { return {data, any_set(shadow, kBytes) ? shadow : nullptr, origin}; }
+
+  std::byte data[kBytes] = {};
+  std::byte shadow[kBytes] = {};
+  OriginId origin = 0;
+};
+
+struct ReductionResult {
+  kernel::Element element;
+  Value value;
+  uint64_t index;
+};
 
 struct CoreRegisters {
   std::optional<uint64_t> pad_value;
@@ -15,6 +33,15 @@ struct CoreRegisters {
   std::array<int64_t, 4> merged{};         // The records that the last merge took from each run.
   std::vector<AscendC::ShapeInfo> shapes;  // Those that tensors carry.
   int64_t ticks = 0;
+
+  // The vector unit's. Each is empty until a call has set it.
+  std::optional<CompareMask> compare_mask;
+  std::optional<ReductionResult> sum;
+  std::optional<ReductionResult> extreme;
+  std::optional<uint64_t> kept;  // By GatherMask.
+  // For CastDeq: one packed word for all lanes, and where there is one for each lane of a block.
+  std::optional<uint64_t> quantisation;
+  std::optional<kernel::Local> quantisation_table;
 };
 
 }  // namespace foothill::ascendc

@@ -162,10 +162,10 @@ CASE(bfloat16_arithmetic, 1) { (faulty ? add_in<bfloat16_t> : add_in<half>)(k); 
 template <class T>
 void and_in(Kernel& k) {
   const auto a = k.zeros<T>(64);
-  // for and_of_bytes: error unsupported-type: dst is uint8_t
+  // for and_of_words: error unsupported-type: dst is int32_t
   And(a, a, a, 32);
 }
-CASE(and_of_bytes, 1) { (faulty ? and_in<uint8_t> : and_in<uint16_t>)(k); }
+CASE(and_of_words, 1) { (faulty ? and_in<int32_t> : and_in<uint8_t>)(k); }
 
 CASE(ordering_of_int32, 1) {
   const auto a = k.zeros<int32_t>(64);
