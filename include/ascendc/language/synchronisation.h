@@ -1,7 +1,18 @@
 // Order between a core's pipes, and between cores.
 #pragma once
 
+#include "ascendc/language/flag_calls.h"
 #include "ascendc/language/tensors.h"
+
+FOOTHILL_INLINE void dsb(mem_dsb_t memory) { fhk::finish_accesses("dsb", memory); }
+
+// Bit 0 of `word` is 1, the mode of CrossCoreSetFlag is at bit 4, and the id at bit 8.
+FOOTHILL_INLINE void ffts_cross_core_sync(pipe_t pipe, fhk::Whole word) {
+  fhk::set_packed_flag(pipe, word.value);
+}
+FOOTHILL_INLINE void wait_flag_dev(fhk::Whole id) {
+  fhk::take_cross_core_flag("wait_flag_dev", id.value);
+}
 
 FOOTHILL_INLINE void pipe_barrier(pipe_t pipe) { fhk::finish_pipe(pipe); }
 
@@ -17,6 +28,13 @@ namespace AscendC {
 template <pipe_t pipe>
 FOOTHILL_INLINE void PipeBarrier() {
   fhk::finish_pipe(pipe);
+}
+
+enum class MemDsbT : uint8_t { ALL = DSB_ALL, DDR = DSB_DDR, UB = DSB_UB };
+
+template <MemDsbT memory>
+FOOTHILL_INLINE void DataSyncBarrier() {
+  fhk::finish_accesses("DataSyncBarrier", static_cast<mem_dsb_t>(memory));
 }
 
 template <HardEvent event>
@@ -60,11 +78,11 @@ FOOTHILL_INLINE void IBWait(const GlobalTensor<int32_t>& flags, const LocalTenso
 template <int mode, pipe_t pipe>
 FOOTHILL_INLINE void CrossCoreSetFlag(fhk::Whole id) {
   static_assert(mode >= 0 && mode <= 2);
-  fhk::set_cross_core_flag(mode, id.value);
+  fhk::raise_cross_core_flag(pipe, mode, id.value);
 }
 template <int mode = 0, pipe_t pipe = PIPE_S>
 FOOTHILL_INLINE void CrossCoreWaitFlag(fhk::Whole id) {
-  fhk::wait_cross_core_flag(id.value);
+  fhk::take_cross_core_flag("CrossCoreWaitFlag", id.value);
 }
 
 }  // namespace AscendC

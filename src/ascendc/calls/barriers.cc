@@ -1,7 +1,8 @@
-// Barriers and flags between cores.
+// Barriers and flags between cores, and the barriers on memory that go with them.
 #include <algorithm>
 
 #include "ascendc/core/cluster.h"
+#include "ascendc/language/flag_calls.h"
 
 namespace foothill::kernel {
 
@@ -89,7 +90,46 @@ void require_id(Core& core, int64_t id, int64_t ids) {
              [&] { return text("the id is {}, but must be from 0 to {}", id, ids - 1); });
 }
 
+void raise_flag(Core& core, pipe_t /*pipe*/, int64_t mode, int64_t id) {
+  require_id(core, id, kCrossCoreIds);
+  Cluster& cluster = core.cluster;
+  const Layout& layout = cluster.layout();
+  const auto is_like_this = [&](int other) { return layout.is_cube(other) == core.is_cube(); };
+  // A vector-only kernel's cores still lie two to a cube core.
+  const int together = layout.needs_cube ? layout.per_block() : 2;
+  const int first = mode == 0 ? 0 : core.number / together * together;
+  const int end =
+      std::min(cluster.core_count(), mode == 0 ? cluster.core_count() : first + together);
+
+  // The flag is raised once each core of this kind has set it.
+  const auto gathering_of = [&](int other) -> auto& {
+    return cluster.meetings[{kGathering, other, id * 3 + mode}].completed;
+  };
+  gathering_of(core.number).push_back({release_by(core)});
+  core.cluster.note_progress();
+  for (int other = first; other < end; ++other) {
+    if (is_like_this(other) && gathering_of(other).empty()) return;
+  }
+  std::vector<Release> releases;
+  for (int other = first; other < end; ++other) {
+    if (!is_like_this(other)) continue;
+    releases.push_back(gathering_of(other).front()[0]);
+    gathering_of(other).pop_front();
+  }
+  for (int other = first; other < end; ++other) {
+    if (is_like_this(other) != (mode == 2))
+      cluster.meetings[{kInbox, other, id}].completed.push_back(releases);
+  }
+}
+
 }  // namespace
+
+void finish_accesses(const char* call, mem_dsb_t memory) {
+  PipeOrder& pipes = enter(call).pipes;
+  if (memory == DSB_ALL) return pipes.finish_all();
+  for (const pipe_t pipe : {PIPE_MTE2, PIPE_MTE3, memory == DSB_UB ? PIPE_V : PIPE_FIX})
+    pipes.wait(PIPE_S, pipes.signal(pipe));
+}
 
 void sync_all(bool vector_cores_only) { meet(enter("SyncAll"), vector_cores_only, 0); }
 
@@ -123,41 +163,24 @@ void signal_between_cores(bool sets, const Place& flags, const Local& scratch, i
   core.cluster.note_progress();
 }
 
-void set_cross_core_flag(int mode, int64_t id) {
-  Core& core = enter("CrossCoreSetFlag");
-  require_id(core, id, kCrossCoreIds);
-  Cluster& cluster = core.cluster;
-  const Layout& layout = cluster.layout();
-  const auto is_like_this = [&](int other) { return layout.is_cube(other) == core.is_cube(); };
-  // A vector-only kernel's cores still lie two to a cube core.
-  const int together = layout.needs_cube ? layout.per_block() : 2;
-  const int first = mode == 0 ? 0 : core.number / together * together;
-  const int end =
-      std::min(cluster.core_count(), mode == 0 ? cluster.core_count() : first + together);
-
-  // The flag is raised once each core of this kind has set it.
-  const auto gathering_of = [&](int other) -> auto& {
-    return cluster.meetings[{kGathering, other, id * 3 + mode}].completed;
-  };
-  gathering_of(core.number).push_back({release_by(core)});
-  core.cluster.note_progress();
-  for (int other = first; other < end; ++other) {
-    if (is_like_this(other) && gathering_of(other).empty()) return;
-  }
-  std::vector<Release> releases;
-  for (int other = first; other < end; ++other) {
-    if (!is_like_this(other)) continue;
-    releases.push_back(gathering_of(other).front()[0]);
-    gathering_of(other).pop_front();
-  }
-  for (int other = first; other < end; ++other) {
-    if (is_like_this(other) != (mode == 2))
-      cluster.meetings[{kInbox, other, id}].completed.push_back(releases);
-  }
+void raise_cross_core_flag(pipe_t pipe, int64_t mode, int64_t id) {
+  raise_flag(enter("CrossCoreSetFlag"), pipe, mode, id);
 }
 
-void wait_cross_core_flag(int64_t id) {
-  Core& core = enter("CrossCoreWaitFlag");
+void set_packed_flag(pipe_t pipe, int64_t word) {
+  Core& core = enter("ffts_cross_core_sync");
+  const int64_t mode = word >> 4 & 0xF;
+  if ((word & 0xF) != 1 || mode > 2) {
+    core.stop(Check::kEventFlag, [&] {
+      return text("the word is {:#x}, but must be 1 | mode << 4 | id << 8, with a mode from 0 to 2",
+                  word);
+    });
+  }
+  raise_flag(core, pipe, mode, word >> 8);
+}
+
+void take_cross_core_flag(const char* call, int64_t id) {
+  Core& core = enter(call);
   require_id(core, id, kCrossCoreIds);
   take_from(core, core.cluster.meetings[{kInbox, core.number, id}]);
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ascendc/calls/cube_copies.h"
 #include "ascendc/core/cluster.h"
 #include "ascendc/language/copy_params.h"
 #include "base/arithmetic.h"
@@ -36,6 +37,17 @@ const Row& row_of_copy(Core& core, const Place& to, const Place& from) {
 
 }  // namespace
 
+void check_atomic_type(Core& core, Element written) {
+  const AtomicState& atomic = core.atomic;
+  if (atomic.mode == Atomic::kNone || written.type == Type::kOther ||
+      atomic.element.type == written.type)
+    return;
+  core.warn(Check::kBadArgument, [&] {
+    return text("this copies {}, but {} combines it as {}", name_of(written.type),
+                describe(atomic.set_by), name_of(atomic.element.type));
+  });
+}
+
 bool begin_copy(Core& core, const Place& to, const Place& from, int64_t bytes) {
   core.row = &row_of_copy(core, to, from);
   bool uses_vector_core = false;
@@ -46,13 +58,7 @@ bool begin_copy(Core& core, const Place& to, const Place& from, int64_t bytes) {
   if (bytes == 0 || (uses_vector_core && core.skips_vector_work())) return false;
   if (!to.is_global) core.memory.require_aligned("dst", to.local);
   if (!from.is_global) core.memory.require_aligned("src", from.local);
-  if (to.is_global && core.atomic.mode != Atomic::kNone && to.element.type != Type::kOther &&
-      core.atomic.element.type != to.element.type) {
-    core.warn(Check::kBadArgument, [&] {
-      return text("this copies {}, but {} combines it as {}", name_of(to.element.type),
-                  describe(core.atomic.set_by), name_of(core.atomic.element.type));
-    });
-  }
+  if (to.is_global) check_atomic_type(core, to.element);
   if (to.element.type == Type::kBfloat16)
     core.require_type("dst", to.element, {Type::kBfloat16}, true);
   return true;
@@ -155,7 +161,8 @@ void copy_elements(const Place& to, const Place& from, int64_t count) {
   Core& core = enter("DataCopy");
   core.require_size("the count", count);
   const int64_t bytes = bytes_in(to.element, count);
-  if (!begin_copy(core, to, from, bytes)) return;
+  if (cube::takes_copy(core, to, from, nullptr, bytes) || !begin_copy(core, to, from, bytes))
+    return;
   const int64_t whole = bytes / kBlockBytes * kBlockBytes;
   if (whole != bytes) {
     core.warn(Check::kCopySize, [&] {
@@ -169,6 +176,7 @@ void copy_elements(const Place& to, const Place& from, int64_t count) {
 }
 
 void copy_whole_blocks(Core& core, const Place& to, const Place& from, const Bursts& bursts) {
+  if (cube::takes_copy(core, to, from, &bursts, 0)) return;
   check_limits(core, bursts, false);
   if (!begin_copy(core, to, from, std::min(bursts.count, bursts.length))) return;
   for (int64_t i = 0; i < bursts.count; ++i) {
@@ -191,11 +199,16 @@ void copy_enhanced(const Place& to, const Place& from, const Bursts& bursts,
                   field);
     });
   };
-  require_default("blockMode", enhanced.blockMode == AscendC::BlockMode::BLOCK_MODE_NORMAL);
   require_default("deqScale", enhanced.deqScale == AscendC::DeqScale::DEQ_NONE);
   require_default("sidStoreMode", enhanced.sidStoreMode == 0);
-  require_default("isRelu", !enhanced.isRelu);
   require_default("padMode", enhanced.padMode == 0);
+  if (enhanced.blockMode == AscendC::BlockMode::BLOCK_MODE_MATRIX)
+    return cube::copy_matrices(core, to, from, bursts, enhanced.isRelu);
+  require_default("blockMode", enhanced.blockMode == AscendC::BlockMode::BLOCK_MODE_NORMAL);
+  require_default("isRelu", !enhanced.isRelu);
+  if (to.element.type != from.element.type)
+    core.stop(Check::kBadArgument,
+              [] { return "only BLOCK_MODE_MATRIX converts one type to another"; });
   copy_whole_blocks(core, to, from, bursts);
 }
 

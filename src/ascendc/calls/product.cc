@@ -17,7 +17,6 @@ using kernel::MatmulInput;
 using kernel::Place;
 
 constexpr int64_t kPieceLanes = 1024;
-constexpr RealFormat kHf32 = {11, -126, 0x1.FFEp127};
 
 // How a matrix lies in memory.
 struct Storage {

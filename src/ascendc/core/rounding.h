@@ -17,6 +17,9 @@ struct RealFormat {
 // Of a floating-point type.
 float largest_of(Type type);
 
+// What the cube rounds float inputs to in its HF32 mode.
+constexpr RealFormat kHf32 = {11, -126, 0x1.FFEp127};
+
 // CAST_NONE rounds as CAST_RINT does. Overflow follows IEEE 754.
 double round_to(const RealFormat& format, double value, RoundMode mode);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ascendc/core/elements.h"
 #include "ascendc/core/local_memory.h"
 #include "base/arithmetic.h"
 
@@ -36,6 +35,14 @@ bool Staged::is_garbage(int64_t lane, int bits) const {
 
 OriginId Staged::origin_of(int64_t lane, int bits) const {
   return origins_[lane * bits / 8 / kBlockBytes];
+}
+
+void Staged::fill(int64_t at, int64_t bytes, Element element, const Value& value) {
+  for (int64_t lane = 0; lane < bytes * 8 / element.bits; ++lane)
+    set_lane(data(at), lane, element.bits, value.bits);
+  if (!value.is_garbage || bytes == 0) return;
+  std::fill_n(shadow(at), bytes, kUndefined);
+  note_garbage(at, bytes, value.origin);
 }
 
 void Staged::write(int64_t at, int64_t bytes, const Shadowed& from) {

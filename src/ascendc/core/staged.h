@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "ascendc/core/elements.h"
 #include "ascendc/core/garbage.h"
 
 namespace foothill::ascendc {
@@ -23,7 +24,8 @@ class Staged {
   bool is_garbage(int64_t lane, int bits) const;
   OriginId origin_of(int64_t lane, int bits) const;
 
-  // These three are for bytes that hold no garbage yet.
+  // None of these makes garbage defined again.
+  void fill(int64_t at, int64_t bytes, Element element, const Value& value);
   void write(int64_t at, int64_t bytes, const Shadowed& from);
   void copy_lane(int64_t lane, const Staged& from, int64_t from_lane, int bits);
   void spoil_lane(int64_t lane, int bits, OriginId origin);
