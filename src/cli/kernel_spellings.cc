@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "cli/own_types.h"
 
 namespace foothill::cli {
 namespace {
@@ -181,6 +182,7 @@ void translate_spellings(const PreprocessedCode& code, Edits& edits) {
   declare_called_templates(code, edits);
   spread_tiling_type(code, edits);
   rename_own_constants(code, edits);
+  make_way_for_own_types(code, edits);
 }
 
 }  // namespace foothill::cli
