@@ -27,9 +27,11 @@ __attribute__((visibility("default"))) void save_routine_tiling(const char* name
     fields FOOTHILL_FIELD(typeSize) FOOTHILL_FIELD(tmpBytes)                            \
   };
 
+// Both kernels and the host name these.
 namespace AscendC {
 enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
-}
+enum class ReducePattern : uint32_t { AR, RA };
+}  // namespace AscendC
 
 namespace AscendC::tiling {
 

@@ -57,11 +57,7 @@ FOOTHILL_LIKE_SOFTMAX(LogSoftMax, bool)
 FOOTHILL_LIKE_SOFTMAX(SoftMaxFlash, bool, bool)
 FOOTHILL_LIKE_SOFTMAX(SoftMaxFlashV2, uint32_t /*maxSumTypeSize*/, bool, bool = false, bool = false)
 FOOTHILL_LIKE_SOFTMAX(SoftMaxGrad, bool, bool)
-FOOTHILL_LIKE_SOFTMAX(DropOut, bool)
 #undef FOOTHILL_LIKE_SOFTMAX
-
-void GetDropOutMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most,
-                             uint32_t& least);
 
 // A shape is {B, S, H}, or {B, S, H with its padding, H}.
 void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most,

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "graph/tensor.h"
+#include "kernel_tiling/routine_tilings.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace foothill::detail {
@@ -36,8 +37,6 @@ inline uint32_t scratch_type_size(ge::DataType type) {
 }  // namespace foothill::detail
 
 namespace AscendC {
-
-enum class ReducePattern : uint32_t { AR, RA };
 
 // The rest is the parameters that come before the two results.
 #define FOOTHILL_SCRATCH(function, count, type_size, ...)                        \

@@ -181,11 +181,6 @@ void SoftMaxFlashV2TilingFunc(const ge::Shape& shape, uint32_t typeSize, uint32_
   tile_softmax(__func__, shape, typeSize, maxSumTypeSize, workspaceBytes, result);
 }
 
-void GetDropOutMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most,
-                             uint32_t& least) {
-  scratch_range(__func__, shape.GetDims(), typeSize, kOneCopy, most, least);
-}
-
 void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most,
                                uint32_t& least) {
   scratch_range(__func__, stored_shape(shape).GetDims(), typeSize, kNormCopies, most, least);
