@@ -26,9 +26,13 @@ constexpr std::string_view kPyTorchFolders[] = {"-packages/torch/", "-packages/t
 // It holds an operator's code, and a client calls it as it does libopapi.
 constexpr std::string_view kOperatorsLibrary = "libcust_opapi.";
 
-constexpr std::string_view kOthersHeaders[] = {"/include/c++/",       "/usr/include/",
-                                               "/ascendc/language/",  "/ascendc/tikicpulib.h",
-                                               "/ascendc/exe_graph/", "/ascendc/lib/matmul_intf.h"};
+constexpr std::string_view kOthersHeaders[] = {"/include/c++/",
+                                               "/usr/include/",
+                                               "/ascendc/language/",
+                                               "/ascendc/tikicpulib.h",
+                                               "/ascendc/exe_graph/",
+                                               "/ascendc/lib/matmul_intf.h",
+                                               "/foothill/detail/kernel_table.h"};
 constexpr std::string_view kLaunchHeader = "/ascendc/language/launch.h";
 constexpr std::string_view kGeneratedEntry = "from foothill build-op>";
 

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/report.h"
+#include "base/strict.h"
 
 namespace foothill {
 namespace {
@@ -116,8 +117,10 @@ Simd parse_simd(const Variable& variable) {
   return static_cast<Simd>(found - names.begin());
 }
 
-decltype(Settings::checks_off) parse_checks(const Variable& variable) {
-  const std::vector<std::string> known(std::begin(kCheckNames), std::end(kCheckNames));
+// Of the first `count` checks.
+decltype(Settings::checks_off) parse_checks(const Variable& variable,
+                                            size_t count = std::size(kCheckNames)) {
+  const std::vector<std::string> known(kCheckNames, kCheckNames + count);
   decltype(Settings::checks_off) chosen;
   for (const std::string& name : variable.words()) {
     const auto found = std::find(known.begin(), known.end(), name);
@@ -130,6 +133,17 @@ decltype(Settings::checks_off) parse_checks(const Variable& variable) {
     }
   }
   return chosen;
+}
+
+// A bit for each rule for kernels.
+uint64_t parse_strict(FunctionRef<const char*(const char*)> lookup) {
+  constexpr auto kRules = static_cast<size_t>(Check::kTilingFailure);
+  static_assert(kRules < 64);
+  constexpr uint64_t kAll = (uint64_t{1} << kRules) - 1;
+  const Variable variable("FOOTHILL_STRICT", lookup);
+  if (variable.value() == "0") return 0;
+  if (variable.value() == "1") return kAll;
+  return (parse_checks(variable, kRules) & decltype(Settings::checks_off)(kAll)).to_ullong();
 }
 
 void parse_checking(const Variable& variable, Settings& parsed) {
@@ -195,6 +209,7 @@ std::vector<PlannedFailure> parse_failures(const Variable& variable) {
 }
 
 std::atomic<const Settings*> current{nullptr};
+std::atomic<uint64_t> strict_rules{0};
 
 }  // namespace
 
@@ -218,6 +233,7 @@ Settings parse_settings(FunctionRef<const char*(const char*)> variable) {
     parsed.simd = std::min(parsed.simd, parse_simd(simd));
   }
   parsed.checks_off = parse_checks(Variable("FOOTHILL_CHECKS_OFF", variable));
+  parse_strict(variable);
   parse_checking(Variable("FOOTHILL_CHECK", variable), parsed);
   parsed.suppression_file = Variable("FOOTHILL_SUPPRESS", variable).file(nullptr);
   parsed.report_file = Variable("FOOTHILL_REPORT", variable).file("report.json");
@@ -234,7 +250,9 @@ void reload_settings() {
   static History& history = *new History;
 
   try {
-    const Settings parsed = parse_settings([](const char* name) { return std::getenv(name); });
+    const auto variable = [](const char* name) -> const char* { return std::getenv(name); };
+    const Settings parsed = parse_settings(variable);
+    strict_rules = parse_strict(variable);
     const std::lock_guard lock(history.mutex);
     if (history.versions.empty() || history.versions.front() != parsed) {
       current = &history.versions.emplace_front(parsed);
@@ -251,6 +269,11 @@ const Settings& settings() {
 }
 
 bool is_on(Check check) { return !settings().checks_off[static_cast<int>(check)]; }
+
+bool is_strict(Check check) {
+  return is_on(check) && check < Check::kTilingFailure &&
+         ((strict_rules >> static_cast<int>(check)) & 1) != 0;
+}
 
 const Chip& reported_chip() {
   const Chip* named = settings().chip;

@@ -8,6 +8,7 @@
 #include "cli/project/test_op.h"
 #include "cli/python.h"
 #include "cli/run.h"
+#include "cli/setting_flags.h"
 #include "cli/standard_streams.h"
 
 namespace foothill::cli {
@@ -23,6 +24,7 @@ exit status. It builds again only when a source, header, library or flag has cha
 
 These FLAGS set a variable for the program:
   --check[=nan,workspace]    FOOTHILL_CHECK: report what would go wrong on a device
+  --strict[=RULE,...]        FOOTHILL_STRICT: fail on the warnings about kernels
   --trace [FILE.json]        FOOTHILL_TRACE: write a timeline, by default to trace.json
   --soc CHIP                 FOOTHILL_SOC: refuse what that chip refuses
 
@@ -46,6 +48,7 @@ which it makes on first use.
 
 These FLAGS set a variable for the program:
   --check[=nan,workspace]    FOOTHILL_CHECK: report what would go wrong on a device
+  --strict[=RULE,...]        FOOTHILL_STRICT: fail on the warnings about kernels
   --trace [FILE.json]        FOOTHILL_TRACE: write a timeline, by default to trace.json
   --soc CHIP                 FOOTHILL_SOC: refuse what that chip refuses
 )";
@@ -125,8 +128,11 @@ int dispatch(int argc, char** argv) {
   CLI::App* build =
       add_build_command(app, "build-op", "Build a project into libcust_opapi.so", request);
   build->add_flag("--install", request.install, "Also put it in the SDK's opp/vendors");
-  const CLI::App* test =
+  CLI::App* test =
       add_build_command(app, "test-op", "Build a project, and run its examples and tests", request);
+  std::string strict;
+  test->add_flag("--strict{all}", strict,
+                 "Fail on the warnings about kernels, or with =RULE,... on those of some rules");
   const CLI::App* where = app.add_subcommand("sdk", "Print the SDK's folder, which has set_env.sh");
   app.require_subcommand(0, 1);
   Command words(argv + std::min(argc, 1), argv + argc);
@@ -137,6 +143,7 @@ int dispatch(int argc, char** argv) {
     return app.exit(done);
   }
 
+  if (!strict.empty()) apply_settings({{"FOOTHILL_STRICT", strict}});
   if (*start || *build || *test) {
     // A faulty project is a failure, and not bad usage.
     return run_main(kFailure, [&] {

@@ -10,7 +10,11 @@ namespace foothill::cli {
 bool take_setting(Variables& variables, const std::string& word, Command::const_iterator& next,
                   Command::const_iterator end) {
   const std::string flag = word.substr(0, word.find('='));
-  if (flag != "--check" && flag != "--trace" && flag != "--soc") return false;
+  const std::map<std::string, const char*> names = {{"--check", "FOOTHILL_CHECK"},
+                                                    {"--strict", "FOOTHILL_STRICT"},
+                                                    {"--trace", "FOOTHILL_TRACE"},
+                                                    {"--soc", "FOOTHILL_SOC"}};
+  if (!names.contains(flag)) return false;
   std::string value = flag == "--soc" ? "" : "1";
   if (flag != word) {
     value = word.substr(flag.size() + 1);
@@ -18,9 +22,7 @@ bool take_setting(Variables& variables, const std::string& word, Command::const_
     value = *next++;
   }
   if (trim(value).empty()) refuse("{} needs a value", flag);
-  variables[flag == "--check"   ? "FOOTHILL_CHECK"
-            : flag == "--trace" ? "FOOTHILL_TRACE"
-                                : "FOOTHILL_SOC"] = value;
+  variables[names.at(flag)] = value;
   return true;
 }
 

@@ -10,8 +10,8 @@ namespace foothill::cli {
 
 using Variables = std::map<std::string, std::string>;
 
-// Takes `word` if it is --check, --trace or --soc, and moves `next` past its value. Without `=`,
-// only a .json file can follow --trace, so that a source is never written over.
+// Takes `word` if it is --check, --strict, --trace or --soc, and moves `next` past its value.
+// Without `=`, only a .json file can follow --trace, so that a source is never written over.
 bool take_setting(Variables& variables, const std::string& word, Command::const_iterator& next,
                   Command::const_iterator end);
 

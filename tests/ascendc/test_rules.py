@@ -13,7 +13,6 @@ FOLDER = Path(__file__).parent / "programs"
 SOURCES = sorted(path.name for path in FOLDER.glob("*.cpp"))
 HOST_CHECKS = {"tiling-failure", "output-shape", "needs-contiguous", "override-signature"}
 RESERVED = {
-    "unwritten-output",
     "device-compiler",
     "dropped-launch",
 }
@@ -65,6 +64,28 @@ def test_each_check_can_be_switched_off(run, check):
     assert f"[{check}]" not in result.stderr
     cannot_go_on = check in {"barrier", "queue-use", "bad-argument", "assertion", "crash"}
     assert ("[launch]" in result.stderr, result.returncode) == (cannot_go_on, int(cannot_go_on))
+
+
+@pytest.mark.parametrize(
+    ("value", "name", "severity"),
+    [
+        ("1", "use_after_free", "error"),
+        ("gm-race, queue-use", "tail_written_over_a_neighbour", "error"),
+        ("gm-race", "use_after_free", "warning"),
+        ("0", "use_after_free", "warning"),
+    ],
+)
+def test_strict_rules_turn_warnings_into_errors(run, value, name, severity):
+    result = run(name, "faulty", FOOTHILL_STRICT=value)
+    assert re.findall(r"^foothill: (\w+): ", result.stderr, re.M) == [severity]
+    assert result.returncode == (severity == "error")
+    assert run(name, "correct", FOOTHILL_STRICT=value).returncode == 0
+
+
+def test_only_rules_for_kernels_can_be_strict(run):
+    result = run("use_after_free", "correct", FOOTHILL_STRICT="leak")
+    assert result.returncode == 2
+    assert re.search(r'FOOTHILL_STRICT is "leak".*gm-race', result.stderr)
 
 
 def test_an_unknown_check_is_refused_with_the_valid_names(run):

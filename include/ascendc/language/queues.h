@@ -192,7 +192,10 @@ class TBufPool {
 
 class TPipe {
  public:
-  FOOTHILL_INLINE TPipe() { fhk::begin_pipe(this); }
+  FOOTHILL_INLINE TPipe() {
+    fhk::tell_of_auto_sync();
+    fhk::begin_pipe(this);
+  }
   FOOTHILL_INLINE ~TPipe() { fhk::end_pipe(this); }
   TPipe(const TPipe&) = delete;
   TPipe& operator=(const TPipe&) = delete;

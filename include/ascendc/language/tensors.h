@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/language/addresses.h"
+#include "ascendc/language/auto_sync.h"
 
 namespace foothill::kernel {
 
@@ -147,6 +148,7 @@ class GlobalTensor {
 
   // `count` is only for GetSize. Accesses are held to the tensor or allocation that is there.
   FOOTHILL_INLINE void SetGlobalBuffer(const T* address, Whole count = 0) {
+    fhk::tell_of_auto_sync();
     base_ = address_ = const_cast<T*>(address);
     count_ = count.value;
   }

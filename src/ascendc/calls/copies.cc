@@ -77,7 +77,7 @@ void copy_burst(Core& core, const Place& to, int64_t to_offset, const Place& fro
     return;
   }
   const Shadowed source =
-      memory.read(memory.access("src", from.local, from_offset, bytes, pipe, Use::kRead), bytes);
+      memory.read(memory.access_source("src", from.local, from_offset, bytes, pipe), bytes);
   if (to.is_global) {
     core.cluster.global.write(core, {"dst", to.global, to_offset, bytes, pipe}, source);
   } else {

@@ -87,7 +87,9 @@ void add_argument(Prepared& prepared, Plan& plan, int place, bool is_on_stream) 
   launch.memory.push_back({offset == 0
                                ? text("argument {}", place + 1)
                                : text("the allocation that argument {} points into", place + 1),
-                           home->data, size});
+                           home->data, size,
+                           place == prepared.workspace_place ? KernelMemory::Role::kOther
+                                                             : KernelMemory::Role::kUnknown});
   add_operand(prepared, plan, place, home->address, size);
   if (place != prepared.workspace_place) return;
   launch.workspace = home->data + offset;

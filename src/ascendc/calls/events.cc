@@ -1,5 +1,6 @@
 // Flags and barriers between the pipes of one core.
 #include "ascendc/core/cluster.h"
+#include "ascendc/language/auto_sync.h"
 
 namespace foothill::kernel {
 
@@ -88,10 +89,14 @@ void wait_event(int from, int to, int64_t id) {
   core.pipes.wait(key.to, core.pipes.signal(key.from));
 }
 
-// Work on one pipe already runs in order here, so only PIPE_ALL changes anything.
 void finish_pipe(pipe_t pipe) {
   Core& core = enter("PipeBarrier");
-  if (pipe == PIPE_ALL) core.pipes.finish_all();
+  if (pipe == PIPE_ALL) return core.pipes.finish_all();
+  // Elsewhere the pipe's calls count as in order anyway, and a new epoch would split histories.
+  if (pipe == PIPE_MTE2 || pipe == PIPE_MTE3 || (pipe == PIPE_V && !core.hazards.has_auto_sync()))
+    core.pipes.finish(pipe);
 }
+
+void turn_off_auto_sync() { enter("--cce-auto-sync=off").hazards.turn_off_auto_sync(); }
 
 }  // namespace foothill::kernel

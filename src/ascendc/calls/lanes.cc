@@ -78,7 +78,8 @@ int64_t vector_access(Core& core, const char* name, const Local& tensor, int64_t
                       int64_t alignment) {
   core.memory.require_aligned(name, tensor, alignment);
   require_unified_buffer(core, name, tensor);
-  return core.memory.access(name, tensor, 0, bytes, core.pipe(), use);
+  return use == Use::kRead ? core.memory.access_source(name, tensor, 0, bytes, core.pipe())
+                           : core.memory.access(name, tensor, 0, bytes, core.pipe(), use);
 }
 
 Sweep::Sweep(Core& core, const Extent& extent, int widest_bits)
@@ -136,20 +137,26 @@ void Sweep::for_each_chunk(FunctionRef<void(const Chunk&)> visit) const {
 
 void Sweep::for_each_repeat(FunctionRef<void(const Chunk&)> visit) const { visit_chunks(1, visit); }
 
-void Sweep::check(const char* name, const Local& tensor, const Track& track, Use use) const {
-  if (is_empty()) return;
+Track Sweep::check(const char* name, const Local& tensor, Track track, Use use) const {
+  if (is_empty()) return track;
   if (is_count_form_) {
     const int64_t lanes =
         track.repeat_bytes == 0 && repeats_ > 1 ? lanes_ : (repeats_ - 1) * lanes_ + last_lanes_;
-    vector_access(core_, name, tensor, bytes_in(track.element, lanes), use);
-    return;
+    track.address = vector_access(core_, name, tensor, bytes_in(track.element, lanes), use);
+    return track;
   }
   core_.memory.require_aligned(name, tensor);
   require_unified_buffer(core_, name, tensor);
   ByteRange pending;
+  int64_t reach = 0;
   const auto flush = [&] {
-    if (pending.size() > 0)
+    if (pending.size() == 0) return;
+    reach = std::max(reach, pending.end);
+    if (use == Use::kRead) {
+      core_.memory.note_source(name, tensor, pending.begin, pending.size(), core_.pipe());
+    } else {
       core_.memory.access(name, tensor, pending.begin, pending.size(), core_.pipe(), use);
+    }
   };
   const Track relative = {track.element, 0, track.block_stride, track.repeat_bytes};
   for_each_repeat([&](const Chunk& chunk) {
@@ -165,6 +172,8 @@ void Sweep::check(const char* name, const Local& tensor, const Track& track, Use
     });
   });
   flush();
+  if (use == Use::kRead) track.address = core_.memory.source_address(name, tensor, 0, reach);
+  return track;
 }
 
 Track Sweep::track(const char* name, const Operand& operand, Use use) const {
@@ -172,16 +181,14 @@ Track Sweep::track(const char* name, const Operand& operand, Use use) const {
   check_strides(core_, name, operand);
   const Track track = {operand.element, operand.tensor.address, operand.block_stride,
                        operand.repeat_stride * kBlockBytes};
-  check(name, operand.tensor, track, use);
-  return track;
+  return check(name, operand.tensor, track, use);
 }
 
 Track Sweep::packed_track(const char* name, const Local& tensor, Element element, Use use,
                           bool advances) const {
   const Track track = {element, tensor.address, 1,
                        advances ? bytes_in(element, lanes_per_repeat_) : 0};
-  check(name, tensor, track, use);
-  return track;
+  return check(name, tensor, track, use);
 }
 
 void Sweep::check_overlap(const Track& dst, const char* name, const Track& source) const {

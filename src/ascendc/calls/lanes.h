@@ -68,7 +68,8 @@ class Sweep {
  private:
   void read_mask(const Extent& extent);
   void visit_chunks(int repeats_each, FunctionRef<void(const Chunk&)> visit) const;
-  void check(const char* name, const Local& tensor, const Track& track, Use use) const;
+  // Returns the track to use, which for a source that runs past its buffer is a stand-in's.
+  Track check(const char* name, const Local& tensor, Track track, Use use) const;
 
   Core& core_;
   bool is_count_form_;
@@ -83,7 +84,8 @@ class Sweep {
 // Rule checks for calls that have a loop of their own.
 void check_repeat(Core& core, int64_t repeat);
 void check_strides(Core& core, const char* name, const Operand& operand);
-// Returns the address of `bytes` that the vector unit uses, from the tensor's start.
+// Returns the address of `bytes` that the vector unit uses, from the tensor's start. For a source
+// that runs past its buffer it is a stand-in's, so never read through the tensor's own.
 int64_t vector_access(Core& core, const char* name, const Local& tensor, int64_t bytes, Use use,
                       int64_t alignment = kBlockBytes);
 

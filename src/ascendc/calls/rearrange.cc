@@ -173,9 +173,10 @@ uint64_t compact(const Local& dst, const Operand& src, const Compaction& compact
       if (pattern.is_scalar ? lane % fixed.period != fixed.remainder
                             : lane_at(memory.data(bits), lane, 1) == 0)
         continue;
-      Value value = memory.value_at(memory.access("src", src.tensor, track.address_of(repeat, lane),
-                                                  size, core.pipe(), Use::kRead),
-                                    size);
+      Value value =
+          memory.value_at(memory.access_source("src", src.tensor, track.address_of(repeat, lane),
+                                               size, core.pipe()),
+                          size);
       if (!pattern.is_scalar && lane_at(memory.shadow(bits), lane, 1) != 0)
         value = {value.bits, true, memory.read(bits + lane / 8, 1).origin};
       memory.set_value(memory.access("dst", dst, kept++ * size, size, core.pipe(), Use::kWrite),
@@ -183,6 +184,7 @@ uint64_t compact(const Local& dst, const Operand& src, const Compaction& compact
     }
   }
   core.memory.registers.kept = kept;
+  if (!pattern.is_scalar) core.cluster.outputs.note_index();
   return kept;
 }
 

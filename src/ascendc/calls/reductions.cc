@@ -243,17 +243,19 @@ void reduce_matrix(Callee callee, Reduction how, const Local& dst, const Operand
     });
   }
   const int64_t size = bytes_in(src.element, 1);
-  vector_access(core, "src", src.tensor, shape.columns * size, Use::kRead);
-  for (int64_t row = 1; row < shape.rows; ++row) {
-    core.memory.access("src", src.tensor, row * shape.pitch * size, shape.columns * size,
-                       core.pipe(), Use::kRead);
+  vector_access(core, "src", src.tensor, 0, Use::kRead);
+  for (int64_t row = 0; row < shape.rows; ++row) {
+    core.memory.note_source("src", src.tensor, row * shape.pitch * size, shape.columns * size,
+                            core.pipe());
   }
+  const int64_t source = core.memory.source_address(
+      "src", src.tensor, 0, ((shape.rows - 1) * shape.pitch + shape.columns) * size);
 
   for (int64_t kept = 0; kept < (along_rows ? shape.rows : shape.columns); ++kept) {
     Reducer reducer(how, src.element);
     for (int64_t i = 0; i < (along_rows ? shape.columns : shape.rows); ++i) {
       const int64_t place = along_rows ? kept * shape.pitch + i : i * shape.pitch + kept;
-      reducer.add(core.memory.value_at(src.tensor.address + place * size, size), i);
+      reducer.add(core.memory.value_at(source + place * size, size), i);
     }
     put(core, dst, src.element, kept, reducer.value());
   }

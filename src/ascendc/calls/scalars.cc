@@ -37,7 +37,6 @@ std::optional<OriginId> load(Core& core, const char* name, const Place& tensor, 
     return found.shadow != nullptr ? std::optional(found.origin) : std::nullopt;
   }
   std::optional<OriginId> garbage;
-  core.cluster.global.confine(core, {name, tensor.global, offset, bytes, PIPE_S});
   for (int64_t done = 0; done < bytes; done += kPieceBytes) {
     std::byte shadow[kPieceBytes];
     const int64_t piece = std::min(kPieceBytes, bytes - done);
@@ -83,6 +82,7 @@ void get_value(const Place& tensor, int64_t index, void* value) {
       load(core, "the element", tensor, spot.offset, spot.bytes, bytes);
   if (tensor.element.bits < 8)
     *bytes = static_cast<std::byte>(lane_at(bytes, spot.lane, tensor.element.bits));
+  if (!is_real(tensor.element.type)) core.cluster.outputs.note_index();
   if (garbage && tensor.element.type != Type::kOther) {
     core.note_garbage_read(tensor.element,
                            {lane_at(bytes, 0, tensor.element.bits), true, *garbage});
@@ -107,6 +107,7 @@ void* element_address(const Place& tensor, int64_t index) {
     core.stop(Check::kUnsupportedType,
               [] { return "an int4b_t has no address: use GetValue or SetValue"; });
   const Spot spot = spot_of(tensor.element, index);
+  if (!is_real(tensor.element.type)) core.cluster.outputs.note_index();
   if (!tensor.is_global) {
     const int64_t address = core.memory.access("the element", tensor.local, spot.offset, spot.bytes,
                                                PIPE_S, Use::kRead);

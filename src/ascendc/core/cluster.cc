@@ -84,7 +84,7 @@ Core& core_in(const Call& call) {
     });
     std::exit(EXIT_FAILURE);
   }
-  running_core->call = call;
+  running_core->begin(call);
   ++running_core->cluster.calls_;
   return *running_core;
 }
@@ -157,11 +157,13 @@ std::string Cluster::with_context(const std::string& description, int core) cons
 }
 
 void Cluster::report(Severity severity, Check check, int core, const Call& call,
-                     Describe description) {
+                     Describe description, std::span<const Site> stack) {
   if (!is_on(check)) return;
+  severity = severity_for(check, severity);
   if (severity == Severity::kError && failure_.empty())
     failure_ = text("broke the rule {} at {}", name_of(check), place_of(call.site));
-  print_finding(severity, check, call, [&] { return with_context(description(), core); });
+  print_finding(
+      severity, check, call, [&] { return with_context(description(), core); }, stack);
 }
 
 void Cluster::stop(Check check, int core, const Call& call, Describe description) {
@@ -302,6 +304,8 @@ void Cluster::run() {
   if (exception_) std::rethrow_exception(exception_);
   order.forget_all();
   if (!is_stopped_) global.report_garbage_in_outputs();
+  overruns.report_rest();
+  if (failure_.empty()) outputs.report_unwritten();
   if (!is_stopped_ && key_test_.site != nullptr && !key_matched_) {
     report(Severity::kWarning, Check::kTilingKey, 0, key_test_, [&] {
       return text(

@@ -11,6 +11,8 @@
 #include "ascendc/core/core.h"
 #include "ascendc/core/global_memory.h"
 #include "ascendc/core/launch.h"
+#include "ascendc/core/output_watch.h"
+#include "ascendc/core/overruns.h"
 #include "ascendc/core/scalar_cache.h"
 #include "ascendc/language/entry.h"
 
@@ -74,7 +76,9 @@ class Cluster {
   // Infers the task type from the work that the build found.
   void enter(const kernel::Entry& entry);
 
-  void report(Severity severity, Check check, int core, const Call& call, Describe description);
+  // `stack` is for a call that has returned.
+  void report(Severity severity, Check check, int core, const Call& call, Describe description,
+              std::span<const Site> stack = {});
   // As an error, and no core goes on.
   void stop(Check check, int core, const Call& call, Describe description);
 
@@ -87,6 +91,8 @@ class Cluster {
   GlobalMemory global{*this};
   CoreOrder order{*this};
   ScalarCaches caches;
+  Overruns overruns{*this};
+  OutputWatch outputs{*this};
   std::map<std::array<int64_t, 3>, Meeting> meetings;
   int serving_cubes = 0;  // Cube cores that have left the author's code to serve Matmul.
 

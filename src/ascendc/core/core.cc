@@ -25,37 +25,6 @@ void Core::stop(Check check, Describe description) {
   storage->fiber.end();
 }
 
-void Core::report_hazard(const Hazard& hazard, Describe bytes, Describe notes) {
-  const Stamp& earlier = hazard.earlier;
-  const auto report = [&](Severity severity, Check check, const char* advice) {
-    cluster.report(severity, check, number, call, [&] {
-      return text(
-          "pipe {0} {1} {2} while pipe {3} may still be {4} them, for {5}\n{6}: put SetFlag and "
-          "WaitFlag of HardEvent::{3}_{8} between the two{7}",
-          name_of(hazard.pipe), hazard.use == Use::kRead ? "reads" : "writes", bytes(),
-          name_of(earlier.pipe), hazard.earlier_use == Use::kRead ? "reading" : "writing",
-          describe(earlier.call), advice, notes(),
-          name_of(pipes.is_in_matmul() ? PIPE_S : hazard.pipe));
-    });
-    pipes.assume_wait(hazard.pipe, earlier);
-  };
-
-  const bool has_scalar = hazard.pipe == PIPE_S || earlier.pipe == PIPE_S;
-  if (pipes.is_in_matmul()) {
-    report(Severity::kWarning, Check::kPipeHazard, "a Matmul is thought not to wait for copies");
-  } else if (earlier.epoch <= hazard.handed_over) {
-    if (!has_scalar)
-      report(Severity::kWarning, Check::kPipeHazard,
-             "a queue in this position is thought to order two other pipes");
-  } else if (has_scalar && (hazard.pipe == PIPE_V ||
-                            (hazard.pipe == PIPE_S && pipes.is_before(earlier, PIPE_V)))) {
-    report(Severity::kWarning, Check::kScalarWait,
-           "the device's compiler is thought to add this wait by default. To be sure");
-  } else {
-    report(Severity::kError, Check::kPipeHazard, "no queue, flag or PIPE_ALL barrier orders them");
-  }
-}
-
 void Core::require_size(const char* what, int64_t value) {
   if (value >= 0 && value <= UINT32_MAX) return;
   stop(Check::kBadArgument,
@@ -148,6 +117,7 @@ void Core::note_access(uint64_t address, Use use) {
 }
 
 void Core::finish() {
+  hazards.end_call();
   for (const auto& entry : flags.unanswered) {
     const EventFlags::Key& key = entry.first;
     cluster.report(Severity::kError, Check::kEventFlag, number, entry.second.call, [&] {

@@ -13,6 +13,7 @@
 #include "ascendc/core/cube_state.h"
 #include "ascendc/core/elements.h"
 #include "ascendc/core/fiber.h"
+#include "ascendc/core/hazards.h"
 #include "ascendc/core/local_memory.h"
 #include "ascendc/core/row.h"
 #include "ascendc/core/spin_watch.h"
@@ -88,15 +89,6 @@ struct AtomicState {
   Call set_by;
 };
 
-// An access that its pipe makes without waiting for an earlier one.
-struct Hazard {
-  Stamp earlier;
-  Use earlier_use;
-  pipe_t pipe;
-  Use use;
-  Epoch handed_over;  // Of the buffer, if it is a queue's.
-};
-
 class Core {
  public:
   enum class State { kReady, kWaiting, kPolling, kEnded };
@@ -107,6 +99,12 @@ class Core {
         storage(std::move(its_storage)),
         memory(*this, storage->local) {}
 
+  void begin(const Call& next) {
+    hazards.end_call();
+    memory.end_call();
+    call = next;
+  }
+
   // Each acts only if its check is on, and prints only the first time at a line.
   void warn(Check check, Describe description);
   void error(Check check, Describe description);
@@ -114,7 +112,6 @@ class Core {
   // Nothing on the stack is destroyed, so the callers must hold no memory.
   [[noreturn]] void stop(Check check, Describe description);
 
-  void report_hazard(const Hazard& hazard, Describe bytes, Describe notes);
   // Stops at a count, length or stride that is negative, or that no 32-bit field could hold.
   void require_size(const char* what, int64_t value);
   // A list that is not confirmed gives a warning.
@@ -169,6 +166,7 @@ class Core {
 
   LocalMemory memory;
   PipeOrder pipes;
+  Hazards hazards{*this};
   CoreClock clock;
   PipeObject pipe_object;
   EventFlags flags;

@@ -18,11 +18,6 @@ bool is_tracking() {
   return is_on(Check::kGmRace) || is_on(Check::kPipeHazard) || is_on(Check::kCacheLine);
 }
 
-Touch touch_by(Core& core, pipe_t pipe, bool is_atomic, bool may_be_flag) {
-  return {core.stamp(pipe), core.number, core.clock.time_for(core.call.site), is_atomic,
-          may_be_flag};
-}
-
 // Of two different cores, so that one is always another's than the core that looks.
 void keep_latest_two(Touch* latest, const Touch& touch) {
   if (latest[0].core != touch.core) latest[1] = latest[0];
@@ -52,6 +47,52 @@ size_t CoreOrder::HashOfHistory::operator()(const History& history) const {
   for (const Touch& write : history.writes) hash = hash * 31 + write.hash();
   for (const Touch& read : history.reads) hash = hash * 31 + read.hash();
   return hash;
+}
+
+CoreOrder::Signals& CoreOrder::signals_of(const Core& core) {
+  if (core.number >= std::ssize(signals_)) signals_.resize(core.number + 1);
+  return signals_[core.number];
+}
+
+Touch CoreOrder::touch_by(Core& core, pipe_t pipe, bool is_atomic, bool may_be_flag) {
+  if (pipe != PIPE_S) signals_of(core).touched[pipe] = core.pipes.now();
+  return {core.stamp(pipe), core.number, core.clock.time_for(core.call.site), is_atomic,
+          may_be_flag};
+}
+
+Release CoreOrder::signal(Core& core, pipe_t pipe) {
+  const Release release = core.clock.release(core.number, core.call.site);
+  Signals& signals = signals_of(core);
+  if (pipe == PIPE_ALL) {
+    signals.finished = signals.touched;
+  } else {
+    advance_to(signals.finished, core.pipes.signal(pipe));
+  }
+  if (std::ranges::equal(signals.touched, signals.finished, std::less_equal())) {
+    signals.early.erase(release.time);
+  } else {
+    signals.early[release.time] = {core.call, pipe, signals.finished};
+  }
+  return release;
+}
+
+// For another core's access that the clocks put before this call.
+void CoreOrder::follow_signal(Core& core, Span span, const Touch& earlier, Use earlier_use,
+                              Use use) {
+  const Stamp& stamp = earlier.stamp;
+  if (earlier.core < 0 || earlier.core == core.number || stamp.pipe == PIPE_S) return;
+  const std::map<Time, Signal>& early = signals_[earlier.core].early;
+  const auto found = early.find(core.clock.seen(earlier.core));
+  if (found == early.end() || stamp.epoch <= found->second.finished[stamp.pipe]) return;
+  const Signal& flag = found->second;
+  cluster_.report(Severity::kWarning, Check::kGmRace, earlier.core, flag.call, [&] {
+    return text(
+        "pipe {0} sets this flag while pipe {1} may still be {2} {3}, for {4}\n{5} then {6} them, "
+        "with {7}: set the flag on PIPE_{1}",
+        name_of(flag.pipe), name_of(stamp.pipe), earlier_use == Use::kRead ? "reading" : "writing",
+        cluster_.global.describe(span), describe(stamp.call), cluster_.name_of_core(core.number),
+        use == Use::kRead ? "reads" : "writes", describe(core.call));
+  });
 }
 
 void CoreOrder::merge_if_due() {
@@ -87,9 +128,24 @@ void CoreOrder::follow(Core& core, Span span, const Touch& earlier, Use earlier_
   if (earlier.core != core.number || earlier.stamp.pipe == PIPE_S ||
       core.pipes.is_before(earlier.stamp, pipe))
     return;
-  core.report_hazard(
+  core.hazards.judge(
       {earlier.stamp, earlier_use, pipe, use, 0}, [&] { return cluster_.global.describe(span); },
       [] { return ""; });
+}
+
+// The order of two copies on one pipe matters unless both combine, or both leave the same bytes.
+void CoreOrder::follow_copy(Core& core, Span span, const Touch& earlier, const Touch& write,
+                            const std::byte* data) {
+  const pipe_t pipe = write.stamp.pipe;
+  if (earlier.core != core.number || (earlier.is_atomic && write.is_atomic) ||
+      !core.hazards.may_overtake(earlier.stamp, pipe, Use::kWrite))
+    return;
+  if (!earlier.is_atomic && !write.is_atomic &&
+      std::memcmp(reinterpret_cast<const void*>(span.begin), data, span.size()) == 0)
+    return;
+  core.hazards.judge(
+      {earlier.stamp, Use::kWrite, pipe, Use::kWrite, 0},
+      [&] { return cluster_.global.describe(span); }, [] { return ""; });
 }
 
 bool CoreOrder::is_polled(Span span) const {
@@ -132,8 +188,9 @@ void CoreOrder::read(Core& core, Span span, pipe_t pipe, bool is_polling, std::b
   history_.update(span.begin, span.end, [&](uint64_t begin, uint64_t end, History& history) {
     for (const Touch& write : history.writes) {
       follow(core, {begin, end}, write, Use::kWrite, pipe, Use::kRead);
-      if (write.is_before(core)) continue;
-      if (write.may_be_flag) {
+      if (write.is_before(core)) {
+        follow_signal(core, {begin, end}, write, Use::kWrite, Use::kRead);
+      } else if (write.may_be_flag) {
         doubts_.insert({begin, {{begin, end}, read, write}});
       } else {
         report({begin, end}, read, Use::kRead, write, Use::kWrite);
@@ -161,19 +218,25 @@ void CoreOrder::keep_latest_flags(int core, size_t count) {
   }
 }
 
-void CoreOrder::write(Core& core, Span span, pipe_t pipe, bool is_atomic) {
+void CoreOrder::write(Core& core, Span span, pipe_t pipe, bool is_atomic, const std::byte* data) {
   if (!is_tracking()) return;
   const Touch write = touch_by(core, pipe, is_atomic, span.size() <= kLargestFlag);
   history_.update(span.begin, span.end, [&](uint64_t begin, uint64_t end, History& history) {
     for (const Touch& earlier : history.writes) {
       follow(core, {begin, end}, earlier, Use::kWrite, pipe, Use::kWrite);
-      if (earlier.is_before(core) || (is_atomic && earlier.is_atomic)) continue;
-      report({begin, end}, write, Use::kWrite, earlier, Use::kWrite);
+      follow_copy(core, {begin, end}, earlier, write, data + (begin - span.begin));
+      if (is_atomic && earlier.is_atomic) continue;
+      if (earlier.is_before(core)) {
+        follow_signal(core, {begin, end}, earlier, Use::kWrite, Use::kWrite);
+      } else {
+        report({begin, end}, write, Use::kWrite, earlier, Use::kWrite);
+      }
     }
     for (const Touch& read : history.reads) {
       follow(core, {begin, end}, read, Use::kRead, pipe, Use::kWrite);
-      if (read.is_before(core)) continue;
-      if (write.may_be_flag) {
+      if (read.is_before(core)) {
+        follow_signal(core, {begin, end}, read, Use::kRead, Use::kWrite);
+      } else if (write.may_be_flag) {
         doubts_.insert({begin, {{begin, end}, read, write}});
       } else {
         report({begin, end}, write, Use::kWrite, read, Use::kRead);
@@ -186,6 +249,7 @@ void CoreOrder::write(Core& core, Span span, pipe_t pipe, bool is_atomic) {
       history.writes = {Touch{}, Touch{}, write};
     }
   });
+  core.hazards.note_write();
   if (write.may_be_flag) keep_flag(core, span);
   merge_if_due();
 }
@@ -209,6 +273,7 @@ void CoreOrder::forget_all() {
     if (!is_polled(race.span)) report(race.span, race.read, Use::kRead, race.write, Use::kWrite);
   }
   doubts_.clear();
+  signals_.clear();
   polled_.clear();
   history_.clear();
   flags_by_core_.clear();

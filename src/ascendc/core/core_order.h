@@ -34,9 +34,10 @@ struct Release {
 
 class CoreClock {
  public:
-  bool has_seen(int core, Time time) const {
-    return others_ && core < std::ssize(*others_) && time <= (*others_)[core];
+  Time seen(int core) const {
+    return others_ && core < std::ssize(*others_) ? (*others_)[core] : 0;
   }
+  bool has_seen(int core, Time time) const { return time <= seen(core); }
 
   // A run of small writes from one line shares a time, so that their records merge.
   Time time_for(Site site) {
@@ -91,8 +92,11 @@ class CoreOrder {
 
   // `data` holds the bytes that were read, and may be given older ones.
   void read(Core& core, Span span, pipe_t pipe, bool is_polling, std::byte* data);
-  // Comes before the bytes change.
-  void write(Core& core, Span span, pipe_t pipe, bool is_atomic);
+  // Comes before the bytes change to `data`, or are combined with it.
+  void write(Core& core, Span span, pipe_t pipe, bool is_atomic, const std::byte* data);
+
+  // A flag between cores that `pipe` sets. It vouches only for the work that this pipe comes after.
+  Release signal(Core& core, pipe_t pipe);
 
   // A copy's write in the span that a scalar store by `core` would not come after, or null.
   const Touch* unordered_copy_in(const Core& core, Span span) const;
@@ -126,6 +130,17 @@ class CoreOrder {
     Touch read;
     Touch write;
   };
+  // What a core's flags, up to one of them, have vouched for.
+  struct Signal {
+    Call call;
+    pipe_t pipe = PIPE_S;
+    PipeClock finished{};
+  };
+  struct Signals {
+    PipeClock touched{};  // The epoch of each pipe's latest access.
+    PipeClock finished{};
+    std::map<Time, Signal> early;  // Those that were set with an access unfinished.
+  };
   using Flags = std::multimap<uint64_t, Flag>;
 
   bool is_polled(Span span) const;
@@ -134,6 +149,11 @@ class CoreOrder {
   void keep_latest_flags(int core, size_t count);
   void merge_if_due();
   void follow(Core& core, Span span, const Touch& earlier, Use earlier_use, pipe_t pipe, Use use);
+  void follow_copy(Core& core, Span span, const Touch& earlier, const Touch& write,
+                   const std::byte* data);
+  Signals& signals_of(const Core& core);
+  void follow_signal(Core& core, Span span, const Touch& earlier, Use earlier_use, Use use);
+  Touch touch_by(Core& core, pipe_t pipe, bool is_atomic, bool may_be_flag);
   void report(Span span, const Touch& later, Use use, const Touch& earlier, Use earlier_use);
 
   Cluster& cluster_;
@@ -142,6 +162,7 @@ class CoreOrder {
   uint64_t flags_kept_ = 0;
   std::map<int, std::list<Flags::iterator>> flags_by_core_;
   int first_core_with_all_flags_ = 0;
+  std::vector<Signals> signals_;  // By core.
   IntervalMap<bool> polled_;
   std::map<uint64_t, Race> doubts_;  // Races, unless their bytes come to be polled.
 };

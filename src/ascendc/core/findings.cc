@@ -6,6 +6,7 @@
 
 #include "base/diagnosis.h"
 #include "base/frames.h"
+#include "base/strict.h"
 #include "base/text.h"
 #include "base/unwind.h"
 
@@ -59,17 +60,30 @@ std::string place_and_text_of(Site site) {
   return code.empty() ? place_of(site) : text("{}: {}", place_of(site), code);
 }
 
-void print_finding(Severity severity, Check check, const Call& call, Describe description) {
+std::vector<Site> stack_from(Site site) {
+  std::array<Site, kMostFrames> stack{site};
+  const size_t count = std::max<size_t>(unwind_from(site, stack), 1);
+  std::vector<Site> sites(stack.begin(), stack.begin() + count);
+  return sites;
+}
+
+Severity severity_for(Check check, Severity usual) {
+  return is_strict(check) ? Severity::kError : usual;
+}
+
+void print_finding(Severity severity, Check check, const Call& call, Describe description,
+                   std::span<const Site> stack) {
+  severity = severity_for(check, severity);
+  if (call.site == nullptr) return print_finding(severity, check, stack, description());
   print_diagnosis_once({check, call.site, nullptr, word_for(severity)}, [&] {
-    std::array<Site, kMostFrames> stack{call.site};
-    const size_t count = std::max<size_t>(unwind_from(call.site, stack), 1);
-    return diagnosis_of(severity, check, call.name, {stack.data(), count}, description());
+    const std::vector<Site> own = stack.empty() ? stack_from(call.site) : std::vector<Site>();
+    return diagnosis_of(severity, check, call.name, stack.empty() ? own : stack, description());
   });
 }
 
 void print_finding(Severity severity, Check check, std::span<const Site> stack,
                    const std::string& description) {
-  print_diagnosis(diagnosis_of(severity, check, "", stack, description));
+  print_diagnosis(diagnosis_of(severity_for(check, severity), check, "", stack, description));
 }
 
 }  // namespace foothill::ascendc

@@ -33,8 +33,16 @@ std::string describe(const Call& call);
 // "add.cpp:12: pipe.InitBuffer(queue, 2, 64);", so that a buffer is shown by the author's name.
 std::string place_and_text_of(Site site);
 
-// For the call that this thread is in. Each line is reported once for each check and severity.
-void print_finding(Severity severity, Check check, const Call& call, Describe description);
+// The return addresses from `site` outward, or only that if this thread has left its call.
+std::vector<Site> stack_from(Site site);
+
+// An error if FOOTHILL_STRICT names the check.
+Severity severity_for(Check check, Severity usual);
+
+// For the call that this thread is in, or else the one whose `stack` was kept. Each line is
+// reported once for each check and severity.
+void print_finding(Severity severity, Check check, const Call& call, Describe description,
+                   std::span<const Site> stack = {});
 // For what is no call, such as a crash.
 void print_finding(Severity severity, Check check, std::span<const Site> stack,
                    const std::string& description);

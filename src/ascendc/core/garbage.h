@@ -38,6 +38,7 @@ using OriginId = uint16_t;
 struct Origin {
   const char* what;  // Goes on: "... add.cpp:12", if there is a site.
   Site site;
+  const char* operand = nullptr;  // Only to tell one call's origins apart.
 
   bool operator==(const Origin&) const = default;
 };

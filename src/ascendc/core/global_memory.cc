@@ -119,9 +119,15 @@ std::string GlobalMemory::describe(Span span) const {
 }
 
 Span GlobalMemory::confine(Core& core, const GlobalAccess& access) {
+  const Span span = confine(core, access, false).span;
+  return span.begin == access.address() ? span : Span{access.address(), access.address()};
+}
+
+GlobalMemory::Confined GlobalMemory::confine(Core& core, const GlobalAccess& access,
+                                             bool is_followed) {
   const Span wanted = {access.address(), access.address() + access.bytes};
   const Region* region = region_for(access);
-  if (region == nullptr) return wanted;
+  if (region == nullptr) return {wanted};
   const int64_t size = region->span.size();
   if (region->kind == Kind::kShortWorkspace) {
     core.warn(Check::kWorkspaceSize, [&] {
@@ -132,7 +138,7 @@ Span GlobalMemory::confine(Core& core, const GlobalAccess& access) {
     });
   }
   const auto begin = static_cast<int64_t>(wanted.begin - region->span.begin);
-  if (begin >= 0 && begin <= size - access.bytes) return wanted;
+  if (begin >= 0 && begin <= size - access.bytes) return {wanted};
 
   const auto description = [&] {
     if (access.tensor.base == nullptr)
@@ -146,20 +152,22 @@ Span GlobalMemory::confine(Core& core, const GlobalAccess& access) {
     return text("{} covers bytes [{}, {}) of {}, which has {}", access.operand, begin,
                 static_cast<int64_t>(wanted.end - region->span.begin), region->name, size);
   };
+  const auto kept = [&] { return [message = description()] { return message; }; };
   const bool ends_in_last_block = begin >= 0 && begin <= round_up(size, kBlockBytes) - access.bytes;
   const bool is_rounded_up = begin >= 0 && begin < size && access.bytes % kBlockBytes == 0 &&
                              begin + access.bytes - size < kBlockBytes;
+  OriginId outside = 0;
   if (ends_in_last_block || is_rounded_up) {
-    core.warn(Check::kGmTail, [&] {
-      return description() +
-             "\nonly padding makes that safe: DataCopyPad copies an exact number of bytes";
-    });
+    cluster_.overruns.note_tail(core, is_followed ? Use::kRead : Use::kWrite, kept());
+    outside = core.origin_here("beyond the end of a tensor in global memory, read at");
+  } else if (is_followed && access.tensor.base != nullptr && !region->name.empty()) {
+    outside = cluster_.overruns.note_read(core, Check::kGmBounds, access.operand, kept());
   } else if (is_on(Check::kGmBounds)) {
     core.stop(Check::kGmBounds, description);
   }
-  if (wanted.begin < region->span.begin || wanted.begin >= region->span.end)
-    return {wanted.begin, wanted.begin};
-  return {wanted.begin, region->span.end};
+  const Span inside = {std::max(wanted.begin, region->span.begin),
+                       std::min(wanted.end, region->span.end)};
+  return {inside.begin < inside.end ? inside : Span{wanted.begin, wanted.begin}, outside};
 }
 
 OriginId GlobalMemory::find_garbage(Span span, std::byte* shadow) {
@@ -191,22 +199,23 @@ OriginId GlobalMemory::read(Core& core, const GlobalAccess& access, std::byte* d
                             std::byte* shadow) {
   if (access.bytes == 0) return 0;
   const bool is_polling = core.poll(access.address());
-  const Span span = confine(core, access);
-  OriginId origin = 0;
-  std::memset(shadow, 0, span.size());
-  if (span.size() > 0) {
-    std::memcpy(data, pointer(span.begin), span.size());
-    cluster_.caches.read(core, span, access.pipe);
-    cluster_.order.read(core, span, access.pipe, is_polling, data);
-    if (is_polling) core.note_polled(data, span.size());
-    origin = find_garbage(span, shadow);
-    note_use(span, Usage::kRead);
+  const auto [span, outside] = confine(core, access, true);
+  if (span.size() < access.bytes) {
+    fill_with_garbage(data, access.bytes);
+    std::fill_n(shadow, access.bytes, kUndefined);
+    if (access.pipe == PIPE_S) cluster_.overruns.note_scalar_use(core, outside);
   }
-  if (span.size() == access.bytes) return origin;
-  fill_with_garbage(data + span.size(), access.bytes - span.size());
-  std::fill(shadow + span.size(), shadow + access.bytes, kUndefined);
-  return origin != 0 ? origin
-                     : core.origin_here("beyond the end of a tensor in global memory, read at");
+  if (span.size() == 0) return outside;
+  data += span.begin - access.address();
+  shadow += span.begin - access.address();
+  std::memset(shadow, 0, span.size());
+  std::memcpy(data, pointer(span.begin), span.size());
+  cluster_.caches.read(core, span, access.pipe);
+  cluster_.order.read(core, span, access.pipe, is_polling, data);
+  if (is_polling) core.note_polled(data, span.size());
+  const OriginId origin = find_garbage(span, shadow);
+  note_use(span, Usage::kRead);
+  return origin != 0 ? origin : outside;
 }
 
 void GlobalMemory::note_garbage(Core& core, Span span, const std::byte* shadow, OriginId origin) {
@@ -232,9 +241,10 @@ void GlobalMemory::write(Core& core, const GlobalAccess& access, const Shadowed&
   } else {
     cluster_.caches.copy_write(core, span);
   }
-  cluster_.order.write(core, span, access.pipe, is_atomic);
+  cluster_.order.write(core, span, access.pipe, is_atomic, from.data);
 
   note_use(span, is_atomic ? Usage::kAtomic : Usage::kWrite);
+  cluster_.outputs.note_write(core, span);
 
   std::byte* to = pointer(span.begin);
   core.note_access(span.begin, Use::kWrite);
@@ -254,6 +264,7 @@ void GlobalMemory::write(Core& core, const GlobalAccess& access, const Shadowed&
 }
 
 void GlobalMemory::note_use(Span span, Usage use) {
+  if (use != Usage::kWrite) cluster_.outputs.note_use_of_values(span);
   if (!is_observed_) return;
   used_[static_cast<int>(use)].update(span.begin, span.end,
                                       [](uint64_t, uint64_t, bool& is_used) { is_used = true; });
@@ -274,6 +285,10 @@ void GlobalMemory::report_garbage_in_outputs() {
     const bool is_scratch = (garbage.was_read_back && cluster_.launch.launched_at != nullptr) ||
                             (region != nullptr && region->kind != Kind::kTensor);
     if (garbage.stored_by.site == nullptr || is_scratch) return;
+    const auto stored = [&] {
+      return text("{}, through {}", describe({begin, end}), ascendc::describe(garbage.stored_by));
+    };
+    if (cluster_.overruns.report_in_output(garbage.origin, stored)) return;
     cluster_.report(
         Severity::kWarning, Check::kUninitialisedOutput, garbage.core, garbage.stored_by, [&] {
           const Origin& origin = cluster_.origins[garbage.origin];

@@ -31,7 +31,7 @@ class GlobalMemory {
   OriginId read(Core& core, const GlobalAccess& access, std::byte* data, std::byte* shadow);
   // Copies combine with what is there if the core is in an atomic mode.
   void write(Core& core, const GlobalAccess& access, const Shadowed& from);
-  // The part of the access that is in bounds. Reports the rest.
+  // The part of the access that is in bounds, or none if its start is not. Reports the rest.
   Span confine(Core& core, const GlobalAccess& access);
   // For bytes that the kernel is given a reference to.
   void assume_written(Span span) { garbage_.erase(span.begin, span.end); }
@@ -73,6 +73,14 @@ class GlobalMemory {
     }
   };
 
+  // The part of an access that is in bounds, and the origin for the rest of a read.
+  struct Confined {
+    Span span;
+    OriginId outside = 0;
+  };
+
+  // With `is_followed`, the access is a read whose bytes outside become garbage.
+  Confined confine(Core& core, const GlobalAccess& access, bool is_followed);
   const Region* region_around(uint64_t address) const;
   const Region* region_for(const GlobalAccess& access);
   void add_workspace(void* address, int64_t bytes);

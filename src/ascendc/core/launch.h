@@ -25,9 +25,19 @@ inline std::byte* user_part_of(void* workspace, int64_t bytes) {
 // Global memory that a kernel is given. Its accesses are held to these bounds, or for other
 // addresses to their allocation's.
 struct KernelMemory {
+  enum class Role {
+    kOther,
+    kInput,
+    kOutput,  // Nothing else in its call writes it.
+    kOptionalOutput,
+    kUnknown,  // A direct launch does not say.
+  };
+
   std::string name;  // For reports: "input x", "the tiling data".
   void* begin = nullptr;
   int64_t bytes = 0;
+  Role role = Role::kOther;
+  bool may_hold_indices = false;  // Its type is not floating.
 };
 
 struct KernelLaunch {

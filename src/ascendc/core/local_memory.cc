@@ -41,6 +41,19 @@ int64_t start_of(Space space) { return static_cast<int>(space) * kSpaceBytes; }
 int64_t id_for_placed(TPosition position) { return -1 - static_cast<int>(position); }
 bool is_placed(const Local& tensor) { return tensor.buffer < 0; }
 
+std::string note_on_buffer(const char* operand, const Buffer& buffer) {
+  const std::string which =
+      buffer.place_in_queue < 0
+          ? text("the {} TBuf", name_of(buffer.position))
+          : text("buffer {} of the {} queue", buffer.place_in_queue, name_of(buffer.position));
+  return text("\n{} is in {} ({} bytes) from {}", operand, which, buffer.bytes,
+              place_and_text_of(buffer.made_at));
+}
+
+std::string overrun_text(const char* operand, int64_t begin, int64_t end, int64_t room) {
+  return text("{} covers bytes [{}, {}) of its buffer, which has {}", operand, begin, end, room);
+}
+
 }  // namespace
 
 const char* name_of(Space space) {
@@ -192,13 +205,15 @@ std::string LocalMemory::note_on(const char* operand, const Local& tensor) {
                 static_cast<int64_t>(static_cast<uint64_t>(tensor.address) - start_of(space)),
                 name_of(space));
   }
-  if (buffer == nullptr) return text("\n{} is in a buffer that its TPipe has given back", operand);
-  const std::string which =
-      buffer->place_in_queue < 0
-          ? text("the {} TBuf", name_of(buffer->position))
-          : text("buffer {} of the {} queue", buffer->place_in_queue, name_of(buffer->position));
-  return text("\n{} is in {} ({} bytes) from {}", operand, which, buffer->bytes,
-              place_and_text_of(buffer->made_at));
+  return buffer != nullptr ? note_on_buffer(operand, *buffer)
+                           : text("\n{} is in a buffer that its TPipe has given back", operand);
+}
+
+std::string LocalMemory::bytes_text(const char* operand, const Local& tensor, int64_t begin,
+                                    int64_t end) {
+  const Buffer* buffer = buffer_of(tensor);
+  const int64_t home = buffer != nullptr ? buffer->begin : start_of(space_of(tensor));
+  return text("bytes [{}, {}) of {}'s buffer", begin - home, end - home, operand);
 }
 
 void LocalMemory::require_buffer(const char* operand, const Local& tensor) {
@@ -235,8 +250,7 @@ void LocalMemory::require_inside(const char* operand, const Local& tensor, int64
   }
 
   const auto description = [&] {
-    return text("{} covers bytes [{}, {}) of its buffer, which has {}{}", operand, begin, end, room,
-                note_on(operand, tensor));
+    return overrun_text(operand, begin, end, room) + note_on(operand, tensor);
   };
   const int64_t below = home - start_of(space);
   const int64_t limit = std::max(capacity(space), used(space)) - below;
@@ -264,30 +278,82 @@ int64_t LocalMemory::access(const char* operand, const Local& tensor, int64_t of
   const int64_t first = buffer != nullptr ? std::max(address, buffer->begin) : address;
   const int64_t last = buffer != nullptr ? std::min(address + bytes, buffer->begin + buffer->bytes)
                                          : address + bytes;
-  const auto follow = [&](uint64_t begin, uint64_t end, const Stamp& earlier, Use earlier_use) {
-    if (core_.pipes.is_before(earlier, pipe)) return;
-    const uint64_t home = buffer != nullptr ? buffer->begin : start_of(space_of(tensor));
-    core_.report_hazard(
-        {earlier, earlier_use, pipe, use, buffer != nullptr ? buffer->handed_over : 0},
-        [&] { return text("bytes [{}, {}) of {}'s buffer", begin - home, end - home, operand); },
+  Hazards& hazards = core_.hazards;
+  const Epoch handed_over = buffer != nullptr ? buffer->handed_over : 0;
+  const auto judge = [&](uint64_t begin, uint64_t end, const Stamp& earlier, Use earlier_use) {
+    hazards.judge(
+        {earlier, earlier_use, pipe, use, handed_over},
+        [&] { return bytes_text(operand, tensor, begin, end); },
         [&] { return note_on(operand, tensor); });
+  };
+  const auto follow_write = [&](uint64_t begin, uint64_t end, const Stamp& write) {
+    if (!core_.pipes.is_before(write, pipe)) return judge(begin, end, write, Use::kWrite);
+    if (write.epoch <= handed_over || !hazards.may_overtake(write, pipe, use)) return;
+    if (use == Use::kRead) return judge(begin, end, write, Use::kWrite);
+    hazards.judge_later(write, operand, tensor, begin, end - begin);
   };
   if (use == Use::kRead && pipe == PIPE_S) {
     history_.for_each(first, last, [&](uint64_t begin, uint64_t end, const History& history) {
-      follow(begin, end, history.write, Use::kWrite);
+      follow_write(begin, end, history.write);
     });
+    if (Overruns& overruns = core_.cluster.overruns; overruns.has_reads())
+      overruns.note_scalar_use(core_, read(address, bytes).origin);
     return address;
   }
   history_.update(first, last, [&](uint64_t begin, uint64_t end, History& history) {
-    follow(begin, end, history.write, Use::kWrite);
+    follow_write(begin, end, history.write);
     if (use == Use::kRead) {
       history.reads[pipe - 1] = core_.stamp(pipe);
-    } else {
-      for (const Stamp& read : history.reads) follow(begin, end, read, Use::kRead);
-      history = {core_.stamp(pipe), {}};
+      return;
     }
+    for (const Stamp& read : history.reads) {
+      if (!core_.pipes.is_before(read, pipe)) judge(begin, end, read, Use::kRead);
+    }
+    history = {core_.stamp(pipe), {}};
   });
+  if (use == Use::kWrite && bytes > 0) hazards.note_write();
   return address;
+}
+
+int64_t LocalMemory::bytes_before_overrun(const Local& tensor, int64_t offset, int64_t bytes) {
+  const Buffer* buffer = buffer_of(tensor);
+  if (buffer == nullptr) return bytes;
+  // A wild offset must not overflow.
+  const auto address = static_cast<int64_t>(static_cast<uint64_t>(tensor.address) + offset);
+  const int64_t end = buffer->begin + buffer->bytes;
+  if (address < buffer->begin || bytes <= end - address) return bytes;
+  const Space space = space_at(buffer->position);
+  const bool leaves_space = bytes > start_of(space) + capacity(space) - address;
+  return leaves_space || !is_on(Check::kUbBounds) ? bytes : std::max<int64_t>(end - address, 0);
+}
+
+void LocalMemory::note_source(const char* operand, const Local& tensor, int64_t offset,
+                              int64_t bytes, pipe_t pipe) {
+  const int64_t inside = bytes_before_overrun(tensor, offset, bytes);
+  if (inside > 0 || bytes == 0) access(operand, tensor, offset, inside, pipe, Use::kRead);
+}
+
+int64_t LocalMemory::source_address(const char* operand, const Local& tensor, int64_t offset,
+                                    int64_t bytes) {
+  const int64_t address = tensor.address + offset;
+  const int64_t inside = bytes_before_overrun(tensor, offset, bytes);
+  if (inside == bytes) return address;
+  const OriginId origin = core_.cluster.overruns.note_read(
+      core_, Check::kUbBounds, operand, [operand, address, bytes, buffer = *buffer_of(tensor)] {
+        const int64_t begin = address - buffer.begin;
+        return overrun_text(operand, begin, begin + bytes, buffer.bytes) +
+               note_on_buffer(operand, buffer);
+      });
+
+  if (bytes + kBlockBytes > kLocalBytes - next_stand_in_) next_stand_in_ = kFirstStandIn;
+  const int64_t stand_in = next_stand_in_ + address % kBlockBytes;
+  next_stand_in_ = round_up(stand_in + bytes, kBlockBytes);
+  std::memcpy(data(stand_in), data(address), inside);
+  std::memcpy(shadow(stand_in), shadow(address), inside);
+  std::copy_n(origins() + address / kBlockBytes, ceil_div(inside, kBlockBytes),
+              origins() + stand_in / kBlockBytes);
+  write_garbage(stand_in + inside, bytes - inside, origin);
+  return stand_in;
 }
 
 Shadowed LocalMemory::read(int64_t address, int64_t bytes) const {

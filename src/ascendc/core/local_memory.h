@@ -26,15 +26,18 @@ constexpr int64_t kRepeatBytes = 256;
 enum class Space { kUb, kL1, kL0A, kL0B, kL0C, kBias, kFixpipe };
 constexpr int kSpaceCount = 7;
 constexpr int64_t kSpaceBytes = int64_t{2} << 20;
+// After the spaces lie the stand-ins for a call's sources that run past their buffers.
+constexpr int64_t kFirstStandIn = kSpaceCount * kSpaceBytes;
+constexpr int64_t kLocalBytes = kFirstStandIn + 4 * kSpaceBytes;
 
 const char* name_of(Space space);
 const char* name_of(TPosition position);
 
 // The pages behind a LocalMemory. They are used again by one core after another.
 struct LocalStorage {
-  GuardedMapping data{kSpaceCount * kSpaceBytes};
-  GuardedMapping shadow{kSpaceCount * kSpaceBytes};
-  GuardedMapping origins{kSpaceCount * kSpaceBytes / kBlockBytes * sizeof(OriginId)};
+  GuardedMapping data{kLocalBytes};
+  GuardedMapping shadow{kLocalBytes};
+  GuardedMapping origins{kLocalBytes / kBlockBytes * sizeof(OriginId)};
 };
 
 struct Buffer {
@@ -71,6 +74,8 @@ class LocalMemory {
   int64_t buffers_outside_pools() const;
   // Where the tensor lies and where its buffer was made, as a further line of a description.
   std::string note_on(const char* operand, const Local& tensor);
+  // "bytes [0, 32) of dst's buffer", from addresses.
+  std::string bytes_text(const char* operand, const Local& tensor, int64_t begin, int64_t end);
 
   int64_t capacity(Space space) const;
   int64_t used(Space space) const { return used_[static_cast<int>(space)]; }
@@ -93,6 +98,18 @@ class LocalMemory {
   // pipe has waited for other pipes, and returns their address.
   int64_t access(const char* operand, const Local& tensor, int64_t offset, int64_t bytes,
                  pipe_t pipe, Use use);
+  // The same for a read of lanes, which may run on past the buffer. Then the address is that of a
+  // stand-in with garbage in those lanes, which lasts until the call ends.
+  [[nodiscard]] int64_t access_source(const char* operand, const Local& tensor, int64_t offset,
+                                      int64_t bytes, pipe_t pipe) {
+    note_source(operand, tensor, offset, bytes, pipe);
+    return source_address(operand, tensor, offset, bytes);
+  }
+  // Its two halves, for a source with gaps: the first for each part, and the second for the whole.
+  void note_source(const char* operand, const Local& tensor, int64_t offset, int64_t bytes,
+                   pipe_t pipe);
+  int64_t source_address(const char* operand, const Local& tensor, int64_t offset, int64_t bytes);
+  void end_call() { next_stand_in_ = kFirstStandIn; }
 
   std::byte* data(int64_t address) const { return storage_.data.data() + address; }
   std::byte* shadow(int64_t address) const { return storage_.shadow.data() + address; }
@@ -120,6 +137,8 @@ class LocalMemory {
 
   OriginId* origins() const { return reinterpret_cast<OriginId*>(storage_.origins.data()); }
   void prepare(Space space, int64_t end, OriginId origin);
+  // How many of the bytes lie in the buffer, if a read may run on past it. Otherwise all of them.
+  int64_t bytes_before_overrun(const Local& tensor, int64_t offset, int64_t bytes);
   void report_overflow(Space space, int64_t bytes);
 
   Core& core_;
@@ -129,6 +148,7 @@ class LocalMemory {
   std::array<int64_t, kSpaceCount> used_{};
   std::array<int64_t, kSpaceCount> prepared_{};  // Beyond this lie an earlier core's bytes.
   std::array<Exposure, kSpaceCount> exposure_{};
+  int64_t next_stand_in_ = kFirstStandIn;
   IntervalMap<History> history_;
 };
 

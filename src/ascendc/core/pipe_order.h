@@ -24,6 +24,10 @@ using Epoch = uint32_t;
 // For each pipe, the last epoch whose work is finished. Landmarks must see each one that is kept.
 using PipeClock = std::array<Epoch, kPipeCount>;
 
+inline void advance_to(PipeClock& clock, const PipeClock& other) {
+  for (int i = 0; i < kPipeCount; ++i) clock[i] = std::max(clock[i], other[i]);
+}
+
 struct Stamp {
   Call call;
   Epoch epoch = 0;  // 0: there was no access.
@@ -40,7 +44,11 @@ class PipeOrder {
   // Whether work that is given to `pipe` now starts after `earlier` is finished. The scalar unit
   // gives out all work, so every pipe comes after what that one has waited for.
   bool is_before(const Stamp& earlier, pipe_t pipe) const {
-    return earlier.pipe == pipe || earlier.epoch <= waited_[pipe][earlier.pipe] ||
+    return earlier.pipe == pipe || has_finished(earlier, pipe);
+  }
+  // The same, but work on the same pipe counts only after a wait, since a pipe overlaps its calls.
+  bool has_finished(const Stamp& earlier, pipe_t pipe) const {
+    return earlier.epoch <= waited_[pipe][earlier.pipe] ||
            earlier.epoch <= waited_[PIPE_S][earlier.pipe];
   }
 
@@ -48,12 +56,12 @@ class PipeOrder {
   PipeClock signal(pipe_t pipe) {
     if (pipe == PIPE_M) is_in_matmul_ = false;
     PipeClock clock = waited_[pipe];
-    join(clock, waited_[PIPE_S]);
+    advance_to(clock, waited_[PIPE_S]);
     clock[pipe] = clock[PIPE_S] = now_++;
     return clock;
   }
 
-  void wait(pipe_t pipe, const PipeClock& clock) { join(waited_[pipe], clock); }
+  void wait(pipe_t pipe, const PipeClock& clock) { advance_to(waited_[pipe], clock); }
 
   // Goes on as if the missing wait had been there, so that one mistake gives one report.
   void assume_wait(pipe_t pipe, const Stamp& earlier) {
@@ -72,13 +80,10 @@ class PipeOrder {
   // From hand_to_cube until PIPE_M signals, that pipe stands for a whole Matmul.
   bool is_in_matmul() const { return is_in_matmul_; }
 
+  void finish(pipe_t pipe) { waited_[pipe][pipe] = now_++; }
   void finish_all() { waited_[PIPE_S].fill(now_++); }
 
  private:
-  static void join(PipeClock& clock, const PipeClock& other) {
-    for (int i = 0; i < kPipeCount; ++i) clock[i] = std::max(clock[i], other[i]);
-  }
-
   Epoch now_ = 1;
   bool is_in_matmul_ = false;
   std::array<PipeClock, kPipeCount> waited_{};

@@ -303,6 +303,9 @@ void KernelCall::add_to_graph() {
     step.add_argument(*arguments_[position].spec, position >= definition_.inputs.size(),
                       arguments_[position].values);
   }
+  for (const Argument& output : std::span(arguments_).subspan(definition_.inputs.size())) {
+    for (const StepValue& value : output.values) steps_.note_writer(value);
+  }
   steps_.add_step(step, step.nanoseconds(), step.workspace_bytes());
   for (const auto& [copy, output] : copies_of_outputs) steps_.add_copy(copy, output);
 }

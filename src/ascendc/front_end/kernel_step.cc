@@ -6,12 +6,13 @@
 #include <mutex>
 #include <numeric>
 
-#include "ascendc/core/launch.h"
 #include "ascendc/core/mapping.h"
 #include "base/fork.h"
 
 namespace foothill::ascendc {
 namespace {
+
+using Role = KernelMemory::Role;
 
 constexpr int kNoKernel = ACLNN_ERR_INNER_FIND_KERNEL_ERROR;
 
@@ -54,13 +55,20 @@ std::vector<uint64_t> describe_list(const std::vector<StepValue>& values,
   return words;
 }
 
+bool may_hold_indices(aclDataType dtype) {
+  return dtype != ACL_FLOAT && dtype != ACL_FLOAT16 && dtype != ACL_BF16;
+}
+
 // Adds the value's memory to the launch, and returns the address of its first element.
-void* admit(KernelLaunch& launch, std::string name, const StepValue& value,
+void* admit(KernelLaunch& launch, std::string name, Role role, const StepValue& value,
             const StepList::Memory& memory) {
   std::byte* base = memory.block(value.block);
   const ByteRange extent = *value.view.extent();
+  if (role != Role::kInput && !(is_flat(value.view) && memory.steps.has_one_writer(value)))
+    role = Role::kOther;
+  launch.memory.push_back({std::move(name), base != nullptr ? base + extent.begin : nullptr,
+                           extent.size(), role, may_hold_indices(value.view.dtype)});
   if (base == nullptr) return nullptr;
-  launch.memory.push_back({std::move(name), base + extent.begin, extent.size()});
   return extent.size() > 0 ? base + (value.view.offset * bits_of(value.view.dtype) >> 3) : base;
 }
 
@@ -86,8 +94,11 @@ KernelStep::KernelStep(const Registry& registry, const Definition& definition, i
 
 void KernelStep::add_argument(const TensorSpec& spec, bool is_output,
                               std::vector<StepValue> values) {
+  const Role role = !is_output                     ? Role::kInput
+                    : spec.option == ops::OPTIONAL ? Role::kOptionalOutput
+                                                   : Role::kOutput;
   arguments_.push_back({text("{} {}", is_output ? "output" : "input", spec.name),
-                        spec.option == ops::DYNAMIC, std::move(values)});
+                        spec.option == ops::DYNAMIC, role, std::move(values)});
 }
 
 double KernelStep::nanoseconds() const {
@@ -123,7 +134,7 @@ void KernelStep::operator()(const StepList::Memory& memory) const {
     for (const StepValue& value : argument.values) {
       members.push_back(admit(
           launch, argument.is_list ? text("{}[{}]", argument.name, members.size()) : argument.name,
-          value, memory));
+          argument.role, value, memory));
     }
     if (argument.is_list) {
       std::vector<uint64_t>& words = lists.emplace_back(describe_list(argument.values, members));

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "ascendc/core/launch.h"
 #include "ascendc/front_end/step_list.h"
 #include "ascendc/host/node.h"
 #include "foothill/detail/kernel_table.h"
@@ -28,6 +29,7 @@ class KernelStep {
   struct Argument {
     std::string name;
     bool is_list;
+    KernelMemory::Role role;
     std::vector<StepValue> values;
   };
 

@@ -241,6 +241,7 @@ void StepList::require_writable(const StepValue& value, const std::string& name)
 
 void StepList::add_copy(const StepValue& from, const StepValue& to) {
   const std::shared_ptr<const Plan> plan = copy_plan(from.view, to.view);
+  note_writer(to);
   const std::array<int, 2> blocks = {from.block, to.block};
   add_step(
       [plan, blocks](const Memory& memory) {

@@ -86,6 +86,9 @@ class StepList {
   // A new contiguous temporary with the same values.
   StepValue copy_of(const StepValue& value, aclDataType dtype);
   void add_step(Step step, double nanoseconds, int64_t workspace_bytes = 0);
+  // For each step other than a copy that writes the value.
+  void note_writer(const StepValue& value) { ++blocks_[value.block].writers; }
+  bool has_one_writer(const StepValue& value) const { return blocks_[value.block].writers == 1; }
   void require_writable(const StepValue& value, const std::string& name) const;
 
   int64_t workspace_bytes() const;
@@ -99,6 +102,7 @@ class StepList {
     int slot = 0;       // For all but a constant.
     int64_t bytes = 0;  // For all but the caller's.
     std::vector<std::byte> values = {};
+    int writers = 0;
   };
 
   int add_block(Block block);

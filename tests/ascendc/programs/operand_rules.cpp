@@ -46,6 +46,46 @@ CASE(vector_overrun, 1) {
   Duplicate(a, 1, faulty ? 65 : 64);
 }
 
+CASE(source_read_to_a_whole_repeat, 1) {
+  const auto forty = k.zeros(40);
+  const auto next = k.zeros(64);
+  // error ub-bounds: src0 covers bytes \[0, 256\) of its buffer, which has 160.*bytes \[160, 192\)
+  Add(next, forty, next, 64);
+  Abs(next, next, 64);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(k.y, next, faulty ? 48 : 40);
+}
+
+CASE(strided_source_past_its_buffer, 1) {
+  const auto a = k.zeros(72);
+  const auto sums = k.buffer(8);
+  // error ub-bounds: src covers bytes \[0, 544\).*bytes \[8, 12\) of argument 2, through
+  // DataCopyPad
+  WholeReduceSum(sums, a, 8, 3, 1, 1, 8);
+  PipeBarrier<PIPE_ALL>();
+  DataCopyPad(k.y, sums, DataCopyExtParams{1, faulty ? 12U : 8U, 0, 0, 0});
+}
+
+CASE(copy_out_past_its_buffer, 1) {
+  // error ub-bounds: DataCopy: src covers bytes \[0, 64\)
+  DataCopy(k.y, k.zeros(8), faulty ? 16 : 8);
+}
+
+CASE(lanes_past_a_buffer_read_as_scalars, 1) {
+  const auto a = k.zeros<int32_t>(8);
+  const auto b = k.buffer<int32_t>(16);
+  // warning ub-bounds: GetValue at .* reads what it finds outside
+  Adds(b, a, 1, 16);
+  b.GetValue(faulty ? 8 : 7);
+}
+
+CASE(source_past_the_unified_buffer, 1) {
+  const auto result = k.buffer(64);
+  k.buffer((192 * 1024 - 256 - (faulty ? 32 : 256)) / 4);
+  // error ub-bounds: src covers bytes \[0, 256\) of its buffer, which has 32
+  Abs(result, k.zeros(8), 64);
+}
+
 CASE(stride_overrun, 1) {
   // error ub-bounds: covers bytes \[288, 544\)
   Duplicate(k.buffer(128), 1, 64, 2, 1, faulty ? 9 : 8);
@@ -84,6 +124,28 @@ CASE(global_overrun, 4) {
   DataCopy(k.y[GetBlockIdx() * 80], k.zeros(80), GetBlockIdx() < 3 || faulty ? 80 : 8);
 }
 
+CASE(global_read_that_reaches_an_output, 1) {
+  const auto a = k.buffer(16);
+  // error gm-bounds: src covers bytes \[-32, 32\) of argument 1.*bytes \[0, 32\) of argument 2
+  DataCopy(a, k.x[faulty ? -8 : 0], 16);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(k.y, a, 16);
+}
+
+CASE(global_read_that_is_dropped, 1) {
+  const auto a = k.buffer(512);
+  // warning gm-bounds: covers bytes \[0, 2048\) of argument 1.*reaches no output
+  DataCopy(a, k.x, faulty ? 512 : 248);
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(k.y, a, 8);
+}
+
+CASE(global_scalar_past_the_end, 1) {
+  // error gm-bounds: GetValue: the element covers bytes \[1024, 1028\).*through SetValue
+  const float value = k.x.GetValue(faulty ? 256 : 251);
+  k.y.SetValue(0, value + 1);
+}
+
 CASE(global_base_far_past_the_end, 1) {
   GlobalTensor<float> far;
   far.SetGlobalBuffer(k.y.GetPhyAddr(faulty ? int64_t{1} << 40 : 8));
@@ -107,6 +169,15 @@ CASE(global_tensor_not_set, 1) {
 CASE(global_overrun_in_last_block, 1) {
   // warning gm-tail: covers bytes \[0, 1024\) of argument 1, which has 1008
   DataCopy(k.buffer(256), k.x, faulty ? 256 : 248);
+}
+
+CASE(one_report_for_a_ragged_length, 1) {
+  const int count = faulty ? 16 : 8;
+  const auto a = k.buffer(16);
+  DataCopy(a, k.x[240], count);
+  PipeBarrier<PIPE_ALL>();
+  // warning gm-tail: of argument 2.*the same goes for DataCopy at operand_rules.cpp
+  DataCopy(k.y[240], a, count);
 }
 
 CASE(short_compare, 1) {

@@ -58,18 +58,29 @@ CASE(queue_in_the_wrong_position, 1) {
   const auto a = queue.AllocTensor<float>();
   DataCopy(a, k.x, 8);
   queue.EnQue(a);
-  queue.DeQue<float>().GetValue(0);
+  queue.DeQue<float>();
   flag_if<HardEvent::MTE2_MTE3>(!faulty);
   // warning pipe-hazard: a queue in this position
   DataCopy(k.y, a, 8);
 }
 
-CASE(scalar_before_copy_in, 1) {
+// The waits that the compiler adds for the scalar unit order the other pipes too.
+CASE(scalar_read_orders_what_follows, 1) {
   const auto a = k.buffer(8);
   DataCopy(a, k.x, 8);
-  flag_if<HardEvent::MTE2_S>(!faulty);
-  // error pipe-hazard: HardEvent::MTE2_S
-  a.GetValue(0);
+  if (!faulty) a.SetValue(0, a.GetValue(1));
+  // error pipe-hazard: HardEvent::MTE2_MTE3
+  DataCopy(k.y, a, 8);
+}
+
+CASE(scalar_waits_do_not_reach_later_work, 1) {
+  const auto a = k.buffer(8);
+  DataCopy(a, k.x, 8);
+  Adds(a, a, a.GetValue(0), 8);
+  Abs(a, a, 8);
+  if (!faulty) a.GetValue(0);
+  // error pipe-hazard: pipe MTE2 writes.*HardEvent::V_MTE2
+  DataCopy(a, k.x, 8);
 }
 
 CASE(global_memory_between_pipes, 1) {
@@ -80,12 +91,63 @@ CASE(global_memory_between_pipes, 1) {
   DataCopy(a, k.y, 8);
 }
 
-CASE(scalar_before_vector, 1) {
-  const auto a = k.zeros(8);
-  ReduceSum(a, a, a, 8);
-  flag_if<HardEvent::V_S>(!faulty);
-  // warning scalar-wait: HardEvent::V_S
-  a.GetValue(0);
+LocalTensor<float> ones(Kernel& k, int count) {
+  const auto a = k.buffer(count);
+  Duplicate(a, 1, count);
+  PipeBarrier<PIPE_ALL>();
+  return a;
+}
+
+CASE(rows_copied_out_over_each_other, 1) {
+  const auto a = ones(k, 8);
+  a.SetValue(7, 0);
+  for (int row = 0; row < 2; ++row) {
+    // warning pipe-hazard: MTE3 writes bytes \[24, 32\) of argument 2.*PipeBarrier<PIPE_MTE3>
+    DataCopy(k.y[row * 6], a, 8);
+    if (!faulty) PipeBarrier<PIPE_MTE3>();
+  }
+}
+
+CASE(overlap_with_the_same_values, 1) {
+  const auto a = ones(k, 8);
+  const auto b = faulty ? k.zeros(8) : a;
+  DataCopy(k.y, a, 8);
+  // warning pipe-hazard: copies on one pipe may finish in any order
+  DataCopy(k.y[4], b, 8);
+}
+
+CASE(atomic_add_after_clearing, 1) {
+  const auto a = ones(k, 8);
+  DataCopy(k.y, a, 8);
+  if (!faulty) PipeBarrier<PIPE_MTE3>();
+  SetAtomicAdd<float>();
+  // warning pipe-hazard: PipeBarrier<PIPE_MTE3>
+  for (int i = 0; i < 3; ++i) DataCopy(k.y, a, 8);
+  SetAtomicNone();
+}
+
+CASE(copies_in_over_each_other, 1) {
+  DataCopy(k.y, ones(k, 8), 8);
+  const auto a = k.zeros(16);
+  DataCopy(a, k.x, 16);
+  DataCopy(a, k.x, 16);
+  if (!faulty) PipeBarrier<PIPE_MTE2>();
+  // warning pipe-hazard: MTE2 writes bytes \[32, 64\) of dst's buffer.*PipeBarrier<PIPE_MTE2>
+  DataCopy(a[8], k.y, 8);
+}
+
+CASE(queue_orders_its_copies, 1) {
+  TQue<TPosition::VECOUT, 1> queue;
+  k.pipe.InitBuffer(queue, faulty ? 2 : 1, 32);
+  for (int i = 0; i < 2; ++i) {
+    auto a = queue.AllocTensor<float>();
+    Duplicate(a, i, 8);
+    queue.EnQue(a);
+    a = queue.DeQue<float>();
+    // warning pipe-hazard: PipeBarrier<PIPE_MTE3>
+    DataCopy(k.y, a, 8);
+    queue.FreeTensor(a);
+  }
 }
 
 CASE(wait_without_set, 1) {
