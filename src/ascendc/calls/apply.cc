@@ -44,6 +44,7 @@ void map_lanes(Core& core, Formula::Loop<Number> loop, const Extent& extent, con
   Source a(sweep, name_of_first(second), first);
   Source b(sweep, "src1", or_zero(second));
   Source c(sweep, "src2", or_zero(third));
+  if (core.row->formula.reads_dst) sweep.track("dst", dst, Use::kRead);
   Destination result(sweep, dst, {&a, &b, &c});
   Source old(sweep, result.track());
 

@@ -90,7 +90,9 @@ void require_id(Core& core, int64_t id, int64_t ids) {
              [&] { return text("the id is {}, but must be from 0 to {}", id, ids - 1); });
 }
 
-void raise_flag(Core& core, pipe_t /*pipe*/, int64_t mode, int64_t id) {
+void raise_flag(Core& core, pipe_t pipe, int64_t mode, int64_t id) {
+  if (pipe < 0 || pipe > PIPE_ALL)
+    core.stop(Check::kEventFlag, [&] { return text("{} is no pipe", static_cast<int>(pipe)); });
   require_id(core, id, kCrossCoreIds);
   Cluster& cluster = core.cluster;
   const Layout& layout = cluster.layout();
@@ -105,7 +107,7 @@ void raise_flag(Core& core, pipe_t /*pipe*/, int64_t mode, int64_t id) {
   const auto gathering_of = [&](int other) -> auto& {
     return cluster.meetings[{kGathering, other, id * 3 + mode}].completed;
   };
-  gathering_of(core.number).push_back({release_by(core)});
+  gathering_of(core.number).push_back({cluster.order.signal(core, pipe)});
   core.cluster.note_progress();
   for (int other = first; other < end; ++other) {
     if (is_like_this(other) && gathering_of(other).empty()) return;

@@ -2,8 +2,12 @@
 
 namespace foothill::ascendc {
 
-LocalGrid::LocalGrid(Core& core, const char* name, const Operand& operand, kernel::Matrix shape, Use use)
-    : memory_(core.memory), element_(operand.element), address_(operand.tensor.address), pitch_(shape.pitch) {
+LocalGrid::LocalGrid(Core& core, const char* name, const Operand& operand, kernel::Matrix shape,
+                     Use use)
+    : memory_(core.memory),
+      element_(operand.element),
+      address_(operand.tensor.address),
+      pitch_(shape.pitch) {
   for (const int64_t size : {shape.rows, shape.columns, shape.pitch})
     core.require_size("a size of the matrix", size);
   if (operand.is_scalar) {
@@ -12,15 +16,22 @@ LocalGrid::LocalGrid(Core& core, const char* name, const Operand& operand, kerne
   }
   if (shape.columns > shape.pitch) {
     core.stop(Check::kBadArgument, [&] {
-      return text("a row of {} has {} elements, but the rows are only {} apart", name, shape.columns, shape.pitch);
+      return text("a row of {} has {} elements, but the rows are only {} apart", name,
+                  shape.columns, shape.pitch);
     });
   }
   vector_access(core, name, operand.tensor, 0, use);
+  int64_t end = 0;
   for (int64_t row = 0; row < shape.rows && shape.columns > 0; ++row) {
     const int64_t begin = row * pitch_ * element_.bits / 8;
-    memory_.access(name, operand.tensor, begin, bytes_in(element_, row * pitch_ + shape.columns) - begin,
-                   core.pipe(), use);
+    end = bytes_in(element_, row * pitch_ + shape.columns);
+    if (use == Use::kRead) {
+      memory_.note_source(name, operand.tensor, begin, end - begin, core.pipe());
+    } else {
+      memory_.access(name, operand.tensor, begin, end - begin, core.pipe(), use);
+    }
   }
+  if (use == Use::kRead) address_ = memory_.source_address(name, operand.tensor, 0, end);
 }
 
 Value LocalGrid::at(int64_t row, int64_t column) const {

@@ -47,9 +47,10 @@ CASE(vector_before_vector, 1) {
 
 CASE(vector_before_itself, 1) {
   const auto a = start(k, 128);
+  const auto b = k.zeros(64);
   for (int i = 0; i < 2; ++i) {
     // warning pipe-hazard: PipeBarrier<PIPE_V>
-    Add(a[faulty ? 0 : i * 64], a[faulty ? 0 : i * 64], a[i * 64], 64);
+    Axpy(a[faulty ? 0 : i * 64], b, 2.0F, 64);
   }
 }
 

@@ -297,6 +297,25 @@ CASE(flag_set_before_its_data, 2) {
   }
 }
 
+CASE(flag_set_on_the_wrong_pipe, 2) {
+  const auto a = k.zeros(64);
+  if (GetBlockIdx() == 0) DataCopy(k.y, a, 64);
+  flag_if<HardEvent::MTE3_V>(!faulty);
+  // warning gm-race: pipe V sets this flag while pipe MTE3 may still be writing.*core 1 then reads
+  CrossCoreSetFlag<0, PIPE_V>(0);
+  CrossCoreWaitFlag(0);
+  if (GetBlockIdx() == 1) DataCopy(a, k.y, 64);
+}
+
+CASE(flag_set_while_still_reading, 2) {
+  const auto a = k.zeros(64);
+  if (GetBlockIdx() == 0) DataCopy(a, k.y, 64);
+  // warning gm-race: pipe MTE2 may still be reading.*set the flag on PIPE_MTE2
+  faulty ? CrossCoreSetFlag<0, PIPE_MTE3>(0) : CrossCoreSetFlag<0, PIPE_MTE2>(0);
+  CrossCoreWaitFlag(0);
+  if (GetBlockIdx() == 1) DataCopy(k.y, a, 64);
+}
+
 CASE(atomic_add_races_with_clearing, 2) {
   const auto a = k.zeros(8);
   if (GetBlockIdx() == 0) InitGlobalMemory(k.y, 8, 0);
