@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "cli/own_constants.h"
 #include "cli/own_types.h"
 
 namespace foothill::cli {
@@ -139,26 +140,6 @@ void spread_tiling_type(const PreprocessedCode& code, Edits& edits) {
   for (const size_t use : uses) edits.replace(use, use + 1, *types.begin());
 }
 
-// Not every version of the device's headers has each constant. Where the author has a global one of
-// the same name, it gets another, or `using namespace AscendC` would make both ambiguous.
-void rename_own_constants(const PreprocessedCode& code, Edits& edits) {
-  std::set<std::string_view> ours;
-  std::set<std::string_view> own;
-  bool is_in_language = false;
-  for (size_t i = 0, depth = 0; i < code.size(); ++i) {
-    if (code[i] == "{" && depth++ == 0) is_in_language = code[i - 1] == "AscendC";
-    if (code[i] == "}") --depth;
-    const bool is_defined = is_word(code[i]) && is_word(code[i - 1]) && code[i + 1] == "=";
-    if (is_defined && depth == 1 && is_in_language && code[i - 2] == "constexpr")
-      ours.insert(code[i]);
-    if (is_defined && depth == 0 && ours.contains(code[i])) own.insert(code[i]);
-    if (own.contains(code[i]) && !(code[i - 3] == "AscendC" && code[i - 1] == ":") &&
-        !(depth > 0 && is_in_language)) {
-      edits.insert_after(i, "_");
-    }
-  }
-}
-
 }  // namespace
 
 size_t name_after(const PreprocessedCode& code, size_t qualifier) {
@@ -181,7 +162,7 @@ void translate_spellings(const PreprocessedCode& code, Edits& edits) {
   overload_c_functions(code, edits);
   declare_called_templates(code, edits);
   spread_tiling_type(code, edits);
-  rename_own_constants(code, edits);
+  prefer_own_constants(code, edits);
   make_way_for_own_types(code, edits);
 }
 

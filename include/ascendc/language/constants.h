@@ -6,12 +6,21 @@
 
 namespace AscendC {
 
+// Programs often have these as macros.
+#ifndef PI
+constexpr float PI = 3.14159265358979323846F;
+#endif
+#ifndef TWO
+constexpr int32_t TWO = 2;
+#endif
+#ifndef CACHE_LINE_SIZE
+constexpr uint32_t CACHE_LINE_SIZE = 64;
+#endif
+
 constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 constexpr int32_t INT4_BIT_NUM = 4;
 constexpr int32_t INT4_TWO = 2;
 constexpr int32_t HALF_FACTOR = 2;
-constexpr int32_t TWO = 2;
-constexpr float PI = 3.14159265358979323846F;
 
 // Elements of each width, in a block and in a repeat.
 constexpr int32_t B8_BYTE_SIZE = 1;
@@ -55,7 +64,6 @@ constexpr int32_t CUBE_MAX_SIZE = 256;
 constexpr int32_t BYTE_PER_FRACTAL = 512;
 
 // The memories of the chip that the kernel is compiled for, in bytes.
-constexpr uint32_t CACHE_LINE_SIZE = 64;
 #if __CCE_AICORE__ == 220
 constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
 constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024;
