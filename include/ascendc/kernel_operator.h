@@ -3,6 +3,7 @@
 
 #include "ascendc/language/arithmetic.h"
 #include "ascendc/language/assertions.h"
+#include "ascendc/language/block_order.h"
 #include "ascendc/language/compare.h"
 #include "ascendc/language/copies.h"
 #include "ascendc/language/copy_built_ins.h"

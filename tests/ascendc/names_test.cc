@@ -5,6 +5,7 @@
 
 #include "base/chip.h"
 #include "support/kernel_session.h"
+#include "tiling/sort_sizes.h"
 
 namespace foothill::test {
 namespace {
@@ -43,6 +44,46 @@ TEST(Names, TheSizesOfMemoriesAreTheChips) {
   EXPECT_EQ(TOTAL_L1_SIZE, chip.l1_bytes);
   EXPECT_EQ(TOTAL_L0C_SIZE, chip.l0c_bytes);
   EXPECT_EQ(PI, static_cast<float>(std::acos(-1.0)));
+}
+
+TEST(Names, LimitsOfSixteenBitTypes) {
+  using Half = std::numeric_limits<half>;
+  using Brain = std::numeric_limits<bfloat16_t>;
+  EXPECT_EQ(
+      (Numbers{Half::max(), Half::lowest(), Half::min(), Half::denorm_min(), Half::epsilon()}),
+      (Numbers{65504, -65504, 0x1p-14, 0x1p-24, 0x1p-10}));
+  EXPECT_EQ((Numbers{Brain::max(), Brain::min(), Brain::epsilon()}),
+            (Numbers{0x1.FEp127, 0x1p-126, 0x1p-7}));
+  EXPECT_TRUE(std::isinf(Half::infinity()) && std::isnan(Brain::quiet_NaN()));
+  constexpr half kChosen = Half::is_integer ? 1.0F : Half::lowest();
+  auto best = Half::max();
+  best = kChosen;
+  EXPECT_EQ(best, -65504);
+}
+
+TEST(Names, EachBlockFindsItsPartAndTakesItsTurn) {
+  const GlobalArray<float> x(counting(12));
+  const GlobalArray<int32_t> flags(Numbers(32, 5));
+  Numbers found;
+  on_cores(4, [&] {
+    Locals locals;
+    const auto scratch = locals.empty<int32_t>(32);
+    InitDetermineComputeWorkspace(flags.tensor(), scratch);
+    // Left alone, the first block would go on last.
+    if (GetBlockIdx() == 3) IBSet(flags.tensor(), scratch, 3, 1);
+    if (GetBlockIdx() == 0) IBWait(flags.tensor(), scratch, 3, 1);
+    WaitPreBlock(flags.tensor(), scratch);
+    uint8_t* part = ParamOffset<float>(reinterpret_cast<uint8_t*>(x.tensor().GetPhyAddr()), 3);
+    found.push_back(*reinterpret_cast<float*>(part));
+    NotifyNextBlock(flags.tensor(), scratch);
+  });
+  EXPECT_EQ(found, (Numbers{0, 3, 6, 9}));
+}
+
+TEST(Names, SortingNeedsScratchForItsRecords) {
+  const auto& chip = *platform_ascendc::PlatformAscendCManager::GetInstance();
+  EXPECT_EQ(GetSortTmpSize(chip, 64, sizeof(half)), GetSortLen<half>(64) * sizeof(half));
+  EXPECT_EQ(GetConcatTmpSize(chip, 64, sizeof(half)), 0);
 }
 
 TEST(Names, BitsAreFoundAndCounted) {

@@ -18,8 +18,14 @@ struct DataCopyParams {
 
   int64_t blockCount = 1;
   int64_t blockLen = 0;
-  int64_t srcStride = 0;
-  int64_t dstStride = 0;
+  union {
+    int64_t srcStride = 0;
+    int64_t srcGap;
+  };
+  union {
+    int64_t dstStride = 0;
+    int64_t dstGap;
+  };
 };
 
 // blockLen and the gap in global memory count bytes. The gap in the core's memory counts blocks.

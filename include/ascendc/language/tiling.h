@@ -26,6 +26,9 @@ FOOTHILL_INLINE void read_tiling(T& to, const void* data, size_t offset = 0) {
 #define REGISTER_TILING_FOR_TILINGKEY(condition, ...) \
   static_assert(std::is_class_v<__VA_ARGS__>, condition)
 
+// For a kernel that reads its tiling data only with the macros that name a type.
+#define REGISTER_NONE_TILING static_assert(true)
+
 // Some authors end these with a semicolon and some do not.
 #define GET_TILING_DATA_WITH_STRUCT(Type, name, data) \
   Type name;                                          \
@@ -33,6 +36,9 @@ FOOTHILL_INLINE void read_tiling(T& to, const void* data, size_t offset = 0) {
 #define GET_TILING_DATA_MEMBER(Type, member, name, data) \
   decltype(Type::member) name;                           \
   ::foothill::kernel::read_tiling(name, data, offsetof(Type, member));
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, data)       \
+  GET_TILING_DATA_WITH_STRUCT(Type, foothill_copy_##name, data) \
+  Type* const name = &foothill_copy_##name;
 #ifndef GET_TILING_DATA
 #define GET_TILING_DATA(name, data) GET_TILING_DATA_WITH_STRUCT(FoothillTilingData, name, data)
 #endif

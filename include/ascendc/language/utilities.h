@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ascendc/language/constants.h"
+#include "ascendc/language/float16_limits.h"
 #include "ascendc/language/scalars.h"
 
 using float32_t = float;
@@ -191,6 +192,12 @@ constexpr bool SupportBytes() {
 
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+
+// Where this block's part starts, if each block has `count` elements.
+template <class T>
+FOOTHILL_INLINE uint8_t* ParamOffset(uint8_t* address, fhk::Whole count) {
+  return address + fhk::query(fhk::Query::kBlockIndex) * count.value * sizeof(T);
+}
 
 struct AscendCUtils {
   static constexpr int32_t GetBitSize(fhk::Whole bytes) { return bytes.value * ONE_BYTE_BIT_SIZE; }

@@ -3,3 +3,4 @@
 
 #include "tiling/cube_tiling_api.h"
 #include "tiling/routine_tiling_api.h"
+#include "tiling/sort_sizes.h"
