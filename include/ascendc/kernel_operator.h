@@ -8,6 +8,8 @@
 #include "ascendc/language/copies.h"
 #include "ascendc/language/copy_built_ins.h"
 #include "ascendc/language/cores.h"
+#include "ascendc/language/cube.h"
+#include "ascendc/language/cube_builtins.h"
 #include "ascendc/language/cumsum.h"
 #include "ascendc/language/debugging.h"
 #include "ascendc/language/launch.h"
