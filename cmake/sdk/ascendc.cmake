@@ -14,6 +14,15 @@ function(ascendc_library name)
   add_library(${name} ${kind})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   foothill_add_kernels(${name} ${ARGN})
+  if(kind STREQUAL "SHARED")
+    # Such builds look for it in lib/, both where it is built and where it is installed.
+    set(link "${CMAKE_BINARY_DIR}/lib/$<TARGET_FILE_NAME:${name}>")
+    add_custom_command(TARGET ${name} POST_BUILD
+      COMMAND "${CMAKE_COMMAND}" -E make_directory "${CMAKE_BINARY_DIR}/lib"
+      COMMAND sh -c [[test -e "$1" || ln -sf "$0" "$1"]] "$<TARGET_FILE:${name}>" "${link}"
+      VERBATIM)
+    install(TARGETS ${name} LIBRARY DESTINATION lib OPTIONAL)
+  endif()
 endfunction()
 
 macro(ascendc_compile_definitions)

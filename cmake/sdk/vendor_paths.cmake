@@ -49,6 +49,7 @@ endforeach()
 foothill_link(compiler/tikcpp/tikcfw ../../include/ascendc)
 foothill_link(compiler/tikcpp/include ../../include/ascendc)
 foothill_link(${platform}/include ../include)
+foothill_link(${platform}/lib64 ../lib64)
 
 # Scripts and not links, which a wheel would turn into copies that cannot find the SDK.
 foreach(folder bin compiler/ccec_compiler/bin tools/ccec_compiler/bin ${platform}/ccec_compiler/bin)

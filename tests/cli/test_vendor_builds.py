@@ -162,6 +162,9 @@ def test_ascendc_library_takes_the_flags(sdk, folder):
     (folder / "CMakeLists.txt").write_text(LIBRARY)
     script = "cmake -G Ninja . >&2; ninja app >&2; ./app"
     assert sdk.shell(script, cwd=folder) == "-2201\n"
+    output_of(sdk.run("cmake", "--install", ".", "--prefix", "out", cwd=folder))
+    assert (folder / "lib/libkernels.so").is_file()
+    assert (folder / "out/lib/libkernels.so").is_file()
     assert_names_the_lack(sdk.run("ninja", "lacking", cwd=folder))
 
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "cli/missing/missing.h"
+#include "cli/source_files.h"
 
 namespace foothill::cli {
 namespace {
@@ -86,6 +87,8 @@ std::string with_missing_names(const std::string& diagnostics, const std::vector
     if (entry != missing.end()) {
       shown += line_for(*entry);
       if (hint != std::string::npos) shown += text("  The compiler asks: {}\n", line.substr(hint));
+      if (is_included_file(entry->name))
+        shown += "  If that header is your own, pass its folder with -I.\n";
       missing.erase(entry);
       has_named = true;
     } else if (has_named) {

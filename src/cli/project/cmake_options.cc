@@ -92,7 +92,8 @@ bool is_for_device_compiler(const std::string& option) {
          option == "-w" || option == "-fpermissive" || option == "-std=c++17";
 }
 
-void add_options(Command options, const fs::path& file, int line, bool is_certain, Command& flags) {
+void add_options(Command options, const fs::path& file, int line, bool is_certain, const Chip& chip,
+                 Command& flags) {
   const auto leave_out = [&](const std::string& why) {
     std::puts(text("Left out: {}:{}: {}", shown(file), line, why).c_str());
   };
@@ -108,6 +109,7 @@ void add_options(Command options, const fs::path& file, int line, bool is_certai
     Command translated = {option};
     try {
       const VendorFlags vendor(translated);
+      vendor.chip(&chip);  // Fails if the option is for another architecture.
       append(translated, vendor.for_compiler());
     } catch (const Error& error) {
       leave_out(error.what());
@@ -140,7 +142,7 @@ void read_options(const fs::path& file, const std::string& type, const Chip& chi
       blocks.pop_back();
     } else {
       add_options(options_for(call, type, chip), file, call.line,
-                  std::ranges::count(blocks, false) == 0, flags);
+                  std::ranges::count(blocks, false) == 0, chip, flags);
     }
   }
 }
