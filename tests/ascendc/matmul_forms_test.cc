@@ -70,6 +70,8 @@ void with_product(const TCubeTiling* tiling, const Use& use, const Numbers& a_va
   });
 }
 
+static_assert(Align(33, 16) == 48 && Align<int16_t>(32, sizeof(float)) == 32);
+
 using HalfProduct = Matmul<Global<half>, Global<half>, Global<float>>;
 
 constexpr MatmulShapeParams kShape = {kRows, kColumns, kDepth, 16, 32, 16};

@@ -19,6 +19,20 @@ struct MatmulType {
   using T = TYPE;
 };
 
+// AlignUp, by the name that kernels take from this header.
+#define FOOTHILL_ALIGN(Result)                                               \
+  constexpr Result Align(fhk::Dividend<Result> value, fhk::Whole multiple) { \
+    return AlignUp(value, multiple);                                         \
+  }
+FOOTHILL_ALIGN(uint32_t)
+FOOTHILL_ALIGN(int64_t)
+FOOTHILL_ALIGN(uint64_t)
+#undef FOOTHILL_ALIGN
+template <class T>
+constexpr T Align(fhk::Whole value, fhk::Whole multiple) {
+  return static_cast<T>(AlignUp(value.value, multiple));
+}
+
 // The author's own functions for storing a tile of C, and for putting a tile of A or B in L1.
 template <auto copyOut = nullptr,
           void (*copyA)(const LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t,
