@@ -61,6 +61,9 @@ TEST(Registers, ReductionsLeaveTheirResults) {
     uint64_t kept = 0;
     GatherMask(c, a, 3, false, 0, {1, 2, 8, 8}, kept);
     EXPECT_EQ(GetGatherMaskRemainCount(), 32U);
+    // Its repeats are not held to 255.
+    GatherMask(locals.empty<float>(300), a, 7, true, 1, {1, 300, 0, 0}, kept);
+    EXPECT_EQ(GetGatherMaskRemainCount(), 300U);
   });
 }
 

@@ -144,6 +144,27 @@ TEST(VectorBuiltins, ReduceAndSpread) {
   });
 }
 
+TEST(VectorBuiltins, GatherAndCompact) {
+  with_locals([](Locals& locals) {
+    const auto result = locals.empty<uint32_t>(64);
+    uint32_t* a = locals.of<uint32_t>(counting(128)).GetPhyAddr();
+    uint32_t* c = result.GetPhyAddr();
+    uint32_t* offsets =
+        locals.of<uint32_t>(numbers(64, [](int i) { return i % 2 * 64; })).GetPhyAddr();
+    vgather(c, offsets, reinterpret_cast<uint64_t>(a + 8), 8, 1);
+    EXPECT_EQ(values_of(result), numbers(64, [](int i) { return 8 + i % 2 * 16; }));
+    vgatherb(c, offsets, reinterpret_cast<uint64_t>(a), 8, 1, 1);
+    EXPECT_EQ(values_of(result), numbers(64, [](int i) { return i / 8 % 2 * 16 + i % 8; }));
+    vreducev2(c, a, nullptr, 2, 1, 2, 8, 0);
+    EXPECT_EQ(values_of(result), numbers(64, [](int i) { return 2 * i + 1; }));
+    set_mask_count();
+    set_vector_mask(0, 5);
+    vreducev2(c, a, locals.filled<uint32_t>(1, 0b110110).GetPhyAddr(), 1, 1, 0, 8, 0);
+    EXPECT_EQ(get_rsvd_cnt(), 3);
+    EXPECT_EQ(values_of(result, 4), (Numbers{1, 2, 4, 7}));
+  });
+}
+
 TEST(VectorBuiltins, CompareAndSelect) {
   with_locals([](Locals& locals) {
     const auto result = locals.empty<float>(64);

@@ -100,8 +100,9 @@ template <class T, bool isSetMask = true>
 FOOTHILL_INLINE void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                 fhk::Scalar<T> bits, fhk::Mask mask, fhk::Whole repeat,
                                 const UnaryRepeatParams& params, bool roundEn) {
-  fhk::apply({roundEn ? fhk::rows::kShiftRightRounding : fhk::rows::kShiftRight, "ShiftRight"}, fhk::repeated(isSetMask, mask, repeat),
-             fhk::as_dst(dst, params), fhk::as_src(src, params), bits.operand());
+  fhk::apply({roundEn ? fhk::rows::kShiftRightRounding : fhk::rows::kShiftRight, "ShiftRight"},
+             fhk::repeated(isSetMask, mask, repeat), fhk::as_dst(dst, params),
+             fhk::as_src(src, params), bits.operand());
 }
 
 FOOTHILL_DECLARE_ROW(Cast)

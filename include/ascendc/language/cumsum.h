@@ -24,17 +24,19 @@ inline constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
 
 struct CumSumInfo {
   constexpr CumSumInfo() = default;
-  constexpr CumSumInfo(fhk::Whole rows, fhk::Whole columns) : outter(rows.value), inner(columns.value) {}
+  constexpr CumSumInfo(fhk::Whole rows, fhk::Whole columns)
+      : outter(rows.value), inner(columns.value) {}
 
   int64_t outter = 0;
   int64_t inner = 0;
 };
 
 FOOTHILL_AROUND_SCRATCH(CumSum, (class T, const CumSumConfig& config = defaultCumSumConfig),
-                        (const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src),
-                        (const CumSumInfo& info),
-                        const fhk::Local last = fhk::local_of(lastRow);
-                        fhk::running_sums(fhk::local_of(dst), config.outputLastRow ? &last : nullptr,
-                                          fhk::operand(src), {info.outter, info.inner, info.inner}, config.isLastAxis))
+                        (const LocalTensor<T>& dst, const LocalTensor<T>& lastRow,
+                         const LocalTensor<T>& src),
+                        (const CumSumInfo& info), const fhk::Local last = fhk::local_of(lastRow);
+                        fhk::running_sums(fhk::local_of(dst),
+                                          config.outputLastRow ? &last : nullptr, fhk::operand(src),
+                                          {info.outter, info.inner, info.inner}, config.isLastAxis))
 
 }  // namespace AscendC

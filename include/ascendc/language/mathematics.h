@@ -17,17 +17,17 @@
   FOOTHILL_COUNTED_OR_WHOLE(Name, types, (FOOTHILL_DST, const LocalTensor<T>& src), src, \
                             FOOTHILL_APPLY(Name, fhk::operand(src)))
 
-#define FOOTHILL_OF_TWO(Name)                                                                  \
-  FOOTHILL_DECLARE_ROW(Name)                                                                   \
-  FOOTHILL_COUNTED_OR_WHOLE(                                                                   \
-      Name, FOOTHILL_REUSE,                                                                    \
-      (FOOTHILL_DST, const LocalTensor<T>& src0, const LocalTensor<T>& src1), src0,            \
+#define FOOTHILL_OF_TWO(Name)                                                       \
+  FOOTHILL_DECLARE_ROW(Name)                                                        \
+  FOOTHILL_COUNTED_OR_WHOLE(                                                        \
+      Name, FOOTHILL_REUSE,                                                         \
+      (FOOTHILL_DST, const LocalTensor<T>& src0, const LocalTensor<T>& src1), src0, \
       FOOTHILL_APPLY(Name, fhk::operand(src0), fhk::operand(src1)))
 
-#define FOOTHILL_WITH_LIMIT(Name)                                                            \
-  FOOTHILL_DECLARE_ROW(Name)                                                                 \
-  FOOTHILL_AROUND_SCRATCH(Name, FOOTHILL_REUSE, (FOOTHILL_DST, const LocalTensor<T>& src),   \
-                          (fhk::Scalar<T> limit, fhk::Whole count),                          \
+#define FOOTHILL_WITH_LIMIT(Name)                                                          \
+  FOOTHILL_DECLARE_ROW(Name)                                                               \
+  FOOTHILL_AROUND_SCRATCH(Name, FOOTHILL_REUSE, (FOOTHILL_DST, const LocalTensor<T>& src), \
+                          (fhk::Scalar<T> limit, fhk::Whole count),                        \
                           FOOTHILL_APPLY(Name, fhk::operand(src), limit.operand()))
 
 namespace AscendC {
@@ -78,17 +78,18 @@ FOOTHILL_COUNTED_OR_WHOLE(Power, FOOTHILL_REUSE,
                           (FOOTHILL_DST, const LocalTensor<T>& base, fhk::Scalar<T> exponent), base,
                           FOOTHILL_APPLY(Power, fhk::operand(base), exponent.operand()))
 FOOTHILL_COUNTED_OR_WHOLE(Power, FOOTHILL_REUSE,
-                          (FOOTHILL_DST, fhk::Scalar<T> base, const LocalTensor<T>& exponent), exponent,
-                          FOOTHILL_APPLY(Power, base.operand(), fhk::operand(exponent)))
+                          (FOOTHILL_DST, fhk::Scalar<T> base, const LocalTensor<T>& exponent),
+                          exponent, FOOTHILL_APPLY(Power, base.operand(), fhk::operand(exponent)))
 
 FOOTHILL_DECLARE_ROW(SwiGLU)
-FOOTHILL_COUNTED_OR_WHOLE(SwiGLU, FOOTHILL_REUSE,
-                          (FOOTHILL_DST, const LocalTensor<T>& src0, const LocalTensor<T>& src1, fhk::Scalar<float> beta), src0,
-                          FOOTHILL_APPLY(SwiGLU, fhk::operand(src0), fhk::operand(src1), beta.operand()))
+FOOTHILL_COUNTED_OR_WHOLE(
+    SwiGLU, FOOTHILL_REUSE,
+    (FOOTHILL_DST, const LocalTensor<T>& src0, const LocalTensor<T>& src1, fhk::Scalar<float> beta),
+    src0, FOOTHILL_APPLY(SwiGLU, fhk::operand(src0), fhk::operand(src1), beta.operand()))
 
 FOOTHILL_DECLARE_ROW(Swish)
-FOOTHILL_FORM(Swish, (class T, bool isReuseSource = false), FOOTHILL_DST, const LocalTensor<T>& src, fhk::Whole count,
-              fhk::Scalar<T> beta) {
+FOOTHILL_FORM(Swish, (class T, bool isReuseSource = false), FOOTHILL_DST, const LocalTensor<T>& src,
+              fhk::Whole count, fhk::Scalar<T> beta) {
   FOOTHILL_APPLY(Swish, fhk::operand(src), beta.operand());
 }
 
@@ -104,7 +105,8 @@ FOOTHILL_AROUND_SCRATCH(Exp, (class T, int taylorExpandLevel, bool isReuseSource
                         FOOTHILL_APPLY(Exp, fhk::operand(src)))
 
 FOOTHILL_FORM(Axpy, (class T, class U, bool isReuseSource = false), FOOTHILL_DST,
-              const LocalTensor<U>& src, fhk::Scalar<U> scalar, const LocalTensor<uint8_t>& tmp, fhk::Whole count) {
+              const LocalTensor<U>& src, fhk::Scalar<U> scalar, const LocalTensor<uint8_t>& tmp,
+              fhk::Whole count) {
   fhk::use_as_scratch("Axpy", fhk::local_of(tmp));
   FOOTHILL_APPLY(Axpy, fhk::operand(src), scalar.operand());
 }

@@ -22,6 +22,9 @@ struct Reduced {
 // An element of no bits takes whatever type the reduction had.
 Reduced latest_reduction(const char* call, bool is_sum, Element element);
 uint64_t latest_kept(const char* call);
+// The core's mask as a count of elements, or -1 if it is bits.
+int64_t counted_by_mask(const char* call);
+Local at_short_address(const char* call, uint64_t address);
 
 template <class T>
 FOOTHILL_INLINE T from_low_bits(uint64_t bits) {
@@ -62,39 +65,43 @@ FOOTHILL_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src
                             const LocalTensor<T>& src1, fhk::Whole repeat,
                             const BinaryRepeatParams& params) {
   static_assert(mode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "this form of Select has two tensors");
-  fhk::select_with_register(fhk::rows::kSelect, fhk::repeated(false, 0, repeat), fhk::as_dst(dst, params),
-                            fhk::as_src0(src0, params), fhk::as_src1(src1, params), mode);
+  fhk::select_with_register(fhk::rows::kSelect, fhk::repeated(false, 0, repeat),
+                            fhk::as_dst(dst, params), fhk::as_src0(src0, params),
+                            fhk::as_src1(src1, params), mode);
 }
 
 template <class T, class Bits>
 FOOTHILL_INLINE void Select(const LocalTensor<T>& dst, const LocalTensor<Bits>& bits,
                             const LocalTensor<T>& src0, fhk::Whole repeat,
                             const BinaryRepeatParams& params) {
-  fhk::select_with_register(fhk::rows::kSelect, fhk::repeated(false, 0, repeat), fhk::as_dst(dst, params),
-                            fhk::as_src0(src0, params), fhk::operand(bits),
-                            SELMODE::VSEL_TENSOR_SCALAR_MODE);
+  fhk::select_with_register(fhk::rows::kSelect, fhk::repeated(false, 0, repeat),
+                            fhk::as_dst(dst, params), fhk::as_src0(src0, params),
+                            fhk::operand(bits), SELMODE::VSEL_TENSOR_SCALAR_MODE);
 }
 
-#define FOOTHILL_LATEST(SumName, ExtremeName)                                                    \
-  template <class T>                                                                             \
-  FOOTHILL_INLINE T SumName() {                                                                  \
-    return fhk::from_low_bits<T>(fhk::latest_reduction(#SumName, true, fhk::kElementOf<T>).value_bits); \
-  }                                                                                              \
-  template <class T>                                                                             \
-  FOOTHILL_INLINE void ExtremeName(T& value, T& index) {                                         \
-    const fhk::Reduced latest = fhk::latest_reduction(#ExtremeName, false, fhk::kElementOf<T>);  \
-    value = fhk::from_low_bits<T>(latest.value_bits);                                            \
-    index = fhk::from_low_bits<T>(latest.index);                                                 \
-  }                                                                                              \
-  template <class T>                                                                             \
-  FOOTHILL_INLINE void ExtremeName(T& value) {                                                   \
-    T index;                                                                                     \
-    ExtremeName(value, index);                                                                   \
+#define FOOTHILL_LATEST(SumName, ExtremeName)                                                   \
+  template <class T>                                                                            \
+  FOOTHILL_INLINE T SumName() {                                                                 \
+    return fhk::from_low_bits<T>(                                                               \
+        fhk::latest_reduction(#SumName, true, fhk::kElementOf<T>).value_bits);                  \
+  }                                                                                             \
+  template <class T>                                                                            \
+  FOOTHILL_INLINE void ExtremeName(T& value, T& index) {                                        \
+    const fhk::Reduced latest = fhk::latest_reduction(#ExtremeName, false, fhk::kElementOf<T>); \
+    value = fhk::from_low_bits<T>(latest.value_bits);                                           \
+    index = fhk::from_low_bits<T>(latest.index);                                                \
+  }                                                                                             \
+  template <class T>                                                                            \
+  FOOTHILL_INLINE void ExtremeName(T& value) {                                                  \
+    T index;                                                                                    \
+    ExtremeName(value, index);                                                                  \
   }
 FOOTHILL_LATEST(GetAccVal, GetReduceMaxMinCount)
 FOOTHILL_LATEST(GetReduceRepeatSumSpr, GetReduceRepeatMaxMinSpr)
 #undef FOOTHILL_LATEST
 
-FOOTHILL_INLINE uint64_t GetGatherMaskRemainCount() { return fhk::latest_kept("GetGatherMaskRemainCount"); }
+FOOTHILL_INLINE uint64_t GetGatherMaskRemainCount() {
+  return fhk::latest_kept("GetGatherMaskRemainCount");
+}
 
 }  // namespace AscendC

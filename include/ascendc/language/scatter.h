@@ -6,8 +6,10 @@
 #pragma GCC visibility push(default)
 namespace foothill::kernel {
 
-void scatter(const Extent& extent, const Local& dst, const Operand& src, const Local& offsets, int64_t base);
-void gather_blocks(Callee callee, const Operand& dst, const Local& src, const Local& offsets, int64_t repeat);
+void scatter(const Extent& extent, const Local& dst, const Operand& src, const Local& offsets,
+             int64_t base);
+void gather_blocks(Callee callee, const Operand& dst, const Local& src, const Local& offsets,
+                   int64_t repeat);
 
 }  // namespace foothill::kernel
 #pragma GCC visibility pop
@@ -16,16 +18,18 @@ namespace AscendC {
 
 template <class T>
 FOOTHILL_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                             const LocalTensor<uint32_t>& offsets, fhk::Whole base, fhk::Whole count) {
-  fhk::scatter(fhk::counted(count), fhk::local_of(dst), fhk::operand(src), fhk::local_of(offsets), base.value);
+                             const LocalTensor<uint32_t>& offsets, fhk::Whole base,
+                             fhk::Whole count) {
+  fhk::scatter(fhk::counted(count), fhk::local_of(dst), fhk::operand(src), fhk::local_of(offsets),
+               base.value);
 }
 
 template <class T>
 FOOTHILL_INLINE void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                              const LocalTensor<uint32_t>& offsets, fhk::Whole base, fhk::Mask mask,
                              fhk::Whole repeat, fhk::Whole srcRepStride) {
-  fhk::scatter(fhk::repeated(true, mask, repeat), fhk::local_of(dst), fhk::operand(src, 1, srcRepStride),
-               fhk::local_of(offsets), base.value);
+  fhk::scatter(fhk::repeated(true, mask, repeat), fhk::local_of(dst),
+               fhk::operand(src, 1, srcRepStride), fhk::local_of(offsets), base.value);
 }
 
 struct GatherRepeatParams {
@@ -44,7 +48,8 @@ template <class T>
 FOOTHILL_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                              const LocalTensor<uint32_t>& offsets, fhk::Whole repeat,
                              const GatherRepeatParams& params) {
-  fhk::gather_blocks(fhk::rows::kGatherb, fhk::as_dst(dst, params), fhk::local_of(src), fhk::local_of(offsets), repeat.value);
+  fhk::gather_blocks(fhk::rows::kGatherb, fhk::as_dst(dst, params), fhk::local_of(src),
+                     fhk::local_of(offsets), repeat.value);
 }
 
 }  // namespace AscendC

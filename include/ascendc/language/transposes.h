@@ -23,7 +23,8 @@ enum class TransposeType : uint8_t {
 
 struct TransposeParamsExt {
   constexpr TransposeParamsExt() = default;
-  constexpr TransposeParamsExt(fhk::Whole n, fhk::Whole c, fhk::Whole h, fhk::Whole w, TransposeType type)
+  constexpr TransposeParamsExt(fhk::Whole n, fhk::Whole c, fhk::Whole h, fhk::Whole w,
+                               TransposeType type)
       : nSize(n.value), cSize(c.value), hSize(h.value), wSize(w.value), transposeType(type) {}
 
   int64_t nSize = 0;
@@ -36,8 +37,13 @@ struct TransposeParamsExt {
 // The halves are for types of one byte. The strides count blocks.
 struct TransDataTo5HDParams {
   constexpr TransDataTo5HDParams() = default;
-  constexpr TransDataTo5HDParams(bool dst_high, bool src_high, fhk::Whole repeat, fhk::Whole dst_repeat, fhk::Whole src_repeat)
-      : dstHighHalf(dst_high), srcHighHalf(src_high), repeatTimes(repeat.value), dstRepStride(dst_repeat.value), srcRepStride(src_repeat.value) {}
+  constexpr TransDataTo5HDParams(bool dst_high, bool src_high, fhk::Whole repeat,
+                                 fhk::Whole dst_repeat, fhk::Whole src_repeat)
+      : dstHighHalf(dst_high),
+        srcHighHalf(src_high),
+        repeatTimes(repeat.value),
+        dstRepStride(dst_repeat.value),
+        srcRepStride(src_repeat.value) {}
 
   bool dstHighHalf = false;
   bool srcHighHalf = false;
@@ -62,16 +68,20 @@ struct BlockList {
     for (int i = 0; i < 16; ++i) blocks[i] = local_at(TPosition::VECCALC, pointers[i]);
   }
   FOOTHILL_INLINE BlockList(const uint64_t* addresses) {
-    for (int i = 0; i < 16; ++i) blocks[i] = local_at(TPosition::VECCALC, reinterpret_cast<const void*>(addresses[i]));
+    for (int i = 0; i < 16; ++i)
+      blocks[i] = local_at(TPosition::VECCALC, reinterpret_cast<const void*>(addresses[i]));
   }
 
   Local blocks[16];
 };
 
-void transpose_images(Callee callee, const Local& dst, const Operand& src, const AscendC::TransposeParamsExt& params);
-void transpose_blocks(Element element, const BlockList& dst, const BlockList& src, const AscendC::TransDataTo5HDParams& params);
+void transpose_images(Callee callee, const Local& dst, const Operand& src,
+                      const AscendC::TransposeParamsExt& params);
+void transpose_blocks(Element element, const BlockList& dst, const BlockList& src,
+                      const AscendC::TransDataTo5HDParams& params);
 // Each tensor holds 16 addresses.
-void transpose_listed_blocks(Element element, const Local& dst, const Local& src, const AscendC::TransDataTo5HDParams& params);
+void transpose_listed_blocks(Element element, const Local& dst, const Local& src,
+                             const AscendC::TransDataTo5HDParams& params);
 
 }  // namespace foothill::kernel
 #pragma GCC visibility pop
@@ -82,34 +92,41 @@ FOOTHILL_DECLARE_ROW(Transpose)
 
 // Of 16 by 16 elements. The empty pack lets an author's own function win.
 template <class T, class... None, class = std::enable_if_t<sizeof...(None) == 0>>
-FOOTHILL_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, None... /*none*/) {
+FOOTHILL_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                               None... /*none*/) {
   fhk::transpose_images(fhk::rows::kTranspose, fhk::local_of(dst), fhk::operand(src), {});
 }
 
 template <class T>
 FOOTHILL_INLINE void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                const LocalTensor<uint8_t>& tmp, const TransposeParamsExt& params) {
-  if (params.transposeType != TransposeType::TRANSPOSE_ND2ND_B16) fhk::use_as_scratch("Transpose", fhk::local_of(tmp));
+  if (params.transposeType != TransposeType::TRANSPOSE_ND2ND_B16)
+    fhk::use_as_scratch("Transpose", fhk::local_of(tmp));
   fhk::transpose_images(fhk::rows::kTranspose, fhk::local_of(dst), fhk::operand(src), params);
 }
 
 template <class T>
-FOOTHILL_INLINE void TransDataTo5HD(const LocalTensor<T>* dst, const LocalTensor<T>* src, const TransDataTo5HDParams& params) {
+FOOTHILL_INLINE void TransDataTo5HD(const LocalTensor<T>* dst, const LocalTensor<T>* src,
+                                    const TransDataTo5HDParams& params) {
   fhk::transpose_blocks(fhk::kElementOf<T>, dst, src, params);
 }
 
 template <class T>
-FOOTHILL_INLINE void TransDataTo5HD(const uint64_t* dst, const uint64_t* src, const TransDataTo5HDParams& params) {
+FOOTHILL_INLINE void TransDataTo5HD(const uint64_t* dst, const uint64_t* src,
+                                    const TransDataTo5HDParams& params) {
   fhk::transpose_blocks(fhk::kElementOf<T>, dst, src, params);
 }
 
 template <class T>
-FOOTHILL_INLINE void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& params) {
+FOOTHILL_INLINE void TransDataTo5HD(const LocalTensor<uint64_t>& dst,
+                                    const LocalTensor<uint64_t>& src,
+                                    const TransDataTo5HDParams& params) {
   fhk::transpose_listed_blocks(fhk::kElementOf<T>, fhk::local_of(dst), fhk::local_of(src), params);
 }
 
 template <class T>
-FOOTHILL_INLINE void TransDataTo5HDImpl(T* const* dst, T* const* src, const TransDataTo5HDParams& params) {
+FOOTHILL_INLINE void TransDataTo5HDImpl(T* const* dst, T* const* src,
+                                        const TransDataTo5HDParams& params) {
   fhk::transpose_blocks(fhk::kElementOf<T>, dst, src, params);
 }
 

@@ -6,6 +6,7 @@
 #include "ascendc/language/rearrange.h"
 #include "ascendc/language/reductions.h"
 #include "ascendc/language/registers.h"
+#include "ascendc/language/scatter.h"
 #include "ascendc/language/transposes.h"
 
 namespace foothill::kernel {
@@ -265,6 +266,34 @@ template <class T>
 FOOTHILL_INLINE void vbrcb(T* dst, const T* src, fhk::Whole dstBlk, fhk::Whole dstRep,
                            fhk::Whole repeat) {
   fhk::spread_to_blocks(FOOTHILL_SPELT(vbrcb, Brcb), FOOTHILL_DST, fhk::in_ub(src), repeat.value);
+}
+
+// In these two, `base` is the source's address.
+template <class T>
+FOOTHILL_INLINE void vgather(T* dst, const uint32_t* offsets, uint64_t base, fhk::Whole dstRep,
+                             fhk::Whole repeat) {
+  fhk::gather(fhk::under_mask(repeat), fhk::in_ub(dst, 1, dstRep),
+              fhk::at_short_address("vgather", base), fhk::in_ub(offsets), 0);
+}
+
+template <class T>
+FOOTHILL_INLINE void vgatherb(T* dst, const uint32_t* offsets, uint64_t base, fhk::Whole dstRep,
+                              fhk::Whole dstBlk, fhk::Whole repeat) {
+  fhk::gather_blocks(FOOTHILL_SPELT(vgatherb, Gatherb), FOOTHILL_DST,
+                     fhk::at_short_address("vgatherb", base), fhk::in_ub(offsets), repeat.value);
+}
+
+// Pattern 0 takes `bits`. The others are GatherMask's.
+template <class T>
+FOOTHILL_INLINE void vreducev2(T* dst, const T* src, const void* bits, fhk::Whole repeat,
+                               fhk::Whole srcBlk, fhk::Whole pattern, fhk::Whole srcRep,
+                               fhk::Whole bitsRep) {
+  const int64_t count = fhk::counted_by_mask("vreducev2");
+  const fhk::Operand chooser = pattern.value == 0
+                                   ? fhk::in_ub(static_cast<const T*>(bits), 1, bitsRep)
+                                   : fhk::Scalar<int64_t>(pattern.value).operand();
+  fhk::compact(fhk::in_ub(dst), FOOTHILL_SRC,
+               {chooser, count >= 0, count >= 0 ? count : 0, repeat.value});
 }
 
 template <class T>

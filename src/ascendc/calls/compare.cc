@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "ascendc/calls/lanes.h"
+#include "ascendc/calls/short_address.h"
 #include "ascendc/language/registers.h"
 #include "base/arithmetic.h"
 
@@ -157,16 +158,6 @@ void select_by_tensor(const Sweep& sweep, const Operand& dst, const Local& bits,
       sweep, dst, a, b, [&](const Chunk& chunk) { return choices.load(chunk); }, advances);
 }
 
-// The register holds an address from GetPhyAddr, or an offset. Authors may keep only 32 bits of it.
-Local bits_at(Core& core, const CompareMask& mask) {
-  const auto start = reinterpret_cast<uint64_t>(core.memory.data(0));
-  const auto whole = load_unaligned<uint64_t>(mask.data);
-  const auto low = static_cast<uint32_t>(whole);
-  const bool is_offset = whole - start >= kSpaceBytes && low < kSpaceBytes;
-  return core.memory.locate(TPosition::VECCALC,
-                            is_offset ? low : start + static_cast<uint32_t>(low - start));
-}
-
 }  // namespace
 
 void compare(Callee callee, const Extent& extent, const Local& bits, const Operand& a,
@@ -248,7 +239,9 @@ void select_with_register(Callee callee, const Extent& extent, const Operand& ds
   const bool holds_scalar = mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
   if (lane_at(mask.shadow, 0, holds_scalar ? dst.element.bits : 32) != 0)
     core.stop(Check::kBadArgument, [] { return "what SetCmpMask loaded is uninitialised"; });
-  if (!holds_scalar) return select_by_tensor(sweep, dst, bits_at(core, mask), a, b, mode);
+  if (!holds_scalar)
+    return select_by_tensor(
+        sweep, dst, locate_short_address(core, load_unaligned<uint64_t>(mask.data)), a, b, mode);
   select_by_tensor(sweep, dst, b.tensor, a,
                    {.element = dst.element,
                     .is_scalar = true,

@@ -24,7 +24,8 @@ void running_sums(const Local& dst, const Local* last_row, const Operand& src, M
   const int64_t row_bytes = bytes_in(element, shape.columns);
   if (row_bytes % kBlockBytes != 0) {
     core.warn(Check::kBadArgument, [&] {
-      return text("inner is {}, or {} bytes, but is thought to need a multiple of {}", shape.columns, row_bytes, kBlockBytes);
+      return text("inner is {}, or {} bytes, but is thought to need a multiple of {}",
+                  shape.columns, row_bytes, kBlockBytes);
     });
   }
   if (const int64_t distance = src.tensor.address - dst.address; distance != 0)

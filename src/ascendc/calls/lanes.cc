@@ -9,7 +9,6 @@
 namespace foothill::ascendc {
 namespace {
 
-constexpr int64_t kMostRepeats = 255;
 constexpr int64_t kLargestRepeatStride = 255;
 constexpr int64_t kLargestBlockStride = 65535;
 // A negative count that became unsigned must not run for hours.
@@ -52,10 +51,10 @@ void require_unified_buffer(Core& core, const char* name, const Local& tensor) {
 
 }  // namespace
 
-void check_repeat(Core& core, int64_t repeat) {
-  if (repeat >= 0 && repeat <= kMostRepeats) return;
+void check_repeat(Core& core, int64_t repeat, int64_t most) {
+  if (repeat >= 0 && repeat <= most) return;
   const auto description = [&] {
-    return text("repeat is {}, but must be from 0 to {}", repeat, kMostRepeats);
+    return text("repeat is {}, but must be from 0 to {}", repeat, most);
   };
   if (repeat < 0 || repeat > kMostRepeatsRun) core.stop(Check::kRepeatLimit, description);
   core.warn(Check::kRepeatLimit, description);

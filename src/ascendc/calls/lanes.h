@@ -82,7 +82,7 @@ class Sweep {
 };
 
 // Rule checks for calls that have a loop of their own.
-void check_repeat(Core& core, int64_t repeat);
+void check_repeat(Core& core, int64_t repeat, int64_t most = AscendC::MAX_REPEAT_TIMES);
 void check_strides(Core& core, const char* name, const Operand& operand);
 // Returns the address of `bytes` that the vector unit uses, from the tensor's start. For a source
 // that runs past its buffer it is a stand-in's, so never read through the tensor's own.

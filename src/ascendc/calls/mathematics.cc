@@ -89,9 +89,9 @@ FOOTHILL_REAL_ROW(Rint, std::nearbyint(x));
 FOOTHILL_REAL_ROW(Frac, x - std::trunc(x));
 FOOTHILL_REAL_ROW(Sign, x > 0 ? 1 : x < 0 ? -1 : 0);
 FOOTHILL_REAL_ROW(Sigmoid, logistic(x));
-FOOTHILL_REAL_ROW(Silu, x * logistic<double>(x));
+FOOTHILL_REAL_ROW(Silu, x* logistic<double>(x));
 FOOTHILL_REAL_ROW(Gelu, gelu_of(x));
-FOOTHILL_REAL_ROW(FasterGelu, x * logistic(1.702 * x));
+FOOTHILL_REAL_ROW(FasterGelu, x* logistic(1.702 * x));
 FOOTHILL_REAL_ROW(FasterGeluV2, gelu_by_parabola(x));
 
 #undef FOOTHILL_REAL_ROW
@@ -99,20 +99,27 @@ FOOTHILL_REAL_ROW(FasterGeluV2, gelu_by_parabola(x));
 FOOTHILL_ROW(Power, PIPE_V, unconfirmed({kInt32, kHalf, kFloat}, {kBfloat16}),
              of_numbers([](float x, float y) { return std::pow(x, y); },
                         [](int64_t x, int64_t y) { return whole_power(x, y); }));
-FOOTHILL_ROW(Fmod, PIPE_V, kProbablyReal, of_reals([](float x, float y) { return std::fmod(x, y); }));
-FOOTHILL_ROW(Hypot, PIPE_V, kProbablyAnyReal, of_reals([](float x, float y) { return std::hypot(x, y); }));
+FOOTHILL_ROW(Fmod, PIPE_V, kProbablyReal,
+             of_reals([](float x, float y) { return std::fmod(x, y); }));
+FOOTHILL_ROW(Hypot, PIPE_V, kProbablyAnyReal,
+             of_reals([](float x, float y) { return std::hypot(x, y); }));
 FOOTHILL_ROW(Xor, PIPE_V, unconfirmed({kInt16, kUint16}), of_bits(std::bit_xor()));
 
-FOOTHILL_ROW(ClampMax, PIPE_V, kProbablyReal, of_numbers([](auto x, auto high) { return smaller(x, high); }));
-FOOTHILL_ROW(ClampMin, PIPE_V, kProbablyReal, of_numbers([](auto x, auto low) { return larger(x, low); }));
+FOOTHILL_ROW(ClampMax, PIPE_V, kProbablyReal,
+             of_numbers([](auto x, auto high) { return smaller(x, high); }));
+FOOTHILL_ROW(ClampMin, PIPE_V, kProbablyReal,
+             of_numbers([](auto x, auto low) { return larger(x, low); }));
 FOOTHILL_ROW(Clamp, PIPE_V, kProbablyReal,
              of_numbers([](auto x, auto low, auto high) { return smaller(larger(x, low), high); }));
 
-FOOTHILL_ROW(Swish, PIPE_V, kProbablyReal, of_reals([](double x, double beta) { return x * logistic(beta * x); }));
-FOOTHILL_ROW(GeGLU, PIPE_V, kProbablyReal, of_reals([](float x, float gate) { return x * gelu_of(gate); }));
-FOOTHILL_ROW(ReGlu, PIPE_V, kProbablyAnyReal, of_reals([](float x, float gate) { return x * larger(gate, 0.0F); }));
+FOOTHILL_ROW(Swish, PIPE_V, kProbablyReal,
+             of_reals([](double x, double beta) { return x * logistic(beta * x); }));
+FOOTHILL_ROW(GeGLU, PIPE_V, kProbablyReal,
+             of_reals([](float x, float gate) { return x * gelu_of(gate); }));
+FOOTHILL_ROW(ReGlu, PIPE_V, kProbablyAnyReal,
+             of_reals([](float x, float gate) { return x * larger(gate, 0.0F); }));
 FOOTHILL_ROW(SwiGLU, PIPE_V, kProbablyReal, of_reals([](float x, float gate, float beta) {
-  return x * gate / (1 + std::exp(-beta * gate));
-}));
+               return x * gate / (1 + std::exp(-beta * gate));
+             }));
 
 }  // namespace AscendC::foothill_rows

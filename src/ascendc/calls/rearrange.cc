@@ -24,6 +24,7 @@ using namespace ascendc;
 namespace {
 
 constexpr Element kOffset = {Type::kUint32, 32};
+constexpr int64_t kMostCompactedRepeats = 65535;
 constexpr int kBlocksInRepeat = kRepeatBytes / kBlockBytes;
 
 // A fixed pattern keeps each lane whose number leaves this remainder.
@@ -136,7 +137,7 @@ uint64_t compact(const Local& dst, const Operand& src, const Compaction& compact
   const Operand& pattern = compaction.pattern;
   core.require_type("src", src.element);
   core.require_size("mask", compaction.lanes);
-  check_repeat(core, compaction.repeat);
+  check_repeat(core, compaction.repeat, kMostCompactedRepeats);
   check_strides(core, "src", src);
   check_strides(core, "the pattern", pattern);
   if (pattern.is_scalar && pattern.scalar_bits - 1 >= std::size(kFixedPatterns)) {

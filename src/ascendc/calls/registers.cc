@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ascendc/calls/lanes.h"
+#include "ascendc/calls/short_address.h"
 
 namespace AscendC::foothill_rows {
 
@@ -55,6 +56,18 @@ Reduced latest_reduction(const char* call, bool is_sum, Element element) {
 uint64_t latest_kept(const char* call) {
   Core& core = enter(call);
   return core.skips_vector_work() ? 0 : require_set(core, core.memory.registers.kept, "GatherMask");
+}
+
+int64_t counted_by_mask(const char* call) {
+  Core& core = enter(call);
+  if (!core.vector.mask_counts) return -1;
+  const auto count = static_cast<int64_t>(core.vector.mask[0]);
+  core.require_size("the mask, which counts elements after SetMaskCount,", count);
+  return count;
+}
+
+Local at_short_address(const char* call, uint64_t address) {
+  return locate_short_address(enter(call), address);
 }
 
 }  // namespace foothill::kernel

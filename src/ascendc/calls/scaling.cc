@@ -10,11 +10,13 @@ namespace AscendC::foothill_rows {
 
 FOOTHILL_ROW(AscendQuant, PIPE_V, kProbablyReal,
              of_reals([](float x, float scale, float offset) { return x * scale + offset; }));
-FOOTHILL_ROW(AscendDequant, PIPE_V, unconfirmed({kInt32}), of_reals([](float x, float scale) { return x * scale; }));
+FOOTHILL_ROW(AscendDequant, PIPE_V, unconfirmed({kInt32}),
+             of_reals([](float x, float scale) { return x * scale; }));
 FOOTHILL_ROW(AscendAntiQuant, PIPE_V, unconfirmed({kInt4, kInt8}),
              of_reals([](float x, float scale, float offset) { return (x + offset) * scale; }));
-FOOTHILL_ROW(DropOut, PIPE_V, kProbablyReal,
-             of_reals([](float x, float kept, float chance) { return kept != 0 ? x / chance : 0; }));
+FOOTHILL_ROW(DropOut, PIPE_V, kProbablyReal, of_reals([](float x, float kept, float chance) {
+               return kept != 0 ? x / chance : 0;
+             }));
 
 }  // namespace AscendC::foothill_rows
 
@@ -31,7 +33,8 @@ class SpreadFactor {
         is_packed_(spread.operand.element.type == Type::kUint64) {
     core.require_type(spread.name, spread.operand.element, {spread.operand.element.type}, true);
     const Matrix& shape = spread.shape;
-    if (shape.rows == 0 || shape.columns == 0 || whole.rows % shape.rows != 0 || whole.columns % shape.columns != 0) {
+    if (shape.rows == 0 || shape.columns == 0 || whole.rows % shape.rows != 0 ||
+        whole.columns % shape.columns != 0) {
       core.stop(Check::kBadArgument, [&] {
         return text("{} is {} by {}, which does not divide src's {} by {}", spread.name, shape.rows,
                     shape.columns, whole.rows, whole.columns);
@@ -44,7 +47,8 @@ class SpreadFactor {
   float take(int64_t row, int64_t column, Value& result) const {
     const Value value = grid_.at(row / rows_each_, column / columns_each_);
     taint(result, value);
-    return is_packed_ ? std::bit_cast<float>(static_cast<uint32_t>(value.bits)) : grid_.number(value);
+    return is_packed_ ? std::bit_cast<float>(static_cast<uint32_t>(value.bits))
+                      : grid_.number(value);
   }
 
  private:
@@ -61,7 +65,9 @@ Matrix rows_of(const char* call, int64_t count, int64_t columns) {
   core.require_size("the count", count);
   if (count == 0) return {0, columns, columns};
   if (columns <= 0 || count % columns != 0) {
-    core.stop(Check::kBadArgument, [&] { return text("src has {} elements, which is no multiple of {}", count, columns); });
+    core.stop(Check::kBadArgument, [&] {
+      return text("src has {} elements, which is no multiple of {}", count, columns);
+    });
   }
   return {count / columns, columns, columns};
 }
@@ -71,14 +77,17 @@ void apply_spread(Callee callee, const Operand& dst, int64_t dst_pitch, const Sp
   Core& core = enter(callee);
   const Matrix& shape = src.shape;
   core.require_type("src", src.operand.element);
-  core.require_type("dst", dst.element, {Type::kInt8, Type::kHalf, Type::kBfloat16, Type::kFloat}, false);
+  core.require_type("dst", dst.element, {Type::kInt8, Type::kHalf, Type::kBfloat16, Type::kFloat},
+                    false);
   if (core.skips_vector_work() || shape.rows == 0 || shape.columns == 0) return;
   const SpreadFactor factors[] = {{core, src, shape}, {core, b, shape}, {core, c, shape}};
   const LocalGrid to(core, "dst", dst, {shape.rows, shape.columns, dst_pitch}, Use::kWrite);
   const int64_t dst_bytes = bytes_in(dst.element, (shape.rows - 1) * dst_pitch + shape.columns);
-  const int64_t src_bytes = bytes_in(src.operand.element, (shape.rows - 1) * shape.pitch + shape.columns);
+  const int64_t src_bytes =
+      bytes_in(src.operand.element, (shape.rows - 1) * shape.pitch + shape.columns);
   const int64_t distance = src.operand.tensor.address - dst.tensor.address;
-  if (distance != 0 || dst_bytes > src_bytes) core.forbid_overlap(dst_bytes, "src", src_bytes, distance);
+  if (distance != 0 || dst_bytes > src_bytes)
+    core.forbid_overlap(dst_bytes, "src", src_bytes, distance);
 
   for (int64_t row = 0; row < shape.rows; ++row) {
     for (int64_t column = 0; column < shape.columns; ++column) {

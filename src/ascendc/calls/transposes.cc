@@ -10,7 +10,8 @@ namespace AscendC::foothill_rows {
 // Between NCHW and NHWC it takes more types.
 FOOTHILL_ROW(Transpose, PIPE_V, unconfirmed({kInt16, kUint16, kHalf, kBfloat16}));
 FOOTHILL_ROW(TransDataTo5HD, PIPE_V,
-             unconfirmed({kInt8, kUint8, kInt16, kUint16, kInt32, kUint32, kHalf, kBfloat16, kFloat}));
+             unconfirmed({kInt8, kUint8, kInt16, kUint16, kInt32, kUint32, kHalf, kBfloat16,
+                          kFloat}));
 
 }  // namespace AscendC::foothill_rows
 
@@ -33,14 +34,17 @@ struct Images {
 Images images_in(Core& core, Element element, const AscendC::TransposeParamsExt& params) {
   if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) {
     core.require_type("src", element);
-    if ((params.hSize != 0 && params.hSize != kSide) || (params.wSize != 0 && params.wSize != kSide))
-      core.stop(Check::kBadArgument, [] { return "with TRANSPOSE_ND2ND_B16, hSize and wSize must be 16"; });
+    if ((params.hSize != 0 && params.hSize != kSide) ||
+        (params.wSize != 0 && params.wSize != kSide))
+      core.stop(Check::kBadArgument,
+                [] { return "with TRANSPOSE_ND2ND_B16, hSize and wSize must be 16"; });
     return {1, kSide, kSide};
   }
   const bool channels_first = params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
   if (!channels_first && params.transposeType != TransposeType::TRANSPOSE_NHWC2NCHW) {
     core.stop(Check::kBadArgument, [] {
-      return "transposeType must be TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC or TRANSPOSE_NHWC2NCHW";
+      return "transposeType must be TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC or "
+             "TRANSPOSE_NHWC2NCHW";
     });
   }
   core.require_type("src", element, rows::kTransDataTo5HD.types.allowed, false);
@@ -48,15 +52,18 @@ Images images_in(Core& core, Element element, const AscendC::TransposeParamsExt&
   for (const int64_t size : {params.nSize, params.cSize, params.hSize, params.wSize}) {
     core.require_size("a size of the images", size);
     elements *= size;
-    if (elements > kSpaceBytes) core.stop(Check::kUbBounds, [] { return "the images are larger than the Unified Buffer"; });
+    if (elements > kSpaceBytes)
+      core.stop(Check::kUbBounds, [] { return "the images are larger than the Unified Buffer"; });
   }
   const int64_t pixels = params.hSize * params.wSize;
-  return {params.nSize, channels_first ? params.cSize : pixels, channels_first ? pixels : params.cSize};
+  return {params.nSize, channels_first ? params.cSize : pixels,
+          channels_first ? pixels : params.cSize};
 }
 
 // Element i of source block j goes to place 16 i + j of the destination's blocks. Of a one-byte
 // type, only half of each block takes part.
-void run_block_transposes(Core& core, Element element, const Local* dst, const Local* src, const TransDataTo5HDParams& params) {
+void run_block_transposes(Core& core, Element element, const Local* dst, const Local* src,
+                          const TransDataTo5HDParams& params) {
   core.require_type("the type", element);
   if (element.bits < 8 || element.bits > 32)
     core.stop(Check::kUnsupportedType, [] { return "the type must have one, two or four bytes"; });
@@ -68,19 +75,24 @@ void run_block_transposes(Core& core, Element element, const Local* dst, const L
   const int64_t each = std::min<int64_t>(kSide, kBlockBytes / size);
   const auto reach = [&](const char* name, const Local& block, int64_t blocks, bool high, Use use) {
     vector_access(core, name, block, 0, use);
-    return core.memory.access(name, block, blocks * kBlockBytes + (high && size == 1 ? kSide : 0), each * size, core.pipe(), use);
+    return core.memory.access(name, block, blocks * kBlockBytes + (high && size == 1 ? kSide : 0),
+                              each * size, core.pipe(), use);
   };
   for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
     // A lone repeat starts one stride in.
     const int64_t steps = params.repeatTimes == 1 ? 1 : repeat;
     Value values[kSide * kSide];
     for (int j = 0; j < kSide; ++j) {
-      const int64_t from = reach("a block of src", src[j], steps * params.srcRepStride, params.srcHighHalf, Use::kRead);
-      for (int64_t i = 0; i < each; ++i) values[i * kSide + j] = core.memory.value_at(from + i * size, size);
+      const int64_t from = reach("a block of src", src[j], steps * params.srcRepStride,
+                                 params.srcHighHalf, Use::kRead);
+      for (int64_t i = 0; i < each; ++i)
+        values[i * kSide + j] = core.memory.value_at(from + i * size, size);
     }
     for (int j = 0; j < kSide; ++j) {
-      const int64_t to = reach("a block of dst", dst[j], steps * params.dstRepStride, params.dstHighHalf, Use::kWrite);
-      for (int64_t i = 0; i < each; ++i) core.memory.set_value(to + i * size, size, values[j * each + i]);
+      const int64_t to = reach("a block of dst", dst[j], steps * params.dstRepStride,
+                               params.dstHighHalf, Use::kWrite);
+      for (int64_t i = 0; i < each; ++i)
+        core.memory.set_value(to + i * size, size, values[j * each + i]);
     }
   }
 }
@@ -90,14 +102,17 @@ void read_block_list(Core& core, const char* name, const Local& list, Local* blo
   const int64_t address = vector_access(core, name, list, kSide * kBytes, Use::kRead);
   for (int i = 0; i < kSide; ++i) {
     const Value entry = core.memory.value_at(address + i * kBytes, kBytes);
-    if (entry.is_garbage) core.stop(Check::kUbBounds, [&] { return text("address {} of {} is uninitialised", i, name); });
+    if (entry.is_garbage)
+      core.stop(Check::kUbBounds,
+                [&] { return text("address {} of {} is uninitialised", i, name); });
     blocks[i] = core.memory.locate(TPosition::VECCALC, entry.bits);
   }
 }
 
 }  // namespace
 
-void transpose_images(Callee callee, const Local& dst, const Operand& src, const AscendC::TransposeParamsExt& params) {
+void transpose_images(Callee callee, const Local& dst, const Operand& src,
+                      const AscendC::TransposeParamsExt& params) {
   Core& core = enter(callee);
   const Images images = images_in(core, src.element, params);
   const int64_t area = images.rows * images.columns;
@@ -110,16 +125,20 @@ void transpose_images(Callee callee, const Local& dst, const Operand& src, const
   std::vector<Value> values(area);
   for (int64_t start = 0; start < bytes; start += area * size) {
     for (int64_t i = 0; i < area; ++i)
-      values[i % images.columns * images.rows + i / images.columns] = core.memory.value_at(from + start + i * size, size);
-    for (int64_t i = 0; i < area; ++i) core.memory.set_value(to + start + i * size, size, values[i]);
+      values[i % images.columns * images.rows + i / images.columns] =
+          core.memory.value_at(from + start + i * size, size);
+    for (int64_t i = 0; i < area; ++i)
+      core.memory.set_value(to + start + i * size, size, values[i]);
   }
 }
 
-void transpose_blocks(Element element, const BlockList& dst, const BlockList& src, const TransDataTo5HDParams& params) {
+void transpose_blocks(Element element, const BlockList& dst, const BlockList& src,
+                      const TransDataTo5HDParams& params) {
   run_block_transposes(enter(rows::kTransDataTo5HD), element, dst.blocks, src.blocks, params);
 }
 
-void transpose_listed_blocks(Element element, const Local& dst, const Local& src, const TransDataTo5HDParams& params) {
+void transpose_listed_blocks(Element element, const Local& dst, const Local& src,
+                             const TransDataTo5HDParams& params) {
   Core& core = enter(rows::kTransDataTo5HD);
   if (core.skips_vector_work()) return;
   Local to[kSide];
