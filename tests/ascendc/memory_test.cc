@@ -82,7 +82,8 @@ TEST(Memory, PoolsShareAndReuseTheirBytes) {
     note(queue.AllocTensor<float>());
     note(queue.AllocTensor<float>());
     second.InitBuffer(buffer, 512);
-    note(buffer.Get<float>());
+    buffer.EnQue(buffer.Get<float>());
+    note(buffer.DeQue<float>());
     for (int round = 0; round < 100; ++round) {
       first.Reset();
       first.InitBuffer(buffer, 1024);

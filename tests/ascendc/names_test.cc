@@ -23,6 +23,8 @@ static_assert(Std::is_tuple_v<const Std::tuple<int>&> && Std::get<1>(Std::make_t
 static_assert(Std::min(3, int64_t{-2}) == -2 && Std::max(3U, 7U) == 7);
 static_assert(Std::is_same_v<decltype(CeilDivision(5U, 2)), int32_t>);
 
+static_assert(NumericLimits<half>::Lowest() == -65504 && NumericLimits<int8_t>::Max() == 127);
+
 TEST(Names, SizesRoundAsRealNumbersDo) {
   for (int value = 0; value < 40; ++value) {
     for (int unit = 1; unit < 9; ++unit) {
@@ -78,6 +80,22 @@ TEST(Names, EachBlockFindsItsPartAndTakesItsTurn) {
     NotifyNextBlock(flags.tensor(), scratch);
   });
   EXPECT_EQ(found, (Numbers{0, 3, 6, 9}));
+}
+
+// With SetValue, these stores to one cache line would be reported.
+TEST(Names, CoresShareALineThatTheyDoNotCache) {
+  const GlobalArray<int32_t> words(8);
+  Numbers found;
+  on_cores(3, [&] {
+    int32_t* const first = words.tensor().GetPhyAddr();
+    WriteGmByPassDCache(first + GetBlockIdx(), 10 + GetBlockIdx());
+    SyncAll();
+    if (GetBlockIdx() > 0) return;
+    for (int i = 0; i < 3; ++i) found.push_back(ReadGmByPassDCache(first + i));
+    Fill(words.tensor()[4], 4, 7);
+  });
+  EXPECT_EQ(found, (Numbers{10, 11, 12}));
+  EXPECT_EQ(words.values(), (Numbers{10, 11, 12, 0, 7, 7, 7, 7}));
 }
 
 TEST(Names, SortingNeedsScratchForItsRecords) {
@@ -148,10 +166,12 @@ TEST(Names, ADumpFollowsTheShape) {
     const uint32_t shape[] = {2, 3};
     DumpTensor(x.tensor(), 1, 6, ShapeInfo(2, shape));
     DumpAccChkPoint(x.tensor(), 2, 5, 2);
+    PrintTimeStamp(9);
   });
   const std::string printed = testing::internal::GetCapturedStdout();
   EXPECT_NE(printed.find("\n  0 1 2\n  3 4 5\n"), std::string::npos) << printed;
-  EXPECT_NE(printed.find("\n  5 6\n"), std::string::npos) << printed;
+  EXPECT_NE(printed.find("\n  5 6\nPrintTimeStamp 9: 1 on block 0\n"), std::string::npos)
+      << printed;
 }
 
 }  // namespace

@@ -64,6 +64,11 @@ FOOTHILL_INLINE void InitGlobalMemory(const GlobalTensor<T>& dst, fhk::Whole cou
 }
 
 template <class T>
+FOOTHILL_INLINE void Fill(const GlobalTensor<T>& dst, fhk::Whole count, fhk::Scalar<T> value) {
+  fhk::fill_global("Fill", fhk::place_of(dst), count.value, value.bits());
+}
+
+template <class T>
 FOOTHILL_INLINE void InitOutput(const GlobalTensor<T>& dst, fhk::Whole count,
                                 fhk::Scalar<T> value = 0) {
   fhk::fill_global("InitOutput", fhk::place_of(dst), count.value, value.bits());

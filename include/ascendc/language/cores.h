@@ -55,5 +55,6 @@ FOOTHILL_INLINE uint8_t* GetUserWorkspace(uint8_t* workspace) {
   return fhk::user_workspace(workspace);
 }
 FOOTHILL_INLINE void SetSysWorkspace(uint8_t* workspace) { fhk::set_system_workspace(workspace); }
+FOOTHILL_INLINE void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
 
 }  // namespace AscendC

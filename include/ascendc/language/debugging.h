@@ -51,6 +51,12 @@ FOOTHILL_INLINE void DumpAccChkPoint(const Tensor& tensor, fhk::Whole tag, fhk::
   DumpTensor(tensor[first], tag, count);
 }
 
+FOOTHILL_INLINE void PrintTimeStamp(fhk::Whole tag) {
+  __builtin_printf("PrintTimeStamp %lld: %lld on block %lld\n", static_cast<long long>(tag.value),
+                   static_cast<long long>(fhk::read_ticks()),
+                   static_cast<long long>(fhk::query(fhk::Query::kBlockIndex)));
+}
+
 FOOTHILL_INLINE void Trap() { fhk::fail_assertion("Trap() is not reached"); }
 
 }  // namespace AscendC

@@ -41,9 +41,16 @@ class TBuf {
     return part<T>("GetWithOffset", byte_offset.value, fhk::bytes_in<T>(count));
   }
 
-  // A plain buffer is never taken or given back, so these are Get and nothing.
+  // A plain buffer is never taken, queued or given back. So these are Get or nothing, and order no
+  // pipes.
   template <class T>
   FOOTHILL_INLINE LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
+  template <class T>
+  FOOTHILL_INLINE void EnQue(const LocalTensor<T>& /*tensor*/) const {}
+  template <class T>
+  FOOTHILL_INLINE LocalTensor<T> DeQue() const {
     return Get<T>();
   }
   template <class T>

@@ -12,6 +12,8 @@ constexpr uint64_t word_of(Whole word) { return static_cast<uint64_t>(word.value
 struct AnyAddress {
   template <class T>
   AnyAddress(const volatile T* pointer) : value(const_cast<const T*>(pointer)) {}
+  template <class Null, class = std::enable_if_t<std::is_null_pointer_v<Null>>>
+  AnyAddress(Null /*null*/) : value(nullptr) {}
   AnyAddress(uintptr_t address) : value(reinterpret_cast<const void*>(address)) {}
 
   const void* value;
@@ -99,6 +101,18 @@ FOOTHILL_INLINE void GetArchVersion(Number& version) {
   version = __CCE_AICORE__;
 }
 
+// These two leave the core's cache out, so other cores need no flush to see the value.
+template <class T>
+FOOTHILL_INLINE void WriteGmByPassDCache(T* address, fhk::Scalar<T> value) {
+  fhk::write_past_cache(fhk::place_of(fhk::global_at(address)), &value.value);
+}
+template <class T>
+FOOTHILL_INLINE T ReadGmByPassDCache(const T* address) {
+  T value{};
+  fhk::read_past_cache(fhk::place_of(fhk::global_at(address)), &value);
+  return value;
+}
+
 // Hints about speed, which change no value.
 FOOTHILL_INLINE void ICachePreLoad(fhk::Whole /*length*/) {}
 constexpr int64_t GetICachePreloadStatus() { return 0; }
@@ -106,6 +120,11 @@ template <class T>
 FOOTHILL_INLINE void DataCachePreload(const GlobalTensor<T>& /*tensor*/, fhk::Whole /*offset*/) {}
 template <int cycles = 1>
 FOOTHILL_INLINE void Nop() {}
+// These let a fused kernel start before the one ahead of it ends. Here that one has always ended.
+template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX>
+FOOTHILL_INLINE void SetNextTaskStart() {}
+template <class = void>
+FOOTHILL_INLINE void WaitPreTaskEnd() {}
 
 // Keeps the compiler from moving accesses across it.
 template <class = void>

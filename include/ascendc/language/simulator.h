@@ -67,6 +67,8 @@ int64_t count_in_queue(int64_t queue, QueueCount what);
 
 void get_value(const Place& tensor, int64_t index, void* value);
 void set_value(const Place& tensor, int64_t index, const void* value);
+void read_past_cache(const Place& element, void* value);
+void write_past_cache(const Place& element, const void* value);
 void* element_address(const Place& tensor, int64_t index);
 void* local_address(const Local& tensor, int64_t offset);
 void flush_cache(const char* call, const void* address, int64_t extent);

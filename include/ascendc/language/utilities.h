@@ -190,6 +190,17 @@ constexpr bool SupportBytes() {
   return ((sizeof(T) == sizes) || ...);
 }
 
+template <class T>
+struct NumericLimits {
+  static constexpr T Max() { return std::numeric_limits<T>::max(); }
+  static constexpr T Lowest() { return std::numeric_limits<T>::lowest(); }
+  static constexpr T Min() { return std::numeric_limits<T>::min(); }
+  static constexpr T DeNormMin() { return std::numeric_limits<T>::denorm_min(); }
+  static constexpr T Infinity() { return std::numeric_limits<T>::infinity(); }
+  static constexpr T NegativeInfinity() { return -std::numeric_limits<T>::infinity(); }
+  static constexpr T QuietNaN() { return std::numeric_limits<T>::quiet_NaN(); }
+};
+
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 

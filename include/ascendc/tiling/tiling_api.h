@@ -3,4 +3,5 @@
 
 #include "tiling/cube_tiling_api.h"
 #include "tiling/routine_tiling_api.h"
+#include "tiling/scratch_sizes.h"
 #include "tiling/sort_sizes.h"

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "ascendc/core/cluster.h"
 #include "base/arithmetic.h"
@@ -98,6 +99,32 @@ void set_value(const Place& tensor, int64_t index, const void* value) {
   load(core, "the element", tensor, spot.offset, 1, &both);
   set_lane(&both, spot.lane, tensor.element.bits, static_cast<uint64_t>(*bytes));
   store(core, tensor, spot, &both);
+}
+
+// Both reach memory as a copy does, and the scalar unit waits for that.
+void read_past_cache(const Place& element, void* value) {
+  Core& core = enter("ReadGmByPassDCache");
+  core.require_type("the element", element.element, {element.element.type}, true);
+  std::byte shadow[sizeof(uint64_t)];
+  auto* bytes = static_cast<std::byte*>(value);
+  const int64_t size = bytes_in(element.element, 1);
+  const OriginId origin = core.cluster.global.read(
+      core, {"the element", element.global, 0, size, PIPE_MTE2}, bytes, shadow);
+  if (any_set(shadow, size))
+    core.note_garbage_read(element.element,
+                           {lane_at(bytes, 0, element.element.bits), true, origin});
+  core.pipes.wait(PIPE_S, core.pipes.signal(PIPE_MTE2));
+}
+
+void write_past_cache(const Place& element, const void* value) {
+  Core& core = enter("WriteGmByPassDCache");
+  core.require_type("the element", element.element, {element.element.type}, true);
+  const Atomic mode = std::exchange(core.atomic.mode, Atomic::kNone);
+  core.cluster.global.write(
+      core, {"the element", element.global, 0, bytes_in(element.element, 1), PIPE_MTE3},
+      {static_cast<const std::byte*>(value)});
+  core.atomic.mode = mode;
+  core.pipes.wait(PIPE_S, core.pipes.signal(PIPE_MTE3));
 }
 
 // Whether the kernel then reads or writes the element is not known, so it counts as both.
