@@ -44,14 +44,11 @@ TEST(HostNames, AResultMayOnlyBeCastUpwards) {
   EXPECT_FALSE(op::CanCast(ge::DT_COMPLEX64, ge::DT_DOUBLE));
   const auto passes = [](ge::DataType result) {
     OP_CHECK_RESULT_DTYPE_CAST_FAILED(result, ge::DT_INT32, return false);
-    OP_CHECK_INFERSHAPE(result == ge::DT_BOOL, return false, "no shape for %s", "flags");
     return true;
   };
   EXPECT_TRUE(passes(ge::DT_INT8));
   EXPECT_FALSE(passes(ge::DT_FLOAT));
   EXPECT_NE(std::strstr(aclGetRecentErrMsg(), "DT_FLOAT, which cannot be cast"), nullptr);
-  EXPECT_FALSE(passes(ge::DT_BOOL));
-  EXPECT_NE(std::strstr(aclGetRecentErrMsg(), "no shape for flags"), nullptr);
 }
 
 TEST(HostNames, TheSystemLogKeepsErrors) {

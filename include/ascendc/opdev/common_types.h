@@ -113,14 +113,10 @@ struct aclTensor : foothill::detail::Handle {
 
   // These change only the description. A new view shape gets contiguous strides.
   void SetViewShape(const op::Shape& shape);
+  void SetOriginalShape(const op::Shape& shape) {
+    if (shape != GetViewShape()) SetViewShape(shape);
+  }
   void SetStorageShape(const op::Shape& shape);
-  // Front ends call these two on their inputs too.
-  void SetStorageShape(const op::Shape& shape) const {
-    const_cast<aclTensor*>(this)->SetStorageShape(shape);
-  }
-  void SetOriginalShape(const op::Shape& shape) const {
-    if (shape != GetViewShape()) const_cast<aclTensor*>(this)->SetViewShape(shape);
-  }
   void SetViewStrides(const op::Strides& strides);
   void SetViewOffset(int64_t offset);
   void SetDataType(op::DataType dtype);

@@ -67,12 +67,6 @@ constexpr size_t MAX_SUPPORT_DIMS_NUMS = 8;
                           "the result has dtype %s, which cannot be cast to %s", \
                           ::op::ToString(dtype).GetString(), ::op::ToString(wanted).GetString())
 
-// These take the failure, the action and then a message.
-#define OP_CHECK_INFERSHAPE(failed, action, ...) \
-  OP_CHECK(!(failed), OP_LOGE(ACLNN_ERR_INNER_INFERSHAPE_ERROR, __VA_ARGS__), action)
-#define OP_CHECK_ADD_TO_LAUNCHER_LIST_AICORE(failed, action, ...) \
-  OP_CHECK(!(failed), OP_LOGE(ACLNN_ERR_INNER, __VA_ARGS__), action)
-
 #define FOOTHILL_CHECK_RANK(tensor, relation, words, rank, action)                                 \
   FOOTHILL_CHECK_ARGUMENT((tensor)->GetViewShape().GetDimNum() relation static_cast<size_t>(rank), \
                           action, "%s has rank %zu, but it must be " words "%zu", #tensor,         \
