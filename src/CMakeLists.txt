@@ -61,12 +61,14 @@ add_subdirectory(plugin)
 
 # What rewrites a kernel's source. It needs no simulator.
 add_library(foothill_rewriter STATIC cli/kernel_cores.cc cli/kernel_source.cc
-            cli/kernel_spellings.cc cli/preprocessed_code.cc cli/tokens.cc)
+            cli/kernel_spellings.cc cli/own_constants.cc cli/own_types.cc cli/preprocessed_code.cc
+            cli/thread_indices.cc cli/tokens.cc)
 target_link_libraries(foothill_rewriter PUBLIC foothill_private ascendcl ${CMAKE_DL_LIBS})
 
 foothill_sources(sources cli)
 list(FILTER sources EXCLUDE REGEX
      "/(main|npu_smi|kernel_compiler|kernel_(cores|source|spellings)|preprocessed_code|tokens).cc$")
+list(FILTER sources EXCLUDE REGEX "/(own_constants|own_types|thread_indices).cc$")
 add_library(foothill_cli STATIC ${sources})
 target_link_libraries(foothill_cli PUBLIC foothill_rewriter ascendc
                       PRIVATE headers::json headers::xxhash)
@@ -97,7 +99,8 @@ set_source_files_properties(base/text.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION O
 foothill_unity_folders(ascendcl base runtime check acl plugin/runtime)
 foothill_unity_folders(acl_op_compiler plugin/legacy)
 foothill_unity_folders(nnopbase opbase)
-foothill_unity_folders(ascendc ascendc/calls ascendc/core ascendc/front_end ascendc/host)
+foothill_unity_folders(ascendc ascendc/ascend950 ascendc/calls ascendc/core ascendc/front_end
+                       ascendc/host)
 foothill_unity_folders(foothill_cli cli cli/missing cli/project)
 
 # The command spends its time waiting for the compiler, so its own code is optimised less.

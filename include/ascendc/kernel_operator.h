@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/language/arithmetic.h"
+#include "ascendc/language/ascend950.h"
 #include "ascendc/language/assertions.h"
 #include "ascendc/language/block_order.h"
 #include "ascendc/language/compare.h"

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/own_constants.h"
 #include "cli/own_types.h"
+#include "cli/thread_indices.h"
 
 namespace foothill::cli {
 namespace {
@@ -164,6 +165,7 @@ void translate_spellings(const PreprocessedCode& code, Edits& edits) {
   spread_tiling_type(code, edits);
   prefer_own_constants(code, edits);
   make_way_for_own_types(code, edits);
+  free_unused_thread_indices(code, edits);
 }
 
 }  // namespace foothill::cli

@@ -74,10 +74,10 @@ FOOTHILL_INLINE void IBWait(const GlobalTensor<int32_t>& flags, const LocalTenso
 }
 
 // Mode 0 links all cores of one kind, 1 the vector cores of a block, and 2 those with its cube
-// core.
+// core. The 950's mode 4 links a cube core with one vector core.
 template <int mode, pipe_t pipe>
 FOOTHILL_INLINE void CrossCoreSetFlag(fhk::Whole id) {
-  static_assert(mode >= 0 && mode <= 2);
+  static_assert((mode >= 0 && mode <= 2) || mode == 4);
   fhk::raise_cross_core_flag(pipe, mode, id.value);
 }
 template <int mode = 0, pipe_t pipe = PIPE_S>

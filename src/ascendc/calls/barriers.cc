@@ -90,9 +90,37 @@ void require_id(Core& core, int64_t id, int64_t ids) {
              [&] { return text("the id is {}, but must be from 0 to {}", id, ids - 1); });
 }
 
+// The 950's cube core has a run of ids for each of its vector cores.
+int64_t flag_ids_of(const Core& core) {
+  const bool has_runs = core.is_cube() && core.cluster.launch.chip->family == ChipFamily::k950;
+  return kCrossCoreIds * (has_runs ? std::max(core.cluster.layout().vectors, 1) : 1);
+}
+
+// Between a cube core and one of its vector cores.
+void raise_flag_of_pair(Core& core, pipe_t pipe, int64_t id) {
+  Cluster& cluster = core.cluster;
+  if (cluster.launch.chip->family != ChipFamily::k950) {
+    core.stop(Check::kEventFlag, [&] {
+      return text("only Ascend 950 has mode 4, but the kernel runs on {}",
+                  cluster.launch.chip->name);
+    });
+  }
+  require_id(core, id, flag_ids_of(core));
+  const Layout& layout = cluster.layout();
+  if (!layout.runs_cube) return;
+  const int64_t place = core.number % layout.per_block();
+  const int64_t other =
+      core.number - place + (core.is_cube() ? id / kCrossCoreIds : layout.vectors);
+  const int64_t its_id = core.is_cube() ? id % kCrossCoreIds : id + place * kCrossCoreIds;
+  cluster.meetings[{kInbox, other, its_id}].completed.push_back(
+      {core.cluster.order.signal(core, pipe)});
+  cluster.note_progress();
+}
+
 void raise_flag(Core& core, pipe_t pipe, int64_t mode, int64_t id) {
   if (pipe < 0 || pipe > PIPE_ALL)
     core.stop(Check::kEventFlag, [&] { return text("{} is no pipe", static_cast<int>(pipe)); });
+  if (mode == 4) return raise_flag_of_pair(core, pipe, id);
   require_id(core, id, kCrossCoreIds);
   Cluster& cluster = core.cluster;
   const Layout& layout = cluster.layout();
@@ -183,7 +211,7 @@ void set_packed_flag(pipe_t pipe, int64_t word) {
 
 void take_cross_core_flag(const char* call, int64_t id) {
   Core& core = enter(call);
-  require_id(core, id, kCrossCoreIds);
+  require_id(core, id, flag_ids_of(core));
   take_from(core, core.cluster.meetings[{kInbox, core.number, id}]);
 }
 

@@ -193,7 +193,17 @@ void LocalMemory::notice_raw_writes(const Local& tensor, int64_t address, int64_
   constexpr uint32_t kWord = kGarbagePattern * 0x10001U;
   constexpr int64_t kSize = sizeof(kWord);
   for (int64_t word = address / kSize * kSize; word < address + bytes; word += kSize) {
-    if (std::memcmp(data(word), &kWord, kSize) != 0) std::memset(shadow(word), 0, kSize);
+    const auto value = load_unaligned<uint32_t>(data(word));
+    if (value == kWord) continue;
+    const auto kept = kept_garbage_.find(word);
+    if (kept == kept_garbage_.end() || kept->second != value) std::memset(shadow(word), 0, kSize);
+  }
+}
+
+void LocalMemory::keep_garbage(int64_t address, int64_t bytes) {
+  constexpr int64_t kSize = sizeof(uint32_t);
+  for (int64_t word = address / kSize * kSize; word < address + bytes; word += kSize) {
+    if (any_set(shadow(word), kSize)) kept_garbage_[word] = load_unaligned<uint32_t>(data(word));
   }
 }
 

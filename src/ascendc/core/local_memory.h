@@ -3,6 +3,7 @@
 
 #include <array>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "ascendc/core/garbage.h"
@@ -87,8 +88,13 @@ class LocalMemory {
   Local locate(TPosition position, uint64_t address);
   // The kernel is given a raw pointer to the tensor, and may write through it unseen.
   void expose(const Local& tensor);
-  // Where that is so, bytes that have lost the pattern of garbage count as written.
+  // Where that is so, garbage that has lost its value counts as written. Its value is the pattern,
+  // or what keep_garbage found.
   void notice_raw_writes(const Local& tensor, int64_t address, int64_t bytes);
+  // For garbage that a call has computed and written.
+  void keep_garbage(int64_t address, int64_t bytes);
+  // For when raw writes are so likely that one may well have left the same value.
+  void forget_kept_garbage() { kept_garbage_.clear(); }
 
   // Each reports what is wrong, and stops the kernel if it cannot go on.
   void require_buffer(const char* operand, const Local& tensor);
@@ -150,6 +156,7 @@ class LocalMemory {
   std::array<Exposure, kSpaceCount> exposure_{};
   int64_t next_stand_in_ = kFirstStandIn;
   IntervalMap<History> history_;
+  std::unordered_map<int64_t, uint32_t> kept_garbage_;  // Words, by their addresses.
 };
 
 }  // namespace foothill::ascendc
