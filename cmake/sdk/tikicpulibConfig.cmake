@@ -1,5 +1,22 @@
 # find_package(tikicpulib) gives tikicpulib::<chip> for programs that use ICPU_RUN_KF. Each chip has
 # its own spelling and a lower-case one.
+
+# Puts Foothill's step for kernels in front of the compiler, for each target that links the package.
+function(foothill_compile_direct_kernels folder tool)
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
+    get_property(launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
+    if(libraries MATCHES "tikicpulib::" AND NOT launcher MATCHES "foothill-kernel-compiler")
+      set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER "${tool}" direct ${launcher})
+    endif()
+  endforeach()
+  get_property(folders DIRECTORY "${folder}" PROPERTY SUBDIRECTORIES)
+  foreach(inner IN LISTS folders)
+    foothill_compile_direct_kernels("${inner}" "${tool}")
+  endforeach()
+endfunction()
+
 function(foothill_define_tikicpulib)
   # The SDK has this file at two depths.
   find_program(tool foothill-kernel-compiler NO_CACHE NO_DEFAULT_PATH REQUIRED
@@ -7,6 +24,8 @@ function(foothill_define_tikicpulib)
                PATH_SUFFIXES libexec)
   get_filename_component(libexec "${tool}" DIRECTORY)
   include("${libexec}/../lib64/cmake/Foothill/FoothillConfig.cmake")
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL
+                            foothill_compile_direct_kernels [[${CMAKE_SOURCE_DIR}]] [[${tool}]])")
 
   execute_process(COMMAND "${tool}" chips OUTPUT_VARIABLE lines OUTPUT_STRIP_TRAILING_WHITESPACE
                   COMMAND_ERROR_IS_FATAL ANY)

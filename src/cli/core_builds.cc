@@ -10,12 +10,17 @@
 #include "cli/digest.h"
 #include "cli/kernel_cores.h"
 #include "cli/make_rules.h"
+#include "cli/source_scan.h"
 
 namespace foothill::cli {
 namespace {
 
 bool contains(std::string_view whole, std::string_view part) {
   return whole.find(part) != std::string_view::npos;
+}
+
+void print_build_warning(const std::string& message) {
+  std::fputs(text("foothill: warning: {}\n", message).c_str(), stderr);
 }
 
 // One run of the preprocessor, which shows nothing until it is asked to.
@@ -114,20 +119,29 @@ std::string own_files_and_flags(const PreprocessedCode& code, const Command& fla
   return all;
 }
 
-std::set<std::string> find_dropped_launches(const PreprocessedCode& code,
-                                            const std::string& own_files,
-                                            const Compilation& compilation, std::string& rules) {
-  std::set<std::string> launches = launches_in(code);
-  const auto is_named = [&](const char* macro) { return contains(own_files, macro); };
-  if (launches.empty() ||
-      !(is_named("__CCE_AICORE__") || is_named("__NPU_ARCH__") || is_named("__DAV_")))
+// The device's compiler takes host code from a pass without the device's macros, and Foothill from
+// one with them. Returns the launches that only Foothill has, and warns of those that it lacks.
+std::set<std::string> compare_launches(const PreprocessedCode& code, const std::string& own_files,
+                                       const Compilation& compilation, std::string& rules) {
+  const auto has_any = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](auto word) { return contains(own_files, word); });
+  };
+  if (!has_any({"__CCE_AICORE__", "__NPU_ARCH__", "__DAV_"}) ||
+      !has_any({"<<<", "ACLRT_LAUNCH_KERNEL", kLauncherPrefix}))
     return {};
   const Preprocessing for_host(compilation,
                                {"-U__CCE_AICORE__", "-U__NPU_ARCH__", "-DFOOTHILL_HOST_PASS"});
   if (!for_host.outcome().succeeded) return {};
   add_prerequisites(rules, for_host.rule());
+  std::set<std::string> launches = launches_in(code);
   const std::string seen = for_host.result();
-  for (const std::string& launch : launches_in(PreprocessedCode(seen))) launches.erase(launch);
+  for (const std::string& launch : launches_in(PreprocessedCode(seen))) {
+    if (launches.erase(launch) > 0) continue;
+    print_build_warning(text(
+        "{} is left out, though the device's compiler keeps it\n  Foothill compiles host code with "
+        "__CCE_AICORE__, __NPU_ARCH__ and the __DAV_ macros defined",
+        launch));
+  }
   return launches;
 }
 
@@ -230,12 +244,11 @@ bool compile_for_both(const KernelText& kernel, Rewriting how, const Compilation
   if (only_lacks_lines(kernel)) {
     const CoreCompilation spare(kernel.for_vector, how, compilation);
     if (run_to_end(spare.command).succeeded) {
-      std::fputs(text("foothill: warning: {} compiles only with the macros of a vector core, so "
-                      "cube cores get those too\n  declare KERNEL_TYPE_AIV_ONLY in each entry, or "
-                      "a device's compiler is thought to refuse it\n",
-                      compilation.source.string())
-                     .c_str(),
-                 stderr);
+      print_build_warning(
+          text("{} compiles only with the macros of a vector core, so cube cores get those too\n"
+               "  declare KERNEL_TYPE_AIV_ONLY in each entry, or a device's compiler is thought to "
+               "refuse it",
+               compilation.source.string()));
       return link_both(vector, spare, compilation, run_tool);
     }
   }
@@ -264,7 +277,7 @@ std::optional<KernelText> preprocess_kernel(const Compilation& compilation, RunT
   std::string rules = for_vector.rule();
   const PreprocessedCode code(kernel.for_vector);
   kernel.own_files = own_files_and_flags(code, compilation.flags);
-  kernel.dropped_launches = find_dropped_launches(code, kernel.own_files, compilation, rules);
+  kernel.dropped_launches = compare_launches(code, kernel.own_files, compilation, rules);
 
   const bool names_macro = contains(kernel.own_files, "__DAV_");
   if ((names_macro || asks_for_core_type(code)) && has_cube_cores(compilation.flags) &&

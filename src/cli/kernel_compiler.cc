@@ -2,6 +2,7 @@
 // It is no promise to users.
 //
 //   compile CHIP COMMAND...                       stands in front of a compiler's command
+//   direct COMMAND...                             does so for a target that links tikicpulib
 //   headers CHIP FOLDER COMMAND... -- SOURCE...   writes the aclrtlaunch_ headers, and FOLDER.d
 //   bisheng WORD...                               is the SDK's bisheng and ccec
 //   chips                                         lists each chip's name with its flags
@@ -76,17 +77,31 @@ bool make_backdated(const fs::path& product, FunctionRef<bool()> make) {
   return true;
 }
 
-bool compile(const Chip* chip, Command words) {
-  const VendorFlags vendor(words);
-  const Compilation compilation = read_command(words);
+[[noreturn]] void leave_to_compiler(const Command& words) {
+  become(find_program(words[0]).value_or(words[0]), words);
+}
+
+bool compile_if_kernels(const Command& words, const Compilation& compilation,
+                        bool define_launchers) {
   const ProgramScan found = compilation.source.empty() ? ProgramScan() : scan(compilation);
-  if (!found.has_kernel_code()) become(find_program(words[0]).value_or(words[0]), words);
+  if (!found.has_kernel_code()) leave_to_compiler(words);
   remove_abandoned_drafts(compilation.object.parent_path(), compilation.object.filename());
   return make_backdated(compilation.object, [&] {
-    return compile_kernels(for_kernels(compilation, chip, vendor), true, [&](const Command& tool) {
+    return compile_kernels(compilation, define_launchers, [&](const Command& tool) {
       return run_showing_missing_names(tool, found.paths());
     });
   });
+}
+
+bool compile(const Chip* chip, Command words) {
+  const VendorFlags vendor(words);
+  return compile_if_kernels(words, for_kernels(read_command(words), chip, vendor), true);
+}
+
+// The package has given the flags already, unless a condition has left it out of this build.
+bool compile_direct(const Command& words) {
+  if (std::ranges::count(words, "-DASCENDC_CPU_DEBUG=1") == 0) leave_to_compiler(words);
+  return compile_if_kernels(words, read_command(words), false);
 }
 
 bool write_headers(const Chip* chip, const fs::path& folder, Command words) {
@@ -132,6 +147,8 @@ bool list_chips() {
 bool dispatch(const Command& words) {
   if (words.size() > 2 && words[0] == "compile")
     return compile(chip_named(words[1]), {words.begin() + 2, words.end()});
+  if (words.size() > 1 && words[0] == "direct")
+    return compile_direct({words.begin() + 1, words.end()});
   if (words.size() > 3 && words[0] == "headers")
     return write_headers(chip_named(words[1]), words[2], {words.begin() + 3, words.end()});
   if (!words.empty() && words[0] == "bisheng") return run_bisheng({words.begin() + 1, words.end()});

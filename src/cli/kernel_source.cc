@@ -231,7 +231,7 @@ struct LaunchTokens {
   size_t last;
 
   std::string name_in(const PreprocessedCode& code) const {
-    return text("{} {}", code.place_of(callee), code.text_of(callee, open));
+    return text("{}: the launch of {}", code.place_of(callee), code.text_of(callee, open));
   }
 };
 

@@ -40,7 +40,7 @@ std::vector<KernelEntry> entries_in(const PreprocessedCode& code);
 // The other __aicore__ functions that another file can call, apart from members and templates.
 std::vector<KernelEntry> device_functions_in(const PreprocessedCode& code);
 
-// Each launch on a stream, named by its place and its kernel.
+// Each launch on a stream, as "add.cpp:12: the launch of add".
 std::set<std::string> launches_in(const PreprocessedCode& code);
 
 enum class CoreBuild { kOnly, kVector, kCube };

@@ -205,6 +205,9 @@ int main() {
 #ifdef __NPU_ARCH__
   if (ACLRT_LAUNCH_KERNEL(say)(1, nullptr, 3) != 0) return 1;
 #endif
+#ifndef __CCE_AICORE__
+  say<<<1>>>(4);
+#endif
   return aclrtSynchronizeDevice();
 }
 """
@@ -212,3 +215,7 @@ int main() {
     assert (result.returncode, result.stdout) == (0, "1223")
     reported = re.findall(r"warning: kernel.cpp:(\d+): .*\[dropped-launch\]", result.stderr)
     assert reported == ["13", "16"]
+    assert re.findall(r"kernel.cpp:(\d+): the launch of say is left out", result.stderr) == ["19"]
+
+    silenced = run(sdk, tmp_path, source, FOOTHILL_CHECKS_OFF="dropped-launch")
+    assert (silenced.stdout, "[dropped-launch]" in silenced.stderr) == ("1223", False)

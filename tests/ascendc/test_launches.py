@@ -247,7 +247,12 @@ target_link_libraries(cpu PRIVATE tikicpulib::${{SOC_VERSION}} ascendcl)
     (tmp_path / "barrier.cpp").write_text("""
 #include "tikicpulib.h"
 __global__ __aicore__ void meet() { AscendC::SyncAll(); }
-int main() { ICPU_RUN_KF(meet, 48); return __CCE_KT_TEST__ - 1; }
+__global__ __cube__ void set(int* value) { *value = sizeof(char[g_coreType]); }
+int main() {
+  int kind = 0;
+  ICPU_RUN_KF(meet, 48), ICPU_RUN_KF(set, 1, &kind);
+  return __CCE_KT_TEST__ == 1 && kind == AscendC::AIC ? 0 : 1;
+}
 """)
     script = "cmake -G Ninja . >&2; cmake --build . >&2; ./cpu; ./npu"
     assert sdk.shell(script, cwd=tmp_path) == RESULT

@@ -3,6 +3,7 @@
 
 #include "ascendc/language/addresses.h"
 #include "ascendc/language/auto_sync.h"
+#include "ascendc/language/entry.h"
 
 namespace foothill::kernel {
 
@@ -55,6 +56,7 @@ class LocalTensor {
   LocalTensor() = default;
   // A tensor that the author places, `address` bytes into the position's memory.
   FOOTHILL_INLINE LocalTensor(TPosition position, Whole address, Whole count) {
+    fhk::note_buffer_at(position);
     address_.logicPos = static_cast<uint8_t>(position);
     InitBuffer(address, count);
   }

@@ -17,7 +17,12 @@ FOOTHILL_INLINE void read_tiling(T& to, const void* data, size_t offset = 0) {
 
 }  // namespace foothill::kernel
 
+// A project's build defines that for a kernel which needs its key as a constant.
+#ifdef TILING_KEY_VAR
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#else
 #define TILING_KEY_IS(key) (::foothill::kernel::tiling_key_is(key))
+#endif
 
 // FoothillTilingData is declared here, or for tiling data of the macro style by the build. The
 // build also carries the one declared here to the file's other functions.

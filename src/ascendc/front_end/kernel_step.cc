@@ -86,8 +86,8 @@ KernelStep::KernelStep(const Registry& registry, const Definition& definition, i
   function_ = load(registry, *file)(tiling_->key);
   if (function_ == nullptr) {
     fail(kNoKernel,
-         "the tiling key is {0} ({0:#x}), but ASCENDC_TPL_SEL selects no such combination for the "
-         "kernel {1} with {2}",
+         "the tiling key is {0} ({0:#x}), but the kernel {1} with {2} has no build for it: "
+         "ASCENDC_TPL_SEL selects no such combination, or no TILING_KEY_IS names it",
          tiling_->key, entry_, definition.column_text(column));
   }
 }

@@ -10,6 +10,7 @@
 #include "cli/kernel_source.h"
 #include "cli/kernel_spellings.h"
 #include "cli/project/names.h"
+#include "cli/project/tiling_keys.h"
 #include "opdev/common_types.h"
 
 namespace foothill::cli {
@@ -231,6 +232,26 @@ extern "C" __attribute__((visibility("default")))
               entry.name, find);
 }
 
+std::string suffix_for_key(uint64_t key) { return text(".key{}", key); }
+
+// Defines the exported function for a kernel that has a build for each key.
+std::string key_switch_text(const std::set<uint64_t>& keys) {
+  std::string declarations;
+  std::string cases;
+  for (const uint64_t key : keys) {
+    declarations += text("Function find_{}(Key) __asm__(\"foothill_find_kernel{}\");\n", key,
+                         suffix_for_key(key));
+    cases += text("  if (key == {0}UL) return find_{0}(key);\n", key);
+  }
+  return text(R"(using Function = void (*)(void* const*);
+using Key = unsigned long;
+{}extern "C" __attribute__((visibility("default"))) Function foothill_find_kernel(Key key) {{
+{}  return nullptr;
+}}
+)",
+              declarations, cases);
+}
+
 }  // namespace
 
 Kernel::Kernel(const Layout& layout, const ascendc::Registry& registry, const Definition& op,
@@ -273,17 +294,36 @@ Kernel::Compiled Kernel::compile(ObjectCache& cache, int column, const Command& 
   Command code_flags = {"-std=gnu++17", "-fPIC", "-fvisibility=hidden"};
   append(code_flags, kernel_flags(chip));
   Command all_flags = code_flags;
-  all_flags.emplace_back(kKeepEntryMarks);
   append(all_flags, flags_for(column));
   append(all_flags, flags);
   std::erase_if(code_flags, [](const std::string& flag) { return flag.starts_with("-D"); });
 
   const std::string what = text("{} for {}", shown(source), definition->column_text(column));
-  const std::string preprocessed = cache.preprocess(source, all_flags, what);
-  const KernelEntry entry = choose_entry(*this, find_kernel_entries(preprocessed));
-  const std::string whole =
-      rewrite_kernel_source(preprocessed) + finder_text(*this, column, entry, preprocessed);
-  return {entry.name, cache.compile(whole, code_flags, what, link_flags)};
+  const KernelText for_any_key = cache.preprocess_kernel(source, all_flags, what);
+  std::string name;
+  const auto object_of = [&](KernelText kernel, const std::string& suffix) {
+    const KernelEntry entry = choose_entry(*this, find_kernel_entries(kernel.for_vector));
+    name = entry.name;
+    const std::string finder = finder_text(*this, column, entry, kernel.for_vector);
+    kernel.for_vector += finder;
+    if (!kernel.for_cube.empty()) kernel.for_cube += finder;
+    return cache.compile_kernel(source, kernel, code_flags, what, suffix);
+  };
+
+  const bool is_key_given = std::ranges::any_of(
+      flags, [](const std::string& flag) { return flag.starts_with("-DTILING_KEY_VAR"); });
+  const std::set<uint64_t> keys =
+      is_key_given ? std::set<uint64_t>() : keys_that_need_builds(for_any_key);
+  std::vector<fs::path> objects;
+  for (const uint64_t key : keys) {
+    Command key_flags = all_flags;
+    key_flags.push_back(text("-DTILING_KEY_VAR={}UL", key));
+    objects.push_back(
+        object_of(cache.preprocess_kernel(source, key_flags, what), suffix_for_key(key)));
+  }
+  objects.push_back(keys.empty() ? object_of(for_any_key, "")
+                                 : cache.compile(key_switch_text(keys), code_flags, what));
+  return {name, cache.link(objects, link_flags, what)};
 }
 
 bool column_matches(const Definition& definition, int column, const std::string& list) {

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "cli/compiler.h"
+#include "cli/core_objects.h"
 #include "cli/digest.h"
 #include "cli/missing/diagnostics.h"
 
@@ -24,6 +25,10 @@ constexpr std::chrono::hours kUnusedLife{24};
 
 // A compiler takes some hundreds of megabytes.
 constexpr size_t kMostJobs = 16;
+
+// clang excuses these in macros, which it can no longer see.
+const Command kExcusedWarnings = {"-Wno-tautological-compare", "-Wno-parentheses",
+                                  "-Wno-unused-value"};
 
 // The files that its line markers name, without the system's and the SDK's.
 std::vector<fs::path> own_files_of(const std::string& preprocessed) {
@@ -61,11 +66,16 @@ ObjectCache::ObjectCache(const fs::path& project)
   }
 }
 
-void ObjectCache::run(Command arguments, const std::string& what,
+Command ObjectCache::with_compiler(const Command& arguments) const {
+  Command command = compiler_;
+  append(command, arguments);
+  return command;
+}
+
+void ObjectCache::run(Command command, const std::string& what,
                       FunctionRef<std::vector<fs::path>()> sources) {
-  arguments.insert(arguments.begin(), compiler_.begin(), compiler_.end());
-  if (isatty(STDERR_FILENO) != 0) arguments.emplace_back("-fdiagnostics-color=always");
-  const Outcome outcome = run_to_end(arguments);
+  if (isatty(STDERR_FILENO) != 0) command.emplace_back("-fdiagnostics-color=always");
+  const Outcome outcome = run_to_end(command);
   const std::string shown =
       outcome.succeeded ? outcome.diagnostics : with_missing_names(outcome.diagnostics, sources());
   const std::lock_guard lock(mutex_);
@@ -78,7 +88,7 @@ std::string ObjectCache::preprocess(const fs::path& source, const Command& flags
   const Draft scratch(products_ / "preprocessed");
   Command arguments = flags;
   append(arguments, {"-E", "-x", "c++", source, "-o", scratch.path()});
-  run(arguments, what, [&] { return std::vector{source}; });
+  run(with_compiler(arguments), what, [&] { return std::vector{source}; });
   std::string preprocessed = read_file(scratch.path());
   // g++ notes the working folder, which changes nothing, as every path is absolute.
   const std::string note = text("# 1 \"{}//\"\n", fs::current_path().string());
@@ -107,19 +117,46 @@ fs::path ObjectCache::make_once(const std::string& recipe, const char* extension
 }
 
 fs::path ObjectCache::compile(const std::string& preprocessed, const Command& flags,
-                              const std::string& what, const Command& link_flags) {
-  const auto make = [&](const fs::path& draft) {
+                              const std::string& what) {
+  return make_once(joined(flags) + preprocessed, ".o", [&](const fs::path& draft) {
     const Draft source(products_ / "source");
     replace_file(source.path(), preprocessed);
-    Command arguments = flags;
-    // clang excuses these in macros, which it can no longer see.
-    append(arguments, {"-Wno-tautological-compare", "-Wno-parentheses", "-Wno-unused-value"});
-    append(arguments, {"-o", draft, "-x", "c++-cpp-output", source.path(), "-x", "none"});
-    append(arguments, link_flags.empty() ? Command{"-c"} : link_flags);
-    run(arguments, what, [&] { return own_files_of(preprocessed); });
+    Command command = with_compiler(flags);
+    append(command, kExcusedWarnings);
+    append(command, {"-o", draft, "-x", "c++-cpp-output", "-c", source.path()});
+    run(command, what, [&] { return own_files_of(preprocessed); });
+  });
+}
+
+KernelText ObjectCache::preprocess_kernel(const fs::path& source, const Command& flags,
+                                          const std::string& what) {
+  const auto run_tool = [&](const Command& command) {
+    run(command, what, [&] { return std::vector{source}; });
+    return true;
   };
-  return make_once(joined(flags) + joined(link_flags) + preprocessed,
-                   link_flags.empty() ? ".o" : ".so", make);
+  std::optional<KernelText> kernel =
+      cli::preprocess_kernel({compiler_, flags, source, products_ / "preprocessed"}, run_tool);
+  if (!kernel) refuse("cannot build {}", what);
+  return std::move(*kernel);
+}
+
+fs::path ObjectCache::compile_kernel(const fs::path& source, const KernelText& kernel,
+                                     Command flags, const std::string& what,
+                                     const std::string& suffix) {
+  append(flags, kExcusedWarnings);
+  const auto run_tool = [&](const Command& command) {
+    run(command, what, [&] { return own_files_of(kernel.for_vector + kernel.for_cube); });
+    return true;
+  };
+  const std::string recipe = joined(flags) + joined({suffix, kernel.for_vector, kernel.for_cube});
+  return make_once(recipe, ".o", [&](const fs::path& draft) {
+    compile_kernel_text(kernel, {compiler_, flags, source, draft}, false, run_tool);
+    if (suffix.empty()) return;
+    std::optional<ObjectFile> object = ObjectFile::from(read_file(draft));
+    if (!object) refuse("cannot build {}: the compiler made no 64-bit ELF object", what);
+    add_suffix(*object, suffix);
+    replace_file(draft, object->to_bytes());
+  });
 }
 
 fs::path ObjectCache::link(const std::vector<fs::path>& objects, const Command& flags,
@@ -128,7 +165,7 @@ fs::path ObjectCache::link(const std::vector<fs::path>& objects, const Command& 
   append(arguments, flags);
   return make_once(joined(arguments), ".so", [&](const fs::path& draft) {
     append(arguments, {"-o", draft});
-    run(arguments, what, [] { return std::vector<fs::path>(); });
+    run(with_compiler(arguments), what, [] { return std::vector<fs::path>(); });
   });
 }
 

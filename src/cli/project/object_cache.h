@@ -8,6 +8,7 @@
 
 #include "base/function_ref.h"
 #include "cli/build_cache.h"
+#include "cli/core_builds.h"
 #include "cli/process.h"
 
 namespace foothill::cli {
@@ -24,9 +25,15 @@ class ObjectCache {
   std::string preprocess(const fs::path& source, const Command& flags, const std::string& what);
 
   // Compiles preprocessed text. The result is named by a hash of all that decides it, so equal text
-  // is compiled once. `link_flags` make it a shared object.
-  fs::path compile(const std::string& preprocessed, const Command& flags, const std::string& what,
-                   const Command& link_flags = {});
+  // is compiled once.
+  fs::path compile(const std::string& preprocessed, const Command& flags, const std::string& what);
+
+  // The same for a kernel. With a suffix for its symbols, the object can be linked with other
+  // builds of that source.
+  KernelText preprocess_kernel(const fs::path& source, const Command& flags,
+                               const std::string& what);
+  fs::path compile_kernel(const fs::path& source, const KernelText& kernel, Command flags,
+                          const std::string& what, const std::string& suffix);
 
   // Links objects that `compile` made into a shared object, which is named in the same way.
   fs::path link(const std::vector<fs::path>& objects, const Command& flags,
@@ -34,8 +41,8 @@ class ObjectCache {
 
  private:
   // `sources` is only called if the tool fails, to look for names that Foothill lacks.
-  void run(Command arguments, const std::string& what,
-           FunctionRef<std::vector<fs::path>()> sources);
+  void run(Command command, const std::string& what, FunctionRef<std::vector<fs::path>()> sources);
+  Command with_compiler(const Command& arguments) const;
   fs::path make_once(const std::string& recipe, const char* extension,
                      FunctionRef<void(const fs::path& draft)> make);
 
