@@ -193,8 +193,13 @@ struct CoreCompilation {
     // Or g++ takes a static variable that only the other build writes for a constant.
     const bool is_gcc = contains(preprocessed.substr(0, 1 << 14), "\"<command-line>\"");
     if (how.build != CoreBuild::kOnly && is_gcc) flags.emplace_back("-fno-toplevel-reorder");
-    // The other build gives the warnings, and what only it uses is no fault here.
-    if (how.build == CoreBuild::kCube) flags.emplace_back("-w");
+    if (how.build == CoreBuild::kCube) {
+      // The other build gives the warnings, and what only it uses is no fault here.
+      flags.emplace_back("-w");
+      // Its side files would take the place of the other's.
+      for (const char* flag : {"--coverage", "-ftest-coverage", "-fprofile-arcs", "-gsplit-dwarf"})
+        std::erase(flags, flag);
+    }
     append(flags, {"-x", "c++-cpp-output"});
     command = plain_command({compilation.compiler, flags, source.path(), object.path()});
   }
