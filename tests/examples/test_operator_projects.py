@@ -47,6 +47,9 @@ def test_a_project_matches_the_built_in_operator(sdk, tmp_path_factory, project,
 
 def test_softshrink_also_runs_as_a_950(sdk, tmp_path):
     run_project(sdk, tmp_path, "softshrink", "ascend950")
+    # Only the kernel in arch35/ loads registers.
+    libraries = tmp_path.glob("vendors/**/*.so")
+    assert any(b"load_register" in library.read_bytes() for library in libraries)
 
 
 CAST_TYPES = ["float16", "float", "bf16", "int8", "uint8", "int16", "int32", "int64", "bool"]

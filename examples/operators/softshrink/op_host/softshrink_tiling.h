@@ -12,23 +12,26 @@
 
 namespace optiling {
 
-// `kReservedBytes` of the Unified Buffer are left free.
-template <int64_t kReservedBytes>
+// `kInRegisters` says that the kernel needs no buffers but its queues.
+template <bool kInRegisters>
 ge::graphStatus TileSoftshrink(gert::TilingContext* context) {
   using namespace Ops::Base;
   constexpr int64_t kLeastPerCore = 1024;  // A core with less work is not worth starting.
   constexpr int64_t kBlockBytes = 32;      // The mask's buffer is rounded up to this.
+  constexpr int64_t kSelectBytes = 8192;   // Select on tensors needs this much left free.
 
   const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
   const int64_t cores = platform.GetCoreNumAiv();
   uint64_t ubBytes = 0;
   platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
 
-  // An element is in two queues, in the kernel's floats, and in the mask as one bit.
+  // An element is in two queues, and on the 910B also in the kernel's floats and in the mask.
   const ge::DataType dtype = context->GetInputDesc(0)->GetDataType();
   const int64_t floats = dtype == ge::DT_FLOAT ? 3 : 4;
-  const int64_t bitsPerElement = 8 * (2 * kBuffers * ge::GetSizeByDataType(dtype) + 4 * floats) + 1;
-  const int64_t room = 8 * (ubBytes - kReservedBytes - kBlockBytes) / bitsPerElement;
+  const int64_t queueBytes = 2 * kBuffers * ge::GetSizeByDataType(dtype);
+  const int64_t room = kInRegisters ? ubBytes / queueBytes
+                                    : 8 * (ubBytes - kSelectBytes - kBlockBytes) /
+                                          (8 * (queueBytes + 4 * floats) + 1);
 
   const int64_t total = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
   auto* tiling = context->GetTilingData<SoftshrinkTilingData>();

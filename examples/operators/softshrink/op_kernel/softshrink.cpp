@@ -1,53 +1,21 @@
-#include "kernel_operator.h"
-#include "softshrink_tiling_data.h"
-#include "softshrink_tiling_key.h"
-
-using namespace AscendC;
+// Ascend 910B, where each step is a call on whole tiles.
+#include "softshrink_pipeline.h"
 
 template <typename T>
-class SoftshrinkKernel {
+class TileShrinker {
  public:
-  __aicore__ inline void Init(GM_ADDR x, GM_ADDR y, const SoftshrinkTilingData& tiling) {
-    const int64_t start = GetBlockIdx() * tiling.coreLength;
-    length_ = min(tiling.coreLength, tiling.totalLength - start);
-    tileLength_ = tiling.tileLength;
+  __aicore__ inline void Init(TPipe& pipe, const SoftshrinkTilingData& tiling) {
+    const int64_t length = tiling.tileLength;
     lambd_ = tiling.lambd;
-
-    xGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x) + start, length_);
-    yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y) + start, length_);
-    pipe_.InitBuffer(xQueue_, kBuffers, tileLength_ * sizeof(T));
-    pipe_.InitBuffer(yQueue_, kBuffers, tileLength_ * sizeof(T));
-    pipe_.InitBuffer(shifted_, tileLength_ * sizeof(float));
-    pipe_.InitBuffer(spare_, tileLength_ * sizeof(float));
-    pipe_.InitBuffer(zeros_, tileLength_ * sizeof(float));
-    pipe_.InitBuffer(mask_, tileLength_ / 8);
-    if constexpr (kWidens) pipe_.InitBuffer(wide_, tileLength_ * sizeof(float));
-    Duplicate(zeros_.Get<float>(), 0.0F, tileLength_);
+    pipe.InitBuffer(shifted_, length * sizeof(float));
+    pipe.InitBuffer(spare_, length * sizeof(float));
+    pipe.InitBuffer(zeros_, length * sizeof(float));
+    pipe.InitBuffer(mask_, length / 8);
+    if constexpr (kWidens) pipe.InitBuffer(wide_, length * sizeof(float));
+    Duplicate(zeros_.Get<float>(), 0.0F, length);
   }
 
-  __aicore__ inline void Process() {
-    for (int64_t offset = 0; offset < length_; offset += tileLength_) {
-      const int32_t count = min(tileLength_, length_ - offset);
-      const DataCopyExtParams bytes{1, static_cast<uint32_t>(count * sizeof(T)), 0, 0, 0};
-      CopyIn(offset, bytes);
-      Compute(count);
-      CopyOut(offset, bytes);
-    }
-  }
-
- private:
-  // 16-bit types are computed in float, so that a lambd such as 0.3 is not rounded.
-  static constexpr bool kWidens = sizeof(T) < sizeof(float);
-
-  __aicore__ inline void CopyIn(int64_t offset, const DataCopyExtParams& bytes) {
-    LocalTensor<T> x = xQueue_.AllocTensor<T>();
-    DataCopyPad(x, xGm_[offset], bytes, DataCopyPadExtParams<T>{false, 0, 0, 0});
-    xQueue_.EnQue(x);
-  }
-
-  __aicore__ inline void Compute(int32_t count) {
-    LocalTensor<T> x = xQueue_.DeQue<T>();
-    LocalTensor<T> y = yQueue_.AllocTensor<T>();
+  __aicore__ inline void Compute(const LocalTensor<T>& y, const LocalTensor<T>& x, int32_t count) {
     if constexpr (kWidens) {
       const LocalTensor<float> wide = wide_.Get<float>();
       Cast(wide, x, RoundMode::CAST_NONE, count);
@@ -56,9 +24,11 @@ class SoftshrinkKernel {
     } else {
       Shrink(y, x, count);
     }
-    yQueue_.EnQue(y);
-    xQueue_.FreeTensor(x);
   }
+
+ private:
+  // 16-bit types are computed in float, so that a lambd such as 0.3 is not rounded.
+  static constexpr bool kWidens = sizeof(T) < sizeof(float);
 
   // `y` may be `x`. A NaN fails both comparisons, and so stays a NaN.
   __aicore__ inline void Shrink(const LocalTensor<float>& y, const LocalTensor<float>& x,
@@ -82,24 +52,11 @@ class SoftshrinkKernel {
     Select(y, mask, zeros_.Get<float>(), shifted, kTensors, count);
   }
 
-  __aicore__ inline void CopyOut(int64_t offset, const DataCopyExtParams& bytes) {
-    LocalTensor<T> y = yQueue_.DeQue<T>();
-    DataCopyPad(yGm_[offset], y, bytes);
-    yQueue_.FreeTensor(y);
-  }
-
-  TPipe pipe_;
-  TQue<TPosition::VECIN, kBuffers> xQueue_;
-  TQue<TPosition::VECOUT, kBuffers> yQueue_;
   TBuf<TPosition::VECCALC> shifted_;
   TBuf<TPosition::VECCALC> spare_;
   TBuf<TPosition::VECCALC> zeros_;
   TBuf<TPosition::VECCALC> mask_;
   TBuf<TPosition::VECCALC> wide_;
-  GlobalTensor<T> xGm_;
-  GlobalTensor<T> yGm_;
-  int64_t length_ = 0;  // Of this core's part.
-  int64_t tileLength_ = 0;
   float lambd_ = 0;
 };
 
@@ -107,8 +64,10 @@ template <uint32_t kMode>
 __global__ __aicore__ void softshrink(GM_ADDR x, GM_ADDR y, GM_ADDR /*workspace*/, GM_ADDR tiling) {
   REGISTER_TILING_DEFAULT(SoftshrinkTilingData);
   GET_TILING_DATA_WITH_STRUCT(SoftshrinkTilingData, tilingData, tiling);
-  using Narrow = std::conditional_t<kMode == SOFTSHRINK_HALF, half, bfloat16_t>;
-  SoftshrinkKernel<std::conditional_t<kMode == SOFTSHRINK_FLOAT, float, Narrow>> kernel;
-  kernel.Init(x, y, tilingData);
-  kernel.Process();
+  TPipe pipe;
+  SoftshrinkPipeline<ElementFor<kMode>> pipeline;
+  pipeline.Init(pipe, x, y, tilingData);
+  TileShrinker<ElementFor<kMode>> shrinker;
+  shrinker.Init(pipe, tilingData);
+  pipeline.Process(shrinker);
 }

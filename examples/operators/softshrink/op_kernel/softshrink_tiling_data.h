@@ -7,7 +7,7 @@
 // With two buffers in each queue, one tile is copied while another is computed.
 constexpr int32_t kBuffers = 2;
 
-// Compare takes multiples of 256 bytes, which is this many floats.
+// Compare takes multiples of 256 bytes, and a register holds 256. That is this many floats.
 constexpr int64_t kCompareLanes = 64;
 
 // Lengths count elements.

@@ -3,6 +3,6 @@
 
 namespace optiling {
 
-IMPL_OP_OPTILING(Softshrink).Tiling(TileSoftshrink<8192>);
+IMPL_OP_OPTILING(Softshrink).Tiling(TileSoftshrink<false>);
 
 }  // namespace optiling

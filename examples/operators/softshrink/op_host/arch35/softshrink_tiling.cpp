@@ -3,6 +3,6 @@
 
 namespace optiling {
 
-IMPL_OP_OPTILING(Softshrink).Tiling(TileSoftshrink<0>);
+IMPL_OP_OPTILING(Softshrink).Tiling(TileSoftshrink<true>);
 
 }  // namespace optiling
