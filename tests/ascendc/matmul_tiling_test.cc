@@ -27,6 +27,12 @@ TEST(MatmulTiling, TilesFitTheChipThatPlatformInfoDescribes) {
   EXPECT_EQ(api.GetTiling(tiling), -1);
 }
 
+TEST(MatmulTiling, APlatformFromNullIsTheUsualChip) {
+  const platform_ascendc::PlatformAscendC platform(nullptr);
+  EXPECT_EQ(platform.GetCoreNumAic(), 20U);
+  EXPECT_EQ(platform.CalcTschBlockDim(39, 20, 40), 20U);
+}
+
 TEST(MatmulTiling, ACoresPartKeepsToItsRangeAndMultiple) {
   matmul_tiling::MultiCoreMatmulTiling api(kSmallChip);
   api.SetDim(20);

@@ -11,7 +11,10 @@ using SocVersion = foothill::detail::SocVersion;
 
 class PlatformAscendC {
  public:
-  explicit PlatformAscendC(const fe::PlatFormInfos* info) : info_(*info) {}
+  // Null stands for the chip that the module's operators run as.
+  __attribute__((visibility("hidden"))) explicit PlatformAscendC(const fe::PlatFormInfos* info)
+      : info_(info != nullptr ? *info
+                              : foothill::detail::platform_of(foothill::detail::this_module)) {}
 
   uint32_t GetCoreNum() const { return info_.GetCoreNum(); }
   uint32_t GetCoreNumAiv() const { return info_.chip.vector_cores; }
@@ -42,7 +45,7 @@ class PlatformAscendC {
 // For code that has no context.
 struct PlatformAscendCManager {
   __attribute__((visibility("hidden"))) static PlatformAscendC* GetInstance() {
-    static PlatformAscendC instance(&foothill::detail::platform_of(foothill::detail::this_module));
+    static PlatformAscendC instance(nullptr);
     return &instance;
   }
   // For a chip by name. Null if there is none.
