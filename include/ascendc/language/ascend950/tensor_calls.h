@@ -29,11 +29,6 @@ FOOTHILL_DECLARE_ROW(RegAbsSub)
 FOOTHILL_DECLARE_ROW(RegExpSub)
 
 template <class T>
-FOOTHILL_INLINE void Fill(const GlobalTensor<T>& dst, fhk::Whole count, fhk::Scalar<T> value) {
-  fhk::fill_global("Fill", fhk::place_of(dst), count.value, value.bits());
-}
-
-template <class T>
 FOOTHILL_INLINE void Arange(const LocalTensor<T>& dst, fhk::Scalar<T> first, fhk::Scalar<T> step,
                             fhk::Whole count) {
   ArithProgression(dst, first.value, step.value, count);
