@@ -107,8 +107,14 @@ void declare_called_templates(const PreprocessedCode& code, Edits& edits) {
   bool sees_language = false;
   for (size_t i = 0, depth = 0; i < code.size(); ++i) {
     depth += code[i] == "{" ? 1 : code[i] == "}" ? -1 : 0;
-    if (depth == 0 && code[i] == "using" && code[i + 1] == "namespace" && code[i + 2] == "AscendC")
+    if (depth == 0 && code[i] == "using" && code[i + 1] == "namespace" &&
+        code[i + 2] == "AscendC" && code[i + 3] == ";")
       sees_language = true;
+    // Its names meet no others.
+    if (code[i] == "enum" && code[i + 1] == "class") {
+      while (!ends_declaration(code[i])) ++i;
+      i = code.after(i) - 1;
+    }
     if (!is_word(code[i]) || !ours.contains(code[i]) || code.is_at(i - 2, "::")) continue;
     const bool is_call = code[i + 1] == "<" && code[code.after(i + 1)] == "(";
     if (code[i - 1] == "." || code.is_at(i - 2, "->") || code[i - 1] == "template") continue;

@@ -15,6 +15,7 @@ __forceinline__[host, aicore] inline int One() { return 1; }
 }
 __noinline__ [aicore] int two() { return 2 * AscendC::One(); }
 __host__ __aicore__ __inline__ int three(const int* counts, int aicore) { return counts[aicore]; }
+enum class Step { Duplicate, Exp };
 template <class T> struct Sub { T value; };
 
 extern "C" __global__ __aicore__ void exp(int) {
