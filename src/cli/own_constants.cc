@@ -108,10 +108,46 @@ class OwnConstants {
   std::vector<Directive> directives_;
 };
 
+// The compiler's built-ins are global, so one such as vmax would clash with the author's variable.
+// Unless the author also calls it, ours gets another name.
+class OwnGlobals {
+ public:
+  explicit OwnGlobals(const PreprocessedCode& code) : code_(code) {}
+
+  void note_name(size_t i, const ConstantScope& scope) {
+    const std::string_view name = code_[i];
+    const bool is_enumerator = scope.is_enumeration && declares_constant(code_, i, scope);
+    if (code_.is_sdks(i)) {
+      if (scope.space == "" && (is_enumerator || code_[i + 1] == "(")) built_in_.insert(name);
+    } else if (built_in_.contains(name) && code_.is_authors(i)) {
+      const bool is_pointer = code_[i - 1] == "*" && code_[i + 1] != "(";
+      const bool has_no_value =
+          is_word(code_[i - 1]) && (code_[i + 1] == ";" || code_[i + 1] == "[");
+      if (scope.space == "" && (is_pointer || has_no_value || declares_constant(code_, i, scope)))
+        own_.insert(name);
+      if (code_[i + 1] == "(") called_.insert(name);
+    }
+  }
+
+  void apply(Edits& edits) const {
+    for (size_t i = 0; !own_.empty() && i < code_.size(); ++i) {
+      if (own_.contains(code_[i]) && !called_.contains(code_[i]) && code_.is_sdks(i))
+        edits.insert_after(i, "_");
+    }
+  }
+
+ private:
+  const PreprocessedCode& code_;
+  std::set<std::string_view> built_in_;
+  std::set<std::string_view> own_;
+  std::set<std::string_view> called_;
+};
+
 }  // namespace
 
 void prefer_own_constants(const PreprocessedCode& code, Edits& edits) {
   OwnConstants constants(code, edits);
+  OwnGlobals globals(code);
   std::vector<ConstantScope> scopes = {{""}};
   for (size_t i = 0, first = 0, parentheses = 0; i < code.size(); ++i) {
     const std::string_view token = code[i];
@@ -126,10 +162,12 @@ void prefer_own_constants(const PreprocessedCode& code, Edits& edits) {
     } else if (is_word(token)) {
       const bool is_parameter = parentheses > 0 || code[first] == "template";
       constants.note_name(i, is_parameter ? ConstantScope{} : scopes.back());
+      globals.note_name(i, parentheses > 0 ? ConstantScope{} : scopes.back());
     }
     if (ends_declaration(token)) first = i + 1;
   }
   constants.apply();
+  globals.apply(edits);
 }
 
 }  // namespace foothill::cli

@@ -51,7 +51,7 @@ Images images_in(Core& core, Element element, const AscendC::TransposeParamsExt&
   int64_t elements = 1;
   for (const int64_t size : {params.nSize, params.cSize, params.hSize, params.wSize}) {
     core.require_size("a size of the images", size);
-    elements *= size;
+    elements *= std::max<int64_t>(size, 1);
     if (elements > kSpaceBytes)
       core.stop(Check::kUbBounds, [] { return "the images are larger than the Unified Buffer"; });
   }
