@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "acl/acl_log.h"
 #include "acl/error_codes/rt_error_codes.h"
 #include "foothill/linkage.h"
 
