@@ -29,6 +29,24 @@ TEST(RegisterMasks, AreMadeForEachWidth) {
   });
 }
 
+[[gnu::noinline]] MaskReg second_mask_for(uint32_t count) {
+  UpdateMask<float>(count);
+  return UpdateMask<float>(count);
+}
+
+TEST(RegisterMasks, GiveTheCountBackWhenTheScopeEnds) {
+  on_bench([](Bench& bench) {
+    uint32_t count = 100;
+    MaskReg mask;
+    __VEC_SCOPE__ {
+      UpdateMask<float>(count);
+      mask = second_mask_for(count + 30);
+    }
+    EXPECT_EQ(count, 100U);
+    EXPECT_EACH(bench.read_mask<float>(mask), 64, i < 2);
+  });
+}
+
 TEST(RegisterMasks, CombineAndMove) {
   on_bench([](Bench& bench) {
     const auto p = [](int i) { return i % 2 == 0; };
@@ -138,6 +156,20 @@ TEST(RegisterCopies, LoadInEachDistribution) {
     EXPECT_EACH(bench.read_mask<uint8_t>(mask), 256, i % 2 == 0);
     StoreAlign<uint8_t, MaskDist::DIST_PACK>(bits, mask);
     EXPECT_EACH(Numbers(bits, bits + 32), 32, i < 16 ? 255 : 17);
+  });
+}
+
+TEST(RegisterCopies, CountAMasksOffsetsInBytes) {
+  on_bench([](Bench& bench) {
+    uint32_t* const start = bench.memory<uint32_t>(Numbers(24));
+    uint32_t* moving = start;
+    MaskReg mask = CreateMask<uint8_t>();
+    DataCopy(start, mask, CreateAddrReg<uint32_t>(1, 32));
+    EXPECT_EACH(Numbers(start, start + 24), 24, i / 8 == 1 ? UINT32_MAX : 0);
+    for (int round = 0; round < 3; ++round) {
+      DataCopy<uint32_t, PostLiteral::POST_MODE_UPDATE>(mask, moving, 32);
+      EXPECT_EACH(bench.read_mask<uint8_t>(mask), 256, round == 1);
+    }
   });
 }
 

@@ -42,9 +42,13 @@ void create_mask(const Lanes& mask, MaskPattern pattern) {
   });
 }
 
-void enable_first_lanes(const Lanes& mask, int64_t count) {
-  make_mask(enter_950({rows::kRegMask, "Reg::UpdateMask"}), mask,
-            [&](int lane) { return lane < count; });
+void enable_first_lanes(const Lanes& mask, uint32_t& remaining) {
+  Core& core = enter_950({rows::kRegMask, "Reg::UpdateMask"});
+  VectorFunctions& state = vector_functions_of(core);
+  if (state.depth > 0) state.counts_before.emplace(&remaining, remaining);
+  const auto count = static_cast<int>(std::min<uint32_t>(remaining, mask.count));
+  make_mask(core, mask, [&](int lane) { return lane < count; });
+  remaining -= count;
 }
 
 void take_cores_mask(const Lanes& mask) {

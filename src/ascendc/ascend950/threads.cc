@@ -46,9 +46,22 @@ std::optional<Local> in_unified_buffer(Core& core, const void* pointer) {
   return core.memory.locate(TPosition::VECCALC, address);
 }
 
+// Which bytes the threads will use is not known, but the first that they are given is likely.
+void warn_of_unfinished_copy(Core& core, const Local& place) {
+  const Stamp write = core.memory.latest_write(place.address);
+  if (write.pipe != PIPE_MTE2 || core.pipes.is_before(write, PIPE_V)) return;
+  core.warn(Check::kPipeHazard, [&] {
+    return text(
+        "a pointer is to bytes that pipe MTE2 may still be writing, for {}\nif the threads use "
+        "them, put SetFlag and WaitFlag of HardEvent::MTE2_V between the two{}",
+        describe(write.call), core.memory.note_on("the pointer", place));
+  });
+}
+
 void lend(Core& core, const void* pointer, std::vector<LentBuffer>& lent) {
   Local whole = in_unified_buffer(core, pointer).value_or(Local{});
   const Buffer* buffer = core.memory.buffer_of(whole);
+  if (buffer != nullptr) warn_of_unfinished_copy(core, whole);
   if (buffer == nullptr || std::ranges::any_of(lent, [&](const auto& other) {
         return other.whole.buffer == whole.buffer;
       }))

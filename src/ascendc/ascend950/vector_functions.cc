@@ -22,9 +22,19 @@ using namespace ascendc;
 
 void begin_vector_function() { ++vector_functions_of(enter("__VEC_SCOPE__")).depth; }
 
-void end_vector_function() {
+// A device's vector function has copies of the scalars around it, so their changes end with it.
+// Some of the variables may have been its own locals. Those in the caller's frame are harmless to
+// write, whatever a sanitizer says, but below that frame lies this function's.
+[[gnu::no_sanitize_address]] void end_vector_function() {
   VectorFunctions& state = vector_functions_of(enter("__VEC_SCOPE__"));
-  if (--state.depth == 0) state.unsettled.clear();
+  if (--state.depth > 0) return;
+  const auto callers_frame = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  for (const auto& [variable, value] : state.counts_before) {
+    const uintptr_t depth = callers_frame - reinterpret_cast<uintptr_t>(variable);
+    if (depth == 0 || depth > kCoreStackBytes) *variable = value;
+  }
+  state.counts_before.clear();
+  state.unsettled.clear();
 }
 
 }  // namespace foothill::kernel

@@ -1,6 +1,7 @@
 // What a core of the 950 keeps for its vector functions, on registers or with threads.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct VectorFunctions {
   int depth = 0;  // How many scopes are open.
   // What the open scope has stored since its last LocalMemBar, and from which register.
   IntervalMap<const kernel::Register*> unsettled;
+  // The variables that it has given to UpdateMask, with their first values.
+  std::map<uint32_t*, uint32_t> counts_before;
 
   int64_t squeezed_total = 0;  // The register AR.
   int64_t squeezed_next = -1;  // The bytes that Squeeze has made for a store, or -1.

@@ -25,9 +25,11 @@ namespace foothill::ascendc {
 class Cluster;
 struct VectorFunctions;
 
+constexpr size_t kCoreStackBytes = size_t{1} << 20;
+
 // What is costly to make, and so passes from one core to the next.
 struct CoreStorage {
-  Fiber fiber{size_t{1} << 20};
+  Fiber fiber{kCoreStackBytes};
   LocalStorage local;
 };
 

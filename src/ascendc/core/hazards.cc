@@ -20,8 +20,10 @@ std::string both_sides_of(const Hazard& hazard, Describe bytes) {
 }  // namespace
 
 bool Hazards::may_overtake(const Stamp& write, pipe_t pipe, Use use) const {
+  // The 950's calls on registers have LocalMemBar instead, and nothing is known of its others.
+  const bool is_manual = !has_auto_sync_ && core_.cluster.launch.chip->family != ChipFamily::k950;
   const bool needs_barrier =
-      use == Use::kWrite ? moves_global_memory(pipe) : pipe == PIPE_V && !has_auto_sync_;
+      use == Use::kWrite ? moves_global_memory(pipe) : pipe == PIPE_V && is_manual;
   return needs_barrier && write.pipe == pipe && !core_.pipes.has_finished(write, pipe) &&
          !(has_written_ && write.call == core_.call);
 }

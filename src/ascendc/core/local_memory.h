@@ -117,6 +117,14 @@ class LocalMemory {
   int64_t source_address(const char* operand, const Local& tensor, int64_t offset, int64_t bytes);
   void end_call() { next_stand_in_ = kFirstStandIn; }
 
+  // Of one byte. Its epoch is 0 if there was none.
+  Stamp latest_write(int64_t address) const {
+    Stamp write;
+    history_.for_each(address, address + 1,
+                      [&](uint64_t, uint64_t, const History& history) { write = history.write; });
+    return write;
+  }
+
   std::byte* data(int64_t address) const { return storage_.data.data() + address; }
   std::byte* shadow(int64_t address) const { return storage_.shadow.data() + address; }
   Shadowed read(int64_t address, int64_t bytes) const;

@@ -132,16 +132,16 @@ enum class MemType : uint8_t {
 
 struct AddrReg {
   int64_t foothill_bytes = 0;
+  int64_t foothill_count = 0;  // A mask's copy takes this as bytes, whatever the type.
 };
 
 // Takes up to four pairs of a loop's index and its stride in elements of T.
 template <class T, class... More>
 FOOTHILL_INLINE AddrReg CreateAddrReg(fhk::Whole index, fhk::Whole stride, More... more) {
   static_assert(sizeof...(More) % 2 == 0 && sizeof...(More) <= 6);
-  AddrReg offset = {index.value * stride.value * static_cast<int64_t>(sizeof(T))};
-  if constexpr (sizeof...(More) > 0)
-    offset.foothill_bytes += CreateAddrReg<T>(more...).foothill_bytes;
-  return offset;
+  int64_t count = index.value * stride.value;
+  if constexpr (sizeof...(More) > 0) count += CreateAddrReg<T>(more...).foothill_count;
+  return {count * static_cast<int64_t>(sizeof(T)), count};
 }
 
 struct UnalignReg {
@@ -227,11 +227,11 @@ namespace AscendC::Reg {
   FOOTHILL_INLINE void Name(MaskReg& dst, const T* src, AddrReg offset = {}) {                   \
     static_assert(dist != MaskDist::DIST_PACK, "DIST_PACK is for stores");                       \
     fhk::load_mask(FOOTHILL_AS(RegLoad, Name), static_cast<fhk::LaneMap>(dist),                  \
-                   fhk::moved(src, offset), fhk::inside(dst));                                   \
+                   fhk::moved(src, AddrReg{offset.foothill_count}), fhk::inside(dst));                                   \
   }                                                                                              \
   template <class T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                      \
   FOOTHILL_INLINE void Name(MaskReg& dst, T*& src, fhk::Whole stride) {                          \
-    Name<T, dist>(dst, fhk::step<post>(src, stride));                                            \
+    Name<T, dist>(dst, fhk::step<post>(src, AddrReg{stride.value}));                                            \
   }
 
 #define FOOTHILL_STORES(Name)                                                                    \
@@ -274,11 +274,11 @@ namespace AscendC::Reg {
     static_assert(dist == MaskDist::DIST_NORM || dist == MaskDist::DIST_PACK,                    \
                   "DIST_US and DIST_DS are for loads");                                          \
     fhk::store_mask(FOOTHILL_AS(RegStore, Name), static_cast<fhk::LaneMap>(dist),                \
-                    fhk::moved(dst, offset), fhk::inside(src));                                  \
+                    fhk::moved(dst, AddrReg{offset.foothill_count}), fhk::inside(src));                                  \
   }                                                                                              \
   template <class T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                      \
   FOOTHILL_INLINE void Name(T*& dst, const MaskReg& src, fhk::Whole stride) {                    \
-    Name<T, dist>(fhk::step<post>(dst, stride), src);                                            \
+    Name<T, dist>(fhk::step<post>(dst, AddrReg{stride.value}), src);                                            \
   }
 
 #define FOOTHILL_UNALIGNED_LOADS(Name)                                                        \

@@ -39,7 +39,7 @@ using AscendC::Reg::HighLowPart;
 
 #pragma GCC visibility push(default)
 void create_mask(const Lanes& mask, AscendC::Reg::MaskPattern pattern);
-void enable_first_lanes(const Lanes& mask, int64_t count);
+void enable_first_lanes(const Lanes& mask, uint32_t& remaining);
 void take_cores_mask(const Lanes& mask);
 void mask_from_bits(const Lanes& mask, Register* bits, int part);
 
@@ -92,13 +92,11 @@ FOOTHILL_INLINE MaskReg CreateMask() {
   return mask;
 }
 
-// Turns on the first `remaining` lanes, and takes them from it.
+// Turns on the first `remaining` lanes, and takes them from it until the vector function ends.
 template <class T, const RegTrait& trait = RegTraitNumOne>
 FOOTHILL_INLINE MaskReg UpdateMask(uint32_t& remaining) {
-  constexpr uint32_t kLanes = fhk::kLaneCount<T, trait>;
   MaskReg mask;
-  fhk::enable_first_lanes(fhk::lanes_of(mask, kLanes), remaining);
-  remaining -= remaining < kLanes ? remaining : kLanes;
+  fhk::enable_first_lanes(fhk::lanes_of(mask, fhk::kLaneCount<T, trait>), remaining);
   return mask;
 }
 

@@ -175,6 +175,15 @@ CASE(copy_before_the_threads_end, 1) {
 }
 
 __simt_vf__ void do_nothing() {}
+__simt_vf__ void copy_one(float* to, const float* from) { *to = *from; }
+
+CASE(threads_before_the_copy_ends, 1) {
+  const auto a = k.buffer(64);
+  DataCopy(a, k.x, 64);
+  flag_if<HardEvent::MTE2_V>(!faulty);
+  // warning pipe-hazard: MTE2 may still be writing, for DataCopy
+  Simt::VF_CALL<copy_one>(Simt::Dim3(1), k.y.GetPhyAddr(), a.GetPhyAddr());
+}
 
 CASE(too_many_threads, 1) {
   // error bad-argument: 64 x 33 x 1 threads
