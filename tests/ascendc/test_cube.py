@@ -10,6 +10,18 @@ ONE_CORE = r"""
 #include "tikicpulib.h"
 using namespace AscendC;
 
+// A config may be a template's local constant.
+template <class>
+void with_local_configs(LocalTensor<float> t) {
+  static constexpr FixpipeConfig layout = {CO2Layout::NZ};
+  static constexpr IsResetLoad3dConfig resets = {false, false};
+  static constexpr CumSumConfig axis = {true, false, false};
+  Fixpipe<float, float, layout>(t, t, FixpipeParamsV220());
+  LoadData<float, resets>(t, t, LoadData3DParamsV2<float>());
+  CumSum<float, axis>(t, t, t, {1, 8});
+}
+template void with_local_configs<int>(LocalTensor<float>);
+
 __global__ __aicore__ void product(GM_ADDR result) {
   TPipe pipe;
   TBuf<TPosition::A2> a;

@@ -105,13 +105,13 @@ FOOTHILL_INLINE void SetLoadDataPaddingValue(T value) {
   fhk::cube::set_image_padding("SetLoadDataPaddingValue", fhk::bits_of_value(value));
 }
 
-template <class T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG>
+template <class T, int config = IS_RESER_LOAD3D_DEFAULT_CONFIG>
 FOOTHILL_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                               const LoadData3DParamsV2<T>& params) {
   fhk::note_cube_work();
-  if (config.isSetFMatrix)
+  if ((config & 1) != 0)
     fhk::cube::set_image("LoadData", params.fMatrixCtrl, params.l1H, params.l1W, params.padList);
-  if (config.isSetPadding)
+  if ((config & 2) != 0)
     fhk::cube::set_image_padding("LoadData", fhk::bits_of_value(params.padValue));
   fhk::cube::load_image("LoadData", fhk::place_of(dst), fhk::place_of(src), params);
 }
@@ -150,21 +150,21 @@ FOOTHILL_INLINE void SetHF32TransMode(bool tiesAway) {
 FOOTHILL_INLINE void SetMMLayoutTransform(bool /*alongRows*/) {}
 
 #define FOOTHILL_CUBE_OUTPUTS(To)                                                               \
-  template <class T, class Sum, const FixpipeConfig& config = CFG_ROW_MAJOR>                    \
+  template <class T, class Sum, CO2Layout layout = CFG_ROW_MAJOR>                               \
   FOOTHILL_INLINE void Fixpipe(const To<T>& dst, const LocalTensor<Sum>& src,                   \
                                const FixpipeParamsV220& params) {                               \
     fhk::note_cube_work();                                                                      \
     fhk::cube::store(fhk::place_of(dst), fhk::place_of(src), nullptr, params,                   \
-                     config.format == CO2Layout::ROW_MAJOR);                                    \
+                     layout == CO2Layout::ROW_MAJOR);                                           \
   }                                                                                             \
-  template <class T, class Sum, const FixpipeConfig& config = CFG_ROW_MAJOR>                    \
+  template <class T, class Sum, CO2Layout layout = CFG_ROW_MAJOR>                               \
   FOOTHILL_INLINE void Fixpipe(const To<T>& dst, const LocalTensor<Sum>& src,                   \
                                const LocalTensor<uint64_t>& scales,                             \
                                const FixpipeParamsV220& params) {                               \
     fhk::note_cube_work();                                                                      \
     const fhk::Place in_l1 = fhk::place_of(scales);                                             \
     fhk::cube::store(fhk::place_of(dst), fhk::place_of(src), &in_l1, params,                    \
-                     config.format == CO2Layout::ROW_MAJOR);                                    \
+                     layout == CO2Layout::ROW_MAJOR);                                           \
   }                                                                                             \
   template <class T, class Sum>                                                                 \
   FOOTHILL_INLINE void Fixpipe(const To<T>& dst, const LocalTensor<Sum>& src,                   \

@@ -5,7 +5,6 @@
 #include "ascendc/language/cube.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
-#define __fbuf__
 #if !defined(__clang__) && !defined(__ARM_FP16_FORMAT_IEEE)
 using __fp16 = half;
 #endif

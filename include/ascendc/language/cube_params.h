@@ -213,7 +213,11 @@ struct LoadData3DParamsV2Pro {
 
 enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
+// Templates take a config as what it converts to, since g++ 12 crashes on a reference to a
+// template's local constant.
 struct IsResetLoad3dConfig {
+  constexpr operator int() const { return (isSetFMatrix ? 1 : 0) | (isSetPadding ? 2 : 0); }
+
   bool isSetFMatrix = true;
   bool isSetPadding = true;
 };
@@ -260,6 +264,8 @@ enum class HF32Mode : uint8_t { DISABLE, ENABLE };
 
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR };
 struct FixpipeConfig {
+  constexpr operator CO2Layout() const { return format; }
+
   CO2Layout format;
 };
 inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};

@@ -16,6 +16,9 @@ void running_sums(const Local& dst, const Local* last_row, const Operand& src, M
 namespace AscendC {
 
 struct CumSumConfig {
+  // CumSum takes this number, since g++ 12 crashes on a reference to a template's local constant.
+  constexpr operator int() const { return (isLastAxis ? 1 : 0) | (outputLastRow ? 2 : 0); }
+
   bool isLastAxis = true;
   bool isReuseSource = false;
   bool outputLastRow = false;
@@ -31,12 +34,12 @@ struct CumSumInfo {
   int64_t inner = 0;
 };
 
-FOOTHILL_AROUND_SCRATCH(CumSum, (class T, const CumSumConfig& config = defaultCumSumConfig),
+FOOTHILL_AROUND_SCRATCH(CumSum, (class T, int config = defaultCumSumConfig),
                         (const LocalTensor<T>& dst, const LocalTensor<T>& lastRow,
                          const LocalTensor<T>& src),
                         (const CumSumInfo& info), const fhk::Local last = fhk::local_of(lastRow);
-                        fhk::running_sums(fhk::local_of(dst),
-                                          config.outputLastRow ? &last : nullptr, fhk::operand(src),
-                                          {info.outter, info.inner, info.inner}, config.isLastAxis))
+                        fhk::running_sums(fhk::local_of(dst), (config & 2) != 0 ? &last : nullptr,
+                                          fhk::operand(src), {info.outter, info.inner, info.inner},
+                                          (config & 1) != 0))
 
 }  // namespace AscendC

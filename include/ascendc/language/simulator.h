@@ -176,8 +176,6 @@ void sync_all(bool vector_cores_only);
 void sync_through_memory(const Place& flags, const Local& scratch, int64_t cores, bool vector_only);
 void signal_between_cores(bool sets, const Place& flags, const Local& scratch, int64_t block,
                           int64_t id);
-void set_cross_core_flag(int mode, int64_t id);
-void wait_cross_core_flag(int64_t id);
 
 }  // namespace foothill::kernel
 

@@ -69,7 +69,7 @@ void CubeOperand::read(int64_t offset, Runs runs, Staged& to, int64_t at) const 
       continue;
     }
     const int64_t address =
-        memory.access(name_, place_.local, offset, runs.bytes, core_.pipe(), Use::kRead);
+        memory.access_source(name_, place_.local, offset, runs.bytes, core_.pipe());
     // Where there is garbage, each block keeps its own origin.
     const int64_t step = any_set(memory.shadow(address), runs.bytes) ? kBlockBytes : runs.bytes;
     for (int64_t done = 0; done < runs.bytes; done += step) {

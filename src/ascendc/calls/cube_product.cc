@@ -200,6 +200,25 @@ void start_from(Core& core, const char* name, const Place& start, const Fractals
   }
 }
 
+// Where the sums are written. They do no harm if they run on past the last buffer in L0C, as those
+// of a product that is only there to make a kernel mixed often do.
+Place room_for_sums(Core& core, Place c, int64_t bytes) {
+  LocalMemory& memory = core.memory;
+  const Buffer* buffer = memory.buffer_of(c.local);
+  if (buffer == nullptr || c.local.address < buffer->begin) return c;
+  const int64_t begin = c.local.address - buffer->begin;
+  const bool is_last = buffer->begin % kSpaceBytes + buffer->bytes == memory.used(Space::kL0C);
+  if (!is_last || begin > buffer->bytes || begin + bytes <= buffer->bytes) return c;
+  core.warn(Check::kUbBounds, [&] {
+    return text(
+        "c covers bytes [{}, {}) of its buffer, which has {}\nonly because no buffer follows is "
+        "that safe{}",
+        begin, begin + bytes, buffer->bytes, memory.note_on("c", c.local));
+  });
+  c.local = memory.locate(TPosition::CO1, c.local.address % kSpaceBytes);
+  return c;
+}
+
 void take_unit_flags(Core& core, int64_t begin, int64_t end, int64_t unit_flag) {
   IntervalMap<bool>& finished = core.cube.finished;
   if (!finished.all_of(begin, end, [](uint64_t, uint64_t, bool) { return false; })) {
@@ -253,7 +272,7 @@ void multiply(const char* call, const Place& c, const Place& a, const Place& b, 
     state.out.fill(shape.in_c(1, column) * 4, kSumFractalBytes - kSumLineBytes, c.element,
                    garbage_from(core.origin_here("below the one row of the product at")));
   }
-  CubeOperand(core, "c", c).write(0, {1, bytes}, state.out);
+  CubeOperand(core, "c", room_for_sums(core, c, bytes)).write(0, {1, bytes}, state.out);
 }
 
 void set_hf32(bool is_on) { enter("SetHF32Mode").cube.uses_hf32 = is_on; }
