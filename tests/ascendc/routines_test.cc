@@ -5,6 +5,16 @@
 #include "support/kernel_session.h"
 #include "tiling/tiling_api.h"
 
+namespace optiling {
+
+// The author's own may have the name of a routine's.
+BEGIN_TILING_DATA_DEF(DeepNormTiling)
+TILING_DATA_FIELD_DEF(uint32_t, cores);
+TILING_DATA_FIELD_DEF_STRUCT(UnPadTiling, unpad);
+END_TILING_DATA_DEF
+
+}  // namespace optiling
+
 namespace foothill::test {
 namespace {
 
@@ -105,6 +115,21 @@ void check_softmax() {
   expect_rounded<T>(counted(out[3]), plain.shares, 2);
   expect_rounded<T>(out[4], PlainSoftmax(samples(kCells), kPitch).shares);
   EXPECT_EQ(counted(out[5]), counted(out[0]));
+}
+
+template <class T>
+void softmax_with_a_local_config(const LocalTensor<float>& x) {
+  static constexpr SoftmaxConfig kConfig = {true, kHeight, kCounted};
+  SoftMax<float, false, false, kConfig>(x, x, SoftMaxTiling(), {kHeight, kPitch, 1, 1});
+}
+
+TEST(Softmax, AConfigFixesWhatCounts) {
+  const auto out = results_of([&](Locals& locals) {
+    const auto x = locals.of<float>(samples(kCells));
+    softmax_with_a_local_config<int>(x);
+    return all(x);
+  });
+  expect_rounded(counted(out.at(0)), PlainSoftmax(counted(samples(kCells)), kCounted).shares);
 }
 
 TEST(Softmax, RowsWithPaddingInEachPairOfTypes) {
@@ -309,6 +334,7 @@ TEST(Norms, GroupNormHasParametersForEachChannel) {
 }
 
 constexpr LayerNormConfig kBare = {true, true, true};
+constexpr NormalizeConfig kFixedRows = {ReducePattern::AR, kHeight};
 
 TEST(Norms, FormsThatGiveTheInverseRoot) {
   LayerNormSeparateTiling tiling;
@@ -323,8 +349,9 @@ TEST(Norms, FormsThatGiveTheInverseRoot) {
     LayerNorm(t.y, t.mean, t.variance, t.x, t.gamma, t.beta, kEpsilon, t.tmp, shape, tiling);
     LayerNorm<float, float, false, kBare>(bare, none, none, t.x, none, none, kEpsilon, shape,
                                           tiling);
-    Normalize(given, rstd, locals.filled<float>(kHeight, 1), locals.filled<float>(kHeight, 3.75),
-              t.x, t.gamma, t.beta, kEpsilon, shape);
+    Normalize<float, float, false, kFixedRows>(given, rstd, locals.filled<float>(kHeight, 1),
+                                               locals.filled<float>(kHeight, 3.75), t.x, t.gamma,
+                                               t.beta, kEpsilon, {1, kCounted, kPitch});
     return all(t.y, t.mean, t.variance, bare, given, rstd);
   });
   expect_rounded(counted(out.at(0)), plain.y);
@@ -516,6 +543,18 @@ TEST(RoutineTilings, SoftmaxPiecesCoverTheRowsWithinTheScratch) {
     EXPECT_EQ(std::vector({t.srcK, t.srcSize, t.outMaxK}), std::vector({256U, 25600U, 8U}));
     EXPECT_LE(t.tmpBytes, bytes);
   }
+}
+
+TEST(RoutineTilings, AFieldOfTilingDataReachesTheKernelAsThePlainStruct) {
+  optiling::DeepNormTiling data;
+  UnPadTilingFunc(ge::Shape({kHeight, kPitch}), kScratch, 4, data.unpad);
+  struct {
+    uint32_t cores;
+    UnPadTiling unpad;
+  } plain = {};
+  data.SaveToBuffer(&plain, sizeof(plain));
+  EXPECT_EQ(plain.unpad.srcWidth, uint32_t{kPitch});
+  EXPECT_STREQ(optiling::DeepNormTiling::foothill_layout().fields.at(1).type, "UnPadTiling");
 }
 
 TEST(RoutineTilings, BadArgumentsClearTheResults) {

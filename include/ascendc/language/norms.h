@@ -45,9 +45,29 @@ FOOTHILL_INLINE PaddedRows rows_of(const Tiling& tiling) {
           tiling.originalHLength};
 }
 
+// The low half of NormConfigBits. The high half is the number of rows, or -1.
+enum NormFlag : uint8_t { kNoBeta = 1, kNoGamma = 2, kOnlyOutput = 4, kDownColumns = 8 };
+
+constexpr bool has_flag(NormConfigBits config, NormFlag flag) {
+  return (static_cast<uint64_t>(config) & flag) != 0;
+}
+
+constexpr int64_t rows_in(NormConfigBits config, int64_t otherwise) {
+  const auto fixed = static_cast<int32_t>(static_cast<uint64_t>(config) >> 32);
+  return fixed != -1 ? fixed : otherwise;
+}
+
+template <class Config>
+constexpr NormConfigBits norm_config_bits(const Config& config, int32_t fixed_rows, bool is_down) {
+  return NormConfigBits{uint64_t{static_cast<uint32_t>(fixed_rows)} << 32 |
+                        (config.isNoBeta ? kNoBeta : 0) | (config.isNoGamma ? kNoGamma : 0) |
+                        (config.isOnlyOutput ? kOnlyOutput : 0) | (is_down ? kDownColumns : 0)};
+}
+
 template <class T>
-FOOTHILL_INLINE Operand operand_unless(bool is_left_out, const AscendC::LocalTensor<T>& tensor) {
-  return is_left_out ? Operand() : operand(tensor);
+FOOTHILL_INLINE Operand operand_unless(NormConfigBits config, NormFlag flag,
+                                       const AscendC::LocalTensor<T>& tensor) {
+  return has_flag(config, flag) ? Operand() : operand(tensor);
 }
 
 }  // namespace foothill::kernel
@@ -66,6 +86,8 @@ struct LayerNormConfig {
   bool isNoBeta = false;
   bool isNoGamma = false;
   bool isOnlyOutput = false;
+
+  constexpr operator fhk::NormConfigBits() const { return fhk::norm_config_bits(*this, -1, false); }
 };
 inline constexpr LayerNormConfig LNCFG_NORM = {};
 
@@ -75,6 +97,10 @@ struct NormalizeConfig {
   bool isNoBeta = false;
   bool isNoGamma = false;
   bool isOnlyOutput = false;
+
+  constexpr operator fhk::NormConfigBits() const {
+    return fhk::norm_config_bits(*this, aLength, reducePattern != ReducePattern::AR);
+  }
 };
 inline constexpr NormalizeConfig NLCFG_NORM = {};
 
@@ -98,7 +124,7 @@ FOOTHILL_TILED_ROUTINE((class T, bool isReuseSource = false), LayerNorm, FOOTHIL
                                            {FOOTHILL_SETTINGS}))
 
 FOOTHILL_TILED_ROUTINE(
-    (class U, class T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM),
+    (class U, class T, bool isReuseSource = false, fhk::NormConfigBits config = LNCFG_NORM),
     LayerNorm,
     (const LocalTensor<T>& dst, const LocalTensor<float>& mean, const LocalTensor<float>& rstd,
      const LocalTensor<T>& src, const LocalTensor<U>& gamma, const LocalTensor<U>& beta,
@@ -108,31 +134,30 @@ FOOTHILL_TILED_ROUTINE(
     fhk::normalise_rows(fhk::rows::kLayerNorm, fhk::RowNorm::kCentred,
                         {fhk::operand(dst),
                          fhk::operand(src),
-                         fhk::operand_unless(config.isNoGamma, gamma),
-                         fhk::operand_unless(config.isNoBeta, beta),
-                         fhk::operand_unless(config.isOnlyOutput, mean),
+                         fhk::operand_unless(config, fhk::kNoGamma, gamma),
+                         fhk::operand_unless(config, fhk::kNoBeta, beta),
+                         fhk::operand_unless(config, fhk::kOnlyOutput, mean),
                          {},
-                         fhk::operand_unless(config.isOnlyOutput, rstd)},
+                         fhk::operand_unless(config, fhk::kOnlyOutput, rstd)},
                         {shape.aLength, shape.rLengthWithPadding, shape.rLength},
                         {FOOTHILL_SETTINGS}))
 
 FOOTHILL_TILED_ROUTINE(
-    (class U, class T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM),
+    (class U, class T, bool isReuseSource = false, fhk::NormConfigBits config = NLCFG_NORM),
     Normalize,
     (const LocalTensor<T>& dst, const LocalTensor<float>& rstd, const LocalTensor<float>& mean,
      const LocalTensor<float>& variance, const LocalTensor<T>& src, const LocalTensor<U>& gamma,
      const LocalTensor<U>& beta),
     (fhk::Scalar<float> epsilon, const NormalizePara& shape),
-    static_assert(config.reducePattern == ReducePattern::AR,
+    static_assert(!fhk::has_flag(config, fhk::kDownColumns),
                   "Foothill supports only ReducePattern::AR");
-    fhk::normalise_rows(fhk::rows::kNormalize, fhk::RowNorm::kByGivenMoments,
-                        {fhk::operand(dst), fhk::operand(src),
-                         fhk::operand_unless(config.isNoGamma, gamma),
-                         fhk::operand_unless(config.isNoBeta, beta), fhk::operand(mean),
-                         fhk::operand(variance), fhk::operand_unless(config.isOnlyOutput, rstd)},
-                        {config.aLength != -1 ? int64_t{config.aLength} : int64_t{shape.aLength},
-                         shape.rLengthWithPadding, shape.rLength},
-                        {epsilon.operand(), scratch}))
+    fhk::normalise_rows(
+        fhk::rows::kNormalize, fhk::RowNorm::kByGivenMoments,
+        {fhk::operand(dst), fhk::operand(src), fhk::operand_unless(config, fhk::kNoGamma, gamma),
+         fhk::operand_unless(config, fhk::kNoBeta, beta), fhk::operand(mean),
+         fhk::operand(variance), fhk::operand_unless(config, fhk::kOnlyOutput, rstd)},
+        {fhk::rows_in(config, shape.aLength), shape.rLengthWithPadding, shape.rLength},
+        {epsilon.operand(), scratch}))
 
 FOOTHILL_TILED_ROUTINE(
     (class T, bool isBasicBlock = false), RmsNorm,

@@ -20,6 +20,13 @@ struct SoftmaxConfig {
   uint32_t oriSrcM = 0;  // Unless 0, these replace the shape's.
   uint32_t oriSrcK = 0;
   SoftmaxMode mode = SoftmaxMode::SOFTMAX_NORMAL;
+
+  // No buffer holds 2^31 rows or columns, so larger sizes stay too large.
+  constexpr operator fhk::SoftmaxConfigBits() const {
+    const auto held = [](uint64_t size) { return size < INT32_MAX ? size : INT32_MAX; };
+    return fhk::SoftmaxConfigBits{held(oriSrcM) << 33 | held(oriSrcK) << 2 |
+                                  static_cast<uint64_t>(mode) << 1 | (isCheckTiling ? 1 : 0)};
+  }
 };
 inline constexpr SoftmaxConfig SOFTMAX_DEFAULT_CFG = {};
 
@@ -57,11 +64,15 @@ bool replace_masked_rows(const Operand& results, const Operand& max, uint32_t ma
 #pragma GCC visibility pop
 
 template <bool is_nz, class T, class Tiling>
-FOOTHILL_INLINE SoftmaxLayout softmax_layout(const AscendC::LocalTensor<T>& src,
-                                             AscendC::SoftMaxShapeInfo shape, const Tiling& tiling,
-                                             const Scratch& scratch, bool is_basic_block = false,
-                                             const AscendC::SoftmaxConfig& config = {}) {
+FOOTHILL_INLINE SoftmaxLayout
+softmax_layout(const AscendC::LocalTensor<T>& src, AscendC::SoftMaxShapeInfo shape,
+               const Tiling& tiling, const Scratch& scratch, bool is_basic_block = false,
+               SoftmaxConfigBits config_bits = AscendC::SOFTMAX_DEFAULT_CFG) {
   static_assert(!is_nz, "Foothill does not support isDataFormatNZ");
+  const auto bits = static_cast<uint64_t>(config_bits);
+  const AscendC::SoftmaxConfig config = {(bits & 1) != 0, static_cast<uint32_t>(bits >> 33),
+                                         static_cast<uint32_t>(bits >> 2) & INT32_MAX,
+                                         static_cast<AscendC::SoftmaxMode>(bits >> 1 & 1)};
   const AscendC::ShapeInfo own = src.GetShapeInfo();
   if (shape.srcM == 0 && shape.srcK == 0 && own.shapeDim > 0) {
     shape = {1, own.shape[own.shapeDim - 1], 1, own.shape[own.shapeDim - 1]};
@@ -97,7 +108,7 @@ FOOTHILL_DECLARE_ROW(SoftmaxGradFront)
 
 #define FOOTHILL_FLAGS                                                                \
   bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
-       const SoftmaxConfig &config = SOFTMAX_DEFAULT_CFG, class U
+       fhk::SoftmaxConfigBits config = SOFTMAX_DEFAULT_CFG, class U
 #define FOOTHILL_TENSORS                                                        \
   const LocalTensor<T>&dst, const LocalTensor<U>&sum, const LocalTensor<U>&max, \
       const LocalTensor<T>&src
@@ -116,7 +127,7 @@ FOOTHILL_TILED_ROUTINE((class T, FOOTHILL_FLAGS), SoftMax, (FOOTHILL_TENSORS),
                                     FOOTHILL_LAYOUT))
 
 FOOTHILL_TILED_ROUTINE((class T, bool isReuseSource = false, bool isBasicBlock = false,
-                        const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG),
+                        fhk::SoftmaxConfigBits config = SOFTMAX_DEFAULT_CFG),
                        SoftMax, (const LocalTensor<T>& dst, const LocalTensor<T>& src),
                        (const SoftMaxTiling& tiling, FOOTHILL_SHAPE),
                        fhk::softmax(fhk::rows::kSoftMax, fhk::SoftmaxForm::kDivided,

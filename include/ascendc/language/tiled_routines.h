@@ -21,6 +21,11 @@ struct Scratch {
   }
 };
 
+// A routine's config is a template argument. Each converts to a number, because g++ 12 crashes on a
+// reference to a function's static one.
+enum class SoftmaxConfigBits : uint64_t {};
+enum class NormConfigBits : uint64_t {};
+
 // A matrix whose rows lie `pitch` elements apart, and have `columns` that count.
 struct PaddedRows {
   int64_t rows;
