@@ -24,7 +24,9 @@ def missing_in(sdk, path, **variables):
 
 def compiler_errors(sdk, source):
     folders = [f"-I{sdk.root}/include", f"-I{sdk.root}/include/ascendc"]
-    command = ["g++", "-std=c++17", "-fsyntax-only", "-w", *folders, source]
+    # The search knows every chip's names, and the 950 has them all.
+    chip = ["-D__CCE_AICORE__=310", "-D__NPU_ARCH__=3510"]
+    command = ["g++", "-std=c++17", "-fsyntax-only", "-w", *chip, *folders, source]
     return subprocess.run(command, capture_output=True, text=True, check=False).stderr
 
 

@@ -151,7 +151,7 @@ RunRequest request_for(const BuildRequest& options, const BuiltProject& project,
     request.include_folders.push_back(folder);
   }
   for (const fs::path& folder : project.layout.last_include_folders_for(tested_part)) {
-    request.compiler_flags.push_back("-idirafter" + folder.string());
+    append(request.compiler_flags, {"-idirafter", folder});
   }
   if (program.any(&Source::uses_googletest)) {
     if (!program.any(&Source::has_main)) request.libraries.emplace_back("gtest_main");
