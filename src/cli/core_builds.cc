@@ -7,7 +7,9 @@
 #include "base/chip.h"
 #include "base/error.h"
 #include "cli/core_objects.h"
+#include "cli/device_refusals.h"
 #include "cli/digest.h"
+#include "cli/gimple_dump.h"
 #include "cli/kernel_cores.h"
 #include "cli/make_rules.h"
 #include "cli/source_scan.h"
@@ -94,16 +96,16 @@ void write_rules(const Compilation& compilation, const std::string& rules) {
 }
 
 // Without a definition, the headers take the chip to be a 910B.
-bool has_cube_cores(const Command& flags) {
-  bool has_them = true;
+ChipFamily family_for(const Command& flags) {
+  ChipFamily found = ChipFamily::kA2;
   for (const std::string& flag : flags) {
     for (int family = 0; family < kChipFamilyCount; ++family) {
       const FamilyProfile& profile = profile_of(static_cast<ChipFamily>(family));
       if (flag == text("-D__CCE_AICORE__={}", profile.core_version))
-        has_them = profile.has_split_cores;
+        found = static_cast<ChipFamily>(family);
     }
   }
-  return has_them;
+  return found;
 }
 
 // The flags come first, since a definition among them may name a macro too.
@@ -184,15 +186,20 @@ Command without_preprocessor_flags(const Command& flags) {
 
 // Rewritten text, and the command that makes an object of it.
 struct CoreCompilation {
-  CoreCompilation(const std::string& preprocessed, const Rewriting& how,
-                  const Compilation& compilation)
-      : source(compilation.object.string() + ".ii"), object(compilation.object) {
+  CoreCompilation(const std::string& its_text, const Rewriting& how, const Compilation& compilation)
+      : preprocessed(its_text),
+        source(compilation.object.string() + ".ii"),
+        gimple(compilation.object.string() + ".ssa"),
+        object(compilation.object) {
     replace_file(source.path(), rewrite_kernel_source(preprocessed, how));
     Command flags = without_preprocessor_flags(compilation.flags);
     append(flags, {"-ffunction-sections", "-fdata-sections", "-fno-lto"});
     // Or g++ takes a static variable that only the other build writes for a constant.
     const bool is_gcc = contains(preprocessed.substr(0, 1 << 14), "\"<command-line>\"");
     if (how.build != CoreBuild::kOnly && is_gcc) flags.emplace_back("-fno-toplevel-reorder");
+    // The 950's compiler takes more, and what it refuses is not known.
+    if (is_gcc && family_for(compilation.flags) != ChipFamily::k950)
+      flags.push_back(kDumpGimpleTo + gimple.path().string());
     if (how.build == CoreBuild::kCube) {
       // The other build gives the warnings, and what only it uses is no fault here.
       flags.emplace_back("-w");
@@ -206,10 +213,46 @@ struct CoreCompilation {
 
   std::optional<ObjectFile> result() const { return ObjectFile::from(read_file(object.path())); }
 
+  std::vector<DeviceRefusal> refusals() const {
+    if (!is_file(gimple.path())) return {};
+    return find_device_refusals({preprocessed, read_file(source.path()), read_file(gimple.path())});
+  }
+
+  std::string_view preprocessed;
   Draft source;
+  Draft gimple;
   Draft object;
   Command command;
 };
+
+// Makes the compilation's object of those of the builds, and of the code that reports what a
+// device's compiler would refuse in them.
+bool join_builds(const std::vector<const CoreCompilation*>& builds, const Compilation& compilation,
+                 RunTool run_tool) {
+  Command command = compilation.compiler;
+  std::ranges::copy_if(compilation.flags, std::back_inserter(command), [](const std::string& flag) {
+    return flag.starts_with("--target=") || flag.starts_with("--gcc-toolchain=");
+  });
+  std::vector<DeviceRefusal> refusals;
+  for (const CoreCompilation* build : builds) {
+    command.push_back(build->object.path());
+    std::ranges::move(build->refusals(), std::back_inserter(refusals));
+  }
+  if (builds.size() == 1 && refusals.empty()) {
+    builds[0]->object.commit();
+    return true;
+  }
+  const Draft reporter(compilation.object.string() + ".cc");
+  if (!refusals.empty()) {
+    replace_file(reporter.path(), reporting_code(refusals));
+    append(command, {"-fPIC", "-x", "c++", reporter.path()});
+  }
+  const Draft joined(compilation.object);
+  append(command, {"-r", "-nostdlib", "-o", joined.path()});
+  if (!run_tool(command)) return false;
+  joined.commit();
+  return true;
+}
 
 bool link_both(const CoreCompilation& vector, const CoreCompilation& cube,
                const Compilation& compilation, RunTool run_tool) {
@@ -222,16 +265,7 @@ bool link_both(const CoreCompilation& vector, const CoreCompilation& cube,
   fit_together(*for_vector, *for_cube, digest_of(for_vector->to_bytes()).substr(0, 16));
   replace_file(vector.object.path(), for_vector->to_bytes());
   replace_file(cube.object.path(), for_cube->to_bytes());
-
-  const Draft both(compilation.object);
-  Command command = compilation.compiler;
-  std::ranges::copy_if(compilation.flags, std::back_inserter(command), [](const std::string& flag) {
-    return flag.starts_with("--target=") || flag.starts_with("--gcc-toolchain=");
-  });
-  append(command, {"-r", "-nostdlib", vector.object.path(), cube.object.path(), "-o", both.path()});
-  if (!run_tool(command)) return false;
-  both.commit();
-  return true;
+  return join_builds({&vector, &cube}, compilation, run_tool);
 }
 
 bool compile_for_both(const KernelText& kernel, Rewriting how, const Compilation& compilation,
@@ -285,8 +319,8 @@ std::optional<KernelText> preprocess_kernel(const Compilation& compilation, RunT
   kernel.dropped_launches = compare_launches(code, kernel.own_files, compilation, rules);
 
   const bool names_macro = contains(kernel.own_files, "__DAV_");
-  if ((names_macro || asks_for_core_type(code)) && has_cube_cores(compilation.flags) &&
-      can_run_on_cube_cores(code)) {
+  if ((names_macro || asks_for_core_type(code)) &&
+      profile_of(family_for(compilation.flags)).has_split_cores && can_run_on_cube_cores(code)) {
     kernel.for_cube = kernel.for_vector;
     if (names_macro) {
       const Preprocessing for_cube(compilation, {"-DFOOTHILL_CUBE_PASS"});
@@ -317,8 +351,7 @@ bool compile_kernel_text(const KernelText& kernel, const Compilation& compilatio
     infer_task_types(*object);
     replace_file(only.object.path(), object->to_bytes());
   }
-  only.object.commit();
-  return true;
+  return join_builds({&only}, compilation, run_tool);
 }
 
 }  // namespace foothill::cli
