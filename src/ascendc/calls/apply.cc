@@ -152,7 +152,8 @@ void apply_logic(Callee callee, const Extent& extent, const Operand& dst, const 
     std::memcpy(result.data(), words, bytes);
     if (x.shadow != nullptr || y.shadow != nullptr) {
       // A bit is garbage if other garbage would have changed it. So a known 0 decides And.
-      std::byte* shadow = result.shadow(chunk, x.shadow != nullptr ? x.origin : y.origin);
+      std::byte* shadow = result.shadow(
+          chunk, x.defined_bytes(bytes) <= y.defined_bytes(bytes) ? x.origin : y.origin);
       for (int corner = 0; corner < 4; ++corner) {
         loop(p.bounds[corner / 2], q.bounds[corner % 2], nullptr, words, count);
         for (int64_t i = 0; i < bytes; ++i)

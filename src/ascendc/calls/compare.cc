@@ -136,7 +136,7 @@ void select_lanes(const Sweep& sweep, const Operand& dst, const Operand& a, cons
       for (int lane = 0; source->shadow != nullptr && lane < chunk.lanes; ++lane) {
         const uint64_t unknown = lane_at(source->shadow, lane, element.bits);
         if (unknown == 0 || (lane_at(which.data, lane, 1) != 0) != (source == &x)) continue;
-        set_lane(result.shadow(chunk, source->origin), lane, element.bits, unknown);
+        set_lane(result.shadow(chunk, source->origin, lane), lane, element.bits, unknown);
       }
     }
     result.inherit_garbage(chunk, which, kBit);

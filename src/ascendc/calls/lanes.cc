@@ -247,10 +247,11 @@ Destination::Destination(const Sweep& sweep, const Operand& operand,
   }
 }
 
-std::byte* Destination::shadow(const Chunk& chunk, OriginId origin) {
-  if (!origin_) {
-    std::memset(bytes_.shadow, 0, bytes_in(track_.element, chunk.lanes));
+std::byte* Destination::shadow(const Chunk& chunk, OriginId origin, int lane) {
+  if (!origin_) std::memset(bytes_.shadow, 0, bytes_in(track_.element, chunk.lanes));
+  if (!origin_ || lane < lane_of_origin_) {
     origin_ = origin;
+    lane_of_origin_ = lane;
   }
   return bytes_.shadow;
 }
@@ -259,7 +260,7 @@ void Destination::inherit_garbage(const Chunk& chunk, const Shadowed& source,
                                   Element source_element) {
   for (int lane = 0; source.shadow != nullptr && lane < chunk.lanes; ++lane) {
     if (lane_at(source.shadow, lane, source_element.bits) == 0 || !chunk.is_on(lane)) continue;
-    set_lane(shadow(chunk, source.origin), lane, track_.element.bits, ~uint64_t{0});
+    set_lane(shadow(chunk, source.origin, lane), lane, track_.element.bits, ~uint64_t{0});
   }
 }
 

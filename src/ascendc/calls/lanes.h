@@ -141,8 +141,9 @@ class Destination {
   const Track& track() const { return track_; }
   std::byte* data() { return bytes_.data; }
 
-  // The chunk's shadow, which starts clear, for a result with garbage from `origin`.
-  std::byte* shadow(const Chunk& chunk, OriginId origin);
+  // The chunk's shadow, which starts clear, for a result with garbage from `origin` at `lane`. The
+  // lowest lane gives the chunk its origin, since kernels drop lanes from the end.
+  std::byte* shadow(const Chunk& chunk, OriginId origin, int lane = 0);
   // Makes each lane garbage where the source's has any.
   void inherit_garbage(const Chunk& chunk, const Shadowed& source, Element source_element);
 
@@ -153,6 +154,7 @@ class Destination {
   const Sweep& sweep_;
   Track track_;
   std::optional<OriginId> origin_;
+  int lane_of_origin_ = 0;
   ChunkBytes bytes_;
 };
 

@@ -304,7 +304,7 @@ void Cluster::run() {
   if (exception_) std::rethrow_exception(exception_);
   order.forget_all();
   if (!is_stopped_) global.report_garbage_in_outputs();
-  overruns.report_rest();
+  overruns.report_rest(is_stopped_);
   if (failure_.empty()) outputs.report_unwritten();
   if (!is_stopped_ && key_test_.site != nullptr && !key_matched_) {
     report(Severity::kWarning, Check::kTilingKey, 0, key_test_, [&] {

@@ -2,6 +2,7 @@
 // Computing on garbage is legal. It is reported when it reaches an output.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -63,7 +64,14 @@ class Origins {
 struct Shadowed {
   const std::byte* data = nullptr;
   const std::byte* shadow = nullptr;
-  OriginId origin = 0;
+  OriginId origin = 0;  // Of the first garbage.
+
+  // How many of its first `bytes` come before any garbage.
+  int64_t defined_bytes(int64_t bytes) const {
+    if (shadow == nullptr) return bytes;
+    const auto is_garbage = [](std::byte bits) { return bits != std::byte{0}; };
+    return std::find_if(shadow, shadow + bytes, is_garbage) - shadow;
+  }
 };
 
 // One element of up to 64 bits.

@@ -357,6 +357,7 @@ int64_t LocalMemory::source_address(const char* operand, const Local& tensor, in
 
   if (bytes + kBlockBytes > kLocalBytes - next_stand_in_) next_stand_in_ = kFirstStandIn;
   const int64_t stand_in = next_stand_in_ + address % kBlockBytes;
+  std::memset(shadow(next_stand_in_), 0, stand_in - next_stand_in_);
   next_stand_in_ = round_up(stand_in + bytes, kBlockBytes);
   std::memcpy(data(stand_in), data(address), inside);
   std::memcpy(shadow(stand_in), shadow(address), inside);
@@ -368,9 +369,9 @@ int64_t LocalMemory::source_address(const char* operand, const Local& tensor, in
 
 Shadowed LocalMemory::read(int64_t address, int64_t bytes) const {
   if (!any_set(shadow(address), bytes)) return {data(address)};
-  const std::byte* first = std::find_if(shadow(address), shadow(address + bytes),
-                                        [](std::byte bits) { return bits != std::byte{0}; });
-  return {data(address), shadow(address), origins()[(first - shadow(0)) / kBlockBytes]};
+  Shadowed found = {data(address), shadow(address)};
+  found.origin = origins()[(address + found.defined_bytes(bytes)) / kBlockBytes];
+  return found;
 }
 
 void LocalMemory::write(int64_t address, int64_t bytes, const Shadowed& from) {
@@ -389,10 +390,12 @@ void LocalMemory::write_garbage(int64_t address, int64_t bytes, OriginId origin)
   set_origin(address, bytes, origin);
 }
 
+// A block has the origin of its first garbage.
 void LocalMemory::set_origin(int64_t address, int64_t bytes, OriginId origin) {
-  if (bytes > 0)
-    std::fill(origins() + address / kBlockBytes, origins() + ceil_div(address + bytes, kBlockBytes),
-              origin);
+  if (bytes <= 0) return;
+  const int64_t before = address % kBlockBytes;
+  const int64_t first = address / kBlockBytes + (any_set(shadow(address - before), before) ? 1 : 0);
+  std::fill(origins() + first, origins() + ceil_div(address + bytes, kBlockBytes), origin);
 }
 
 Value LocalMemory::value_at(int64_t address, int64_t bytes) const {

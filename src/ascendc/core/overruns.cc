@@ -67,7 +67,7 @@ void Overruns::report_tails() {
   });
 }
 
-void Overruns::report_rest() {
+void Overruns::report_rest(bool was_stopped) {
   for (const auto& entry : reads_) {
     const Read& read = entry.second;
     if (read.is_reported) continue;
@@ -77,8 +77,10 @@ void Overruns::report_rest() {
                     describe(read.scalar_use));
       });
     } else if (read.check == Check::kGmBounds) {
-      report(Severity::kWarning, read.check, read.access, [] {
-        return "\nwhat it finds outside reaches no output, but a device may fault at that address";
+      report(Severity::kWarning, read.check, read.access, [&] {
+        return was_stopped ? ""
+                           : "\nwhat it finds outside reaches no output, but a device may fault at "
+                             "that address";
       });
     }
   }

@@ -33,7 +33,7 @@ class Overruns {
   // False if the garbage is from no such read. `stored` says where it lies.
   bool report_in_output(OriginId origin, Describe stored);
   // Warns of all that has not been an error.
-  void report_rest();
+  void report_rest(bool was_stopped);
 
  private:
   struct Access {

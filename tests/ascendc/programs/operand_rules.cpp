@@ -56,6 +56,17 @@ CASE(source_read_to_a_whole_repeat, 1) {
   DataCopy(k.y, next, faulty ? 48 : 40);
 }
 
+CASE(other_garbage_before_an_overrun, 1) {
+  const auto sixteen = k.zeros(16);
+  const auto partly_set = k.buffer(64);
+  const auto sums = k.buffer(64);
+  Duplicate(partly_set, 1, faulty ? 13 : 16);
+  Add(sums, sixteen, partly_set, 64);
+  PipeBarrier<PIPE_ALL>();
+  // warning uninitialised-output: bytes \[52, 64\) of argument 2.*bytes that nothing wrote
+  DataCopy(k.y, sums, 16);
+}
+
 CASE(strided_source_past_its_buffer, 1) {
   const auto a = k.zeros(72);
   const auto sums = k.buffer(8);
