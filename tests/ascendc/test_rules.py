@@ -39,7 +39,7 @@ def test_the_faulty_kernel_gets_one_report_and_its_twin_none(run, name):
     reports = re.findall(r"^foothill: (\w+): (\S+): .* \[([\w-]+)\]$", result.stderr, re.M)
     assert reports == [(expected.severity, expected.place, expected.check)]
     assert re.search(expected.pattern, result.stderr, re.S), result.stderr
-    assert re.search(r"in kernel entry, on vector core \d+ \(Ascend910B3", result.stderr)
+    assert re.search(r"in kernel entry, on (vector|cube) core \d+ \(Ascend910B3", result.stderr)
     assert result.returncode == (1 if expected.severity == "error" else 0)
 
 

@@ -50,6 +50,25 @@ std::string note_on_buffer(const char* operand, const Buffer& buffer) {
               place_and_text_of(buffer.made_at));
 }
 
+// The room of a tensor's buffer and of those after it in its queue that the kernel holds too.
+// Some kernels allocate them all, and use the first as one large tensor.
+int64_t held_room(Core& core, const Local& tensor, const Buffer& buffer) {
+  const auto is_of = [](int64_t id) {
+    return [id](const Queue::Entry& entry) { return entry.tensor.buffer == id; };
+  };
+  int64_t room = buffer.bytes;
+  for (const Queue& queue : core.pipe_object.queues) {
+    for (const Queue::Slot& slot : queue.slots) {
+      const bool is_next = queue.slots[0].whole.buffer <= tensor.buffer &&
+                           tensor.buffer < slot.whole.buffer &&
+                           slot.whole.address == buffer.begin + room;
+      if (is_next && !slot.is_idle && std::ranges::none_of(queue.entries, is_of(slot.whole.buffer)))
+        room += slot.whole.bytes;
+    }
+  }
+  return room;
+}
+
 std::string overrun_text(const char* operand, int64_t begin, int64_t end, int64_t room) {
   return text("{} covers bytes [{}, {}) of its buffer, which has {}", operand, begin, end, room);
 }
@@ -266,7 +285,14 @@ void LocalMemory::require_inside(const char* operand, const Local& tensor, int64
   const int64_t limit = std::max(capacity(space), used(space)) - below;
   if (begin < -below || begin > limit || bytes < 0 || bytes > limit - begin)
     core_.stop(Check::kUbBounds, description);
-  core_.error(Check::kUbBounds, description);
+  if (buffer != nullptr && begin >= 0 && end <= held_room(core_, tensor, *buffer)) {
+    core_.warn(Check::kUbBounds, [&] {
+      return description() +
+             "\nthe rest lies in further buffers of its queue that the kernel holds";
+    });
+  } else {
+    core_.error(Check::kUbBounds, description);
+  }
   prepare(space, below + end, 0);
 }
 
@@ -332,6 +358,7 @@ int64_t LocalMemory::bytes_before_overrun(const Local& tensor, int64_t offset, i
   const auto address = static_cast<int64_t>(static_cast<uint64_t>(tensor.address) + offset);
   const int64_t end = buffer->begin + buffer->bytes;
   if (address < buffer->begin || bytes <= end - address) return bytes;
+  if (bytes <= buffer->begin + held_room(core_, tensor, *buffer) - address) return bytes;
   const Space space = space_at(buffer->position);
   const bool leaves_space = bytes > start_of(space) + capacity(space) - address;
   return leaves_space || !is_on(Check::kUbBounds) ? bytes : std::max<int64_t>(end - address, 0);

@@ -46,6 +46,20 @@ CASE(vector_overrun, 1) {
   Duplicate(a, 1, faulty ? 65 : 64);
 }
 
+template <bool kIsQueued>
+void use_two_buffers_as_one(Kernel& k) {
+  TQue<TPosition::VECCALC, 2> queue;
+  k.pipe.InitBuffer(queue, 2, 32);
+  const auto first = queue.AllocTensor<float>();
+  const auto second = queue.AllocTensor<float>();
+  if (kIsQueued) queue.EnQue(second);
+  // for overrun_into_a_held_buffer: warning ub-bounds: further buffers of its queue
+  // for overrun_into_a_queued_buffer: error ub-bounds: dst covers bytes \[0, 64\)
+  Adds(first, first, 1, faulty ? 16 : 8);
+}
+CASE(overrun_into_a_held_buffer, 1) { use_two_buffers_as_one<false>(k); }
+CASE(overrun_into_a_queued_buffer, 1) { use_two_buffers_as_one<true>(k); }
+
 CASE(source_read_to_a_whole_repeat, 1) {
   const auto forty = k.zeros(40);
   const auto next = k.zeros(64);
