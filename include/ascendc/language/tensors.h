@@ -76,8 +76,8 @@ class LocalTensor {
 
   // `dst = a + b` runs the call, and leaves the handle as it is (operators.h).
   template <class Pending, class = decltype(std::declval<Pending>().callee)>
-  FOOTHILL_INLINE void operator=(
-      const Pending& call) const {  // NOLINT(misc-unconventional-assign-operator)
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+  FOOTHILL_INLINE void operator=(const Pending& call) const {
     call.run_into(*this);
   }
 
