@@ -79,11 +79,17 @@ CASE(merge_over_its_own_run, 1) {
   MrgSort<float>(a[faulty ? 8 : 16], {a, a[8], a, a}, {lengths, false, 0b11, 1});
 }
 
-CASE(store_left_in_the_cache, 2) {
-  float* const place = k.y.GetPhyAddr(16 * GetBlockIdx());
-  k.y.SetValue(16 * GetBlockIdx(), 1);
+CASE(dcci_of_another_line, 2) {
+  if (GetBlockIdx() == 0) k.y.SetValue(0, 1);
+  dcci(k.y.GetPhyAddr(faulty ? 16 : 0), SINGLE_CACHE_LINE, CACHELINE_OUT);
+  SyncAll();
+  // warning cache-line: may still be in its cache
+  k.y.GetValue(0);
+}
+
+CASE(dcci_with_no_such_extent, 1) {
   // error bad-argument: dcci: the extent is 2
-  dcci(place, faulty ? 2 : SINGLE_CACHE_LINE, CACHELINE_OUT);
+  dcci(nullptr, faulty ? 2 : 1);
 }
 
 CASE(assertion_with_statements, 1) {
