@@ -50,7 +50,8 @@ bool reaches(const Reached& reached, std::string_view name) {
 
 // Besides the marked calls, what only one kind of core can reach is work for that kind. A barrier
 // is not, since authors put one in an entry that is otherwise empty.
-void note_work(const Reached& on_vector, const Reached& on_cube, kernel::Entry& entry) {
+void note_work(const Reached& on_vector, const Reached& on_cube, const ObjectFile& cube,
+               kernel::Entry& entry) {
   const auto only_cube_reaches = [&](std::string_view name) {
     return reaches(on_cube, name) && !reaches(on_vector, name);
   };
@@ -64,6 +65,13 @@ void note_work(const Reached& on_vector, const Reached& on_cube, kernel::Entry& 
                         only_cube_reaches("declare_task_type");
   entry.has_vector_work =
       reaches(on_vector, "note_vector_work") || std::ranges::any_of(on_vector, is_vector_cores_own);
+  // Shipped kernels count on this. Whether the barrier or the file decides it on a device is open.
+  if (!entry.has_cube_work && reaches(on_vector, "sync_all")) {
+    entry.has_vector_work = true;
+    entry.has_cube_work = std::ranges::any_of(cube.symbols, [](const Symbol& symbol) {
+      return is_library_name(symbol.name, "note_cube_work");
+    });
+  }
 }
 
 template <class Change>
@@ -160,7 +168,7 @@ void infer_task_types(ObjectFile& object) {
   for (const MarkedFunction& marked : marked_functions(object)) {
     const Reached reached = object.reached_from(object.symbols[marked.function].section);
     change_entry(object, marked.record,
-                 [&](kernel::Entry& entry) { note_work(reached, reached, entry); });
+                 [&](kernel::Entry& entry) { note_work(reached, reached, object, entry); });
   }
 }
 
@@ -174,7 +182,7 @@ void fit_together(ObjectFile& vector, ObjectFile& cube, const std::string& id) {
     twins[marked.record] = *twin;
     change_entry(vector, marked.record, [&](kernel::Entry& entry) {
       note_work(vector.reached_from(function.section),
-                cube.reached_from(cube.symbols[*twin].section), entry);
+                cube.reached_from(cube.symbols[*twin].section), cube, entry);
       entry.has_cube_build = true;
     });
   }

@@ -19,16 +19,16 @@ KIND = """
 #elif defined(__DAV_C220_VEC__) && defined(__DAV_VEC__)
 constexpr char kLetter = 'v';
 #endif
-struct Base { virtual char letter() const = 0; };
+struct Base { __aicore__ virtual char letter() const = 0; };
 template <class T> struct Kind : Base {
-  __noinline__ Kind() : own(kLetter) {}
-  __noinline__ char letter() const override {
+  __noinline__ __aicore__ Kind() : own(kLetter) {}
+  __noinline__ __aicore__ char letter() const override {
     static constexpr char kTable[] = {kLetter, kLetter};
     return own == kTable[GetSubBlockIdx()] ? own : '?';
   }
   char own;
 };
-__noinline__ inline void say(const Base& kind) { std::putchar(kind.letter()); }
+__noinline__ __aicore__ inline void say(const Base& kind) { std::putchar(kind.letter()); }
 template <class T, class... Rest> __global__ __mix__(1, 2) void generic(T, Rest... rest) {
   static_assert(g_coreType == (kLetter == 'c' ? AIC : AIV));
   say(Kind<T>()), std::printf("%d", (0 + ... + rest));
@@ -41,7 +41,7 @@ KERNELS = """
 #include "kind.h"
 int visits = 0;
 static int on_cube = 0;
-inline int& counter() { static int count = 0; return count; }
+__aicore__ inline int& counter() { static int count = 0; return count; }
 static struct Once { Once() { std::printf("start "); } ~Once() { std::printf("end"); } } once;
 struct Large { long values[9]; };
 extern "C" __global__ __aicore__ void mixed(GM_ADDR __restrict__, Large large, const int given[2],
@@ -169,7 +169,7 @@ def test_a_second_build_is_made_only_if_it_can_matter(sdk, tmp_path, source, chi
 def test_code_that_knows_nothing_of_the_second_build_still_runs(sdk, tmp_path):
     source = """
 #ifdef __DAV_C220_VEC__
-inline char letter() { return 'x'; }
+__aicore__ inline char letter() { return 'x'; }
 #endif
 __global__ void only_for_vectors() { std::putchar(letter()); }
 void no_entry() { std::putchar(g_coreType == AIC ? 'c' : 'v'); }
@@ -219,3 +219,14 @@ int main() {
 
     silenced = run(sdk, tmp_path, source, FOOTHILL_CHECKS_OFF="dropped-launch")
     assert (silenced.stdout, "[dropped-launch]" in silenced.stderr) == ("1223", False)
+
+
+def test_an_object_may_have_more_sections_than_its_header_can_count(sdk, tmp_path):
+    source = r"""
+asm(".macro one\n.pushsection .rodata.filler\\@, \"a\"\n.byte 0\n.popsection\n.endm\n"
+    ".rept 66000\none\n.endr");
+static int kinds = 0;
+__global__ __mix__(1, 1) void add() { kinds = 10 * kinds + sizeof(char[g_coreType]); }
+int main() { ICPU_RUN_KF(add, 1), std::printf("%d", kinds); }
+"""
+    assert output_of(run(sdk, tmp_path, source)) == "21"

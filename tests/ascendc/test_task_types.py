@@ -22,17 +22,18 @@ struct Vector {
 };
 #define KERNEL(name) __global__ __aicore__ void name(GM_ADDR data)
 #define RUN(...) ICPU_RUN_KF((__VA_ARGS__), 1, nullptr), std::putchar(' ')
-char kind_of_core();
-inline void say() { std::putchar(kind_of_core()); }
+__aicore__ char kind_of_core();
+__aicore__ inline void say() { std::putchar(kind_of_core()); }
 """
 
 KIND = """#include "kernel_operator.h"
-char kind_of_core() { return ASCEND_IS_AIC ? 'c' : 'v'; }
+__aicore__ char kind_of_core() { return ASCEND_IS_AIC ? 'c' : 'v'; }
 """
 
 ONE_BUILD = """
 KERNEL(vector) { say(), Vector().Process(); }
 KERNEL(cube) { say(), Cube().Process(); }
+KERNEL(meets) { say(), SyncAll(); }
 static KERNEL(both) { say(), SyncAll<false>(), Cube().Process(), Vector().Process(); }
 template <bool mixed> KERNEL(chosen) {
   say(), Vector().Process();
@@ -41,6 +42,7 @@ template <bool mixed> KERNEL(chosen) {
 KERNEL(declared) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1); say(), Cube().Process(); }
 int main() {
   RUN(vector), RUN(cube), RUN(both), RUN(chosen<true>), RUN(chosen<false>), RUN(declared);
+  RUN(meets);
 }
 """
 
@@ -79,7 +81,7 @@ int main() {
 @pytest.mark.parametrize("optimisation", ["-O0", "-O2"])
 @pytest.mark.parametrize(
     ("source", "expected"),
-    [(ONE_BUILD, "v c vvc vvc v vc "), (TWO_BUILDS, "v c vvc vvc vc v ")],
+    [(ONE_BUILD, "v c vvc vvc v vc vvc "), (TWO_BUILDS, "v c vvc vvc vc v ")],
     ids=["one build", "two builds"],
 )
 def test_the_task_type_is_inferred(sdk, tmp_path, source, expected, optimisation):
