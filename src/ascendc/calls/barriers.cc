@@ -62,6 +62,7 @@ void take_from(Core& core, Meeting& meeting) {
   core.wait_until([&] { return !meeting.completed.empty(); });
   acquire_all(core, meeting.completed.front());
   meeting.completed.pop_front();
+  core.cluster.order.follow_answers(core);
   core.cluster.note_progress();
 }
 

@@ -68,12 +68,21 @@ Release CoreOrder::signal(Core& core, pipe_t pipe) {
   } else {
     advance_to(signals.finished, core.pipes.signal(pipe));
   }
+  signals.unanswered[release.time] = signals.finished;
   if (std::ranges::equal(signals.touched, signals.finished, std::less_equal())) {
     signals.early.erase(release.time);
   } else {
     signals.early[release.time] = {core.call, pipe, signals.finished};
   }
   return release;
+}
+
+void CoreOrder::follow_answers(Core& core) {
+  std::map<Time, PipeClock>& flags = signals_of(core).unanswered;
+  const auto later = flags.upper_bound(core.clock.seen(core.number));
+  if (later == flags.begin()) return;
+  core.pipes.wait(PIPE_S, std::prev(later)->second);
+  flags.erase(flags.begin(), later);
 }
 
 // For another core's access that the clocks put before this call.

@@ -97,6 +97,8 @@ class CoreOrder {
 
   // A flag between cores that `pipe` sets. It vouches only for the work that this pipe comes after.
   Release signal(Core& core, pipe_t pipe);
+  // After a wait. If that came after one of the core's own flags, so does all its later work.
+  void follow_answers(Core& core);
 
   // A copy's write in the span that a scalar store by `core` would not come after, or null.
   const Touch* unordered_copy_in(const Core& core, Span span) const;
@@ -139,7 +141,8 @@ class CoreOrder {
   struct Signals {
     PipeClock touched{};  // The epoch of each pipe's latest access.
     PipeClock finished{};
-    std::map<Time, Signal> early;  // Those that were set with an access unfinished.
+    std::map<Time, Signal> early;          // Those that were set with an access unfinished.
+    std::map<Time, PipeClock> unanswered;  // What each flag vouches for.
   };
   using Flags = std::multimap<uint64_t, Flag>;
 

@@ -316,6 +316,17 @@ CASE(flag_set_while_still_reading, 2) {
   if (GetBlockIdx() == 1) DataCopy(k.y, a, 64);
 }
 
+// The answer to a flag shows that the pipe which set it has finished.
+CASE(buffer_reused_before_the_answer, 2) {
+  const auto a = k.zeros(64);
+  DataCopy(k.y[64 * GetBlockIdx()], a, 64);
+  CrossCoreSetFlag<0, PIPE_MTE3>(0);
+  if (!faulty) CrossCoreWaitFlag(0);
+  // error pipe-hazard: pipe MTE2 writes .* pipe MTE3 may still be reading
+  DataCopy(a, k.x, 64);
+  if (faulty) CrossCoreWaitFlag(0);
+}
+
 CASE(atomic_add_races_with_clearing, 2) {
   const auto a = k.zeros(8);
   if (GetBlockIdx() == 0) InitGlobalMemory(k.y, 8, 0);
