@@ -14,6 +14,20 @@ struct TBuffAddr {
   fhk::Local origin;
 };
 
+// Accesses to forbid, in the blocks of the Unified Buffer from startAddr to endAddr.
+struct CheckLocalMemoryIAParam {
+  int64_t enableBit = 0;  // Which of four ranges this sets.
+  uint64_t startAddr = 0;
+  uint64_t endAddr = 0;
+  bool isScalarRead = false;
+  bool isScalarWrite = false;
+  bool isVectorRead = false;
+  bool isVectorWrite = false;
+  bool isMteRead = false;
+  bool isMteWrite = false;
+  bool isEnable = false;
+};
+
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
 struct ShapeInfo {
@@ -59,6 +73,8 @@ namespace foothill::kernel {
 Local local_at(TPosition position, const void* pointer);
 // A pointer to an offset in the Unified Buffer, through which the scalar unit may read and write.
 uint64_t unified_buffer_pointer(int64_t offset);
+
+void watch_local_memory(const AscendC::CheckLocalMemoryIAParam& rule);
 
 AscendC::TBuffAddr address_of(const Local& tensor);
 int32_t& user_tag_of(const char* call, const Local& tensor);

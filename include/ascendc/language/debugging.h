@@ -51,6 +51,10 @@ FOOTHILL_INLINE void DumpAccChkPoint(const Tensor& tensor, fhk::Whole tag, fhk::
   DumpTensor(tensor[first], tag, count);
 }
 
+FOOTHILL_INLINE void CheckLocalMemoryIA(const CheckLocalMemoryIAParam& rule) {
+  fhk::watch_local_memory(rule);
+}
+
 FOOTHILL_INLINE void PrintTimeStamp(fhk::Whole tag) {
   __builtin_printf("PrintTimeStamp %lld: %lld on block %lld\n", static_cast<long long>(tag.value),
                    static_cast<long long>(fhk::read_ticks()),

@@ -36,6 +36,31 @@ uint64_t unified_buffer_pointer(int64_t offset) {
   return reinterpret_cast<uintptr_t>(memory.data(0)) + offset;
 }
 
+void watch_local_memory(const AscendC::CheckLocalMemoryIAParam& rule) {
+  constexpr int64_t kRanges = 4;
+  constexpr uint32_t kBlocks = kSpaceBytes / kBlockBytes;
+  Core& core = enter("CheckLocalMemoryIA");
+  // Authors divide a pointer by 32 to get a block, and may keep only 32 bits of that.
+  const auto block_at = [&](uint64_t number) -> int64_t {
+    const uint64_t first = reinterpret_cast<uintptr_t>(core.memory.data(0)) / kBlockBytes;
+    return number < kBlocks ? number : static_cast<uint32_t>(number - first);
+  };
+  const int64_t first = block_at(rule.startAddr);
+  const int64_t last = block_at(rule.endAddr);
+  if (rule.enableBit < 0 || rule.enableBit >= kRanges ||
+      (rule.isEnable && (first > last || last >= kBlocks))) {
+    core.stop(Check::kBadArgument, [] {
+      return "enableBit must be from 0 to 3, and startAddr and endAddr blocks of the Unified "
+             "Buffer in that order";
+    });
+  }
+  std::vector<WatchedRange>& watched = core.registers.watched;
+  std::erase_if(watched,
+                [&](const WatchedRange& range) { return range.rule.enableBit == rule.enableBit; });
+  if (rule.isEnable)
+    watched.push_back({rule, first * kBlockBytes, (last + 1) * kBlockBytes, core.call.site});
+}
+
 AscendC::TBuffAddr address_of(const Local& tensor) {
   LocalMemory& memory = enter("LocalTensor").memory;
   const int64_t start = static_cast<int>(memory.space_of(tensor)) * kSpaceBytes;
@@ -53,7 +78,7 @@ int32_t& user_tag_of(const char* call, const Local& tensor) {
 }
 
 int32_t keep_shape(const AscendC::ShapeInfo& shape) {
-  std::vector<AscendC::ShapeInfo>& shapes = enter("SetShapeInfo").memory.registers.shapes;
+  std::vector<AscendC::ShapeInfo>& shapes = enter("SetShapeInfo").registers.shapes;
   const auto found = std::ranges::find_if(
       shapes, [&](const AscendC::ShapeInfo& kept) { return is_same_shape(kept, shape); });
   const auto number = static_cast<int32_t>(found - shapes.begin());
@@ -62,7 +87,7 @@ int32_t keep_shape(const AscendC::ShapeInfo& shape) {
 }
 
 AscendC::ShapeInfo kept_shape(int32_t number) {
-  const std::vector<AscendC::ShapeInfo>& shapes = enter("GetShapeInfo").memory.registers.shapes;
+  const std::vector<AscendC::ShapeInfo>& shapes = enter("GetShapeInfo").registers.shapes;
   return number > 0 && number <= std::ssize(shapes) ? shapes[number - 1] : AscendC::ShapeInfo();
 }
 

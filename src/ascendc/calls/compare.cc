@@ -211,7 +211,7 @@ void compare_to_register(Callee callee, const Extent& extent, const Operand& a, 
         mask.origin = source->origin;
       }
     }
-    core.memory.registers.compare_mask = mask;
+    core.registers.compare_mask = mask;
   });
 }
 
@@ -229,8 +229,8 @@ void select_with_register(Callee callee, const Extent& extent, const Operand& ds
   core.require_type("dst", dst.element);
   const Sweep sweep(core, extent, dst.element.bits);
   if (sweep.is_empty()) return;
-  const CompareMask& mask = require_set(core, core.memory.registers.compare_mask,
-                                        "SetCmpMask, or a Compare with no dst,");
+  const CompareMask& mask =
+      require_set(core, core.registers.compare_mask, "SetCmpMask, or a Compare with no dst,");
   if (mode == SELMODE::VSEL_CMPMASK_SPR)
     return select_lanes(
         sweep, dst, a, b, [&](const Chunk&) { return mask.shadowed(); }, false);

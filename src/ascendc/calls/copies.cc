@@ -136,10 +136,8 @@ void copy_in_padded(Core& core, const Place& to, const Place& from, const Padded
   const Padding& padding = copy.padding;
   const int64_t left = padding_bytes(core, "leftPadding", to.element, padding.left);
   const int64_t right = padding_bytes(core, "rightPadding", to.element, padding.right);
-  if (padding.has_value && core.memory.registers.pad_value)
-    core.memory.registers.pad_value = padding.value_bits;
-  std::optional<uint64_t> value =
-      padding.has_value ? padding.value_bits : core.memory.registers.pad_value;
+  if (padding.has_value && core.registers.pad_value) core.registers.pad_value = padding.value_bits;
+  std::optional<uint64_t> value = padding.has_value ? padding.value_bits : core.registers.pad_value;
   if (left + right == 0) value.reset();
   int64_t offset = 0;
   for (int64_t i = 0; i < bursts.count; ++i) {
@@ -212,7 +210,7 @@ void copy_enhanced(const Place& to, const Place& from, const Bursts& bursts,
   copy_whole_blocks(core, to, from, bursts);
 }
 
-void set_pad_value(uint64_t bits) { enter("SetPadValue").memory.registers.pad_value = bits; }
+void set_pad_value(uint64_t bits) { enter("SetPadValue").registers.pad_value = bits; }
 
 void copy_padded(const Place& to, const Place& from, const PaddedCopy& copy, const char* call) {
   Core& core = enter(call);
@@ -261,26 +259,26 @@ void set_atomic(Atomic mode, Element element) {
                                     "SetAtomicMin"};
   Core& core = enter({kSetAtomic, kCalls[static_cast<int>(mode)]});
   if (mode != Atomic::kNone) core.require_type("the type", element);
-  if (mode != Atomic::kNone) core.memory.registers.atomic_operation = mode;
+  if (mode != Atomic::kNone) core.registers.atomic_operation = mode;
   core.atomic = {mode, element, core.call};
 }
 
 void set_atomic_type(const char* call, Element element) {
   Core& core = enter({kSetAtomic, call});
   core.require_type("the type", element);
-  core.atomic = {core.memory.registers.atomic_operation, element, core.call};
+  core.atomic = {core.registers.atomic_operation, element, core.call};
 }
 
 void set_atomic_operation(const char* call, Atomic operation) {
   Core& core = enter({kSetAtomic, call});
-  core.memory.registers.atomic_operation = operation;
+  core.registers.atomic_operation = operation;
   if (core.atomic.mode != Atomic::kNone) core.atomic.mode = operation;
 }
 
 void reset_modes() {
   Core& core = enter("InitSocState");
   core.atomic = {};
-  core.memory.registers.atomic_operation = Atomic::kAdd;
+  core.registers.atomic_operation = Atomic::kAdd;
   core.vector = {};
 }
 

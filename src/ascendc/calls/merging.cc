@@ -149,7 +149,7 @@ void merge(Callee callee, const Operand& dst, const Runs& runs, const AscendC::M
                               : Records{core.memory, dst.element, kSortedRecordBytes, 0};
   const bool stops_early = info.ifExhaustedSuspension;
   core.memory.require_aligned("dst", dst.tensor);
-  core.memory.registers.merged = {};
+  core.registers.merged = {};
   for (int64_t repeat = 0; repeat < info.repeatTimes; ++repeat) {
     const int64_t offset = repeat * sum_of(lengths) * records.bytes;
     RunNumbers starts{};
@@ -159,9 +159,9 @@ void merge(Callee callee, const Operand& dst, const Runs& runs, const AscendC::M
       starts[run] = vector_access(core, kNames[run], moved_on(runs.each[run], offset),
                                   lengths[run] * records.bytes, Use::kRead, kSortedRecordBytes);
     }
-    core.memory.registers.merged =
+    core.registers.merged =
         stops_early ? merge_runs(records, starts, lengths, true, [](int64_t) {}) : lengths;
-    const int64_t bytes = sum_of(core.memory.registers.merged) * records.bytes;
+    const int64_t bytes = sum_of(core.registers.merged) * records.bytes;
     const int64_t to = vector_access(core, "dst", moved_on(dst.tensor, offset), bytes, Use::kWrite,
                                      kSortedRecordBytes);
     for (int run = 0; run < kRunCount; ++run) {
@@ -179,7 +179,7 @@ void merge(Callee callee, const Operand& dst, const Runs& runs, const AscendC::M
   }
 }
 
-int64_t merged_from(int run) { return enter("GetMrgSortResult").memory.registers.merged[run]; }
+int64_t merged_from(int run) { return enter("GetMrgSortResult").registers.merged[run]; }
 
 void sort_proposals(const Operand& dst, const Local& src, int64_t repeat) {
   Core& core = enter(rows::kRpSort16);

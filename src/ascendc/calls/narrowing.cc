@@ -103,7 +103,7 @@ void cast_quantised(Callee callee, const Extent& extent, const Operand& dst, con
   if (uses_table) {
     const int64_t table =
         vector_access(core, "SetDeqScale's tensor",
-                      require_set(core, core.memory.registers.quantisation_table,
+                      require_set(core, core.registers.quantisation_table,
                                   "SetDeqScale with a tensor, unless isVecDeq is false,"),
                       kTableWords * kWordBytes, Use::kRead);
     for (int i = 0; i < kTableWords; ++i)
@@ -111,7 +111,7 @@ void cast_quantised(Callee callee, const Extent& extent, const Operand& dst, con
   } else {
     std::fill_n(
         words, kTableWords,
-        Value{require_set(core, core.memory.registers.quantisation, "SetDeqScale with an offset")});
+        Value{require_set(core, core.registers.quantisation, "SetDeqScale with an offset")});
   }
   Source source(sweep, "src", src);
   check_strides(core, "dst", dst);
@@ -138,14 +138,14 @@ void cast_quantised(Callee callee, const Extent& extent, const Operand& dst, con
   });
 }
 
-void set_quantisation(uint64_t word) { enter("SetDeqScale").memory.registers.quantisation = word; }
+void set_quantisation(uint64_t word) { enter("SetDeqScale").registers.quantisation = word; }
 
 void set_quantisation_table(const Local& table, const uint64_t (&words)[kTableWords]) {
   Core& core = enter(rows::kSetDeqScale);
   if (core.skips_vector_work()) return;
   core.memory.write(vector_access(core, "the tensor", table, sizeof(words), Use::kWrite),
                     sizeof(words), {reinterpret_cast<const std::byte*>(words)});
-  core.memory.registers.quantisation_table = table;
+  core.registers.quantisation_table = table;
 }
 
 }  // namespace foothill::kernel

@@ -153,7 +153,7 @@ uint64_t compact(const Local& dst, const Operand& src, const Compaction& compact
     });
   }
   const int64_t lanes = compaction.counts ? compaction.lanes : lanes_in_repeat(src.element.bits);
-  core.memory.registers.kept = 0;
+  core.registers.kept = 0;
   if (core.skips_vector_work() || lanes == 0) return 0;
   vector_access(core, "src", src.tensor, 0, Use::kRead);
   vector_access(core, "dst", dst, 0, Use::kWrite);
@@ -184,7 +184,7 @@ uint64_t compact(const Local& dst, const Operand& src, const Compaction& compact
                        size, value);
     }
   }
-  core.memory.registers.kept = kept;
+  core.registers.kept = kept;
   if (!pattern.is_scalar) core.cluster.outputs.note_index();
   return kept;
 }

@@ -159,7 +159,7 @@ void reduce_all(Callee callee, Reduction how, const Extent& extent, const Local&
   });
   use_work(core, work, bytes_in(src.element, sweep.repeats() * (with_index ? 2 : 1)));
   put(core, dst, src.element, 0, reducer.value());
-  reducer.leave_in(core.memory.registers);
+  reducer.leave_in(core.registers);
   if (with_index) put(core, dst, src.element, 1, reducer.index());
 }
 
@@ -207,7 +207,7 @@ void reduce_groups(Callee callee, Reduction how, Group group, const Extent& exte
             starts_with_value ? results[i]->second : results[i]->first);
     }
   });
-  if (!overall.is_empty()) overall.leave_in(core.memory.registers);
+  if (!overall.is_empty()) overall.leave_in(core.registers);
 }
 
 void sum_of_xors(const Extent& extent, const Local& dst, const Operand& a, const Operand& b) {

@@ -25,14 +25,14 @@ void load_compare_mask(Callee callee, const Local& src) {
   CompareMask mask = {.origin = from.origin};
   std::memcpy(mask.data, from.data, CompareMask::kBytes);
   if (from.shadow != nullptr) std::memcpy(mask.shadow, from.shadow, CompareMask::kBytes);
-  core.memory.registers.compare_mask = mask;
+  core.registers.compare_mask = mask;
 }
 
 void store_compare_mask(Callee callee, const Local& dst) {
   Core& core = enter(callee);
   if (core.skips_vector_work()) return;
-  const CompareMask& mask = require_set(core, core.memory.registers.compare_mask,
-                                        "SetCmpMask, or a Compare with no dst,");
+  const CompareMask& mask =
+      require_set(core, core.registers.compare_mask, "SetCmpMask, or a Compare with no dst,");
   core.memory.write(vector_access(core, "dst", dst, CompareMask::kBytes, Use::kWrite),
                     CompareMask::kBytes, mask.shadowed());
 }
@@ -41,8 +41,8 @@ Reduced latest_reduction(const char* call, bool is_sum, Element element) {
   Core& core = enter(call);
   if (core.skips_vector_work()) return {};
   const ReductionResult& latest =
-      is_sum ? require_set(core, core.memory.registers.sum, "ReduceSum")
-             : require_set(core, core.memory.registers.extreme, "ReduceMax or ReduceMin");
+      is_sum ? require_set(core, core.registers.sum, "ReduceSum")
+             : require_set(core, core.registers.extreme, "ReduceMax or ReduceMin");
   if (element.bits != 0 && element.bits != latest.element.bits) {
     core.warn(Check::kBadArgument, [&] {
       return text("this reads a {}, but the latest reduction gave a {}", name_of(element.type),
@@ -55,7 +55,7 @@ Reduced latest_reduction(const char* call, bool is_sum, Element element) {
 
 uint64_t latest_kept(const char* call) {
   Core& core = enter(call);
-  return core.skips_vector_work() ? 0 : require_set(core, core.memory.registers.kept, "GatherMask");
+  return core.skips_vector_work() ? 0 : require_set(core, core.registers.kept, "GatherMask");
 }
 
 int64_t counted_by_mask(const char* call) {

@@ -166,7 +166,7 @@ void flush_cache(const char* call, const void* address, int64_t extent) {
   core.poll(reinterpret_cast<uintptr_t>(address));  // It is all that a loop on a raw pointer shows.
 }
 
-int64_t read_ticks() { return ++enter("GetSystemCycle").memory.registers.ticks; }
+int64_t read_ticks() { return ++enter("GetSystemCycle").registers.ticks; }
 
 void read_tiling_data(void* to, const void* data, size_t offset, size_t bytes) {
   Core& core = enter("GET_TILING_DATA");

@@ -15,6 +15,7 @@
 #include "ascendc/core/fiber.h"
 #include "ascendc/core/hazards.h"
 #include "ascendc/core/local_memory.h"
+#include "ascendc/core/registers.h"
 #include "ascendc/core/row.h"
 #include "ascendc/core/spin_watch.h"
 #include "ascendc/language/simulator.h"
@@ -175,6 +176,7 @@ class Core {
   VectorState vector;
   std::shared_ptr<VectorFunctions> vector_functions;  // The 950's, once the kernel uses them.
   AtomicState atomic;
+  CoreRegisters registers;
   CubeState cube;
   std::any tile_scratch;       // Memory for a call that may stop the kernel.
   std::any products;           // What its Matmul objects keep between calls.

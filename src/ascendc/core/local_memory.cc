@@ -41,6 +41,26 @@ int64_t start_of(Space space) { return static_cast<int>(space) * kSpaceBytes; }
 int64_t id_for_placed(TPosition position) { return -1 - static_cast<int>(position); }
 bool is_placed(const Local& tensor) { return tensor.buffer < 0; }
 
+void check_watched(Core& core, const char* operand, int64_t address, int64_t bytes, pipe_t pipe,
+                   Use use) {
+  const bool reads = use == Use::kRead;
+  for (const WatchedRange& range : core.registers.watched) {
+    const AscendC::CheckLocalMemoryIAParam& rule = range.rule;
+    const bool is_forbidden = pipe == PIPE_S   ? (reads ? rule.isScalarRead : rule.isScalarWrite)
+                              : pipe == PIPE_V ? (reads ? rule.isVectorRead : rule.isVectorWrite)
+                                               : (reads ? rule.isMteRead : rule.isMteWrite);
+    const int64_t begin = std::max(address, range.begin);
+    const int64_t end = std::min(address + bytes, range.end);
+    if (!is_forbidden || begin >= end) continue;
+    core.error(Check::kAssertion, [&] {
+      return text(
+          "pipe {} {} {} at bytes [{}, {}) of the Unified Buffer, which CheckLocalMemoryIA at {} "
+          "forbids",
+          name_of(pipe), reads ? "reads" : "writes", operand, begin, end, place_of(range.set_at));
+    });
+  }
+}
+
 std::string note_on_buffer(const char* operand, const Buffer& buffer) {
   const std::string which =
       buffer.place_in_queue < 0
@@ -309,6 +329,7 @@ int64_t LocalMemory::access(const char* operand, const Local& tensor, int64_t of
 
   const int64_t address = tensor.address + offset;
   notice_raw_writes(tensor, address, bytes);
+  check_watched(core_, operand, address, bytes, pipe, use);
   core_.note_access(address, use);
   // What an overrun does to the next buffer has been reported as that.
   const int64_t first = buffer != nullptr ? std::max(address, buffer->begin) : address;

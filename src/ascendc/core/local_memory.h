@@ -9,7 +9,7 @@
 #include "ascendc/core/garbage.h"
 #include "ascendc/core/mapping.h"
 #include "ascendc/core/pipe_order.h"
-#include "ascendc/core/registers.h"
+#include "ascendc/language/operands.h"
 #include "base/interval_map.h"
 
 namespace foothill::ascendc {
@@ -135,8 +135,6 @@ class LocalMemory {
 
   Value value_at(int64_t address, int64_t bytes) const;
   void set_value(int64_t address, int64_t bytes, const Value& value);
-
-  CoreRegisters registers;
 
  private:
   struct History {

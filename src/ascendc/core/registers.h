@@ -27,12 +27,21 @@ struct ReductionResult {
   uint64_t index;
 };
 
+// Bytes of the Unified Buffer that the kernel has asked to be kept from.
+struct WatchedRange {
+  AscendC::CheckLocalMemoryIAParam rule;
+  int64_t begin;
+  int64_t end;
+  Site set_at;
+};
+
 struct CoreRegisters {
   std::optional<uint64_t> pad_value;
   kernel::Atomic atomic_operation = kernel::Atomic::kAdd;  // The mode once a type turns it on.
   std::array<int64_t, 4> merged{};         // The records that the last merge took from each run.
   std::vector<AscendC::ShapeInfo> shapes;  // Those that tensors carry.
   int64_t ticks = 0;
+  std::vector<WatchedRange> watched;
 
   // The vector unit's. Each is empty until a call has set it.
   std::optional<CompareMask> compare_mask;

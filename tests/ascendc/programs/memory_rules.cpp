@@ -92,6 +92,17 @@ CASE(dcci_with_no_such_extent, 1) {
   dcci(nullptr, faulty ? 2 : 1);
 }
 
+CASE(write_to_a_watched_block, 1) {
+  const auto a = k.zeros(32);
+  CheckLocalMemoryIAParam rule;
+  rule.startAddr = 1;
+  rule.endAddr = reinterpret_cast<uint64_t>(a[16].GetPhyAddr()) / 32;
+  rule.isVectorWrite = rule.isEnable = true;
+  CheckLocalMemoryIA(rule);
+  // error assertion: writes dst at bytes \[64, 96\) of the Unified Buffer, which CheckLocalMemoryIA
+  Abs(a[faulty ? 16 : 24], a[8], 8);
+}
+
 CASE(assertion_with_statements, 1) {
   // error assertion: this assertion fails: !faulty
   ASCENDC_ASSERT(!faulty, { KERNEL_LOG(KERNEL_ERROR, "%d blocks", 1); });
