@@ -37,6 +37,14 @@ TEST(TensorsOn950, KeepEveryDigitOfWideIntegers) {
   });
 }
 
+TEST(TensorsOn950, CompareAnyCount) {
+  on_bench([](Bench& bench) {
+    const auto bits = bench.empty<uint8_t>(32);
+    CompareScalar(bits, bench.of<uint8_t>(counting(8)), 2, CMPMODE::GT, 8);
+    EXPECT_EQ(values_of(bits, 1), Numbers{0b1111'1000});
+  });
+}
+
 TEST(TensorsOn950, CastToEightBits) {
   on_bench([](Bench& bench) {
     const auto wide = bench.of<float>(Numbers{1.1, -1.1, 3});

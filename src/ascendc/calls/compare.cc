@@ -167,6 +167,7 @@ void compare(Callee callee, const Extent& extent, const Local& bits, const Opera
   check_compared_type(core, element, mode);
   const Sweep sweep(core, extent, element.bits);
   if (extent.form == Extent::kCount && !sweep.is_empty() &&
+      core.cluster.launch.chip->family != ChipFamily::k950 &&
       bytes_in(element, extent.mask.lanes) % kRepeatBytes != 0) {
     core.warn(Check::kCompareSize, [&] {
       return text(

@@ -144,8 +144,21 @@ void LocalMemory::report_overflow(Space space, int64_t bytes) {
                : lines;
   };
   if (total > kSpaceBytes) core_.stop(Check::kUbOverflow, description);
+  // A shipped kernel takes the part of the 950's buffer that the platform does not report.
+  constexpr int64_t kWholeOn950 = 256 << 10;
+  const KernelLaunch& launch = core_.cluster.launch;
+  const bool has_reserve = space == Space::kUb && launch.chip->family == ChipFamily::k950 &&
+                           launch.unified_buffer_limit == 0;
+  const int64_t limit = has_reserve ? kWholeOn950 : capacity(space);
   // Only the first buffer that does not fit.
-  if (used(space) <= capacity(space)) core_.error(Check::kUbOverflow, description);
+  if (total > limit) {
+    if (used(space) <= limit) core_.error(Check::kUbOverflow, description);
+  } else if (used(space) <= capacity(space)) {
+    core_.warn(Check::kUbOverflow, [&] {
+      return text("{}\nthe rest, up to {}, is thought to be kept for the compiler", description(),
+                  limit);
+    });
+  }
 }
 
 Local LocalMemory::make_buffer(TPosition position, int64_t bytes, int place_in_queue) {

@@ -117,6 +117,18 @@ CASE(interleaved_store_with_a_mask, 1) {
   StoreAlign<float, StoreDist::DIST_INTLV_B32>(to, lanes, lanes, UpdateMask<float>(count));
 }
 
+CASE(buffer_in_the_reserve, 1) {
+  TBuf<> buffer;
+  // warning ub-overflow: the rest, up to 262144, is thought to be kept
+  k.pipe.InitBuffer(buffer, (faulty ? 256 : 248) << 10);
+}
+
+CASE(buffer_past_the_reserve, 1) {
+  TBuf<> buffer;
+  // error ub-overflow: the buffers take 263168
+  k.pipe.InitBuffer(buffer, (faulty ? 257 : 248) << 10);
+}
+
 template <class Body>
 __simt_vf__ void call_body(Body body, float* memory) {
   body(threadIdx.x, memory);
