@@ -11,7 +11,7 @@ namespace {
 template <class Record>
 std::vector<Record> records_in(std::string_view bytes) {
   std::vector<Record> records(bytes.size() / sizeof(Record));
-  std::copy_n(bytes.data(), records.size() * sizeof(Record),
+  std::copy_n(bytes.begin(), records.size() * sizeof(Record),
               reinterpret_cast<char*>(records.data()));
   return records;
 }

@@ -99,16 +99,14 @@ std::set<std::string> PreprocessedCode::files_outside_sdk() const {
     if (origin.is_sdks) continue;
     std::string file;
     for (size_t i = 0; i < origin.file.size(); ++i) {
-      if (origin.file[i] != '\\' || i + 1 == origin.file.size()) {
-        file += origin.file[i];
-      } else if (const std::string_view octal = origin.file.substr(++i, 3); is_word(octal)) {
-        unsigned byte = 0;  // Clang writes each byte outside ASCII so.
-        std::from_chars(octal.data(), octal.data() + octal.size(), byte, 8);
-        file += static_cast<char>(byte);
+      const bool is_escaped = origin.file[i] == '\\' && i + 1 < origin.file.size();
+      if (is_escaped) ++i;
+      // Clang writes each byte outside ASCII as three octal digits.
+      const std::string_view octal = origin.file.substr(i, is_escaped ? 3 : 0);
+      auto byte = static_cast<unsigned char>(origin.file[i]);
+      if (std::from_chars(octal.data(), octal.data() + octal.size(), byte, 8).ec == std::errc())
         i += octal.size() - 1;
-      } else {
-        file += origin.file[i];
-      }
+      file += static_cast<char>(byte);
     }
     files.insert(file);
   }
