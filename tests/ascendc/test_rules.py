@@ -12,10 +12,8 @@ from support.runner import ROOT
 FOLDER = Path(__file__).parent / "programs"
 SOURCES = sorted(path.name for path in FOLDER.glob("*.cpp"))
 HOST_CHECKS = {"tiling-failure", "output-shape", "needs-contiguous", "override-signature"}
-BUILD_CHECKS = {"dropped-launch"}  # test_core_builds.py has its cases.
-RESERVED = {
-    "device-compiler",
-}
+# test_core_builds.py and test_device_compiler.py have the cases of these.
+BUILD_CHECKS = {"dropped-launch", "device-compiler"}
 
 CASES = {name: case for source in SOURCES for name, case in expectations(FOLDER / source).items()}
 if platform.machine() != "x86_64":
@@ -50,7 +48,7 @@ def one_case_for_each_check():
 
 def test_every_check_has_a_case_and_a_row_in_the_manual():
     names = check_names(ROOT)
-    names = set(names[: names.index("host-access")]) - RESERVED
+    names = set(names[: names.index("host-access")])
     assert set(one_case_for_each_check()) == names - HOST_CHECKS - BUILD_CHECKS
     manual = "".join(page.read_text() for page in (ROOT / "docs/ascendc").glob("*.md"))
     assert [name for name in names if not re.search(rf"`\[?{name}\]?`", manual)] == []
