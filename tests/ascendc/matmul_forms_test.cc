@@ -190,6 +190,15 @@ TEST(MatmulForms, QuantisedResultsAreScaledShiftedAndSaturated) {
   EXPECT_EQ(bytes.values(), table(kRows, kColumns, [](int r, int c) {
               return std::clamp(std::rint(dot_at(r, c) * 0.5 * c) + 20 - c, -128., 127.);
             }));
+
+  // As in Fixpipe, a sum that is scaled beyond nine bits is held there before the offset.
+  with_product<Matmul<Global<half>, Global<half>, Global<int8_t>, Global<float>>>(
+      &tiling, [&](auto& product, Locals& /*locals*/) {
+        product.SetQuantScalar(quantiser(512, -200));
+        product.IterateAll(bytes.tensor());
+      });
+  EXPECT_EQ(bytes.values(),
+            table(kRows, kColumns, [](int r, int c) { return dot_at(r, c) > 0 ? 55 : -128; }));
 }
 
 TEST(MatmulForms, FourBitFactorsLieTwoToAByte) {

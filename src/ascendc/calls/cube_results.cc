@@ -1,10 +1,10 @@
 // Fixpipe and the copies out of L0C, which convert each sum on its way.
-#include <bit>
-#include <cmath>
+#include <algorithm>
 
 #include "ascendc/calls/copies.h"
 #include "ascendc/calls/cube_copies.h"
 #include "ascendc/calls/cube_operand.h"
+#include "ascendc/calls/quantisation.h"
 #include "base/arithmetic.h"
 
 namespace foothill::kernel::cube {
@@ -59,15 +59,9 @@ struct SumConversion {
   Scaling scaling = Scaling::kNone;
   const Staged* scales = nullptr;  // One word, or one for each column.
 
-  // A word has a float with 10 fraction bits, a signed offset of 9 bits at bit 37, and at bit 46
-  // whether a byte is signed.
-  float scaled(float sum, uint64_t word) const {
-    const float value = sum * std::bit_cast<float>(static_cast<uint32_t>(word) & 0xFFFFE000U);
-    if (to.bits != 8) return value;
-    const auto offset = static_cast<float>((bit_field(word, 37, 9) ^ 256) - 256);
-    const float lowest = bit_field(word, 46, 1) != 0 ? -128 : 0;
-    return std::clamp(std::clamp(std::nearbyint(value), -256.0F, 255.0F) + offset, lowest,
-                      lowest + 255);
+  float scaled(float sum, QuantisationWord word) const {
+    const float value = sum * word.cube_scale();
+    return to.bits == 8 ? static_cast<float>(word.to_byte(value, word.is_signed())) : value;
   }
 
   // `count` sums, up to 16, of which the first is in `column`.
@@ -81,7 +75,7 @@ struct SumConversion {
       for (int64_t i = 0; i < count; ++i) {
         if (rectifies && values[i] < 0) values[i] = 0;
         if (scaling != Scaling::kNone)
-          values[i] = scaled(values[i], lane_at(scales->data(0), scale_of(i), 64));
+          values[i] = scaled(values[i], {lane_at(scales->data(0), scale_of(i), 64)});
       }
       encode(to, values, count, target);
     };
@@ -126,8 +120,8 @@ SumConversion checked_conversion(Core& core, const Place& to, const Place& from,
   } else {
     set_lane(staged.data(0), 0, 64, params.deqScalar);
   }
-  const bool is_signed = bit_field(lane_at(staged.data(0), 0, 64), 46, 1) != 0;
-  if (to.element.bits == 8 && is_signed != (to.element.type == Type::kInt8)) {
+  const bool is_signed = words > 0 && QuantisationWord{lane_at(staged.data(0), 0, 64)}.is_signed();
+  if (words > 0 && to.element.bits == 8 && is_signed != (to.element.type == Type::kInt8)) {
     core.warn(Check::kBadArgument, [&] {
       return text("dst is {}, but bit 46 of the scale is thought to make the results {}",
                   name_of(to.element.type), is_signed ? "signed" : "unsigned");

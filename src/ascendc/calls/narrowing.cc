@@ -3,12 +3,11 @@
 #include "ascendc/language/narrowing.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <functional>
 
 #include "ascendc/calls/formulas.h"
 #include "ascendc/calls/lanes.h"
+#include "ascendc/calls/quantisation.h"
 
 namespace AscendC::foothill_rows {
 
@@ -44,13 +43,8 @@ void require_narrower(Core& core, Element dst, Element source) {
                     false);
 }
 
-// The product is held to nine bits before the offset is added.
-uint64_t quantised(int16_t value, uint64_t word) {
-  const float product = std::nearbyint(value * std::bit_cast<float>(static_cast<uint32_t>(word)));
-  const int offset = (static_cast<int>(word >> 37 & 0x1FF) ^ 0x100) - 0x100;
-  const int sum =
-      (std::isnan(product) ? 0 : static_cast<int>(std::clamp(product, -256.0F, 255.0F))) + offset;
-  return (word >> 46 & 1) != 0 ? std::clamp(sum, -128, 127) : std::clamp(sum, 0, 255);
+uint64_t quantised(int16_t value, QuantisationWord word) {
+  return word.to_byte(value * word.scale(), word.is_signed());
 }
 
 }  // namespace
@@ -122,7 +116,7 @@ void cast_quantised(Callee callee, const Extent& extent, const Operand& dst, con
     for (int lane = 0; lane < chunk.lanes; ++lane) {
       const Value& word = words[lane % kTableWords];
       const bool is_garbage = from.shadow != nullptr && lane_at(from.shadow, lane, 16) != 0;
-      results[lane] = {quantised(static_cast<int16_t>(lane_at(from.data, lane, 16)), word.bits),
+      results[lane] = {quantised(static_cast<int16_t>(lane_at(from.data, lane, 16)), {word.bits}),
                        is_garbage || word.is_garbage, is_garbage ? from.origin : word.origin};
     }
     for (int lane = 0; lane < chunk.lanes; ++lane) {

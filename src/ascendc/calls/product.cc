@@ -1,11 +1,10 @@
 #include "ascendc/calls/product.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <tuple>
 #include <utility>
 
+#include "ascendc/calls/quantisation.h"
 #include "ascendc/core/rounding.h"
 #include "base/arithmetic.h"
 
@@ -237,15 +236,10 @@ void add_products(const Inputs<Number>& in, int64_t row, int64_t first, int64_t 
   }
 }
 
-// A word has a scale in bits 13 to 31, as a float has them, and a signed offset in bits 37 to 45.
-double quantised(double sum, uint64_t word, Type type) {
-  const float scaled =
-      static_cast<float>(sum) * std::bit_cast<float>(static_cast<uint32_t>(word) & 0xFFFFE000U);
-  if (is_real(type)) return scaled;
-  if (std::isnan(scaled)) return 0;
-  const auto offset = static_cast<double>(static_cast<int64_t>(word << 18) >> 55);
-  const double lowest = type == Type::kInt8 ? -128 : 0;
-  return std::clamp(std::nearbyint(double{scaled}) + offset, lowest, lowest + 255);
+// C's type decides whether a byte is signed.
+double quantised(double sum, QuantisationWord word, Type type) {
+  const float scaled = static_cast<float>(sum) * word.cube_scale();
+  return is_real(type) ? double{scaled} : word.to_byte(scaled, type == Type::kInt8);
 }
 
 // Stores `window` of C. sums_of(row, first, count) gives a run of its sums.
@@ -275,9 +269,11 @@ void store(Core& core, const MatmulState& state, const Window& window, const Mat
     std::byte shadow[kPieceLanes * 4];
     Shadowed result = {data};
     for (int64_t i = 0; i < count; ++i) {
-      const double value = state.has_quantiser
-                               ? quantised(sums[i].value, words.values[first + i], element.type)
-                               : sums[i].value;
+      const double value =
+          state.has_quantiser
+              ? quantised(sums[i].value, {static_cast<uint64_t>(words.values[first + i])},
+                          element.type)
+              : sums[i].value;
       set_lane(data, i, element.bits,
                is_real(element.type) ? encoded(element, static_cast<float>(value))
                                      : encoded(element, static_cast<int64_t>(value)));
