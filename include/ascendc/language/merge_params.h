@@ -26,12 +26,13 @@ struct MrgSort4Info {
 
 namespace foothill::kernel {
 
-struct Runs {
+struct SortedRuns {
   Local each[4];
 };
 
 #pragma GCC visibility push(default)
-void merge(Callee callee, const Operand& dst, const Runs& runs, const AscendC::MrgSort4Info& info);
+void merge(Callee callee, const Operand& dst, const SortedRuns& runs,
+           const AscendC::MrgSort4Info& info);
 int64_t merged_from(int run);
 void sort_proposals(const Operand& dst, const Local& src, int64_t repeat);
 // ProposalConcat moves values into one field of each proposal, and ProposalExtract out of it.

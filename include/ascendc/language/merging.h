@@ -29,7 +29,7 @@ struct MrgSortSrcList {
 namespace foothill::kernel {
 
 template <class T>
-FOOTHILL_INLINE Runs runs_of(const AscendC::MrgSortSrcList<T>& list) {
+FOOTHILL_INLINE SortedRuns runs_of(const AscendC::MrgSortSrcList<T>& list) {
   return {{local_of(list.src1), local_of(list.src2), local_of(list.src3), local_of(list.src4)}};
 }
 

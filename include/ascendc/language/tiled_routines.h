@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/kernel_tiling/kernel_tiling.h"
+#include "ascendc/language/routine_forms.h"
 #include "ascendc/language/rows.h"
 #include "ascendc/language/tensors.h"
 
@@ -35,19 +36,17 @@ struct PaddedRows {
 
 }  // namespace foothill::kernel
 
-#define FOOTHILL_SPREAD(...) __VA_ARGS__
-
 // Defines a routine twice: with a scratch tensor between the parameters `before` and `after`, and
 // without one. The statements see either as `scratch`.
-#define FOOTHILL_TILED_ROUTINE(head, Name, before, after, ...)                       \
-  template <FOOTHILL_SPREAD head>                                                    \
-  FOOTHILL_INLINE void Name(FOOTHILL_SPREAD before, FOOTHILL_SPREAD after) {         \
-    const fhk::Scratch scratch;                                                      \
-    __VA_ARGS__;                                                                     \
-  }                                                                                  \
-  template <FOOTHILL_SPREAD head>                                                    \
-  FOOTHILL_INLINE void Name(FOOTHILL_SPREAD before, const LocalTensor<uint8_t>& tmp, \
-                            FOOTHILL_SPREAD after) {                                 \
-    const fhk::Scratch scratch = {true, fhk::local_of(tmp)};                         \
-    __VA_ARGS__;                                                                     \
+#define FOOTHILL_TILED_ROUTINE(head, Name, before, after, ...)                      \
+  template <FOOTHILL_ITEMS head>                                                    \
+  FOOTHILL_INLINE void Name(FOOTHILL_ITEMS before, FOOTHILL_ITEMS after) {          \
+    const fhk::Scratch scratch;                                                     \
+    __VA_ARGS__;                                                                    \
+  }                                                                                 \
+  template <FOOTHILL_ITEMS head>                                                    \
+  FOOTHILL_INLINE void Name(FOOTHILL_ITEMS before, const LocalTensor<uint8_t>& tmp, \
+                            FOOTHILL_ITEMS after) {                                 \
+    const fhk::Scratch scratch = {true, fhk::local_of(tmp)};                        \
+    __VA_ARGS__;                                                                    \
   }

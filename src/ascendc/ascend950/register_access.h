@@ -19,12 +19,6 @@ constexpr int lane_bits(const Lanes& lanes) {
 }
 constexpr int size_of(const Lanes& lanes) { return lanes.count * lane_bits(lanes) / 8; }
 
-// A result is garbage if what it depends on is.
-constexpr Value depending(Value result, const Value& on) {
-  if (on.is_garbage && !result.is_garbage) return {result.bits, true, on.origin};
-  return result;
-}
-
 // A register or a scalar. An absent operand reads as 0.
 class LaneReader {
  public:

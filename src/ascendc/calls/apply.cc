@@ -11,8 +11,6 @@ using namespace ascendc;
 
 namespace {
 
-bool is_given(const Operand& operand) { return operand.element.bits != 0; }
-
 const char* name_of_first(const Operand& second) {
   return is_given(second) && !second.is_scalar ? "src0" : "src";
 }

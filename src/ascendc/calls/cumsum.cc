@@ -40,7 +40,7 @@ void running_sums(const Local& dst, const Local* last_row, const Operand& src, M
       const Value value = from.at(row, column);
       sum += from.number(value);
       result.bits = encoded(element, sum);
-      taint(result, value);
+      result = depending(result, value);
       to.put(row, column, result);
     }
   }

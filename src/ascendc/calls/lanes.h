@@ -15,6 +15,8 @@ constexpr int kMostChunkLanes = 1024;
 constexpr int kMostRepeatLanes = 128;
 constexpr Element kBit = {Type::kBool, 1};
 
+inline bool is_given(const Operand& operand) { return operand.element.bits != 0; }
+
 constexpr int lanes_in_repeat(int bits) {
   return std::min<int>(kMostRepeatLanes, kRepeatBytes * 8 / bits);
 }

@@ -23,9 +23,4 @@ class LocalGrid {
   std::optional<Value> scalar_;
 };
 
-// `into` becomes garbage if `from` is.
-inline void taint(Value& into, const Value& from) {
-  if (from.is_garbage && !into.is_garbage) into = {into.bits, true, from.origin};
-}
-
 }  // namespace foothill::ascendc

@@ -138,7 +138,8 @@ int64_t proposals_in(Core& core, Element element, int64_t repeat) {
 
 }  // namespace
 
-void merge(Callee callee, const Operand& dst, const Runs& runs, const AscendC::MrgSort4Info& info) {
+void merge(Callee callee, const Operand& dst, const SortedRuns& runs,
+           const AscendC::MrgSort4Info& info) {
   Core& core = enter(callee);
   require_key_type(core, dst.element);
   check_repeat(core, info.repeatTimes);

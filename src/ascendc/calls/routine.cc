@@ -51,14 +51,15 @@ std::span<Traced> Routine::room_for(int64_t count) { return rooms_.numbers.empla
 
 std::span<Value> Routine::read_bits(const char* name, const Operand& operand, int64_t count) {
   if (!is_given(operand)) return {};
-  const std::span<Value> values = room_for_bits(count);
   if (operand.is_scalar) {
+    const std::span<Value> values = room_for_bits(count);
     std::ranges::fill(values, core_.scalar(operand.element, operand.scalar_bits));
     return values;
   }
   const int64_t size = bytes_in(operand.element, 1);
   require(size <= 8, [&] { return text("{} must have a number type", name); });
   const int64_t address = vector_access(core_, name, operand.tensor, count * size, Use::kRead);
+  const std::span<Value> values = room_for_bits(count);
   for (int64_t i = 0; i < count; ++i) values[i] = core_.memory.value_at(address + i * size, size);
   return values;
 }

@@ -33,8 +33,6 @@ Traced sum_over(int64_t count, const Term& term) {
   return sum;
 }
 
-inline bool is_given(const Operand& operand) { return operand.element.bits != 0; }
-
 // The core owns every span that this gives, until its next routine.
 class Routine {
  public:

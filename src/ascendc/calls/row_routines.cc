@@ -53,11 +53,6 @@ void check_top_k(Core& core, const Routine& routine, const TopKCall& call, const
   }
 }
 
-// The choice is garbage if what decided it is.
-Value decided_by(const Value& decider, Value choice) {
-  return decider.is_garbage ? Value{choice.bits, true, decider.origin} : choice;
-}
-
 // Where an element lies in a matrix of the format NZ with this many rows.
 int64_t place_in_nz(int64_t rows, int64_t row, int64_t column) {
   return (column / kFractalSide * rows + row) * kFractalSide + column % kFractalSide;
@@ -105,10 +100,11 @@ void top_k(const TopKCall& call, const PaddedRows& tiled, int64_t tiled_mode,
     const auto garbage = std::ranges::find_if(row, &Value::is_garbage);
     const Value decider = garbage != row.end() ? *garbage : Value();
     for (int64_t i = 0; i < call.k; ++i) {
-      values[r * pitch_of(call.values) + i] = decided_by(decider, row[order[i]]);
-      indices[r * pitch_of(call.indices) + i] = decided_by(
-          decider, src_indices.empty() ? Value{static_cast<uint64_t>(order[i])}
-                                       : src_indices[(is_small ? r * shape.pitch : 0) + order[i]]);
+      values[r * pitch_of(call.values) + i] = depending(row[order[i]], decider);
+      indices[r * pitch_of(call.indices) + i] =
+          depending(src_indices.empty() ? Value{static_cast<uint64_t>(order[i])}
+                                        : src_indices[(is_small ? r * shape.pitch : 0) + order[i]],
+                    decider);
     }
   }
   routine.use(scratch);
@@ -177,7 +173,7 @@ void select_by_bytes(Callee callee, const Operand& dst, const Operand& if_clear,
   const std::span<Value> others = routine.read_bits("src1", if_set, count);
   for (int64_t i = 0; i < count; ++i) {
     const Value& flag = mask[i / shape.columns * shape.mask_pitch + i % shape.columns];
-    results[i] = decided_by(flag, flag.bits != 0 ? others[i] : results[i]);
+    results[i] = depending(flag.bits != 0 ? others[i] : results[i], flag);
   }
   routine.use(scratch);
   routine.check_overlap(dst, "src0", if_clear, count);

@@ -46,7 +46,7 @@ class SpreadFactor {
 
   float take(int64_t row, int64_t column, Value& result) const {
     const Value value = grid_.at(row / rows_each_, column / columns_each_);
-    taint(result, value);
+    result = depending(result, value);
     return is_packed_ ? std::bit_cast<float>(static_cast<uint32_t>(value.bits))
                       : grid_.number(value);
   }

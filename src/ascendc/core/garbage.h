@@ -81,4 +81,10 @@ struct Value {
   OriginId origin = 0;
 };
 
+// A result is garbage if what it depends on is.
+constexpr Value depending(Value result, const Value& on) {
+  if (on.is_garbage && !result.is_garbage) return {result.bits, true, on.origin};
+  return result;
+}
+
 }  // namespace foothill::ascendc
