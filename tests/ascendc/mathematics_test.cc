@@ -136,6 +136,7 @@ TEST(Mathematics, HalfIsRoundedOnce) {
 TEST(Mathematics, ApproximateCallsAreExactAndSaySo) {
   Numbers roots;
   Numbers inverses;
+  Numbers from_built_ins;
   const auto kernel = [&] {
     Locals locals;
     const auto a = locals.of<float>(Numbers{0.25, 16});
@@ -144,12 +145,17 @@ TEST(Mathematics, ApproximateCallsAreExactAndSaySo) {
     roots = values_of(c);
     Reciprocal(c, a, 2);
     inverses = values_of(c);
+    set_vector_mask(0, 3);
+    vrsqrt(c.GetPhyAddr(), a.GetPhyAddr(), 1, 1, 1, 8, 8);
+    vrec(c.GetPhyAddr(), c.GetPhyAddr(), 1, 1, 1, 8, 8);
+    from_built_ins = values_of(c);
   };
   testing::internal::CaptureStderr();
   ICPU_RUN_KF(kernel, 1);
   EXPECT_NE(testing::internal::GetCapturedStderr().find("[approximation]"), std::string::npos);
   EXPECT_EQ(roots, (Numbers{2, 0.25}));
   EXPECT_EQ(inverses, (Numbers{4, 0.0625}));
+  EXPECT_EQ(from_built_ins, (Numbers{0.5, 4}));
 }
 
 #undef CHECK_ON

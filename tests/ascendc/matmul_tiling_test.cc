@@ -61,6 +61,9 @@ TEST(MatmulTiling, BatchLayoutsReachTheTiling) {
   EXPECT_EQ(std::vector({t.BatchNum, t.ALayoutInfoB, t.ALayoutInfoD, t.BLayoutInfoS, t.CLayoutInfoG,
                          t.CLayoutInfoS2, t.iterateOrder}),
             std::vector({6, 6, 22, 48, 3, 48, 1}));
+  api.SetBLayout(2, 24, 1, 1, 22);
+  ASSERT_EQ(api.GetTiling(t), 0);
+  EXPECT_EQ(t.BLayoutInfoS, 24);
   api.SetALayout(1, 0, 1, 1, 1);
   EXPECT_EQ(api.GetTiling(t), -1);
 }

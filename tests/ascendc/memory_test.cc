@@ -215,5 +215,40 @@ TEST(Memory, AnAtomicModeHasATypeAndAnOperation) {
   EXPECT_EQ(y.values(), numbers(32, [](int i) { return Numbers{5, 2, 5, 3}[i / 8]; }));
 }
 
+TEST(Memory, EachAtomicBuiltInNamesItsType) {
+  const auto combined = [](auto zero, void (*set_type)(), void (*set_operation)()) {
+    using T = decltype(zero);
+    const GlobalArray<T> y(numbers(32 / sizeof(T), [](int i) { return i == 0 ? -2 : 7; }));
+    on_cores(1, [&] {
+      Locals locals;
+      T* const three = locals.filled<T>(32 / sizeof(T), 3).GetPhyAddr();
+      set_type();
+      set_operation();
+      copy_ubuf_to_gm(y.data(), three, 0, 1, 1, 0, 0);
+      DisableDmaAtomic();
+    });
+    return Numbers{y.values()[0], y.values()[1]};
+  };
+  EXPECT_EQ(combined(int16_t{}, set_atomic_s16, set_atomic_max), (Numbers{3, 7}));
+  EXPECT_EQ(combined(int32_t{}, set_atomic_s32, set_atomic_add), (Numbers{1, 10}));
+  EXPECT_EQ(combined(half{}, set_atomic_f16, set_atomic_max), (Numbers{3, 7}));
+  EXPECT_EQ(combined(bfloat16_t{}, set_atomic_bf16, set_atomic_add), (Numbers{1, 10}));
+}
+
+TEST(Memory, PaddedBuiltInCopiesPadByTheWidthInTheirName) {
+  const GlobalArray<uint8_t> x(counting(4, 1));
+  const GlobalArray<uint8_t> y(12);
+  on_cores(1, [&] {
+    void* const second = reinterpret_cast<void*>(32);
+    set_mov_pad_val(9);
+    copy_gm_to_ubuf_align_b8(static_cast<void*>(nullptr), x.data(), 0, 1, 3, 1, 0, 0, 0);
+    copy_gm_to_ubuf_align_b32(second, x.data(), 0, 1, 4, 1, 0, 0, 0);
+    PipeBarrier<PIPE_ALL>();
+    copy_ubuf_to_gm_align_b16(y.data(), static_cast<void*>(nullptr), 0, 1, 4, 0, 0, 0, 0);
+    copy_ubuf_to_gm_align_b32(y.data() + 4, second, 0, 1, 8, 0, 0, 0, 0);
+  });
+  EXPECT_EQ(y.values(), (Numbers{9, 1, 2, 3, 9, 0, 0, 0, 1, 2, 3, 4}));
+}
+
 }  // namespace
 }  // namespace foothill::test

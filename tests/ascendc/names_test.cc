@@ -24,6 +24,11 @@ static_assert(Std::min(3, int64_t{-2}) == -2 && Std::max(3U, 7U) == 7);
 static_assert(Std::is_same_v<decltype(CeilDivision(5U, 2)), int32_t>);
 
 static_assert(NumericLimits<half>::Lowest() == -65504 && NumericLimits<int8_t>::Max() == 127);
+static_assert(NumericLimits<half>::DeNormMin() == 0x1p-24F);
+static_assert(NumericLimits<float>::Infinity() == INFINITY);
+static_assert(NumericLimits<float>::NegativeInfinity() == -INFINITY);
+static_assert(GetUBSizeInBytes() == 192 * 1024 && AscendCUtils::GetC0Size() == 32);
+static_assert(AscendCUtils::GetDefaultBlockNum() == 8 && Std::ceil_division(9, 4) == 3);
 
 TEST(Names, SizesRoundAsRealNumbersDo) {
   for (int value = 0; value < 40; ++value) {
@@ -121,6 +126,7 @@ TEST(Names, BitsAreFoundAndCounted) {
     const size_t change = bits.find_first_not_of(bits[0]);
     EXPECT_EQ(CountBitsCntSameAsSignBit(word),
               change == std::string::npos ? -1 : static_cast<int>(change) - 1);
+    EXPECT_EQ(GetSFFValue<1>(word), lowest('1')) << bits;
     EXPECT_EQ(sbitset1(word, trial % 64), std::bitset<64>(word).set(trial % 64).to_ullong());
     EXPECT_EQ(sbitset0(word, trial % 64), std::bitset<64>(word).reset(trial % 64).to_ullong());
   }

@@ -50,6 +50,8 @@ void check_arithmetic() {
     EXPECT_LANES(AbsSub(dst, a, b, on), std::abs(x - y));
     EXPECT_LANES(MulAddDst(dst, a, b, on), x * y + 3);
     EXPECT_LANES(FusedMulDstAdd(dst, a, b, on), 3 * x + y);
+    EXPECT_LANES(FusedAbsSub(dst, a, b, on), std::abs(x - y));
+    EXPECT_LANES(MulDstAdd(dst, a, b, on), 3 * x + y);
     EXPECT_LANES(Adds(dst, a, 2, on), x + 2);
     EXPECT_LANES(Muls(dst, a, -2, on), x * -2);
     EXPECT_LANES(Maxs(dst, a, 1, on), x > 1 ? x : 1);
@@ -102,6 +104,7 @@ TEST(RegisterArithmetic, TranscendentalsAreAsAccurateAsFloat) {
     Log10(dst, a, all), expect(std::log10);
     Sqrt(dst, a, all), expect(std::sqrt);
     ExpSub(dst, a, one, all), expect([](double x) { return std::exp(x - 1); });
+    FusedExpSub(dst, one, a, all), expect([](double x) { return std::exp(1 - x); });
     const auto pairs = bench.holding<half>(numbers(128, [&](int i) { return i % 2 * xs[i / 2]; }));
     ExpSub<float, half, RegLayout::ONE>(dst, pairs, bench.holding<half>(Numbers(128, 2)),
                                         CreateMask<half>());
@@ -151,6 +154,11 @@ TEST(RegisterArithmetic, CarriesAndLongProducts) {
     EXPECT_EQ(bench.read(low), numbers(64, [&](int i) { return (x(i) + y(i) + 1) & UINT32_MAX; }));
     EXPECT_EQ(bench.read_mask<float>(carry),
               numbers(64, [&](int i) { return (x(i) + y(i) + 1) >> 32; }));
+    AddCarryOut(carry, low, a, b, all);
+    EXPECT_EQ(bench.read_mask<float>(carry),
+              numbers(64, [&](int i) { return (x(i) + y(i)) >> 32; }));
+    SubCarryOut(carry, low, b, a, all);
+    EXPECT_EQ(bench.read_mask<float>(carry), numbers(64, [&](int i) { return y(i) >= x(i); }));
     Sub(carry, low, a, b, all);
     EXPECT_EQ(bench.read(low), numbers(64, [&](int i) { return (x(i) - y(i)) & UINT32_MAX; }));
     EXPECT_EQ(bench.read_mask<float>(carry), numbers(64, [&](int i) { return x(i) >= y(i); }));
@@ -189,6 +197,8 @@ TEST(RegisterArithmetic, Reduces) {
     EXPECT_EQ(bench.read(dst), sums(64));
     ReduceDataBlock<ReduceType::SUM>(dst, a, on);
     EXPECT_EQ(bench.read(dst), sums(8));
+    ReduceSumWithDataBlock(dst, a, on);
+    EXPECT_EQ(bench.read(dst), sums(8));
     PairReduceElem(dst, a, on);
     EXPECT_EQ(bench.read(dst), sums(2));
 
@@ -200,6 +210,10 @@ TEST(RegisterArithmetic, Reduces) {
     ReduceMaxWithDataBlock(found, whole, CreateMask<float, MaskPattern::VL16>());
     EXPECT_EQ(bench.read(found), numbers(64, [](int i) {
                 return i == 0 ? 12 : i == 1 ? 17 : i < 8 ? INT32_MIN : 0;
+              }));
+    ReduceMinWithDataBlock(found, whole, CreateMask<float, MaskPattern::VL16>());
+    EXPECT_EQ(bench.read(found), numbers(64, [](int i) {
+                return i < 2 ? 5 : i < 8 ? INT32_MAX : 0;
               }));
     ReduceSum(found, bench.holding<int16_t>(Numbers(128, -30000)), CreateMask<half>());
     EXPECT_EQ(bench.read(found)[0], 128 * -30000);
@@ -240,6 +254,8 @@ TEST(RegisterCast, PlacesNarrowLanesByTheLayout) {
     RegTensor<half> scaled;
     MulsCast<half, float, float, RegLayout::ONE>(scaled, wide, 2.0F, all);
     EXPECT_EQ(bench.read(scaled), numbers(128, [](int i) { return i % 2 * 2 * i; }));
+    FusedMulsCast(scaled, wide, 2.0F, all);
+    EXPECT_EQ(bench.read(scaled), numbers(128, [](int i) { return i % 2 == 0 ? 2 * i + 2 : 0; }));
 
     RegTensor<int64_t, RegTraitNumTwo> pair;
     Cast<int64_t, float, kTrait<RegLayout::ZERO>>(pair, wide, all);

@@ -570,5 +570,42 @@ TEST(RoutineTilings, BadArgumentsClearTheResults) {
   EXPECT_EQ(groups.c, 0U);
 }
 
+TEST(RoutineTilings, TheLeastScratchIsForOneRowAndTheMostForAll) {
+  const auto& chip = *platform_ascendc::PlatformAscendCManager::GetInstance();
+  const ge::Shape matrix({6, 32});
+  const ge::Shape batch({2, 3, 32});
+  uint32_t most = 0, least = 0;
+  const auto expect = [&](uint32_t rows) {
+    EXPECT_GE(least, 32 * sizeof(float));
+    EXPECT_EQ(most, rows * least);
+    most = least = 0;
+  };
+  GetLayerNormMaxMinTmpSize(batch, 2, false, most, least), expect(6);
+  GetLayerNormMaxMinTmpSize(matrix, 2, false, true, false, most, least), expect(6);
+  GetNormalizeMaxMinTmpSize(matrix, 4, 2, false, true, false, most, least), expect(6);
+  GetDeepNormMaxMinTmpSize(batch, 2, false, false, most, least), expect(6);
+  GetBatchNormMaxMinTmpSize(batch, batch, 2, false, most, least), expect(3 * 32 / 8);
+  GetGroupNormMaxMinTmpSize(ge::Shape({2, 4, 2, 8}), 2, false, 2, most, least), expect(4);
+  GetTopKMaxMinTmpSize(chip, 32, 6, false, false, TopKMode::TOPK_NORMAL, true, 2, most, least),
+      expect(6);
+  GetPadMaxMinTmpSize(matrix, 2, most, least), expect(6);
+  GetUnPadMaxMinTmpSize(chip, matrix, 2, most, least), expect(6);
+  GetConfusionTransposeMaxMinTmpSize(matrix, 2, 7, most, least), expect(6);
+  GetSelectWithBytesMaskMaxMinTmpSize(matrix, matrix, 2, matrix, 1, false, most, least), expect(6);
+  most = GetSelectWithBytesMaskMaxTmpSize(matrix, matrix, 2, matrix, 1, false);
+  least = GetSelectWithBytesMaskMinTmpSize(matrix, matrix, 2, matrix, 1, false);
+  expect(6);
+}
+
+TEST(RoutineTilings, ABasicBlockHasRowsInEightsAndColumnsInSixtyFours) {
+  optiling::SoftMaxTiling tiling;
+  SoftMaxFlashTilingFunc(ge::Shape({16, 128}), 2, 1 << 16, tiling);
+  EXPECT_TRUE(IsBasicBlockInSoftMax(tiling));
+  SoftMaxGradTilingFunc(ge::Shape({12, 128}), 2, 1 << 16, tiling);
+  EXPECT_FALSE(IsBasicBlockInSoftMax(tiling));
+  SoftMaxGradTilingFunc(ge::Shape({16, 96}), 2, 1 << 16, tiling);
+  EXPECT_FALSE(IsBasicBlockInSoftMax(tiling));
+}
+
 }  // namespace
 }  // namespace foothill::test

@@ -40,5 +40,24 @@ TEST(ScratchSizes, RunFromARepeatToTheSourcesSize) {
   EXPECT_EQ(std::pair(most, least), std::pair(1U, 0U));
 }
 
+TEST(ScratchSizes, TakeEachRoutinesOwnArguments) {
+  const auto& chip = *platform_ascendc::PlatformAscendCManager::GetInstance();
+  const ge::Shape shape({10, 100});
+  uint32_t most = 0;
+  uint32_t least = 0;
+#define EXPECT_MOST(bytes, function, ...)          \
+  EXPECT_TRUE(function(__VA_ARGS__, most, least)); \
+  EXPECT_EQ(most, bytes##U) << #function
+  EXPECT_MOST(2048, GetSiluTmpSize, shape, 2, false);
+  EXPECT_MOST(4096, GetSwishTmpSize, shape, 4, false);
+  EXPECT_MOST(2048, GetRoundMaxMinTmpSize, chip, shape, 2, false);
+  EXPECT_MOST(4096, GetCumSumMaxMinTmpSize, shape, 4, true, false);
+  EXPECT_MOST(2048, GetBroadCastMaxMinTmpSize, chip, ge::Shape({1, 100}), shape, 2, false);
+  EXPECT_MOST(512, GetSumMaxMinTmpSize, 100, 4, false);
+#undef EXPECT_MOST
+  GetArithProgressionMaxMinTmpSize(most, least);
+  EXPECT_EQ(most, 256U);
+}
+
 }  // namespace
 }  // namespace foothill::test

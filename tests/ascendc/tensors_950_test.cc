@@ -105,5 +105,16 @@ TEST(FlagsOn950, LinkTheCubeCoreWithOneVectorCore) {
   EXPECT_EQ(order, (Numbers{1, -1, 0, -1}));
 }
 
+// On A2, this type gets a warning.
+TEST(TensorsOn950, AddBytesAtomically) {
+  const GlobalArray<int8_t> sums(counting(32, -16));
+  on_bench([&](Bench& bench) {
+    set_atomic_s8();
+    copy_ubuf_to_gm(sums.data(), bench.memory<int8_t>(Numbers(32, 3)), 0, 1, 1, 0, 0);
+    set_atomic_none();
+  });
+  EXPECT_EQ(sums.values(), counting(32, -13));
+}
+
 }  // namespace
 }  // namespace foothill::test

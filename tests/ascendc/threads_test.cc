@@ -154,6 +154,11 @@ TEST(ThreadMathematics, AgreesWithDoublePrecision) {
     EXPECT_OF(Lgamma, std::log(std::tgamma(v)));
   }
 #undef EXPECT_OF
+  float sine = 0;
+  float cosine = 0;
+  Simt::Sincos(0.5F, sine, cosine);
+  EXPECT_FLOAT_EQ(sine, std::sin(0.5));
+  EXPECT_FLOAT_EQ(cosine, std::cos(0.5));
   EXPECT_EQ((Numbers{Simt::Floor(-2.5F), Simt::Ceil(-2.5F), Simt::Trunc(-2.5F), Simt::Rint(-2.5F),
                      Simt::Round(half(-2.5)), Simt::Abs(-2.5F), Simt::Acosh(1.0F)}),
             (Numbers{-3, -2, -2, -2, -3, 2.5, 0}));

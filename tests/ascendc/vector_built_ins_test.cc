@@ -108,6 +108,10 @@ TEST(VectorBuiltins, IntegersAndConversions) {
     vconv_s42f16(h, nibbles, 1, 1, 1, 8, 2);
     vconv_f162f32(back.GetPhyAddr(), h, 1, 1, 1, 8, 4);
     EXPECT_EQ(values_of(back), (Numbers{-2, 0, 1, 2}));
+    set_deqscale(0.25);
+    vconv_deq(h, locals.of<int32_t>(Numbers{-8, 1, 2, 40}).GetPhyAddr(), 1, 1, 1, 4, 8);
+    vconv_f162f32(back.GetPhyAddr(), h, 1, 1, 1, 8, 4);
+    EXPECT_EQ(values_of(back), (Numbers{-2, 0.25, 0.5, 10}));
   });
 }
 
