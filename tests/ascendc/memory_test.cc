@@ -64,7 +64,7 @@ TEST(Memory, PoolsShareAndReuseTheirBytes) {
   Numbers found;
   on_cores(1, [&] {
     Locals locals;
-    locals.empty<float>(8);
+    locals.filled<float>(8, 0);
     TBufPool<TPosition::VECCALC> first;
     TBufPool<TPosition::VECCALC> second;
     TBufPool<TPosition::VECIN, 8> inner;

@@ -244,9 +244,10 @@ struct PlainNorm {
       means[set_of(i)] += x[i];
       variances[set_of(i)] += x[i] * x[i];
     }
+    const int members = count / sets;
     for (int set = 0; set < sets; ++set) {
-      means[set] /= count / sets;
-      variances[set] = variances[set] / (count / sets) - means[set] * means[set];
+      means[set] /= members;
+      variances[set] = variances[set] / members - means[set] * means[set];
     }
     scales = numbers(sets, [&](int set) { return std::pow(variances[set] + kEpsilon, -0.5); });
     plain = numbers(count, [&](int i) { return (x[i] - means[set_of(i)]) * scales[set_of(i)]; });
