@@ -340,6 +340,23 @@ std::optional<KernelText> preprocess_kernel(const Compilation& compilation, RunT
   return kernel;
 }
 
+void warn_of_undefined_key(const KernelText& kernel, const fs::path& source, const Command& flags) {
+  constexpr std::string_view kKey = "TILING_KEY_VAR";
+  if (!contains(kernel.own_files, kKey) || contains(joined(flags), kKey)) return;
+  const std::vector<Token> tokens = tokenize(kernel.own_files);
+  bool is_compared = false;
+  for (size_t i = 1; i + 1 < tokens.size(); ++i) {
+    if (tokens[i].text != kKey) continue;
+    if (tokens[i - 1].text == "define") return;
+    is_compared = is_compared || tokens[i + 1].text == "=" || tokens[i - 1].text == "=";
+  }
+  if (!is_compared) return;
+  print_build_warning(
+      text("{0} compares {1}, which is not defined in this build, so #if takes it for 0\n  pass "
+           "-D{1}=KEY to choose the key",
+           source.string(), kKey));
+}
+
 bool compile_kernel_text(const KernelText& kernel, const Compilation& compilation,
                          bool define_launchers, RunTool run_tool) {
   const Rewriting how = {.define_launchers = define_launchers,

@@ -25,6 +25,9 @@ struct KernelText {
 std::optional<std::string> preprocess_entries(const Compilation& compilation, RunTool run_tool);
 std::optional<KernelText> preprocess_kernel(const Compilation& compilation, RunTool run_tool);
 
+// For a kernel that is built once for all tiling keys, where an #if on the key would be false.
+void warn_of_undefined_key(const KernelText& kernel, const fs::path& source, const Command& flags);
+
 // Rewrites the texts and compiles them into the compilation's object. Every kernel goes through
 // here.
 bool compile_kernel_text(const KernelText& kernel, const Compilation& compilation,

@@ -42,7 +42,9 @@ bool compile_plainly(const Compilation& compilation, RunTool run_tool) {
 
 bool compile_kernels(const Compilation& compilation, bool define_launchers, RunTool run_tool) {
   const std::optional<KernelText> kernel = preprocess_kernel(compilation, run_tool);
-  return kernel && compile_kernel_text(*kernel, compilation, define_launchers, run_tool);
+  if (!kernel) return false;
+  warn_of_undefined_key(*kernel, compilation.source, compilation.flags);
+  return compile_kernel_text(*kernel, compilation, define_launchers, run_tool);
 }
 
 bool write_launcher_headers(const fs::path& folder, const std::vector<Compilation>& kernels,

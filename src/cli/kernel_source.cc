@@ -310,6 +310,15 @@ std::set<std::string> launches_in(const PreprocessedCode& code) {
   return names;
 }
 
+std::string without_launches(std::string_view preprocessed) {
+  const PreprocessedCode code(preprocessed);
+  Edits edits(code);
+  for (const LaunchTokens& launch : launch_tokens_in(code)) {
+    if (launch.close != kNone) edits.replace(launch.callee, launch.last + 1, "0U");
+  }
+  return edits.applied_to(preprocessed);
+}
+
 std::string rewrite_kernel_source(std::string_view preprocessed, const Rewriting& how) {
   const PreprocessedCode code(preprocessed);
   const std::vector<KernelEntry> entries = entries_in(code);

@@ -43,6 +43,9 @@ std::vector<KernelEntry> device_functions_in(const PreprocessedCode& code);
 // Each launch on a stream, as "add.cpp:12: the launch of add".
 std::set<std::string> launches_in(const PreprocessedCode& code);
 
+// Every line keeps its number.
+std::string without_launches(std::string_view preprocessed);
+
 enum class CoreBuild { kOnly, kVector, kCube };
 
 struct Rewriting {

@@ -99,3 +99,17 @@ def test_a_key_that_cannot_be_read_is_refused(sdk, tmp_path):
     result = build(sdk, tmp_path, "if constexpr (TILING_KEY_IS(kThird + 1)) say<4>();")
     assert result.returncode != 0
     assert "free.cpp:14: this kernel is built for each tiling key" in result.stderr
+
+
+def test_a_launch_in_the_kernels_file_need_not_compile(sdk, tmp_path):
+    body = "}\nvoid launch(void* stream) {\n  free<<<1, nullptr, stream>>>(renamed,\n nullptr);"
+    output_of(build(sdk, tmp_path, body))
+
+
+def test_a_direct_build_warns_of_a_key_that_is_not_defined(sdk, tmp_path):
+    body = "#if TILING_KEY_VAR == 1\nsay<1>();\n#endif\n}\nint main() {"
+    (tmp_path / "direct.cpp").write_text(KERNEL.replace("BODY", body).replace("free", "entry"))
+    result = sdk.foothill("run", "direct.cpp", cwd=tmp_path)
+    assert result.returncode == 0
+    assert "direct.cpp compares TILING_KEY_VAR, which is not defined" in result.stderr
+    output_of(sdk.foothill("run", "-DTILING_KEY_VAR=1", "direct.cpp", cwd=tmp_path))

@@ -175,7 +175,7 @@ def test_one_bad_operator_hides_no_other(sdk, write):
 
 
 OPTIONS = """\
-# add_ops_compile_options(ALL OPTIONS -DWRONG)
+set(OPENING "(")  # add_ops_compile_options(ALL OPTIONS -DWRONG)
 if (BUILD_OPEN_PROJECT)
   add_ops_compile_options(OP_NAME First
     OPTIONS --cce-auto-sync=off -Werror -mllvm -cce-aicore-hoist-movemask=false

@@ -19,9 +19,9 @@ struct PadParams {
   constexpr PadParams(fhk::Whole left, fhk::Whole right, fhk::Whole value)
       : leftPad(left.value), rightPad(right.value), padValue(value.value) {}
 
-  uint16_t leftPad = 0;
-  uint16_t rightPad = 0;
-  int32_t padValue = 0;
+  int64_t leftPad = 0;
+  int64_t rightPad = 0;
+  int64_t padValue = 0;
 };
 
 struct UnPadParams {
@@ -29,8 +29,8 @@ struct UnPadParams {
   constexpr UnPadParams(fhk::Whole left, fhk::Whole right)
       : leftPad(left.value), rightPad(right.value) {}
 
-  uint16_t leftPad = 0;
-  uint16_t rightPad = 0;
+  int64_t leftPad = 0;
+  int64_t rightPad = 0;
 };
 
 struct SelectWithBytesMaskShapeInfo {

@@ -119,6 +119,8 @@ void pad_rows(const Operand& dst, const Operand& src, const PaddedRows& shape, i
   if (core.skips_vector_work()) return;
   const int64_t count = routine.count_of({shape.rows, shape.pitch});
   routine.require_filled(count);
+  core.require_size("leftPad", left);
+  core.require_size("rightPad", right);
   const int64_t width = left + shape.columns + right;
   routine.require(shape.columns == shape.pitch || (left == 0 && width == shape.pitch), [&] {
     return text(

@@ -16,9 +16,14 @@ struct CmakeCall {
   int line;
 };
 
-// Words, quoted texts without their quotes, and parentheses, each with its line.
-std::vector<std::pair<std::string, int>> cmake_tokens(std::string_view source) {
-  std::vector<std::pair<std::string, int>> tokens;
+struct CmakeToken {
+  std::string word;  // Without its quotes.
+  int line;
+  int depth_change = 0;  // 1 or -1 for a parenthesis.
+};
+
+std::vector<CmakeToken> cmake_tokens(std::string_view source) {
+  std::vector<CmakeToken> tokens;
   int line = 1;
   while (!source.empty()) {
     size_t length = 1;
@@ -27,7 +32,7 @@ std::vector<std::pair<std::string, int>> cmake_tokens(std::string_view source) {
     } else if (source[0] == '#') {
       length = source.find('\n');
     } else if (source[0] == '(' || source[0] == ')') {
-      tokens.emplace_back(source.substr(0, 1), line);
+      tokens.push_back({"", line, source[0] == '(' ? 1 : -1});
     } else if (std::isspace(static_cast<unsigned char>(source[0])) == 0) {
       const bool is_quoted = source[0] == '"';
       const std::string_view ends = is_quoted ? "\"" : " \t\r\n()#";
@@ -38,7 +43,7 @@ std::vector<std::pair<std::string, int>> cmake_tokens(std::string_view source) {
         word += source[length];
       }
       length += is_quoted ? 1 : 0;
-      tokens.emplace_back(word, line);
+      tokens.push_back({word, line});
     }
     const std::string_view taken = source.substr(0, length);
     line += static_cast<int>(std::ranges::count(taken, '\n'));
@@ -50,9 +55,9 @@ std::vector<std::pair<std::string, int>> cmake_tokens(std::string_view source) {
 std::vector<CmakeCall> cmake_calls(const fs::path& file) {
   std::vector<CmakeCall> calls;
   int depth = 0;
-  for (const auto& [word, line] : cmake_tokens(read_file(file))) {
-    if (word == "(" || word == ")") {
-      depth += word == "(" ? 1 : -1;
+  for (const auto& [word, line, depth_change] : cmake_tokens(read_file(file))) {
+    if (depth_change != 0) {
+      depth += depth_change;
     } else if (depth == 0) {
       calls.push_back({lower_case(word), {}, line});
     } else if (!calls.empty()) {

@@ -305,8 +305,9 @@ Kernel::Compiled Kernel::compile(ObjectCache& cache, int column, const Command& 
     const KernelEntry entry = choose_entry(*this, find_kernel_entries(kernel.for_vector));
     name = entry.name;
     const std::string finder = finder_text(*this, column, entry, kernel.for_vector);
-    kernel.for_vector += finder;
-    if (!kernel.for_cube.empty()) kernel.for_cube += finder;
+    // No host code of this file ever runs, and shipped files have launches that would not compile.
+    kernel.for_vector = without_launches(kernel.for_vector) + finder;
+    if (!kernel.for_cube.empty()) kernel.for_cube = without_launches(kernel.for_cube) + finder;
     return cache.compile_kernel(source, kernel, code_flags, what, suffix);
   };
 
@@ -314,6 +315,7 @@ Kernel::Compiled Kernel::compile(ObjectCache& cache, int column, const Command& 
       flags, [](const std::string& flag) { return flag.starts_with("-DTILING_KEY_VAR"); });
   const std::set<uint64_t> keys =
       is_key_given ? std::set<uint64_t>() : keys_that_need_builds(for_any_key);
+  if (keys.empty()) warn_of_undefined_key(for_any_key, source, all_flags);
   std::vector<fs::path> objects;
   for (const uint64_t key : keys) {
     Command key_flags = all_flags;
