@@ -127,7 +127,7 @@ target_link_libraries(main kernels)
 """)
     script = "CXX=clang++ cmake -G Ninja . >&2; cmake --build . >&2; ./main"
     assert sdk.shell(script, cwd=tmp_path) == EXPECTED
-    assert sdk.shell("ninja -t deps | grep -c 'cube.h$'", cwd=tmp_path) == "2\n"
+    assert sdk.shell("ninja -t deps | grep -v /ascendc/ | grep -c 'cube.h$'", cwd=tmp_path) == "2\n"
 
 
 def test_reports_and_gdb_name_the_lines_of_the_cubes_build(sdk, tmp_path):
@@ -188,7 +188,9 @@ def test_an_error_in_the_cubes_code_fails_the_build(sdk, tmp_path):
     source = "__global__ void kernel() {\n#ifdef __DAV_C220_CUBE__\nmistake();\n#endif\n}"
     result = run(sdk, tmp_path, source + "\nint main() {}")
     assert result.returncode != 0
-    assert re.search(r"for cube cores:\n(.*\n)*kernel.cpp:7:1: error: .mistake", result.stderr)
+    assert re.search(
+        r"for cube cores:\n(.*\n)*.*kernel.cpp:7: .* mistake\n.*your own", result.stderr
+    )
 
 
 def test_a_launch_that_only_the_device_sees_is_reported(sdk, tmp_path):

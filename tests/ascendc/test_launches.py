@@ -138,7 +138,7 @@ int AlignUp(long, long) { return 5; }
 constexpr int ONE_BLK_SIZE = 7;
 static_assert(ONE_BLK_SIZE + ::ONE_BLK_SIZE + AscendC::ONE_BLK_SIZE == 46);
 struct Data { int value; };
-int read(GM_ADDR data) { GET_TILING_DATA(tiling, data); return tiling.value; }
+__aicore__ int read(GM_ADDR data) { GET_TILING_DATA(tiling, data); return tiling.value; }
 __global__ __aicore__ void registers(GM_ADDR data) { REGISTER_TILING_DEFAULT(Data); read(data); }
 __global__ __aicore__ void say(char how) {
   printf("%c %d %d %d %d", how, __CCE_AICORE__, Ceil(1, 2), AlignUp(1, 2), min(4, 6L) == 4);

@@ -43,7 +43,12 @@ def test_the_faulty_kernel_gets_one_report_and_its_twin_none(run, name):
 
 def one_case_for_each_check():
     first = {expected.check: name for name, expected in reversed(CASES.items())}
-    return first | {"queue-use": "dequeue_from_empty", "bad-argument": "negative_count"}
+    return first | {
+        "queue-use": "dequeue_from_empty",
+        "bad-argument": "negative_count",
+        "assertion": "assertion_fails",
+        "ub-bounds": "vector_overrun",
+    }
 
 
 def test_every_check_has_a_case_and_a_row_in_the_manual():

@@ -46,7 +46,8 @@ def check_installation(user, place, command, python):
     package = Path(output_of(user.run(*python, FIVE_IN_PYTHON, cwd=place)).strip())
     assert package.resolve().is_relative_to(place)
 
-    binaries = [*sdk.glob("bin/*"), *sdk.glob("lib64/*.so"), *package.parent.glob("*.so")]
+    programs = [path for path in sdk.glob("bin/*") if not path.read_bytes().startswith(b"#!")]
+    binaries = [*programs, *sdk.glob("lib64/*.so"), *package.parent.glob("*.so")]
     for name, path in re.findall(r"lib(\S+)\.so\S* => (.+)", output_of(user.run("ldd", *binaries))):
         assert name in COMPILERS_OWN or Path(path).resolve().is_relative_to(place), path
     return sdk

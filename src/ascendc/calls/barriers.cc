@@ -72,6 +72,7 @@ void use_flags(Core& core, const Place& flags, const Local& scratch, int64_t blo
   core.memory.require_inside("the local tensor", scratch, 0, kBlockBytes);
   const Span span = core.cluster.global.confine(
       core, {"the global tensor", flags.global, 0, blocks * kBlockBytes, PIPE_S});
+  core.cluster.outputs.note_use_of_values(span);
   const auto* bytes = reinterpret_cast<const std::byte*>(span.begin);
   core.pipes.finish_all();
   // Each core may clear its own block, so only that one is sure to be zero by now.
@@ -185,8 +186,8 @@ void signal_between_cores(bool sets, const Place& flags, const Local& scratch, i
   require_id(core, id, kSignalIds);
   if (core.skips_vector_work()) return;
   core.memory.require_aligned("the local tensor", scratch);
-  core.cluster.global.confine(
-      core, {"the global tensor", flags.global, block * kBlockBytes, kBlockBytes, PIPE_S});
+  core.cluster.outputs.note_use_of_values(core.cluster.global.confine(
+      core, {"the global tensor", flags.global, block * kBlockBytes, kBlockBytes, PIPE_S}));
   core.pipes.finish_all();
   Meeting& meeting = core.cluster.meetings[{kSignal, block, id}];
   if (!sets) return take_from(core, meeting);

@@ -87,8 +87,11 @@ std::string with_missing_names(const std::string& diagnostics, const std::vector
     if (entry != missing.end()) {
       shown += line_for(*entry);
       if (hint != std::string::npos) shown += text("  The compiler asks: {}\n", line.substr(hint));
-      if (is_included_file(entry->name))
+      if (is_included_file(entry->name)) {
         shown += "  If that header is your own, pass its folder with -I.\n";
+      } else if (entry->name.find(':') == std::string::npos && !entry->name.starts_with("acl")) {
+        shown += "  If that name is your own, it is not declared before this line.\n";
+      }
       missing.erase(entry);
       has_named = true;
     } else if (has_named) {

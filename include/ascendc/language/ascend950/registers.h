@@ -48,6 +48,8 @@ struct VectorScope {
 }  // namespace foothill::kernel
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
+#undef __VEC_SCOPE__
+#undef __simd_vf__
 #define __VEC_SCOPE__ if (const ::foothill::kernel::VectorScope foothill_scope; true)
 #define __simd_vf__
 #define __simd_callee__

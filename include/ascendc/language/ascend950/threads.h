@@ -6,6 +6,7 @@
 #include "ascendc/language/launch.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
+#undef __simt_vf__
 #define __simt_vf__
 #define __simt_callee__
 // A hint for the allocation of registers, which changes no value.
