@@ -227,11 +227,11 @@ namespace AscendC::Reg {
   FOOTHILL_INLINE void Name(MaskReg& dst, const T* src, AddrReg offset = {}) {                   \
     static_assert(dist != MaskDist::DIST_PACK, "DIST_PACK is for stores");                       \
     fhk::load_mask(FOOTHILL_AS(RegLoad, Name), static_cast<fhk::LaneMap>(dist),                  \
-                   fhk::moved(src, AddrReg{offset.foothill_count}), fhk::inside(dst));                                   \
+                   fhk::moved(src, AddrReg{offset.foothill_count}), fhk::inside(dst));           \
   }                                                                                              \
   template <class T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                      \
   FOOTHILL_INLINE void Name(MaskReg& dst, T*& src, fhk::Whole stride) {                          \
-    Name<T, dist>(dst, fhk::step<post>(src, AddrReg{stride.value}));                                            \
+    Name<T, dist>(dst, fhk::step<post>(src, AddrReg{stride.value}));                             \
   }
 
 #define FOOTHILL_STORES(Name)                                                                    \
@@ -274,11 +274,11 @@ namespace AscendC::Reg {
     static_assert(dist == MaskDist::DIST_NORM || dist == MaskDist::DIST_PACK,                    \
                   "DIST_US and DIST_DS are for loads");                                          \
     fhk::store_mask(FOOTHILL_AS(RegStore, Name), static_cast<fhk::LaneMap>(dist),                \
-                    fhk::moved(dst, AddrReg{offset.foothill_count}), fhk::inside(src));                                  \
+                    fhk::moved(dst, AddrReg{offset.foothill_count}), fhk::inside(src));          \
   }                                                                                              \
   template <class T, PostLiteral post, MaskDist dist = MaskDist::DIST_NORM>                      \
   FOOTHILL_INLINE void Name(T*& dst, const MaskReg& src, fhk::Whole stride) {                    \
-    Name<T, dist>(fhk::step<post>(dst, AddrReg{stride.value}), src);                                            \
+    Name<T, dist>(fhk::step<post>(dst, AddrReg{stride.value}), src);                             \
   }
 
 #define FOOTHILL_UNALIGNED_LOADS(Name)                                                        \
