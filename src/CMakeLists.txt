@@ -60,15 +60,15 @@ target_link_libraries(acl_op_compiler PRIVATE ascendcl)
 add_subdirectory(plugin)
 
 # What rewrites a kernel's source. It needs no simulator.
-add_library(foothill_rewriter STATIC cli/kernel_cores.cc cli/kernel_source.cc
-            cli/kernel_spellings.cc cli/own_constants.cc cli/own_types.cc cli/preprocessed_code.cc
+add_library(foothill_rewriter STATIC cli/declared_names.cc cli/kernel_cores.cc cli/kernel_source.cc
+            cli/kernel_spellings.cc cli/own_names.cc cli/preprocessed_code.cc
             cli/thread_indices.cc cli/tokens.cc)
 target_link_libraries(foothill_rewriter PUBLIC foothill_private ascendcl ${CMAKE_DL_LIBS})
 
 foothill_sources(sources cli)
 list(FILTER sources EXCLUDE REGEX
      "/(main|npu_smi|kernel_compiler|kernel_(cores|source|spellings)|preprocessed_code|tokens).cc$")
-list(FILTER sources EXCLUDE REGEX "/(own_constants|own_types|thread_indices).cc$")
+list(FILTER sources EXCLUDE REGEX "/(declared_names|own_names|thread_indices).cc$")
 add_library(foothill_cli STATIC ${sources})
 target_link_libraries(foothill_cli PUBLIC foothill_rewriter ascendc
                       PRIVATE headers::json headers::xxhash)

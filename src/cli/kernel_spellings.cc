@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "cli/own_constants.h"
-#include "cli/own_types.h"
+#include "cli/own_names.h"
 #include "cli/thread_indices.h"
 
 namespace foothill::cli {
@@ -169,8 +168,7 @@ void translate_spellings(const PreprocessedCode& code, Edits& edits) {
   overload_c_functions(code, edits);
   declare_called_templates(code, edits);
   spread_tiling_type(code, edits);
-  prefer_own_constants(code, edits);
-  make_way_for_own_types(code, edits);
+  make_way_for_own_names(code, edits);
   free_unused_thread_indices(code, edits);
 }
 

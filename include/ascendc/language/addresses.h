@@ -79,8 +79,13 @@ void watch_local_memory(const AscendC::CheckLocalMemoryIAParam& rule);
 AscendC::TBuffAddr address_of(const Local& tensor);
 int32_t& user_tag_of(const char* call, const Local& tensor);
 
+// It keeps ShapeInfo out of the library's symbols, so that the name can make way for an author's.
+struct ShapeToKeep {
+  const AscendC::ShapeInfo& shape;
+};
+
 // Tensors keep a number in place of a shape, so that they stay small. 0 is the empty shape.
-int32_t keep_shape(const AscendC::ShapeInfo& shape);
+int32_t keep_shape(ShapeToKeep given);
 AscendC::ShapeInfo kept_shape(int32_t number);
 
 #pragma GCC visibility pop

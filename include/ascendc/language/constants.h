@@ -1,5 +1,4 @@
-// The sizes and other constants that kernels use by name. The build lets an author's own constant
-// of the same name win, if ours is written `constexpr Type NAME = ...`.
+// The sizes and other constants that kernels use by name.
 #pragma once
 
 #include "ascendc/language/modes.h"
@@ -82,5 +81,8 @@ constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - TMP_UB_SIZE;
 constexpr uint32_t TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE;
+
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 
 }  // namespace AscendC

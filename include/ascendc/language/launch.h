@@ -3,6 +3,8 @@
 
 #include <utility>
 
+// The build reads this header first, which puts the constants ahead of an author's macros.
+#include "ascendc/language/constants.h"
 #include "ascendc/language/entry.h"
 #include "ascendc/language/launchers.h"
 #include "ascendc/language/operands.h"

@@ -113,7 +113,7 @@ class LocalTensor {
 
   FOOTHILL_INLINE int32_t GetPosition() const { return address_.logicPos; }
 
-  FOOTHILL_INLINE void SetShapeInfo(const ShapeInfo& shape) { shape_ = fhk::keep_shape(shape); }
+  FOOTHILL_INLINE void SetShapeInfo(const ShapeInfo& shape) { shape_ = fhk::keep_shape({shape}); }
   FOOTHILL_INLINE ShapeInfo GetShapeInfo() const { return fhk::kept_shape(shape_); }
 
   // The tag belongs to the buffer, so it passes through a queue.
@@ -186,7 +186,7 @@ class GlobalTensor {
     return other;
   }
 
-  FOOTHILL_INLINE void SetShapeInfo(const ShapeInfo& shape) { shape_ = fhk::keep_shape(shape); }
+  FOOTHILL_INLINE void SetShapeInfo(const ShapeInfo& shape) { shape_ = fhk::keep_shape({shape}); }
   FOOTHILL_INLINE ShapeInfo GetShapeInfo() const { return fhk::kept_shape(shape_); }
 
   // A hint about speed, which changes no value.

@@ -142,6 +142,9 @@ constexpr auto ceil_align(A value, B multiple) {
 // apart, ours hide none of theirs, and theirs are the better match.
 namespace foothill::size_helpers {
 
+// A program that has one of them as a macro brings its own.
+#if !defined(CeilDivision) && !defined(CeilDiv) && !defined(CeilAlign) && !defined(FloorDiv) && \
+    !defined(FloorAlign) && !defined(AlignDown)
 #define FOOTHILL_HELPERS(Result, Signed)                                           \
   constexpr Signed CeilDivision(fhk::Dividend<Result> value, fhk::Whole divisor) { \
     return AscendC::Std::ceil_division(value.value, divisor.value);                \
@@ -165,6 +168,7 @@ FOOTHILL_HELPERS(uint32_t, int32_t)
 FOOTHILL_HELPERS(int64_t, int64_t)
 FOOTHILL_HELPERS(uint64_t, uint64_t)
 #undef FOOTHILL_HELPERS
+#endif
 
 }  // namespace foothill::size_helpers
 
@@ -201,9 +205,6 @@ struct NumericLimits {
   static constexpr T QuietNaN() { return std::numeric_limits<T>::quiet_NaN(); }
 };
 
-constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
-constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
-
 // Where this block's part starts, if each block has `count` elements.
 template <class T>
 FOOTHILL_INLINE uint8_t* ParamOffset(uint8_t* address, fhk::Whole count) {
@@ -211,10 +212,10 @@ FOOTHILL_INLINE uint8_t* ParamOffset(uint8_t* address, fhk::Whole count) {
 }
 
 struct AscendCUtils {
-  static constexpr int32_t GetBitSize(fhk::Whole bytes) { return bytes.value * ONE_BYTE_BIT_SIZE; }
-  static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
-  static constexpr int32_t GetC0Count(fhk::Whole bytes) { return DEFAULT_C0_SIZE / bytes.value; }
-  static constexpr int32_t GetDefaultBlockNum() { return DEFAULT_BLK_NUM; }
+  static constexpr int32_t GetBitSize(fhk::Whole bytes) { return bytes.value * 8; }
+  static constexpr int32_t GetC0Size() { return ONE_BLK_SIZE; }
+  static constexpr int32_t GetC0Count(fhk::Whole bytes) { return ONE_BLK_SIZE / bytes.value; }
+  static constexpr int32_t GetDefaultBlockNum() { return ONE_REPEAT_BYTE_SIZE / ONE_BLK_SIZE; }
 };
 
 }  // namespace AscendC

@@ -77,7 +77,8 @@ int32_t& user_tag_of(const char* call, const Local& tensor) {
             [] { return "a tag is kept with a buffer, so the tensor must be from a TPipe's"; });
 }
 
-int32_t keep_shape(const AscendC::ShapeInfo& shape) {
+int32_t keep_shape(ShapeToKeep given) {
+  const AscendC::ShapeInfo& shape = given.shape;
   std::vector<AscendC::ShapeInfo>& shapes = enter("SetShapeInfo").registers.shapes;
   const auto found = std::ranges::find_if(
       shapes, [&](const AscendC::ShapeInfo& kept) { return is_same_shape(kept, shape); });
