@@ -22,6 +22,8 @@ static_assert(SupportType<float, half, float>() && !SupportBytes<float, 1, 2>())
 static_assert(Std::is_tuple_v<const Std::tuple<int>&> && Std::get<1>(Std::make_tuple(1, 2)) == 2);
 static_assert(Std::min(3, int64_t{-2}) == -2 && Std::max(3U, 7U) == 7);
 static_assert(Std::is_same_v<decltype(CeilDivision(5U, 2)), int32_t>);
+static_assert(ConstCeil(33, 16) == 3 &&
+              std::is_same_v<decltype(Std::sqrt(Std::abs(-2.0F))), float>);
 
 static_assert(NumericLimits<half>::Lowest() == -65504 && NumericLimits<int8_t>::Max() == 127);
 static_assert(NumericLimits<half>::DeNormMin() == 0x1p-24F);
@@ -101,6 +103,28 @@ TEST(Names, CoresShareALineThatTheyDoNotCache) {
   });
   EXPECT_EQ(found, (Numbers{10, 11, 12}));
   EXPECT_EQ(words.values(), (Numbers{10, 11, 12, 0, 7, 7, 7, 7}));
+}
+
+TEST(Names, TheUtilitiesSetTheCoresMask) {
+  Numbers found;
+  on_cores(1, [&] {
+    SetSyncBaseAddr(0);
+    MetricsProfStart();
+    Locals locals;
+    const auto x = locals.empty<float>(64);
+    const auto add = [&](float term) { Adds<float, false>(x, x, term, MASK_PLACEHOLDER, 1, {}); };
+    ArithProgression<float>(x, 1, 2, 64);
+    AscendCUtils::SetMask<float>(2);
+    add(100);
+    AscendCUtils::SetMask<float>(0, 0b110);
+    add(1000);
+    AscendCUtils::ResetMask();
+    add(10);
+    MetricsProfStop();
+    PipeBarrier<PIPE_ALL>();
+    for (const int i : {0, 1, 2, 63}) found.push_back(x.GetValue(i));
+  });
+  EXPECT_EQ(found, (Numbers{111, 1113, 1015, 137}));
 }
 
 TEST(Names, SortingNeedsScratchForItsRecords) {

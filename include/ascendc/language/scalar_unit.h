@@ -70,6 +70,9 @@ FOOTHILL_INLINE void dcci(fhk::AnyAddress address, fhk::Whole extent,
 FOOTHILL_INLINE void icache_preload(fhk::Whole /*length*/) {}
 FOOTHILL_INLINE void dc_preload(fhk::AnyAddress /*address*/, fhk::Whole /*offset*/) {}
 
+// It tells a device's core where the flags between cores are. Foothill's cores know that.
+FOOTHILL_INLINE void set_ffts_base_addr(fhk::Whole /*address*/) {}
+
 namespace AscendC {
 
 #define FOOTHILL_BIT_COUNTS(FirstPlace, Count, LeadingZeros) \
@@ -125,6 +128,14 @@ template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX>
 FOOTHILL_INLINE void SetNextTaskStart() {}
 template <class = void>
 FOOTHILL_INLINE void WaitPreTaskEnd() {}
+
+FOOTHILL_INLINE void SetSyncBaseAddr(fhk::Whole address) { set_ffts_base_addr(address); }
+
+// They mark what a device's profiler measures.
+template <class = void>
+FOOTHILL_INLINE void MetricsProfStart() {}
+template <class = void>
+FOOTHILL_INLINE void MetricsProfStop() {}
 
 // Keeps the compiler from moving accesses across it.
 template <class = void>

@@ -7,6 +7,7 @@
 
 #include "ascendc/language/constants.h"
 #include "ascendc/language/float16_limits.h"
+#include "ascendc/language/repeats.h"
 #include "ascendc/language/scalars.h"
 
 using float32_t = float;
@@ -15,6 +16,7 @@ using float16_t = half;
 namespace AscendC::Std {
 
 // NOLINTBEGIN(misc-unused-using-decls)
+using std::abs;
 using std::add_const;
 using std::add_const_t;
 using std::add_pointer;
@@ -76,6 +78,7 @@ using std::remove_reference;
 using std::remove_reference_t;
 using std::remove_volatile;
 using std::remove_volatile_t;
+using std::sqrt;
 using std::tie;
 using std::true_type;
 using std::tuple;
@@ -143,13 +146,16 @@ constexpr auto ceil_align(A value, B multiple) {
 namespace foothill::size_helpers {
 
 // A program that has one of them as a macro brings its own.
-#if !defined(CeilDivision) && !defined(CeilDiv) && !defined(CeilAlign) && !defined(FloorDiv) && \
-    !defined(FloorAlign) && !defined(AlignDown)
+#if !defined(CeilDivision) && !defined(CeilDiv) && !defined(ConstCeil) && !defined(CeilAlign) && \
+    !defined(FloorDiv) && !defined(FloorAlign) && !defined(AlignDown)
 #define FOOTHILL_HELPERS(Result, Signed)                                           \
   constexpr Signed CeilDivision(fhk::Dividend<Result> value, fhk::Whole divisor) { \
     return AscendC::Std::ceil_division(value.value, divisor.value);                \
   }                                                                                \
   constexpr Result CeilDiv(fhk::Dividend<Result> value, fhk::Whole divisor) {      \
+    return AscendC::DivCeil(value, divisor);                                       \
+  }                                                                                \
+  constexpr Result ConstCeil(fhk::Dividend<Result> value, fhk::Whole divisor) {    \
     return AscendC::DivCeil(value, divisor);                                       \
   }                                                                                \
   constexpr Result CeilAlign(fhk::Dividend<Result> value, fhk::Whole multiple) {   \
@@ -216,6 +222,16 @@ struct AscendCUtils {
   static constexpr int32_t GetC0Size() { return ONE_BLK_SIZE; }
   static constexpr int32_t GetC0Count(fhk::Whole bytes) { return ONE_BLK_SIZE / bytes.value; }
   static constexpr int32_t GetDefaultBlockNum() { return ONE_REPEAT_BYTE_SIZE / ONE_BLK_SIZE; }
+
+  template <class T>
+  FOOTHILL_INLINE static void SetMask(fhk::Whole lanes) {
+    SetVectorMask<T>(lanes);
+  }
+  template <class T>
+  FOOTHILL_INLINE static void SetMask(fhk::Whole high, fhk::Whole low) {
+    SetVectorMask<T>(high, low);
+  }
+  FOOTHILL_INLINE static void ResetMask() { AscendC::ResetMask(); }
 };
 
 }  // namespace AscendC
