@@ -60,18 +60,25 @@ if select_sources < <(find examples/kernels -name '*.cpp' -print0); then
   tidy build/lint/kernels --header-filter=/examples/ --extra-arg=-std=gnu++17
 fi
 
-# An operator project's flags and generated headers come from building it. Files that its build must
-# pass over hold only an #error.
+# An operator project's flags and generated headers come from building it.
+tidy_project() {
+  build/sdk/bin/foothill build-op "$@" --output build/lint/projects >/dev/null
+  tidy build/lint/projects --header-filter='/(examples|tests)/'
+}
+
+# Files that a project's build must pass over hold only an #error.
 for project in examples/operators/*/op_host tests/projects/*/op_host; do
   project=${project%/op_host}
-  select_sources < <(find "$project" -name '*.cpp' ! -exec grep -q '^#error' {} \; -print0) ||
-    continue
+  if select_sources < <(find "$project" -path '*/op_kernel/arch35/*.cpp' -print0); then
+    tidy_project "$project" --soc ascend950
+  fi
+  select_sources < <(find "$project" -name '*.cpp' ! -path '*/op_kernel/arch35/*' \
+    ! -exec grep -q '^#error' {} \; -print0) || continue
   case $project in
     */cast) flags=(--dtypes "float,int8") ;;
     */impostor) flags=(-D WRONG_ANSWER=1) ;;
     *) flags=() ;;
   esac
-  build/sdk/bin/foothill build-op "$project" --output build/lint/projects "${flags[@]}" >/dev/null
-  tidy build/lint/projects --header-filter='/(examples|tests)/'
+  tidy_project "$project" "${flags[@]}"
 done
 exit $status

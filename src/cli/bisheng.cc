@@ -36,7 +36,7 @@ bool is_linker_flag(const std::string& flag) {
 
 // A build may have set CXX to this very command.
 Command host_compiler() {
-  const Command compiler = find_compiler();
+  Command compiler = find_compiler();
   const bool is_this = std::ranges::any_of(compiler, [](const fs::path& word) {
     return word.filename() == "bisheng" || word.filename() == "ccec";
   });

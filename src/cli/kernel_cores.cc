@@ -106,7 +106,8 @@ bool asks_for_core_type(const PreprocessedCode& code) { return !uses_of_core_typ
 
 bool can_run_on_cube_cores(const PreprocessedCode& code) {
   const std::vector<KernelEntry> entries = entries_in(code);
-  if (entries.empty()) return !device_functions_in(code).empty();
+  if (entries.empty())
+    return !device_functions_in(code).empty() || !device_members_and_templates_in(code).empty();
   for (size_t i = 0; i < code.size(); ++i) {
     if (names_cube_cores(code[i]) && !code.is_sdks(i)) return true;
   }
@@ -117,6 +118,10 @@ bool can_run_on_cube_cores(const PreprocessedCode& code) {
 void rewrite_for_cores(const PreprocessedCode& code, const std::vector<KernelEntry>& entries,
                        const Rewriting& how, Edits& edits) {
   fix_core_type(code, how, edits);
+  if (how.build == CoreBuild::kVector && how.has_lines_for_one_kind) {
+    for (const KernelEntry& function : device_members_and_templates_in(code))
+      edits.insert_after(function.first_brace, " ::foothill::kernel::enter_vector_build();");
+  }
   std::vector<KernelEntry> functions =
       how.build == CoreBuild::kOnly ? std::vector<KernelEntry>() : device_functions_in(code);
   functions.insert(functions.end(), entries.begin(), entries.end());

@@ -304,6 +304,17 @@ std::vector<KernelEntry> device_functions_in(const PreprocessedCode& code) {
   return functions;
 }
 
+std::vector<KernelEntry> device_members_and_templates_in(const PreprocessedCode& code) {
+  std::vector<KernelEntry> functions = definitions_with(kDeviceMark, code);
+  std::erase_if(functions, [&](const KernelEntry& function) {
+    const std::string_view before_body = code[function.first_brace - 1];
+    return code.is_sdks(function.mark) || (before_body != ")" && before_body != "const") ||
+           !(function.is_template || code[function.name_token - 1] == ":") ||
+           head_has(code, function.mark, {kEntryMark, "inline", "__inline__", "constexpr"});
+  });
+  return functions;
+}
+
 std::set<std::string> launches_in(const PreprocessedCode& code) {
   std::set<std::string> names;
   for (const LaunchTokens& launch : launch_tokens_in(code)) names.insert(launch.name_in(code));

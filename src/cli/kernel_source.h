@@ -39,6 +39,8 @@ std::vector<KernelEntry> entries_in(const PreprocessedCode& code);
 
 // The other __aicore__ functions that another file can call, apart from members and templates.
 std::vector<KernelEntry> device_functions_in(const PreprocessedCode& code);
+// Those that another file may call too, but that cannot pass a cube core on to its own build.
+std::vector<KernelEntry> device_members_and_templates_in(const PreprocessedCode& code);
 
 // Each launch on a stream, as "add.cpp:12: the launch of add".
 std::set<std::string> launches_in(const PreprocessedCode& code);

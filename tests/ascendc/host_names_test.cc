@@ -73,7 +73,7 @@ TEST(HostNames, BoundedTextNeverOverruns) {
 }
 
 TEST(HostNames, TheChipIsDescribedInText) {
-  fe::PlatFormInfos info{};
+  fe::PlatFormInfos info{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   info.chip.name = "Ascend910_9391";
   info.chip.version = platform_ascendc::SocVersion::ASCEND910_93;
   info.chip.vector_cores = 48;

@@ -14,16 +14,16 @@ double first(int lane) { return (lane % 13 - 6) * 0.75; }
 double second(int lane) { return (lane % 5 + 1) * (lane % 2 == 0 ? 0.5 : -2); }
 bool is_on(int lane) { return lane % 3 != 1; }
 
-#define EXPECT_LANES(call, formula)                                                              \
-  dst = bench.holding<T>(Numbers(kCount, 3));                                                    \
-  call;                                                                                          \
-  EXPECT_EQ(bench.read(dst),                                                                     \
-            numbers(kCount,                                                                      \
-                    [&](int i) {                                                                 \
-                      [[maybe_unused]] const auto x = static_cast<Exact>(static_cast<T>(xs[i])); \
-                      [[maybe_unused]] const auto y = static_cast<Exact>(static_cast<T>(ys[i])); \
-                      return is_on(i) ? static_cast<double>(static_cast<T>(formula)) : 0;        \
-                    }))                                                                          \
+#define EXPECT_LANES(call, formula)                                                               \
+  dst = bench.holding<T>(Numbers(kCount, 3));                                                     \
+  call;                                                                                           \
+  EXPECT_EQ(bench.read(dst),                                                                      \
+            numbers(kCount,                                                                       \
+                    [&](int i) {                                                                  \
+                      [[maybe_unused]] const auto x = static_cast<Exact>(+static_cast<T>(xs[i])); \
+                      [[maybe_unused]] const auto y = static_cast<Exact>(+static_cast<T>(ys[i])); \
+                      return is_on(i) ? static_cast<double>(static_cast<T>(formula)) : 0;         \
+                    }))                                                                           \
       << #call
 
 template <class T>
@@ -286,7 +286,7 @@ TEST(RegisterCast, SaturatesOrWraps) { on_bench(check_saturation<>); }
 
 // `codes` are those of `values`, which round to `rounded`.
 template <class Small>
-void check_eight_bits(Numbers values, Numbers codes, Numbers rounded) {
+void check_eight_bits(Numbers values, const Numbers& codes, const Numbers& rounded) {
   values.resize(64, values[0]);
   on_bench([&](Bench& bench) {
     const MaskReg all = CreateMask<float>();

@@ -232,3 +232,20 @@ __global__ __mix__(1, 1) void add() { kinds = 10 * kinds + sizeof(char[g_coreTyp
 int main() { ICPU_RUN_KF(add, 1), std::printf("%d", kinds); }
 """
     assert output_of(run(sdk, tmp_path, source)) == "21"
+
+
+def test_a_member_that_a_cube_core_reaches_in_another_file_is_reported(sdk, tmp_path):
+    work = "struct Work { __aicore__ void run(); };\n"
+    member = """__aicore__ void Work::run() {
+#ifdef __DAV_C220_CUBE__
+  std::printf("cube");
+#endif
+}
+"""
+    entry = """__global__ __mix__(1, 1) void entry(int) { Work().run(); }
+int main() { ICPU_RUN_KF(entry, 1, 0); }
+"""
+    assert output_of(run(sdk, tmp_path, work + member + entry)) == "cube"
+    (tmp_path / "member.cpp").write_text(PRELUDE + work + member)
+    result = run(sdk, tmp_path, work + entry, "member.cpp")
+    assert re.search(r"warning: member.cpp:6: a cube core runs this function as", result.stderr)

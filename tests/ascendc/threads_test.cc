@@ -59,7 +59,7 @@ TEST(Threads, ReduceAndVoteInWarps) {
 
 TEST(Threads, ShuffleWithinAWidth) {
   EXPECT_THREADS(64, Simt::WarpShflSync(i, 3), i / 32 * 32 + 3);
-  EXPECT_THREADS(64, Simt::WarpShflSync(i * 1.5F, i + 1, 8), 1.5 * (i / 8 * 8 + (i + 1) % 8));
+  EXPECT_THREADS(64, Simt::WarpShflSync(i * 1.5F, i + 1, 8), 1.5 * (i - i % 8 + (i + 1) % 8));
   EXPECT_THREADS(64, Simt::WarpShflUpSync(i, 2, 16), i % 16 < 2 ? i : i - 2);
   EXPECT_THREADS(64, Simt::WarpShflDownSync(int64_t{i} << 40, 5) >> 40, i % 32 < 27 ? i + 5 : i);
   EXPECT_THREADS(64, asc_shfl_xor(i, 6), i ^ 6);

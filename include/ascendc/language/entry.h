@@ -17,6 +17,8 @@ struct Entry {
 void no_cube_build();
 // Whether this core must go on in the cube build. An entry may also be called outside any launch.
 bool enter_entry(const Entry& entry);
+// Warns if a cube core has come here from another file.
+void enter_vector_build();
 
 void declare_task_type(KernelMetaType type, bool is_default);  // NOLINT
 

@@ -22,6 +22,7 @@ struct Limit : Number {
 
 // Only a partial specialisation, so that an author's own still wins.
 template <uint16_t (*Encode)(float), float (*Decode)(uint16_t)>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification)
 class std::numeric_limits<foothill::kernel::Float16<Encode, Decode>> {
   using Limit = foothill::kernel::Limit<foothill::kernel::Float16<Encode, Decode>>;
   static constexpr uint16_t kInfinity = Encode(__builtin_inff());

@@ -82,7 +82,7 @@ platform_ascendc::PlatformAscendC* platform_ascendc::PlatformAscendCManager::Get
 
 bool fe::PlatFormInfos::GetPlatformRes(const std::string& section, const std::string& key,
                                        std::string& value) const {
-  using enum LocalMemType;
+  using enum foothill::detail::CoreMemType;
   const auto size = [&](LocalMemType memory) {
     return std::to_string(chip.memory_bytes[static_cast<int>(memory)]);
   };

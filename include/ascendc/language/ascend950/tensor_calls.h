@@ -85,7 +85,7 @@ struct SortConfig {
   bool isDescend = false;
 
   // As a template argument, for the reason that CastTrait gives.
-  enum class Order : bool {};
+  enum class Order : bool { kAscending, kDescending };
   constexpr operator Order() const { return static_cast<Order>(isDescend); }
 };
 

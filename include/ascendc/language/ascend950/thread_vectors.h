@@ -31,8 +31,8 @@ struct ShortVector : Components<T, count> {
   ShortVector(const volatile ShortVector& other)
       : ShortVector(const_cast<const ShortVector&>(other)) {}
   template <class = void>
-  void operator=(
-      const ShortVector& other) volatile {  // NOLINT(misc-unconventional-assign-operator)
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+  void operator=(const ShortVector& other) volatile {
     const_cast<ShortVector&>(*this) = other;
   }
 };

@@ -54,6 +54,7 @@ int main() {
   aclTensor* spare = call == "all" ? tensor_of(zeros, ACL_FLOAT, &data[3]) : nullptr;
   const std::vector<int64_t> numbers = [&] {
     std::vector<int64_t> all;
+    all.reserve(modes.size());
     for (const Mode mode : modes) all.push_back(static_cast<int64_t>(mode));
     return all;
   }();
