@@ -60,15 +60,12 @@ target_link_libraries(acl_op_compiler PRIVATE ascendcl)
 add_subdirectory(plugin)
 
 # What rewrites a kernel's source. It needs no simulator.
-add_library(foothill_rewriter STATIC cli/declared_names.cc cli/kernel_cores.cc cli/kernel_source.cc
-            cli/kernel_spellings.cc cli/own_names.cc cli/preprocessed_code.cc
-            cli/thread_indices.cc cli/tokens.cc)
+foothill_sources(sources cli/rewriter)
+add_library(foothill_rewriter STATIC ${sources})
 target_link_libraries(foothill_rewriter PUBLIC foothill_private ascendcl ${CMAKE_DL_LIBS})
 
 foothill_sources(sources cli)
-list(FILTER sources EXCLUDE REGEX
-     "/(main|npu_smi|kernel_compiler|kernel_(cores|source|spellings)|preprocessed_code|tokens).cc$")
-list(FILTER sources EXCLUDE REGEX "/(declared_names|own_names|thread_indices).cc$")
+list(FILTER sources EXCLUDE REGEX "/cli/(main|npu_smi|kernel_compiler|rewriter/.*).cc$")
 add_library(foothill_cli STATIC ${sources})
 target_link_libraries(foothill_cli PUBLIC foothill_rewriter ascendc
                       PRIVATE headers::json headers::xxhash)
@@ -101,7 +98,7 @@ foothill_unity_folders(acl_op_compiler plugin/legacy)
 foothill_unity_folders(nnopbase opbase)
 foothill_unity_folders(ascendc ascendc/ascend950 ascendc/calls ascendc/core ascendc/front_end
                        ascendc/host)
-foothill_unity_folders(foothill_cli cli cli/missing cli/project)
+foothill_unity_folders(foothill_cli cli cli/kernel_build cli/missing cli/project)
 
 # The command spends its time waiting for the compiler, so its own code is optimised less.
 target_compile_options(foothill_cli PRIVATE $<$<CONFIG:Release>:-O1>)

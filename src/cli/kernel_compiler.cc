@@ -12,15 +12,15 @@
 #include <cstdio>
 
 #include "base/error.h"
-#include "cli/bisheng.h"
 #include "cli/compiler.h"
 #include "cli/file_stamp.h"
-#include "cli/kernel_compilation.h"
+#include "cli/kernel_build/bisheng.h"
+#include "cli/kernel_build/kernel_compilation.h"
+#include "cli/kernel_build/vendor_flags.h"
 #include "cli/make_rules.h"
 #include "cli/missing/diagnostics.h"
 #include "cli/program_scan.h"
 #include "cli/standard_streams.h"
-#include "cli/vendor_flags.h"
 
 namespace foothill::cli {
 namespace {

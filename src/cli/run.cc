@@ -11,7 +11,7 @@
 #include "cli/build_cache.h"
 #include "cli/compiler.h"
 #include "cli/compiler_folders.h"
-#include "cli/kernel_compilation.h"
+#include "cli/kernel_build/kernel_compilation.h"
 #include "cli/launch.h"
 #include "cli/make_rules.h"
 #include "cli/missing/diagnostics.h"

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/kernel_build/vendor_flags.h"
 #include "cli/process.h"
 #include "cli/setting_flags.h"
-#include "cli/vendor_flags.h"
 
 namespace foothill::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/source_scan.h"
 
-#include "cli/tokens.h"
+#include "cli/rewriter/tokens.h"
 
 namespace foothill::cli {
 namespace {

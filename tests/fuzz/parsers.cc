@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "check/suppressions.h"
-#include "cli/kernel_cores.h"
-#include "cli/kernel_source.h"
 #include "cli/missing/name_scan.h"
+#include "cli/rewriter/kernel_cores.h"
+#include "cli/rewriter/kernel_source.h"
 #include "fuzz/targets.h"
 #include "runtime/init_file.h"
 

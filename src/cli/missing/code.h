@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "cli/tokens.h"
+#include "cli/rewriter/tokens.h"
 
 namespace foothill::cli {
 

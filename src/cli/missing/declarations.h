@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "cli/tokens.h"
+#include "cli/rewriter/tokens.h"
 
 namespace foothill::cli {
 

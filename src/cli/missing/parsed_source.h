@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cli/files.h"
-#include "cli/tokens.h"
+#include "cli/rewriter/tokens.h"
 
 namespace foothill::cli {
 

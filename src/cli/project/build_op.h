@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/kernel_build/vendor_flags.h"
 #include "cli/project/kernels.h"
 #include "cli/project/layout.h"
-#include "cli/vendor_flags.h"
 
 namespace foothill::cli {
 

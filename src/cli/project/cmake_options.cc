@@ -4,8 +4,8 @@
 #include <cstdio>
 
 #include "base/error.h"
+#include "cli/kernel_build/vendor_flags.h"
 #include "cli/project/layout.h"
-#include "cli/vendor_flags.h"
 
 namespace foothill::cli {
 namespace {

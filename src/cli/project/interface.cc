@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "cli/project/names.h"
+#include "cli/rewriter/tokens.h"
 #include "cli/source_files.h"
 #include "cli/source_scan.h"
-#include "cli/tokens.h"
 #include "ops/builtin.h"
 
 namespace foothill::cli {

@@ -7,10 +7,10 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "cli/compiler.h"
-#include "cli/kernel_source.h"
-#include "cli/kernel_spellings.h"
 #include "cli/project/names.h"
 #include "cli/project/tiling_keys.h"
+#include "cli/rewriter/kernel_source.h"
+#include "cli/rewriter/kernel_spellings.h"
 #include "opdev/common_types.h"
 
 namespace foothill::cli {

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "cli/project/names.h"
+#include "cli/rewriter/tokens.h"
 #include "cli/source_files.h"
-#include "cli/tokens.h"
 
 namespace foothill::cli {
 namespace {

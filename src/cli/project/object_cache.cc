@@ -13,8 +13,8 @@
 
 #include "base/error.h"
 #include "cli/compiler.h"
-#include "cli/core_objects.h"
 #include "cli/digest.h"
+#include "cli/kernel_build/core_objects.h"
 #include "cli/missing/diagnostics.h"
 
 namespace foothill::cli {

@@ -8,7 +8,7 @@
 
 #include "base/function_ref.h"
 #include "cli/build_cache.h"
-#include "cli/core_builds.h"
+#include "cli/kernel_build/core_builds.h"
 #include "cli/process.h"
 
 namespace foothill::cli {

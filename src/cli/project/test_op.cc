@@ -11,11 +11,11 @@
 #include "base/error.h"
 #include "base/run_files.h"
 #include "cli/compiler.h"
+#include "cli/rewriter/tokens.h"
 #include "cli/run.h"
 #include "cli/source_files.h"
 #include "cli/source_scan.h"
 #include "cli/standard_streams.h"
-#include "cli/tokens.h"
 #include "opbase/custom_packages.h"
 
 namespace foothill::cli {

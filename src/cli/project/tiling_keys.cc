@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/error.h"
-#include "cli/kernel_source.h"
+#include "cli/rewriter/kernel_source.h"
 
 namespace foothill::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <set>
 
-#include "cli/core_builds.h"
+#include "cli/kernel_build/core_builds.h"
 
 namespace foothill::cli {
 

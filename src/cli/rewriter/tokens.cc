@@ -1,4 +1,4 @@
-#include "cli/tokens.h"
+#include "cli/rewriter/tokens.h"
 
 #include <algorithm>
 #include <cctype>

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "cli/kernel_compilation.h"
+#include "cli/kernel_build/kernel_compilation.h"
 
 namespace foothill::cli {
 

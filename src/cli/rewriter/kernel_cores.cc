@@ -1,10 +1,10 @@
-#include "cli/kernel_cores.h"
+#include "cli/rewriter/kernel_cores.h"
 
 #include <algorithm>
 #include <set>
 
 #include "base/text.h"
-#include "cli/kernel_spellings.h"
+#include "cli/rewriter/kernel_spellings.h"
 
 namespace foothill::cli {
 namespace {

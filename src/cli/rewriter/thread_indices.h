@@ -1,7 +1,7 @@
 // The 950's threads have global variables, such as blockDim, whose names host code often uses too.
 #pragma once
 
-#include "cli/preprocessed_code.h"
+#include "cli/rewriter/preprocessed_code.h"
 
 namespace foothill::cli {
 

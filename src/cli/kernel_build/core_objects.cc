@@ -1,4 +1,4 @@
-#include "cli/core_objects.h"
+#include "cli/kernel_build/core_objects.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/preprocessed_code.h"
+#include "cli/rewriter/preprocessed_code.h"
 
 namespace foothill::cli {
 

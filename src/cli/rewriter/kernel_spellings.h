@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/preprocessed_code.h"
+#include "cli/rewriter/preprocessed_code.h"
 
 namespace foothill::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/core_builds.h"
+#include "cli/kernel_build/core_builds.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -6,12 +6,12 @@
 
 #include "base/chip.h"
 #include "base/error.h"
-#include "cli/core_objects.h"
-#include "cli/device_refusals.h"
 #include "cli/digest.h"
-#include "cli/gimple_dump.h"
-#include "cli/kernel_cores.h"
+#include "cli/kernel_build/core_objects.h"
+#include "cli/kernel_build/device_refusals.h"
+#include "cli/kernel_build/gimple_dump.h"
 #include "cli/make_rules.h"
+#include "cli/rewriter/kernel_cores.h"
 #include "cli/source_scan.h"
 
 namespace foothill::cli {

@@ -1,4 +1,4 @@
-#include "cli/object_file.h"
+#include "cli/kernel_build/object_file.h"
 
 #include <algorithm>
 #include <utility>

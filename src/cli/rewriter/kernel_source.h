@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/preprocessed_code.h"
+#include "cli/rewriter/preprocessed_code.h"
 
 namespace foothill::cli {
 

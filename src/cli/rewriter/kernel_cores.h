@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "cli/kernel_source.h"
-#include "cli/preprocessed_code.h"
+#include "cli/rewriter/kernel_source.h"
+#include "cli/rewriter/preprocessed_code.h"
 
 namespace foothill::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/vendor_flags.h"
+#include "cli/kernel_build/vendor_flags.h"
 
 #include <algorithm>
 #include <map>

@@ -1,10 +1,10 @@
-#include "cli/kernel_compilation.h"
+#include "cli/kernel_build/kernel_compilation.h"
 
 #include <optional>
 
 #include "base/error.h"
-#include "cli/core_builds.h"
-#include "cli/kernel_source.h"
+#include "cli/kernel_build/core_builds.h"
+#include "cli/rewriter/kernel_source.h"
 
 namespace foothill::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/thread_indices.h"
+#include "cli/rewriter/thread_indices.h"
 
 #include <map>
 #include <string_view>

@@ -1,4 +1,4 @@
-#include "cli/preprocessed_code.h"
+#include "cli/rewriter/preprocessed_code.h"
 
 #include <algorithm>
 #include <charconv>

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "cli/object_file.h"
+#include "cli/kernel_build/object_file.h"
 
 namespace foothill::cli {
 

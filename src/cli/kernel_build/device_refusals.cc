@@ -1,4 +1,4 @@
-#include "cli/device_refusals.h"
+#include "cli/kernel_build/device_refusals.h"
 
 #include <algorithm>
 #include <iomanip>
@@ -9,12 +9,12 @@
 #include "base/text.h"
 #include "cli/compiler.h"
 #include "cli/files.h"
-#include "cli/float_casts.h"
-#include "cli/gimple_dump.h"
-#include "cli/kernel_source.h"
-#include "cli/kernel_spellings.h"
-#include "cli/preprocessed_code.h"
-#include "cli/tokens.h"
+#include "cli/kernel_build/float_casts.h"
+#include "cli/kernel_build/gimple_dump.h"
+#include "cli/rewriter/kernel_source.h"
+#include "cli/rewriter/kernel_spellings.h"
+#include "cli/rewriter/preprocessed_code.h"
+#include "cli/rewriter/tokens.h"
 
 namespace foothill::cli {
 namespace {

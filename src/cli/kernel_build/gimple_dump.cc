@@ -1,10 +1,10 @@
-#include "cli/gimple_dump.h"
+#include "cli/kernel_build/gimple_dump.h"
 
 #include <algorithm>
 #include <charconv>
 #include <string>
 
-#include "cli/tokens.h"
+#include "cli/rewriter/tokens.h"
 
 namespace foothill::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "cli/own_names.h"
+#include "cli/rewriter/own_names.h"
 
 #include <algorithm>
 #include <map>
 #include <vector>
 
 #include "base/text.h"
-#include "cli/declared_names.h"
+#include "cli/rewriter/declared_names.h"
 
 namespace foothill::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/kernel_spellings.h"
+#include "cli/rewriter/kernel_spellings.h"
 
 #include <dlfcn.h>
 
@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/text.h"
-#include "cli/own_names.h"
-#include "cli/thread_indices.h"
+#include "cli/rewriter/own_names.h"
+#include "cli/rewriter/thread_indices.h"
 
 namespace foothill::cli {
 namespace {

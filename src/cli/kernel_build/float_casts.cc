@@ -1,7 +1,7 @@
-#include "cli/float_casts.h"
+#include "cli/kernel_build/float_casts.h"
 
-#include "cli/preprocessed_code.h"
-#include "cli/tokens.h"
+#include "cli/rewriter/preprocessed_code.h"
+#include "cli/rewriter/tokens.h"
 
 namespace foothill::cli {
 namespace {

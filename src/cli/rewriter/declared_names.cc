@@ -1,4 +1,4 @@
-#include "cli/declared_names.h"
+#include "cli/rewriter/declared_names.h"
 
 #include <cctype>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "cli/bisheng.h"
+#include "cli/kernel_build/bisheng.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -7,12 +7,12 @@
 
 #include "base/error.h"
 #include "cli/compiler.h"
-#include "cli/kernel_compilation.h"
+#include "cli/kernel_build/kernel_compilation.h"
+#include "cli/kernel_build/vendor_flags.h"
 #include "cli/missing/diagnostics.h"
 #include "cli/program_scan.h"
 #include "cli/source_files.h"
 #include "cli/standard_streams.h"
-#include "cli/vendor_flags.h"
 
 namespace foothill::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/tokens.h"
+#include "cli/rewriter/tokens.h"
 
 namespace foothill::cli {
 

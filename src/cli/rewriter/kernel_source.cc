@@ -1,14 +1,14 @@
-#include "cli/kernel_source.h"
+#include "cli/rewriter/kernel_source.h"
 
 #include <algorithm>
 #include <optional>
 
 #include "base/error.h"
-#include "cli/kernel_cores.h"
-#include "cli/kernel_spellings.h"
-#include "cli/preprocessed_code.h"
+#include "cli/rewriter/kernel_cores.h"
+#include "cli/rewriter/kernel_spellings.h"
+#include "cli/rewriter/preprocessed_code.h"
+#include "cli/rewriter/tokens.h"
 #include "cli/source_scan.h"
-#include "cli/tokens.h"
 
 namespace foothill::cli {
 namespace {
