@@ -106,6 +106,10 @@ TEST(Vector, HalfRoundsEachResultAndIntegersWrap) {
     const auto wide = locals.filled<float>(3, 0.5);
     MulAddDst(wide, h, h, 3);
     EXPECT_EQ(values_of(wide)[0], 2048 * 2048 + 0.5);
+    // 683 * 3 is 2049, which ties to 2048.
+    const auto sum = locals.filled<half>(1, -2048);
+    Axpy(sum, locals.filled<half>(1, 683), 3, 1);
+    EXPECT_EQ(values_of(sum)[0], 0);
     const auto s = locals.of<int16_t>(Numbers{32767, -8});
     Adds(s, s, 1, 1);
     ShiftRight(s, s, 2, 2);

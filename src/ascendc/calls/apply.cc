@@ -111,6 +111,8 @@ void apply(Callee callee, const Extent& extent, const Operand& dst, const Operan
   const Formula& formula = core.row->formula;
   if (is_real(dst.element.type) && formula.on_reals == nullptr) {
     core.stop(Check::kUnsupportedType, [] { return "dst must have an integer type"; });
+  } else if (dst.element.type == Type::kHalf && formula.on_halves != nullptr) {
+    map_lanes(core, formula.on_halves, extent, dst, a, b, c);
   } else if (is_real(dst.element.type) || formula.on_integers == nullptr) {
     map_lanes(core, formula.on_reals, extent, dst, a, b, c);
   } else if (formula.has_absorbing_zero && b.is_scalar && b.scalar_bits == 0) {

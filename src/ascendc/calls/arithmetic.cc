@@ -77,7 +77,10 @@ FOOTHILL_ROW(Muls, PIPE_V, kRealOrSigned,
               .has_absorbing_zero = true});
 FOOTHILL_ROW(Maxs, PIPE_V, kRealOrSigned, kLarger);
 FOOTHILL_ROW(Mins, PIPE_V, kRealOrSigned, kSmaller);
-FOOTHILL_ROW(Axpy, PIPE_V, kReal, kAddsProduct);
+// A shipped kernel's test wants, bit for bit, a product that is rounded before the sum.
+FOOTHILL_ROW(Axpy, PIPE_V, kReal, or_for_half(kAddsProduct, [](float x, float y, float dst) {
+               return dst + static_cast<float>(half(x * y));
+             }));
 FOOTHILL_ROW(LeakyRelu, PIPE_V, kReal,
              of_reals([](float x, float slope) { return x < 0 ? x * slope : x; }));
 FOOTHILL_ROW(ShiftLeft, PIPE_V, kShiftable,

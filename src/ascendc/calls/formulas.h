@@ -67,6 +67,12 @@ constexpr Formula ordering(Function function) {
   return or_for_uint64(of_numbers(function), function);
 }
 
+template <class Function>
+constexpr Formula or_for_half(Formula formula, Function /*function*/) {
+  formula.on_halves = formula_loop<Function, float>;
+  return formula;
+}
+
 // The device's result may be off by this part of itself.
 constexpr Formula approximate(float relative_error, Formula formula) {
   formula.device_error = relative_error;

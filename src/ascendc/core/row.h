@@ -39,6 +39,7 @@ struct Formula {
   bool has_absorbing_zero = false;      // For integers, a b of 0 gives 0 even from garbage.
   Loop<int64_t> on_uint64 = nullptr;    // Only if the sign of an int64_t would change the result.
   float device_error = 0;               // Relative. 0: no more than rounding makes.
+  Loop<float> on_halves = nullptr;      // Only if a half result is rounded on the way too.
 
   Loop<int64_t> for_integers(Element element) const {
     return element.type == Type::kUint64 && on_uint64 != nullptr ? on_uint64 : on_integers;
