@@ -45,3 +45,5 @@ foreach(name intf atomic_intf cast_intf cmp_intf common_intf math_intf transcend
              warp_level_intf)
   foothill_forward_to(kernel_operator.h simt_api/cpp/kernel_simt_${name}.h)
 endforeach()
+# An earlier release had this header, so a program may include it.
+foothill_forward_to(kernel_operator.h language/routines.h)
