@@ -229,6 +229,7 @@ class Build {
     }
     for (const auto& [kernel, column] : built_.kernels) {
       flags[kernel.source] = preprocessor_flags(kernel);
+      append(flags[kernel.source], kernel_flags(&layout().chip()));
       append(flags[kernel.source], kernel.flags_for(column));
     }
     return flags;

@@ -5,7 +5,7 @@
 namespace foothill::detail {
 
 // Operator packages inline parts of these headers. Raise this when such a part changes its layout.
-constexpr int kAbiVersion = 1;
+constexpr int kAbiVersion = 2;
 
 struct Module {
   int abi_version;
