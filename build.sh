@@ -15,6 +15,7 @@ Usage: bash build.sh [COMMAND] [ARGS]
   test-npu [ARGS] Run the tests on torch_npu with its task queue off, on, and in checking mode;
                   ARGS go to pytest, such as -k llama
   bench [ARGS]    Time the operators beside PyTorch; see `bench --help`
+  bench models    Time whole models on torch_npu beside PyTorch's CPU; see `bench models --help`
   clients [ARGS]  Run pretrained models on torch_npu, then build llama.cpp on the SDK and test it.
                   `clients pytorch` runs only the first; `clients --help` is about the second
   package         Make a wheel, a source distribution, a Debian package and a tarball
@@ -146,9 +147,15 @@ case $command in
     without_settings PYTHON="$PYTHON" bash scripts/fuzz.sh "$@"
     ;;
   bench)
-    prepare_tests
-    build_sdk -DFOOTHILL_BUILD_TESTS=ON
-    PYTHONPATH=build/sdk/python:examples:tests:tools "$PYTHON" bench/run.py "$@"
+    if [ "${1:-}" = models ]; then
+      build_sdk
+      prepare_npu_tests
+      XDG_CACHE_HOME=$NPU_TEST_CACHE build/sdk/bin/foothill python bench/whole_models.py "${@:2}"
+    else
+      prepare_tests
+      build_sdk -DFOOTHILL_BUILD_TESTS=ON
+      PYTHONPATH=build/sdk/python:examples:tests:tools "$PYTHON" bench/run.py "$@"
+    fi
     ;;
   clients)
     build_sdk

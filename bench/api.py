@@ -7,6 +7,7 @@ from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_int64, c
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -17,13 +18,23 @@ ACL_DTYPES = {
     torch.float16: 1,
     torch.int8: 2,
     torch.int32: 3,
+    torch.uint8: 4,
     torch.int64: 9,
+    torch.float64: 11,
     torch.bool: 12,
     torch.bfloat16: 27,
     torch.float8_e5m2: 35,
     torch.float8_e4m3fn: 36,
 }
 NHWC, ND = 1, 2
+# The members of each kind of descriptor that holds several.
+MEMBERS: dict[str, Any] = {
+    "IntArray": c_int64,
+    "FloatArray": ctypes.c_float,
+    "BoolArray": c_bool,
+    "TensorList": c_void_p,
+    "ScalarList": c_void_p,
+}
 
 Call = Callable[[], object]
 
@@ -100,8 +111,17 @@ class Foothill:
         memory = (ctypes.c_char * size).from_address(address.value or 0)
         return torch.frombuffer(memory, dtype=torch.uint8).zero_().view(dtype).view(tuple(shape))
 
+    def zeros_like(self, tensor: torch.Tensor) -> torch.Tensor:
+        """Dense, with its axes in the same order in memory."""
+        strides = torch.empty_like(tensor, device="meta").stride()
+        return self.zeros(tensor.shape, tensor.dtype).as_strided(tensor.shape, strides)
+
     def describe(
-        self, tensor: torch.Tensor, layout: int = ND, packed: tuple[int, int] | None = None
+        self,
+        tensor: torch.Tensor,
+        layout: int = ND,
+        packed: tuple[int, int] | None = None,
+        owned: bool = True,
     ) -> Handle:
         """`packed` is a dtype that PyTorch lacks and a count, for the bytes of `tensor`."""
         dtype, dims = (
@@ -111,14 +131,17 @@ class Foothill:
         return self.create(
             "Tensor",
             axes(*dims), c_size_t(len(dims)), dtype, axes(*tensor.stride()), c_int64(0), layout,
-            None, c_size_t(0), c_void_p(tensor.data_ptr()),
+            None, c_size_t(0), c_void_p(tensor.data_ptr()), owned=owned,
         )  # fmt: skip
 
     def scalar(self, value: float) -> Handle:
         return self.create("Scalar", byref(ctypes.c_float(value)), ACL_DTYPES[torch.float32])
 
     def ints(self, values: Sequence[int]) -> Handle:
-        return self.create("IntArray", (c_int64 * len(values))(*values), c_size_t(len(values)))
+        return self.sequence("IntArray", values)
+
+    def sequence(self, kind: str, values: Sequence[object]) -> Handle:
+        return self.create(kind, (MEMBERS[kind] * len(values))(*values), c_size_t(len(values)))
 
     def operator(self, name: str, *arguments: torch.Tensor | Handle | float) -> Call:
         """A function that plans, launches and synchronises. It is called once, to check it."""
@@ -169,6 +192,10 @@ class Foothill:
     def read(self, size: int) -> Call:
         """Fetches this many bytes on all threads."""
         return partial(self._lib.bench_read, self.zeros([size], torch.uint8).data_ptr(), size)
+
+    def multiply_adds(self, count: int) -> Call:
+        """This many in float32, on all threads and in registers alone: the processor's peak."""
+        return partial(self._lib.bench_multiply_adds, c_int64(count), self.simd == "avx512")
 
     def release(self) -> None:
         while self._cleanups:

@@ -8,13 +8,15 @@ from itertools import permutations, product
 import accelerated
 import contests
 import every_operator
+import model_sizes
 import onednn
 import partners
-import products
 import projects
+import sized_contest
 from contests import Maker
 
 FLOATS = ("f32", "f16", "bf16")
+CAST_DTYPES = (*FLOATS, "e4m3", "e5m2", "int8", "int32", "bool")
 POWERS = (12, 18, 22, 26)
 LAYOUTS = ("contiguous", "transposed", "half of each row", "every other")
 
@@ -72,7 +74,7 @@ def odd_sizes() -> Iterator[Case]:
 
 
 def casts() -> Iterator[Case]:
-    for power, (source, target) in product(POWERS, permutations(contests.DTYPES, 2)):
+    for power, (source, target) in product(POWERS, permutations(CAST_DTYPES, 2)):
         make: Maker = partial(contests.cast, 2**power, source, target, "contiguous")
         if power == max(POWERS) and source in FLOATS and target in FLOATS:
             make = partial(contests.beside_copies, make)
@@ -154,22 +156,6 @@ def other_partners() -> Iterator[Case]:
             yield Case(name, f"{shape_text(shape)} {dtype}", make, dtype == "f32")
 
 
-def matrices() -> Iterator[Case]:
-    # Rows, depth and columns.
-    for sizes in ((1, 4096, 4096), (32, 2048, 2048), (512, 576, 1536), (1500, 1500, 1500)):
-        for dtype in FLOATS:
-            make = partial(products.product, sizes, dtype)
-            yield Case("Matrix product", f"{shape_text(sizes)} {dtype}", make, dtype == "f32")
-    for shape, filters, side, groups in (
-        ((4, 64, 56, 56), 64, 3, 1),
-        ((4, 256, 28, 28), 256, 3, 1),
-        ((4, 512, 14, 14), 1024, 1, 1),
-        ((4, 96, 56, 56), 96, 3, 96),
-    ):
-        name = f"{shape_text(shape)} to {filters}, {side}x{side}, {groups} groups"
-        yield Case("Convolution", name, partial(products.convolution, shape, filters, side, groups))
-
-
 def one_of_each(count: int) -> dict[str, Maker]:
     """Every operator, on about `count` elements (for NLLLoss, rows)."""
     planes = ((max(1, count // 4096), 1, 32, 32), (64, 64)) if count > 8 else ((1, 1, 1, 2), (2, 4))
@@ -224,7 +210,19 @@ def from_samples() -> Iterator[Case]:
         yield Case("Every operator", name, partial(every_operator.contest, name), plain=True)
 
 
-def all_cases() -> list[Case]:
+def at_model_sizes(with_compiled: bool) -> Iterator[Case]:
+    """Compiling takes seconds, so each element-wise operator meets torch.compile once."""
+    compiled: set[str] = set()
+    for sized in model_sizes.all_sized():
+        for dtype in sized.dtypes:
+            is_first = with_compiled and sized.elementwise and sized.operator not in compiled
+            if is_first:
+                compiled.add(sized.operator)
+            make = partial(sized_contest.contest, sized, dtype, is_first)
+            yield Case(sized.group, f"{sized.operator} {sized.name} {dtype}", make, dtype == "f32")
+
+
+def all_cases(with_compiled: bool) -> list[Case]:
     return [
         *shrinks(),
         *odd_sizes(),
@@ -235,10 +233,11 @@ def all_cases() -> list[Case]:
         *losses(),
         *partner_resizes(),
         *other_partners(),
-        *matrices(),
         *inside_pytorch(),
         *overheads(),
         *scalings(),
         *simulated(),
+        # These change how the C library allocates, so they come last.
+        *at_model_sizes(with_compiled),
         *from_samples(),
     ]

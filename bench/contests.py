@@ -23,6 +23,8 @@ DTYPES = {
     "int8": torch.int8,
     "int32": torch.int32,
     "bool": torch.bool,
+    "uint8": torch.uint8,
+    "int64": torch.int64,
 }
 # What PyTorch lacks: the C API's number, the bits of an element, and the peer's type.
 PACKED = {

@@ -3,7 +3,7 @@
 import copy
 import ctypes
 from collections.abc import Sequence
-from ctypes import c_bool, c_float, c_int64, c_size_t, c_void_p
+from ctypes import c_int64, c_size_t, c_void_p
 from functools import partial
 from typing import Any
 
@@ -11,13 +11,12 @@ import torch
 
 from api import Call, Foothill, Handle
 from contests import Contest
+from sized_contest import spare_pytorch_page_faults
 from support import expected, references, samples, tensors
 from support.runner import OPERATORS
 
 # Most samples then have 2^18 to 2^19 elements.
 SIZE = 2**14
-
-ARRAYS = {"IntArray": c_int64, "FloatArray": c_float, "BoolArray": c_bool}
 
 
 def names() -> list[str]:
@@ -53,12 +52,12 @@ class _DeviceArguments:
 
     def _create(self, kind: str, argument: Any, owned: bool) -> Handle:
         fields: tuple[Any, ...]
-        if kind in ARRAYS:
-            fields = _counted(ARRAYS[kind], argument.values)
-        elif kind.endswith("List"):  # A list ends its members.
+        if kind.endswith("Array"):
+            return self._api.sequence(kind, argument.values)
+        if kind.endswith("List"):  # A list ends its members.
             members = [self._create(kind.removesuffix("List"), m, False) for m in argument.members]
-            fields = _counted(c_void_p, [member.value for member in members])
-        elif kind == "Scalar":
+            return self._api.sequence(kind, [member.value for member in members])
+        if kind == "Scalar":
             raw = tensors.array(argument.value, argument.dtype).tobytes()
             fields = (ctypes.create_string_buffer(raw), tensors.DTYPES[argument.dtype][0])
         else:
@@ -82,6 +81,7 @@ def _in_turn(calls: Sequence[Call]) -> Call:
 
 def contest(name: str, api: Foothill) -> Contest:
     """In FLOAT, if the operator takes it. PyTorch allocates its results."""
+    spare_pytorch_page_faults()
     operator, arguments = OPERATORS[name], samples.sample_call(name, size=SIZE)
     reference = references.reference_of(operator)
     results = expected.results_of(name, arguments, with_errors=True)

@@ -39,6 +39,39 @@ __attribute__((target("avx"))) void copy_past_cache(char* to, const char* from, 
 void copy_past_cache(char* to, const char* from, size_t bytes) { std::memcpy(to, from, bytes); }
 #endif
 
+// Enough independent sums to hide the instruction's latency.
+constexpr int kChains = 12;
+
+using Floats4 [[gnu::vector_size(16)]] = float;
+using Floats8 [[gnu::vector_size(32)]] = float;
+using Floats16 [[gnu::vector_size(64)]] = float;
+
+template <class Vector>
+[[gnu::always_inline]] inline float run_chains(int64_t count) {
+  constexpr int64_t kLanes = sizeof(Vector) / sizeof(float);
+  Vector sums[kChains];
+  for (int i = 0; i < kChains; ++i) sums[i] = Vector{} + static_cast<float>(count + i);
+  for (int64_t left = count; left > 0; left -= kChains * kLanes) {
+#pragma GCC unroll 12
+    for (Vector& sum : sums) sum = sum * 0.5F + 3;
+  }
+  float total = 0;
+  for (const Vector& sum : sums) total += sum[0] + sum[kLanes - 1];
+  return total;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2,fma")]] float multiply_adds(int64_t count) {
+  return run_chains<Floats8>(count);
+}
+[[gnu::target("avx512f")]] float wide_multiply_adds(int64_t count) {
+  return run_chains<Floats16>(count);
+}
+#else
+float multiply_adds(int64_t count) { return run_chains<Floats4>(count); }
+float wide_multiply_adds(int64_t count) { return multiply_adds(count); }
+#endif
+
 }  // namespace
 
 FOOTHILL_BEGIN_C_API
@@ -82,6 +115,13 @@ uint64_t bench_read(const uint64_t* words, size_t bytes) {
     __builtin_prefetch(word + 1024 / sizeof(*words));
     sum += *word;
   }
+  return sum;
+}
+
+float bench_multiply_adds(int64_t count, bool has_avx512) {
+  float sum = 0;
+#pragma omp parallel reduction(+ : sum)
+  sum += (has_avx512 ? wide_multiply_adds : multiply_adds)(count / omp_get_num_threads());
   return sum;
 }
 

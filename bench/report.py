@@ -1,15 +1,11 @@
-"""The benchmark's results as text and as a chart."""
+"""The benchmark's results as text."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import geometric_mean
-
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from timing import Comparison
 
-CHARTED = ("Softshrink", "HardShrinkGrad", "Cast", "Bicubic backward", "NLLLoss")
+SLOWEST_SHOWN = 20
 
 
 @dataclass
@@ -39,7 +35,9 @@ def duration(seconds: float) -> str:
 def line_for(result: Result) -> str:
     line = f"{result.group + ': ' + result.name:<57} {duration(result.seconds):>9}"
     for name, peer in result.peers.items():
-        if not name.startswith("copy"):
+        if name == "peak":
+            line += f"  {peer.ratio:.0%} of the f32 peak"
+        elif not name.startswith("copy"):
             line += f"  {name} {peer.ratio:.2f} ({peer.low:.2f} to {peer.high:.2f})"
     if share := result.share_of_best_copy:
         line += f"  {result.moved_bytes / result.seconds / 1e9:.0f} GB/s, {share:.0%} of copy"
@@ -50,9 +48,17 @@ def by_group(results: list[Result]) -> dict[str, list[Result]]:
     return {result.group: [r for r in results if r.group == result.group] for result in results}
 
 
+def slowest(results: list[Result]) -> list[str]:
+    ranked = sorted((r for r in results if "PyTorch" in r.peers), key=lambda result: result.ratio)
+    if len(ranked) <= SLOWEST_SHOWN:
+        return []
+    return ["The slowest against PyTorch:", *map(line_for, ranked[:SLOWEST_SHOWN]), ""]
+
+
 def summary(results: list[Result]) -> str:
-    """A Markdown table."""
+    """The slowest cases, and then a Markdown table."""
     rows = [
+        *slowest(results),
         "| Group | Peer | Cases | Geometric mean | Plain cases | Lowest | Highest | Below 0.95 |",
         "| --- | --- | --- | --- | --- | --- | --- | --- |",
     ]
@@ -85,30 +91,3 @@ def slowed_by_accelerating(results: list[Result]) -> list[str]:
     if not calls:
         return []
     return [f"\n{len(broken)} of {len(calls)} accelerated cases lose over 5% and 5 us.", *broken]
-
-
-def write_chart(results: list[Result], title: str, path: Path) -> None:
-    """A dot for each case, and a bar at each operator's geometric mean."""
-    groups = by_group([result for result in results if result.group in CHARTED] or results)
-    figure = Figure(figsize=(9, 1.3 + 0.6 * len(groups)), layout="constrained")
-    axes = figure.subplots()
-    for row, members in enumerate(groups.values()):
-        ratios = [result.ratio for result in members]
-        heights = [row - 0.25 + 0.5 * (i * 0.618 % 1) for i in range(len(ratios))]
-        axes.scatter(ratios, heights, s=14, alpha=0.55, linewidths=0, color="#2b6cb0")
-        mean = geometric_mean(ratios)
-        axes.plot([mean, mean], [row - 0.3, row + 0.3], color="#c05621", linewidth=2.5)
-        axes.annotate(f"{mean:.1f}", (mean, row - 0.32), ha="center", va="bottom", color="#c05621")
-    axes.axvline(1, color="#555555", linewidth=1)
-    axes.set_xscale("log")
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.set_yticks(range(len(groups)), list(groups))
-    axes.set_ylim(len(groups) - 0.5, -0.7)
-    axes.set_xlabel(
-        "The peer's time divided by Foothill's. Dots are cases; bars are geometric means."
-    )
-    axes.set_title(title, fontsize=10)
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, dpi=110)

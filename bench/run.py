@@ -3,10 +3,10 @@
 import argparse
 import json
 import os
-import platform
-import re
 from dataclasses import asdict
 from pathlib import Path
+
+from titles import matches, processor
 
 # PyTorch's names for our instruction sets.
 ATEN_CAPABILITIES = {"scalar": "default", "avx2": "avx2", "avx512": "avx512"}
@@ -14,7 +14,12 @@ ATEN_CAPABILITIES = {"scalar": "default", "avx2": "avx2", "avx512": "avx512"}
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bash build.sh bench", description=__doc__)
-    parser.add_argument("words", nargs="*", help="run only cases whose title holds all of these")
+    parser.add_argument(
+        "words", nargs="*", help="run only cases whose title holds all of these; a|b is either"
+    )
+    parser.add_argument(
+        "--quick", action="store_true", help="three rounds, and no torch.compile or chart"
+    )
     parser.add_argument("--list", action="store_true", help="print the cases and stop")
     parser.add_argument("--simd", choices=ATEN_CAPABILITIES, help="hold both sides to this set")
     parser.add_argument("--threads", type=int, help="for both sides; the default is Foothill's")
@@ -25,15 +30,6 @@ def parse_arguments() -> argparse.Namespace:
     if arguments.threads is not None and arguments.threads < 1:
         parser.error("--threads must be at least 1")
     return arguments
-
-
-def processor() -> str:
-    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.M))
-    if "model name" not in fields:
-        return platform.machine()
-    return (
-        f"{fields['model name']} (family {fields.get('cpu family')}, model {fields.get('model')})"
-    )
 
 
 def main() -> None:
@@ -54,13 +50,11 @@ def main() -> None:
     import onednn
     from api import Foothill
     from cases import all_cases
-    from report import Result, line_for, summary, write_chart
+    from report import Result, line_for, summary
     from timing import measure
 
-    words = [word.lower() for word in arguments.words]
-    cases = [
-        c for c in all_cases() if all(word in f"{c.group}: {c.name}".lower() for word in words)
-    ]
+    words = arguments.words
+    cases = [c for c in all_cases(not arguments.quick) if matches(f"{c.group}: {c.name}", words)]
     if not cases:
         raise SystemExit("No case matches. See: bash build.sh bench --list")
     if arguments.list:
@@ -89,7 +83,7 @@ def main() -> None:
     for number, case in enumerate(cases, 1):
         print(f"[{number:3}/{len(cases)}] ", end="", flush=True)
         contest = case.make(api)
-        seconds, peers = measure(contest)
+        seconds, peers = measure(contest, arguments.quick)
         api.release()
         results.append(
             Result(case.group, case.name, case.plain, seconds, contest.moved_bytes, peers)
@@ -99,8 +93,11 @@ def main() -> None:
     arguments.output.mkdir(parents=True, exist_ok=True)
     document = setting | {"results": [asdict(result) for result in results]}
     (arguments.output / "results.json").write_text(json.dumps(document, indent=1))
-    write_chart(results, title, arguments.output / "chart.png")
-    print(f"\n{summary(results)}\n\nWrote results.json and chart.png in {arguments.output}")
+    if not arguments.quick:
+        from chart import write_chart
+
+        write_chart(results, title, arguments.output / "chart.png")
+    print(f"\n{summary(results)}\n\nThe results are in {arguments.output}")
 
 
 if __name__ == "__main__":

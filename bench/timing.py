@@ -12,7 +12,7 @@ from contests import Contest
 BATCH_SECONDS = 0.004
 CASE_SECONDS = 1.0
 MOST_SETTLING_CALLS = 100
-FEWEST_ROUNDS, MOST_ROUNDS = 5, 15
+QUICK_ROUNDS, FEWEST_ROUNDS, MOST_ROUNDS = 3, 5, 15
 
 
 @dataclass
@@ -32,7 +32,7 @@ def seconds_per_call(call: Call, calls: int) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def measure(contest: Contest) -> tuple[float, dict[str, Comparison]]:
+def measure(contest: Contest, is_quick: bool) -> tuple[float, dict[str, Comparison]]:
     """Returns our seconds for a call, and a comparison with each peer."""
     sides = [contest.ours, *contest.peers.values()]
     settings = [contest.while_ours_runs if i == 0 else nullcontext for i in range(len(sides))]
@@ -42,7 +42,8 @@ def measure(contest: Contest) -> tuple[float, dict[str, Comparison]]:
             estimates.append(min(seconds_per_call(call, 1), seconds_per_call(call, 1)))
     round_seconds = sum(max(estimate, BATCH_SECONDS) for estimate in estimates)
     times: list[list[float]] = [[] for _ in sides]
-    for _ in range(min(MOST_ROUNDS, max(FEWEST_ROUNDS, int(CASE_SECONDS / round_seconds)))):
+    rounds = min(MOST_ROUNDS, max(FEWEST_ROUNDS, int(CASE_SECONDS / round_seconds)))
+    for _ in range(QUICK_ROUNDS if is_quick else rounds):
         for call, setting, estimate, taken in zip(sides, settings, estimates, times, strict=True):
             calls = int(BATCH_SECONDS / estimate)
             with setting():
