@@ -111,7 +111,16 @@ def _checked_call(case: Sized, inputs: Sequence[Any], api: Foothill) -> tuple[Ca
     if not compared:
         raise AssertionError(f"No result of {case.operator} is checked")
     for result, expected in compared:
+        if case.shrinks:
+            result = result.flatten()[: expected.numel()].view(expected.shape)
         assert_agrees(result, expected)
+
+    def with_new_output() -> Call:
+        """The last call has left the output's descriptor too small."""
+        return api.operator(f"aclnn{case.operator}", *values[:-1], arguments[outputs[-1].name])
+
+    if case.shrinks:
+        ours = with_new_output
     return ours, [arguments[parameter.name] for parameter in outputs]
 
 

@@ -71,6 +71,8 @@ class Sized:
     expected: Callable[..., Any] | None = None
     # From our arguments to tensors like our results, where those are not like the expected ones.
     results_like: Callable[..., Sequence[Any]] | None = None
+    # The data decides the result's shape. It lies at the start of the room that results_like gives.
+    shrinks: bool = False
 
 
 def all_sized() -> list[Sized]:
