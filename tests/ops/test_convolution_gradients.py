@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from support.runner import NULL_POINTER
 from support.samples import Out, assert_refused, result_of
-from support.tensors import FLOATS, equal, tensor
+from support.tensors import FLOATS, array, equal, tensor
 
 ALL = (True, True, True)
 
@@ -24,8 +24,9 @@ def gradients_of(device, gradient, x, weight, options, dtype="FLOAT", rng=None):
     ]
 
 
-def assert_as_autograd(device, rng, shape, weight_shape, options, dtype="FLOAT"):
-    """Sums of small integers are exact, so no term can go missing within a tolerance."""
+def autograd_case(rng, shape, weight_shape, options):
+    """The result's gradient and the three inputs; and then the result and their gradients.
+    Sums of small integers are exact, so no term can go missing within a tolerance."""
     transposed, groups = options[3], options[5]
     channels = weight_shape[1] * groups if transposed else weight_shape[0]
     given = [rng.integers(-4, 5, each) for each in (shape, weight_shape, channels)]
@@ -33,12 +34,16 @@ def assert_as_autograd(device, rng, shape, weight_shape, options, dtype="FLOAT")
     result = torch.convolution(*leaves, *options)
     gradient = rng.integers(-4, 5, result.shape)
     result.backward(torch.from_numpy(gradient).double())
-    out = Out(result.shape, "FLOAT")
+    return [gradient, *given], [result.detach(), *(leaf.grad for leaf in leaves)]
+
+
+def assert_as_autograd(device, rng, shape, weight_shape, options, dtype="FLOAT"):
+    (gradient, *given), expected = autograd_case(rng, shape, weight_shape, options)
+    out = Out(gradient.shape, "FLOAT")
     forward = result_of(device, "Convolution", *given, *options, out, 0, dtype=dtype, rng=rng)
-    equal(forward.read(), result.detach())
-    ours = gradients_of(device, gradient, *given[:2], options, dtype, rng)
-    for actual, leaf in zip(ours, leaves, strict=True):
-        equal(actual, leaf.grad)
+    ours = [forward.read(), *gradients_of(device, gradient, *given[:2], options, dtype, rng)]
+    for actual, values in zip(ours, expected, strict=True):
+        equal(actual, values)
 
 
 @pytest.mark.parametrize("axes", [1, 2, 3])
@@ -71,6 +76,51 @@ def test_random_shapes(device, axes, transposed, depthwise):
 def test_particular_shapes(device, shape, weight, stride, groups, dtype):
     options = [(stride,) * 2, (weight[2] // 2,) * 2, (1, 1), False, (0, 0), groups]
     assert_as_autograd(device, np.random.default_rng(0), shape, weight, options, dtype)
+
+
+@pytest.mark.parametrize("layout", ["contiguous", "channels last"])
+@pytest.mark.parametrize(
+    ("shape", "weight", "stride", "groups", "dtype"),
+    [
+        ((2, 43, 39, 35), (21, 43, 3, 3), 1, 1, "FLOAT"),  # Bands, and blocks of channels.
+        ((11, 70, 7, 7), (141, 70, 3, 3), 2, 1, "BF16"),  # Several samples, and blocks of filters.
+        ((2, 3, 91, 95), (19, 3, 7, 7), 2, 1, "FLOAT16"),  # The gradient is summed in two parts.
+        ((2, 18, 2500), (34, 9, 5), 2, 2, "BF16"),  # A line is cut.
+        ((1, 17, 9, 13, 15), (5, 17, 3, 3, 3), 1, 1, "FLOAT"),  # And a volume.
+        ((3, 301, 13, 11), (270, 301, 1, 1), 1, 1, "FLOAT"),
+        ((3, 19, 40, 37), (27, 19, 1, 1), 1, 1, "BF16"),
+        ((2, 48, 50, 47), (48, 1, 3, 3), 1, 48, "FLOAT"),  # Whole vectors of channels.
+        ((2, 21, 99, 91), (21, 1, 5, 5), 2, 21, "BF16"),
+        ((7, 275, 7, 7), (275, 1, 7, 7), 1, 275, "FLOAT"),
+        ((1, 2, 1100), (3, 2, 1025), 1, 1, "FLOAT"),  # Too many taps for a table.
+    ],
+)
+def test_slices_and_blocks(devices, shape, weight, stride, groups, dtype, layout):
+    rng, axes = np.random.default_rng(0), len(shape) - 2
+    options = [(stride,) * axes, (weight[2] // 2,) * axes, (1,) * axes, False, (0,) * axes, groups]
+    given, expected = autograd_case(rng, shape, weight, options)
+
+    def laid_out(values, dtype):
+        if layout == "contiguous" or values.ndim == 1:
+            return tensor(values, dtype)
+        dense = tensor(np.moveaxis(values, 1, -1), dtype)
+        return dense.but(dims=values.shape, strides=(dense.strides[0], 1, *dense.strides[1:-1]))
+
+    gradient, x, filters, bias = (laid_out(values, dtype) for values in given)
+    for device in devices:
+        outs = [laid_out(np.zeros(values.shape), dtype) for values in given]
+        result_of(device, "Convolution", x, filters, bias, *options, outs[0], 0)
+        arguments = [gradient, x, filters, None, *options, ALL, 0, *outs[1:]]
+        result_of(device, "ConvolutionBackward", *arguments)
+        for out, values in zip(outs, expected, strict=True):
+            equal(out.read(), array(values.numpy(), dtype))
+
+
+@pytest.mark.parametrize("groups", [1, 2])
+def test_places_outside_the_input_are_left_out(device, groups):
+    weight, options = np.tile([np.inf, 1, 1], (groups, 1, 1)), [(1,), (1,), (1,), False, (0,)]
+    given = [np.ones((1, groups, 3)), weight, None, *options, groups, Out((1, groups, 3)), 0]
+    equal(result_of(device, "Convolution", *given).read(), [[[2, np.inf, np.inf]] * groups])
 
 
 @pytest.mark.parametrize("mask", list(itertools.product([False, True], repeat=3)))

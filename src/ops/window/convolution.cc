@@ -6,10 +6,9 @@
 #include "loops/matrix/shared_type.h"
 #include "loops/reduce/sums.h"
 #include "opbase/steps.h"
-#include "ops/window/convolution_product.h"
+#include "ops/window/convolution_loops.h"
 #include "ops/window/convolution_shape.h"
 #include "ops/window/plans.h"
-#include "ops/window/weight_gradient.h"
 
 namespace foothill {
 namespace {
@@ -42,14 +41,14 @@ Work plan_convolution(const Operand& input, const Operand& weight, const Operand
   if (bias != nullptr) {
     require_shape(*bias, out.shape().subspan(1, 1), "an entry for each channel of out");
   }
-  return work_of(Convolution{.input = input,
-                             .weight = weight,
-                             .bias = bias != nullptr ? std::optional(*bias) : std::nullopt,
-                             .out = out,
-                             .window_axes = shape.window_axes,
-                             .groups = groups,
-                             .is_transposed = transposed,
-                             .computes_in = computing_type_for({&input, &weight, bias, &out})});
+  return convolve({.input = input,
+                   .weight = weight,
+                   .bias = bias != nullptr ? std::optional(*bias) : std::nullopt,
+                   .out = out,
+                   .window_axes = shape.window_axes,
+                   .groups = groups,
+                   .is_transposed = transposed,
+                   .computes_in = computing_type_for({&input, &weight, bias, &out})});
 }
 
 Work plan_conv_depthwise2d(const Operand& self, const Operand& weight, const IntArray& kernel_size,
@@ -84,23 +83,22 @@ Work plan_convolution_backward(const Operand& grad_output, const Operand& input,
   std::vector<Work> steps;
   if (output_mask[0]) {
     const Operand& out = wanted_gradient(grad_input, "gradInput").like(input);
-    steps.push_back(
-        work_of(Convolution{.input = grad_output,
-                            .weight = weight,
-                            .bias = std::nullopt,
-                            .out = out,
-                            .window_axes = reversed(shape.window_axes),
-                            .groups = groups,
-                            .is_transposed = !transposed,
-                            .computes_in = float_or_double({&grad_output, &weight, &out})}));
+    steps.push_back(convolve({.input = grad_output,
+                              .weight = weight,
+                              .bias = std::nullopt,
+                              .out = out,
+                              .window_axes = reversed(shape.window_axes),
+                              .groups = groups,
+                              .is_transposed = !transposed,
+                              .computes_in = float_or_double({&grad_output, &weight, &out})}));
   }
   if (output_mask[1]) {
-    steps.push_back(work_of(
-        WeightGradient{.image = transposed ? grad_output : input,
-                       .factors = transposed ? input : grad_output,
-                       .out = wanted_gradient(grad_weight, "gradWeight").like(weight),
-                       .window_axes = transposed ? reversed(shape.window_axes) : shape.window_axes,
-                       .groups = groups}));
+    steps.push_back(
+        sum_windows({.image = transposed ? grad_output : input,
+                     .factors = transposed ? input : grad_output,
+                     .out = wanted_gradient(grad_weight, "gradWeight").like(weight),
+                     .window_axes = transposed ? reversed(shape.window_axes) : shape.window_axes,
+                     .groups = groups}));
   }
   if (output_mask[2]) {
     const Operand& out = wanted_gradient(grad_bias, "gradBias")

@@ -7,7 +7,6 @@
 #include "base/parallel.h"
 #include "loops/matrix/product.h"
 #include "opbase/steps.h"
-#include "ops/window/depthwise.h"
 
 namespace foothill {
 namespace {
@@ -134,7 +133,6 @@ Work multiply_phases(const Convolution& convolution) {
 Work work_of(const Convolution& convolution) {
   const Operand& out = convolution.out;
   if (out.count() == 0) return {.run = [](const Task& /*task*/) {}};
-  if (suits_depthwise_loop(convolution)) return convolve_depthwise(convolution);
   const bool splits = convolution.is_transposed && out.count() / out.dims[1] > kFewOutputs;
   return splits ? multiply_phases(convolution) : multiply_windows(convolution);
 }

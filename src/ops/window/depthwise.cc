@@ -1,263 +1,200 @@
-#include "ops/window/depthwise.h"
-
+// Convolutions in which each group is one channel with one filter. A vector holds several channels.
 #include <algorithm>
-#include <atomic>
-#include <vector>
 
 #include "base/arithmetic.h"
-#include "base/overflow_watch.h"
-#include "base/parallel.h"
-#include "loops/float_or_double.h"
-#include "loops/matrix/factor.h"
+#include "ops/window/direct.h"
 
 namespace foothill {
 namespace {
 
-enum LaneArea { kSourceArea, kWeightArea, kResultArea, kStagingArea, kLaneAreas };
+// How an image and the elements that it has for each window are cut up.
+struct ChannelBlocks {
+  static constexpr int64_t kUnit = 16;  // The channels that threads share out: whole vectors.
 
-constexpr int64_t kChannelLanes = 16;
-constexpr int64_t kFewestChannels = 4;
-constexpr int64_t kMostPlaneElements = 1 << 16;
-constexpr double kNanosecondsPerTap = 0.1;
-constexpr double kNanosecondsPerTransposed = 0.3;
+  ChannelBlocks(const Operand& image_operand, const Operand& windows_operand,
+                const WindowAxes& window_axes, bool is_transposed)
+      : image(image_operand),
+        windows(windows_operand),
+        channels(image_operand.dims[1]),
+        width(choose_width(std::max(image_operand.count(), windows_operand.count()))),
+        slicing(choose_slicing(windows_operand, window_axes, is_transposed)) {}
 
-// One element from each of several channels.
-template <class T>
-using Lanes = std::array<T, kChannelLanes>;
-
-int64_t plane_size(const View& view) { return view.count() / view.dims[0] / view.dims[1]; }
-
-bool are_depthwise(const View& image, const View& other_image, const View& weight, int64_t groups) {
-  return groups >= kFewestChannels && weight.dims[0] == groups && weight.dims[1] == 1 &&
-         std::max({plane_size(image), plane_size(other_image), plane_size(weight)}) <=
-             kMostPlaneElements;
-}
-
-// An operand with a column for each channel, which is read and written kChannelLanes at a time.
-template <class T>
-class ChannelColumns {
- public:
-  ChannelColumns(const Operand& operand, int channel_axis)
-      : rows_(Rows::along(operand, 1U << channel_axis, kDTypeOf<T>)) {}
-
-  // Lanes past the last channel are 0.
-  const Lanes<T>* read(const TileScratch& scratch, int64_t row, int64_t rows, int64_t channel,
-                       int area) const {
-    const Tile tile = tile_at(row, rows, channel);
-    if (tile.columns == kChannelLanes) return rows_.read<Lanes<T>>(scratch, tile, area);
-    const T* narrow = rows_.read<T>(scratch, tile, kStagingArea);
-    auto* lanes = scratch.area<Lanes<T>>(area);
-    for (int64_t i = 0; i < rows; ++i) {
-      lanes[i] = {};
-      std::copy_n(narrow + i * tile.columns, tile.columns, lanes[i].begin());
-    }
-    return lanes;
+  // Blocks are wide where that makes the runs in the tensors longer.
+  int64_t choose_width(int64_t elements) const {
+    constexpr int64_t kWidest = 128;
+    constexpr int64_t kFirstCacheFloats = 4 << 10;
+    const int64_t positions = elements / channels;
+    const int64_t most = image.has_channels_last() ? kWidest : kFirstCacheFloats / positions;
+    return kUnit * equal_share(ceil_div(channels, kUnit), std::min(most, kWidest) / kUnit);
   }
 
-  // It spoils the area.
-  void write(const TileScratch& scratch, int64_t row, int64_t rows, int64_t channel,
-             int area) const {
-    const Tile tile = tile_at(row, rows, channel);
-    close_gaps<T>({scratch.area<T>(area), kChannelLanes}, rows, tile.columns);
-    rows_.write(scratch, tile, scratch.area<T>(area));
+  Slicing choose_slicing(const Operand& operand, const WindowAxes& window_axes,
+                         bool is_transposed) const {
+    constexpr int64_t kSliceFloats = 32 << 10;
+    constexpr int64_t kEnoughWindows = 256;  // Only so few are worth joining samples for.
+    const int64_t plane = operand.count() / operand.dims[0] / channels;
+    return slicing_within(operand.dims[0], window_axes, is_transposed,
+                          std::min(std::max(plane, kEnoughWindows), kSliceFloats / width),
+                          kEnoughWindows / 2, kSliceFloats / width);
+  }
+
+  bool fits() const { return slicing.most_inputs() * width <= kMostStagedFloats; }
+  int64_t units() const { return ceil_div(channels, kUnit); }
+
+  StagedImages image;
+  StagedImages windows;
+  int64_t channels;
+  int64_t width;
+  Slicing slicing;
+};
+
+// One thread's way to a block of channels: where it lies in the tensor, or else in scratch.
+class ChannelVectors {
+ public:
+  ChannelVectors(const Task& task, const ChannelBlocks& blocks, const StagedImages& images,
+                 float* scratch, int64_t lanes)
+      : task_(task),
+        images_(images),
+        staged_{scratch, blocks.width},
+        lanes_(lanes),
+        is_in_place_(blocks.channels % lanes == 0 && images.serves_in_place(task)) {}
+
+  BoxStrides strides(const Box& box) const {
+    return is_in_place_ ? images_.strides() : dense_strides(box, staged_.position_pitch);
+  }
+
+  float* place_of(const Box& box, Places channels) const {
+    return is_in_place_ ? images_.place_of(task_, box, channels.first) : staged_.data;
+  }
+
+  // Lanes past the last channel are 0.
+  const float* read(const Box& box, Places channels) const {
+    if (channels.count() % lanes_ != 0) {
+      std::fill_n(staged_.data, positions_in(box) * staged_.position_pitch, 0.0F);
+    }
+    if (!is_in_place_) images_.read(task_, box, channels, staged_);
+    return place_of(box, channels);
+  }
+
+  // What has been put at place_of.
+  void write(const Box& box, Places channels) const {
+    if (!is_in_place_) images_.write(task_, box, channels, staged_);
   }
 
  private:
-  Tile tile_at(int64_t row, int64_t rows, int64_t channel) const {
-    return {row, rows, channel, std::min(kChannelLanes, rows_.columns().count() - channel)};
-  }
-
-  Rows rows_;
+  const Task& task_;
+  const StagedImages& images_;
+  Staged staged_;
+  int64_t lanes_;
+  bool is_in_place_;
 };
 
-// Neighbouring windows of a line, in all of which one tap is inside the image.
-struct TapRun {
-  int64_t tap;
-  int64_t window;  // The first, counted through the plane.
-  int64_t place;   // Where its tap is in the plane.
-  int64_t count;
-};
-
-class TapRuns {
- public:
-  explicit TapRuns(const WindowAxes& window_axes) : window_axes_(window_axes) {
-    const WindowAxis& width = window_axes[2];
-    for (int64_t tap = 0; tap < width.kernel; ++tap) {
-      const auto [first, end] = width.positions_inside(tap);
-      const int64_t place = first * width.stride + tap * width.dilation - width.padding;
-      if (first < end) in_a_line_.push_back({tap, first, place, end - first});
+void convolve_blocks(const Task& task, const Convolution& job, const ChannelBlocks& blocks,
+                     UnitRuns& runs) {
+  const IndirectKernels kernels = indirect_kernels();
+  const Slicing& slicing = blocks.slicing;
+  const int64_t width = blocks.width;
+  const auto [source, sums, panel, bias] =
+      float_areas({slicing.most_inputs() * width, slicing.most_outputs() * width,
+                   slicing.taps() * width, width});
+  const ChannelVectors input(task, blocks, blocks.image, source, kernels.lanes);
+  const ChannelVectors out(task, blocks, blocks.windows, sums, kernels.lanes);
+  const StagedWeights weight(job.weight, 1, false);
+  TapPatterns patterns(slicing, width);
+  std::fill_n(panel, slicing.taps() * width, 0.0F);
+  while (runs.take(width / ChannelBlocks::kUnit)) {
+    const Slice slice = slicing.at(runs.line());
+    const Places channels = runs.places(ChannelBlocks::kUnit, blocks.channels);
+    patterns.move_to(slice, input.strides(slice.inputs), out.strides(slice.outputs));
+    weight.read(task, {0, channels, {0, 1}}, panel, width);
+    read_padded(task, job.bias, channels, bias, width);
+    IndirectSums pass{.source = input.read(slice.inputs, channels),
+                      .panel = panel,
+                      .sums = out.place_of(slice.outputs, channels),
+                      .rows = {},
+                      .terms = {},
+                      .columns = round_up(channels.count(), kernels.lanes),
+                      .start = bias};
+    for (const TapPattern& pattern : patterns.all()) {
+      pass.rows = pattern.windows;
+      pass.terms = pattern.taps;
+      kernels.depthwise(pass);
     }
+    out.write(slice.outputs, channels);
   }
+}
 
-  int64_t stride() const { return window_axes_[2].stride; }
-
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    const auto [depth, height, width] = window_axes_;
-    for (int64_t line = 0; line < depth.output * height.output; ++line) {
-      const int64_t front = line / height.output * depth.stride - depth.padding;
-      const int64_t top = line % height.output * height.stride - height.padding;
-      for (int64_t layer = 0; layer < depth.kernel; ++layer) {
-        const int64_t z = front + layer * depth.dilation;
-        for (int64_t row = 0; row < height.kernel && z >= 0 && z < depth.input; ++row) {
-          const int64_t y = top + row * height.dilation;
-          if (y < 0 || y >= height.input) continue;
-          for (const TapRun& run : in_a_line_) {
-            visit(TapRun{(layer * height.kernel + row) * width.kernel + run.tap,
-                         line * width.output + run.window,
-                         (z * height.input + y) * width.input + run.place, run.count});
-          }
+// A thread keeps the sums of many blocks, so that a slice's patterns serve them all.
+void sum_blocks(const Task& task, const Operand& partial_sums, const ChannelBlocks& blocks,
+                UnitRuns& runs) {
+  constexpr int64_t kBlocksAtOnce = 8;
+  const IndirectKernels kernels = indirect_kernels();
+  const Slicing& slicing = blocks.slicing;
+  const int64_t width = blocks.width;
+  const int64_t pitch = spread_pitch(kBlocksAtOnce * width);
+  const auto [source, panel, sums] = float_areas(
+      {slicing.most_inputs() * width, slicing.most_outputs() * width, slicing.taps() * pitch});
+  const ChannelVectors image(task, blocks, blocks.image, source, kernels.lanes);
+  const ChannelVectors factors(task, blocks, blocks.windows, panel, kernels.lanes);
+  TapPatterns patterns(slicing, pitch);
+  while (runs.take(kBlocksAtOnce * width / ChannelBlocks::kUnit)) {
+    const Places all = runs.places(ChannelBlocks::kUnit, blocks.channels);
+    const Places slices = share_of(slicing.count(), runs.line(), partial_sums.dims[0]);
+    std::fill_n(sums, slicing.taps() * pitch, 0.0F);
+    for (int64_t i = slices.first; i < slices.end; ++i) {
+      const Slice slice = slicing.at(i);
+      patterns.move_to(slice, image.strides(slice.inputs), factors.strides(slice.outputs));
+      for (int64_t first = all.first; first < all.end; first += width) {
+        const Places channels{first, std::min(first + width, all.end)};
+        IndirectSums pass{.source = image.read(slice.inputs, channels),
+                          .panel = factors.read(slice.outputs, channels),
+                          .sums = sums + (first - all.first),
+                          .rows = {},
+                          .terms = {},
+                          .columns = round_up(channels.count(), kernels.lanes)};
+        for (const TapPattern& pattern : patterns.all()) {
+          pass.rows = pattern.taps;
+          pass.terms = pattern.windows;
+          kernels.depthwise(pass);
         }
       }
     }
-  }
-
- private:
-  WindowAxes window_axes_;
-  std::vector<TapRun> in_a_line_;
-};
-
-template <class T>
-void add_multiples(const Lanes<T> weight, const Lanes<T>* __restrict from, int64_t from_step,
-                   Lanes<T>* __restrict to, int64_t to_step, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) {
-    for (int64_t lane = 0; lane < kChannelLanes; ++lane) {
-      to[i * to_step][lane] += weight[lane] * from[i * from_step][lane];
-    }
+    StagedWeights(part_of(partial_sums, runs.line()), 1, false)
+        .write(task, {0, all, {0, 1}}, sums, pitch);
   }
 }
 
-template <class T>
-void add_dot(const Lanes<T>* factors, const Lanes<T>* image, int64_t step, int64_t count,
-             Lanes<T>& total) {
-  Lanes<T> sum{};
-  for (int64_t i = 0; i < count; ++i) {
-    for (int64_t lane = 0; lane < kChannelLanes; ++lane) {
-      sum[lane] += factors[i][lane] * image[i * step][lane];
-    }
-  }
-  for (int64_t lane = 0; lane < kChannelLanes; ++lane) total[lane] += sum[lane];
-}
-
-// Calls `compute` for each of `parts` and each block of channels. Both it and this return whether
-// a sum has overflowed.
-bool for_each_block(const Task& task, int64_t parts, int64_t channels, int64_t most_rows,
-                    double nanoseconds,
-                    FunctionRef<bool(const TileScratch&, int64_t part, int64_t channel)> compute) {
-  const int64_t blocks = ceil_div(channels, kChannelLanes);
-  std::atomic<bool> has_overflowed = false;
-  parallel_for(parts * blocks, nanoseconds, [&](int64_t begin, int64_t end) {
-    // An area is sized for COMPLEX128, and no element here is wider than half of that.
-    const TileScratch scratch(task, kLaneAreas, most_rows * kChannelLanes / 2);
-    for (int64_t i = begin; i < end; ++i) {
-      if (compute(scratch, i / blocks, i % blocks * kChannelLanes)) has_overflowed = true;
-    }
-  });
-  return has_overflowed;
-}
-
-template <class T>
-bool convolve_in(const Task& task, const Convolution& job, double nanoseconds) {
-  const ChannelColumns<T> input(job.input, 1);
-  const ChannelColumns<T> weight(job.weight, 0);
-  const ChannelColumns<T> out(job.out, 1);
-  std::optional<ChannelColumns<T>> bias;
-  if (job.bias) bias.emplace(*job.bias, 0);
-  const int64_t inputs = plane_size(job.input);
-  const int64_t outputs = plane_size(job.out);
-  const int64_t taps = plane_size(job.weight);
-  const TapRuns runs(job.is_transposed ? reversed(job.window_axes) : job.window_axes);
-  const auto compute = [&](const TileScratch& scratch, int64_t sample, int64_t channel) {
-    auto* sums = scratch.area<Lanes<T>>(kResultArea);
-    std::fill_n(sums, outputs,
-                bias ? *bias->read(scratch, 0, 1, channel, kWeightArea) : Lanes<T>{});
-    const Lanes<T>* from = input.read(scratch, sample * inputs, inputs, channel, kSourceArea);
-    const Lanes<T>* weights = weight.read(scratch, 0, taps, channel, kWeightArea);
-    const OverflowWatch watch;
-    runs.for_each([&](const TapRun& run) {
-      if (job.is_transposed) {
-        add_multiples(weights[run.tap], from + run.window, 1, sums + run.place, runs.stride(),
-                      run.count);
-      } else {
-        add_multiples(weights[run.tap], from + run.place, runs.stride(), sums + run.window, 1,
-                      run.count);
-      }
-    });
-    const bool has_overflowed = watch.has_overflowed();
-    out.write(scratch, sample * outputs, outputs, channel, kResultArea);
-    return has_overflowed;
-  };
-  return for_each_block(task, job.out.dims[0], job.groups, std::max({inputs, outputs, taps}),
-                        nanoseconds, compute);
-}
-
-template <class T>
-bool sum_windows_in(const Task& task, const WeightGradient& job, const Operand& partial_sums,
-                    double nanoseconds) {
-  const ChannelColumns<T> image(job.image, 1);
-  const ChannelColumns<T> factors(job.factors, 1);
-  const ChannelColumns<T> out(partial_sums, 1);
-  const int64_t parts = partial_sums.dims[0];
-  const int64_t places = plane_size(job.image);
-  const int64_t windows = plane_size(job.factors);
-  const int64_t taps = plane_size(job.out);
-  const TapRuns runs(job.window_axes);
-  const auto compute = [&](const TileScratch& scratch, int64_t part, int64_t channel) {
-    auto* sums = scratch.area<Lanes<T>>(kResultArea);
-    std::fill_n(sums, taps, Lanes<T>{});
-    const OverflowWatch watch;
-    for (int64_t sample = part; sample < job.image.dims[0]; sample += parts) {
-      const Lanes<T>* from = image.read(scratch, sample * places, places, channel, kSourceArea);
-      const Lanes<T>* by = factors.read(scratch, sample * windows, windows, channel, kWeightArea);
-      runs.for_each([&](const TapRun& run) {
-        add_dot(by + run.window, from + run.place, runs.stride(), run.count, sums[run.tap]);
-      });
-    }
-    const bool has_overflowed = watch.has_overflowed();
-    out.write(scratch, part * taps, taps, channel, kResultArea);
-    return has_overflowed;
-  };
-  return for_each_block(task, parts, job.groups, std::max({places, windows, taps}), nanoseconds,
-                        compute);
-}
-
-double depthwise_nanoseconds(const View& image, const View& other_image, const View& weight) {
-  const auto [fewer, more] = std::minmax({image.count(), other_image.count()});
-  return static_cast<double>(fewer) * static_cast<double>(plane_size(weight)) * kNanosecondsPerTap +
-         (static_cast<double>(fewer) + static_cast<double>(more)) * kNanosecondsPerTransposed;
+bool has_a_filter_for_each_channel(const View& weight, int64_t groups) {
+  return groups > 1 && weight.dims[0] == groups && weight.dims[1] == 1;
 }
 
 }  // namespace
 
-bool suits_depthwise_loop(const Convolution& convolution) {
-  return convolution.computes_in == ACL_FLOAT &&
-         are_depthwise(convolution.input, convolution.out, convolution.weight, convolution.groups);
-}
-
-bool suits_depthwise_loop(const WeightGradient& gradient) {
-  return float_or_double({&gradient.image, &gradient.factors, &gradient.out}) == ACL_FLOAT &&
-         are_depthwise(gradient.image, gradient.factors, gradient.out, gradient.groups);
-}
-
-Work convolve_depthwise(const Convolution& convolution) {
+std::optional<WatchedWork> convolve_depthwise(const Convolution& convolution) {
+  if (!has_a_filter_for_each_channel(convolution.weight, convolution.groups)) return std::nullopt;
+  const ChannelBlocks blocks(convolution.input, convolution.out, convolution.window_axes,
+                             convolution.is_transposed);
+  if (!blocks.fits()) return std::nullopt;
   const double nanoseconds =
-      depthwise_nanoseconds(convolution.input, convolution.out, convolution.weight);
+      direct_nanoseconds(convolution.input, convolution.out, convolution.weight);
   const auto run = [=](const Task& task) {
-    if (convolve_in<float>(task, convolution, nanoseconds)) {
-      convolve_in<double>(task, convolution, nanoseconds);
-    }
+    return share_units(blocks.slicing.count(), blocks.units(), nanoseconds,
+                       [&](UnitRuns& runs) { convolve_blocks(task, convolution, blocks, runs); });
   };
-  return {.nanoseconds = nanoseconds, .run = run};
+  return WatchedWork{nanoseconds, run};
 }
 
-Work sum_windows_depthwise(const WeightGradient& gradient, const Operand& sums) {
-  const double nanoseconds = depthwise_nanoseconds(gradient.image, gradient.factors, gradient.out);
+std::optional<WatchedWork> sum_windows_depthwise(const WeightGradient& gradient,
+                                                 const Operand& sums) {
+  if (!has_a_filter_for_each_channel(gradient.out, gradient.groups)) return std::nullopt;
+  const ChannelBlocks blocks(gradient.image, gradient.factors, gradient.window_axes, false);
+  if (!blocks.fits()) return std::nullopt;
+  const double nanoseconds = direct_nanoseconds(gradient.image, gradient.factors, gradient.out);
   const auto run = [=](const Task& task) {
-    if (sum_windows_in<float>(task, gradient, sums, nanoseconds)) {
-      sum_windows_in<double>(task, gradient, sums, nanoseconds);
-    }
+    return share_units(sums.dims[0], blocks.units(), nanoseconds,
+                       [&](UnitRuns& runs) { sum_blocks(task, sums, blocks, runs); });
   };
-  return {.nanoseconds = nanoseconds, .run = run};
+  return WatchedWork{nanoseconds, run};
 }
 
 }  // namespace foothill

@@ -14,7 +14,6 @@
 #include "loops/reduce/sums.h"
 #include "opbase/steps.h"
 #include "ops/window/convolution_product.h"
-#include "ops/window/depthwise.h"
 
 namespace foothill {
 namespace {
@@ -152,10 +151,6 @@ Work work_of(const WeightGradient& gradient) {
   const Operand& out = gradient.out;
   if (gradient.factors.count() == 0) return fill_with(out, scalar_of(0.0));
   const int64_t most_parts = std::max<int64_t>(kMostPartialSums / out.count(), 1);
-  if (suits_depthwise_loop(gradient)) {
-    return sum_in_parts(std::min(gradient.image.dims[0], most_parts), out,
-                        [&](const Operand& sums) { return sum_windows_depthwise(gradient, sums); });
-  }
   const int64_t windows = gradient.factors.count() / gradient.factors.dims[1];
   const int64_t chunk_length =
       round_up(std::max(ceil_div(windows, most_parts), kShortestChunk), kMostPanelDepth);

@@ -13,6 +13,9 @@ namespace foothill {
 struct Places {
   int64_t first;
   int64_t end;
+
+  int64_t count() const { return end - first; }
+  Places shifted(int64_t by) const { return {first + by, end + by}; }
 };
 
 // How the window moves along one axis. At position p, its tap t reads the place
