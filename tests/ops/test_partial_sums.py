@@ -39,11 +39,15 @@ def test_matrix_products(device, dtype, rows, columns):
         np.testing.assert_array_equal(out.read(), array(a @ b * HUGE[dtype], dtype))
 
 
-def test_a_product_large_enough_for_onednn(planner):
-    a = np.ones((1024, 257))
-    a[1000] = cancelling(257) * HUGE["FLOAT"]
-    b = np.ones((257, 1024))
-    equal(result_of(planner, "Mm", a, b, Out((1024, 1024)), 0).read(), a @ b)
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
+@pytest.mark.parametrize(("side", "depth"), [(1024, 255), (40, 4097)])
+def test_one_row_of_a_large_product(planner, dtype, side, depth):
+    a, b = np.ones((side, depth)), np.ones((depth, side))
+    a[-9] = cancelling(depth) * HUGE[dtype]
+    out = result_of(
+        planner, "Mm", tensor(a, dtype), tensor(b, dtype), Out((side, side), "FLOAT"), 0
+    )
+    equal(out.read(), a @ b)
 
 
 def test_terms_that_are_not_finite_and_sums_that_do_not_fit_stay_so(device):

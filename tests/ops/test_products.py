@@ -1,6 +1,5 @@
 """A sum of n float32 products is within n roundings of the sum of their magnitudes."""
 
-import ctypes.util
 import itertools
 
 import numpy as np
@@ -116,16 +115,60 @@ def test_the_widest_tensor_decides_the_arithmetic(device, dtypes, a, b, expected
     np.testing.assert_array_equal(out.read(), expected)
 
 
-@pytest.mark.parametrize("layouts", [("rows", "columns"), ("columns", "rows")])
-def test_large_float_products_go_to_onednn_where_it_is_installed(new_device, layouts):
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        pytest.param((3, 101, 801, 333), id="blocks"),
+        pytest.param((1, 1900, 790, 250), id="held sums"),
+        pytest.param((2, 19, 4200, 37), id="slices"),
+        pytest.param((1, 21, 1700, 203), id="narrow"),
+        pytest.param((1, 7, 1100, 1300), id="seven rows"),
+        pytest.param((1, 4, 4133, 1100), id="four rows"),
+        pytest.param((1, 4301, 45, 1), id="one column"),
+        pytest.param((40, 5, 3, 9), id="small"),
+    ],
+)
+def test_blocks_of_float_products_meet_exactly(device, dtype, sizes):
+    """Sums of small whole numbers are exact, and are then rounded once."""
     rng = np.random.default_rng(0)
-    a, b = rng.integers(-4, 5, (2, 1030, 260)).astype(float), rng.integers(-4, 5, (260, 1101))
-    operands = [laid_out(x, "FLOAT", how, rng) for x, how in zip((a, b), layouts, strict=True)]
-    device = new_device(threads=2)
-    equal(result_of(device, "Matmul", *operands, Out((2, 1030, 1101)), 0).read(), a @ b)
-    runner = device.runners[0]
-    can_serve = runner.simd.startswith("avx") and ctypes.util.find_library("dnnl") is not None
-    assert runner.has_loaded("libdnnl") or not can_serve
+    batch, rows, depth, columns = sizes
+    a, b = (rng.integers(-2, 3, (batch, *each)) * 1.0 for each in [(rows, depth), (depth, columns)])
+    product = a @ b
+    addends = [(columns,), (rows, 1), product.shape, (1,)]
+    for layouts, shape in zip(itertools.product(LAYOUTS[:2], repeat=2), addends, strict=True):
+        bias = rng.integers(-9, 9, shape)
+        factors = [laid_out(x, dtype, how, rng) for x, how in zip((a, b), layouts, strict=True)]
+        out = Out(product.shape, dtype)
+        out = result_of(device, "Baddbmm", tensor(bias, dtype), *factors, 1, 1, out, 0)
+        assert_identical(out.read(), array(product + bias, dtype))
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
+@pytest.mark.parametrize("sizes", [(150, 900, 170), (20, 5000, 40), (3, 700, 1000), (13, 700, 900)])
+def test_float_products_do_not_depend_on_the_threads(new_device, dtype, sizes):
+    rng = np.random.default_rng(0)
+    rows, depth, columns = sizes
+    devices = [new_device(threads=count) for count in (1, 2, 7)]
+    for layout in LAYOUTS[:2]:
+        a = tensor(rng.normal(size=(rows, depth)), dtype)
+        b = laid_out(rng.normal(size=(depth, columns)), dtype, layout, rng)
+        first, *others = (
+            result_of(each, "Mm", a, b, Out((rows, columns), "FLOAT"), 0).read() for each in devices
+        )
+        for other in others:
+            assert_identical(other, first)
+
+
+@pytest.mark.parametrize(
+    ("left", "right"), [(2.0**-130, 2.0**100), (2.0**90, 2.0**-133), (2.0**-70, 2.0**-70)]
+)
+def test_bf16_products_keep_subnormal_numbers(device, left, right):
+    """The processor's bfloat16 instructions would take them for zero."""
+    a, b = np.zeros((70, 100)), np.zeros((100, 90))
+    a[61, 77], b[77, 83] = left, right
+    out = result_of(device, "Mm", tensor(a, "BF16"), tensor(b, "BF16"), Out((70, 90), "FLOAT"), 0)
+    assert_identical(out.read(), array(a @ b, "FLOAT"))
 
 
 def test_a_long_sum_loses_no_term(device):

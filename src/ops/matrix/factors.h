@@ -20,8 +20,8 @@ class Factors {
   // `addend` has the shape of `out`, and may be `out` itself.
   Work multiply_into(const Operand& out, const Operand* addend = nullptr) const;
 
-  // Whether the product is faster without an addend, by more than adding it afterwards takes.
-  bool is_faster_alone(const Operand& out) const;
+  // Whether the product is faster without the addend, by more than adding it afterwards takes.
+  bool is_faster_alone(const Operand& out, const Operand& addend) const;
 
  private:
   Operand as_matrices(Operand result) const;

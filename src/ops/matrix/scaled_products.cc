@@ -85,7 +85,7 @@ Work add_product(const Operand& self, const Operand& first, const Operand& secon
   const aclDataType dtype = shared_type({&self, &first, &second, &out});
   const Scales scales(beta, alpha, dtype);
   const Operand addend = broadcast_to(self, out);
-  if (scales.only_adds() && !(scales.reads_self() && factors.is_faster_alone(out))) {
+  if (scales.only_adds() && !(scales.reads_self() && factors.is_faster_alone(out, addend))) {
     steps.add(factors.multiply_into(out, scales.reads_self() ? &addend : nullptr));
   } else {
     const Operand product = steps.temporary(out.shape(), computing_type(dtype));
