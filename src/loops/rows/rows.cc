@@ -165,13 +165,19 @@ const std::byte* Rows::read_bytes(const TileScratch& scratch, const Tile& tile,
   return area;
 }
 
+std::byte* Rows::dense_place_of(const Task& task, const Tile& tile) const {
+  std::byte* first = conversions_ || tile.size() == 0 ? nullptr : dense_start(task, tile);
+  return reinterpret_cast<uintptr_t>(first) % bytes_of(as_) == 0 ? first : nullptr;
+}
+
+std::byte* Rows::place_of(const Task& task, const Tile& tile) const {
+  if (conversions_ || tile.size() == 0 || !is_in_one_run(rows_, tile.row, tile.rows))
+    return nullptr;
+  return dense_place_of(task, {tile.row, 1, tile.column, tile.columns});
+}
+
 SpacedRows Rows::read_spaced(const TileScratch& scratch, const Tile& tile, int area) const {
-  if (!conversions_ && tile.size() > 0 && is_in_one_run(rows_, tile.row, tile.rows)) {
-    const std::byte* first = dense_start(scratch.task(), {tile.row, 1, tile.column, tile.columns});
-    if (first != nullptr && reinterpret_cast<uintptr_t>(first) % bytes_of(as_) == 0) {
-      return {first, rows_.run_stride()};
-    }
-  }
+  if (const std::byte* first = place_of(scratch.task(), tile)) return {first, rows_.run_stride()};
   return {read<std::byte>(scratch, tile, area), tile.columns};
 }
 

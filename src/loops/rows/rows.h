@@ -100,6 +100,12 @@ class Rows {
   // As read, but rows with gaps between them are left where they lie too.
   SpacedRows read_spaced(const TileScratch& scratch, const Tile& tile, int area) const;
 
+  // Where the tile starts, if it can be used there as aligned rows of the tiles' type, which are
+  // rows().run_stride() apart. Otherwise null.
+  std::byte* place_of(const Task& task, const Tile& tile) const;
+  // The same for rows with no gaps between them. `write` leaves values that are there alone.
+  std::byte* dense_place_of(const Task& task, const Tile& tile) const;
+
   void write(const TileScratch& scratch, const Tile& tile, const void* values) const;
 
   // Tells the observers of a tile of an indexed operand.

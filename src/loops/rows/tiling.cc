@@ -50,8 +50,8 @@ double Tiling::nanoseconds() const {
 void Tiling::share(const Task& task, int64_t count, int areas,
                    FunctionRef<void(const TileScratch&, int64_t)> visit) const {
   parallel_for(count, nanoseconds(), [&](int64_t begin, int64_t end) {
-    const TileScratch scratch(task, areas, tile_rows_ * tile_columns_);
-    for (int64_t i = begin; i < end; ++i) visit(scratch, i);
+    const TileScratch own = scratch(task, areas);
+    for (int64_t i = begin; i < end; ++i) visit(own, i);
   });
 }
 
@@ -60,8 +60,8 @@ Work Tiling::map_tiles(int areas,
   return {.nanoseconds = nanoseconds(),
           .run = [*this, areas, visit = std::move(visit)](const Task& task) {
             if (columns_ == 0) return;
-            share(task, groups() * segments(), areas, [&](const TileScratch& scratch, int64_t i) {
-              visit(scratch, tile(i / segments(), i % segments()));
+            share(task, groups() * segments(), areas, [&](const TileScratch& own, int64_t i) {
+              visit(own, tile(i / segments(), i % segments()));
             });
           }};
 }

@@ -29,6 +29,10 @@ class Tiling {
   // The cost of the whole matrix, which decides how many threads share it.
   double nanoseconds() const;
 
+  TileScratch scratch(const Task& task, int areas) const {
+    return {task, areas, tile_rows_ * tile_columns_};
+  }
+
   // Calls `visit` with each number below `count`, and a TileScratch that has `areas`.
   void share(const Task& task, int64_t count, int areas,
              FunctionRef<void(const TileScratch&, int64_t)> visit) const;

@@ -1,15 +1,18 @@
 // The batch norm and its gradient, whole and in the parts that several devices combine.
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "loops/elementwise/copy.h"
 #include "loops/elementwise/formula_kernels.h"
 #include "loops/promotion.h"
 #include "loops/reduce/sums.h"
 #include "loops/rows/announce.h"
-#include "ops/norm/channel_steps.h"
+#include "opbase/steps.h"
+#include "ops/norm/plane_sweep.h"
 #include "ops/norm/plans.h"
 #include "ops/norm/shapes.h"
+#include "ops/norm/small_tensors.h"
 
 namespace foothill {
 namespace {
@@ -18,13 +21,6 @@ struct InverseDeviation : ComputesIn<double> {
   template <class T>
   T operator()(T squares, T count, T eps) const {
     return squares == 0 && eps == 0 ? 0 : 1 / std::sqrt(squares / count + eps);
-  }
-};
-
-struct RunningInverseDeviation : ComputesIn<double> {
-  template <class T>
-  T operator()(T variance, T eps) const {
-    return 1 / std::sqrt(variance + eps);
   }
 };
 
@@ -58,8 +54,9 @@ struct ShareOfSquares : ComputesIn<double> {
   }
 };
 
-Scalar elements_per_channel(const Operand& x) {
-  return scalar_of(x.count() > 0 ? x.count() / x.dims[1] : 0);
+double elements_per_channel(const Operand& x) {
+  const int64_t count = x.count() > 0 ? x.count() / x.dims[1] : 0;
+  return static_cast<double>(count);
 }
 
 const Operand& per_channel(Output output, const Operand& x) {
@@ -75,29 +72,6 @@ const Operand& needed(const Operand* operand, const char* name, bool training) {
   return *operand;
 }
 
-Operand inverse_deviation(Steps& steps, const Moments& moments, const Input& count, double eps) {
-  const Operand invstd = steps.temporary(moments.mean.shape(), ACL_DOUBLE);
-  steps.add(map<InverseDeviation>({moments.squares, count, scalar_of(eps)}, {invstd}));
-  return invstd;
-}
-
-Operand running_inverse_deviation(Steps& steps, const Operand& variance, double eps) {
-  const Operand invstd = steps.temporary(variance.shape(), ACL_DOUBLE);
-  steps.add(map<RunningInverseDeviation>({variance, scalar_of(eps)}, {invstd}));
-  return invstd;
-}
-
-void update_running_statistics(Steps& steps, const Moments& moments, const Input& count,
-                               double momentum, const Operand* mean, const Operand* variance) {
-  if (mean != nullptr) {
-    steps.add(map<RunningMean>({*mean, moments.mean, scalar_of(momentum)}, {*mean}));
-  }
-  if (variance != nullptr) {
-    steps.add(map<RunningVariance>({*variance, moments.squares, count, scalar_of(momentum)},
-                                   {*variance}));
-  }
-}
-
 void announce_each(Steps& steps, std::initializer_list<const Operand*> operands, Usage use) {
   for (const Operand* operand : operands) {
     if (operand != nullptr) steps.add(announce_whole(*operand, use));
@@ -105,22 +79,157 @@ void announce_each(Steps& steps, std::initializer_list<const Operand*> operands,
 }
 
 // In evaluation, PyTorch's own saved statistics are empty.
-void save_statistic(Steps& steps, const Operand& values, Output output, const Operand& x,
-                    bool training) {
-  const Operand& given = output.given_or(values.shape(), computing_type(x.dtype));
-  if (training || given.count() > 0) steps.add(plan_copy(values, per_channel(output, x)));
+std::optional<Operand> saved_statistic(Output output, const Operand& x, bool training) {
+  const Operand& given = output.given_or(check_channels(x, {}), computing_type(x.dtype));
+  return training || given.count() > 0 ? kept(&per_channel(output, x)) : std::nullopt;
 }
 
-void write_weight_gradients(Steps& steps, const PlaneSums& sums, const Operand& invstd,
-                            const Operand* of_weight, const Operand* of_bias) {
-  if (of_weight != nullptr) steps.add(product_in_double(sums.centred, invstd, *of_weight));
-  if (of_bias != nullptr) steps.add(plan_copy(sums.plain, *of_bias));
+// Statistics that a call is given.
+struct GivenStatistics {
+  Operand mean;
+  Operand spread;
+  std::optional<double> eps = {};  // With it the spread is a variance, and otherwise an invstd.
+
+  // Reads them, and returns what prepares a sweep's planes with them.
+  auto read(const Task& task) const {
+    return [this, means = read_doubles(task, mean), spreads = read_doubles(task, spread)](
+               std::span<PlaneState> channels, int64_t i) {
+      for (PlaneState& channel : channels) {
+        channel.mean = means[i];
+        channel.rstd = eps ? 1 / std::sqrt(spreads[i] + *eps) : spreads[i];
+        ++i;
+      }
+    };
+  }
+};
+
+// The forward operators. Each has some of these tensors.
+struct BatchNormJob {
+  PlaneSweep sweep;
+  std::optional<Operand> weight = {};
+  std::optional<Operand> bias = {};
+  std::optional<GivenStatistics> given = {};  // Without them, the input is measured.
+  double eps = 0;
+  double momentum = 0;
+  std::optional<Operand> running_mean = {};  // These two are updated.
+  std::optional<Operand> running_variance = {};
+  std::optional<Operand> saved_mean = {};
+  std::optional<Operand> saved_invstd = {};
+
+  void operator()(const Task& task) const {
+    const int64_t size = sweep.x.dims[1];
+    const double count = elements_per_channel(sweep.x);
+    const std::vector<double> weights = read_doubles(task, weight, size, 1);
+    const std::vector<double> biases = read_doubles(task, bias, size, 0);
+    SmallOutput means(running_mean);
+    SmallOutput variances(running_variance);
+    SmallOutput saved_means(saved_mean);
+    SmallOutput saved_scales(saved_invstd);
+    means.read(task);
+    variances.read(task);
+    const auto settle = [&](std::span<PlaneState> channels, int64_t i) {
+      for (PlaneState& channel : channels) {
+        if (!given) channel.rstd = InverseDeviation()(channel.products, count, eps);
+        channel.slope = channel.rstd * weights[i];
+        channel.shift = biases[i];
+        if (means) means[i] = RunningMean()(means[i], channel.mean, momentum);
+        if (variances) {
+          variances[i] = RunningVariance()(variances[i], channel.products, count, momentum);
+        }
+        saved_means.set(i, channel.mean);
+        saved_scales.set(i++, channel.rstd);
+      }
+    };
+    if (given) {
+      sweep.run(task, given->read(task), settle);
+    } else {
+      sweep.run(
+          task, [](std::span<PlaneState> /*channels*/, int64_t /*first*/) {}, settle);
+    }
+    for (const SmallOutput* out : {&means, &variances, &saved_means, &saved_scales})
+      out->write(task);
+  }
+};
+
+// Sums that several devices have combined.
+struct GivenSums {
+  Operand plain;
+  Operand products;
+  Operand counts;
+};
+
+// The backward operators. Each has some of these tensors.
+struct BatchGradientJob {
+  PlaneSweep sweep;
+  GivenStatistics statistics;
+  std::optional<Operand> weight = {};
+  std::optional<Operand> of_weight = {};
+  std::optional<Operand> of_bias = {};
+  std::optional<GivenSums> given = {};
+  std::optional<Operand> plain_sums = {};
+  std::optional<Operand> product_sums = {};
+
+  void operator()(const Task& task) const {
+    const std::vector<double> weights = read_doubles(task, weight, sweep.x.dims[1], 1);
+    double count = elements_per_channel(sweep.x);
+    std::vector<double> given_plain;
+    std::vector<double> given_products;
+    if (given) {
+      const std::vector<double> counts = read_doubles(task, given->counts);
+      count = std::accumulate(counts.begin(), counts.end(), 0.0);
+      given_plain = read_doubles(task, given->plain);
+      given_products = read_doubles(task, given->products);
+    }
+    SmallOutput weight_sums(of_weight);
+    SmallOutput bias_sums(of_bias);
+    SmallOutput plain(plain_sums);
+    SmallOutput products(product_sums);
+    sweep.run(task, statistics.read(task), [&](std::span<PlaneState> channels, int64_t i) {
+      for (PlaneState& channel : channels) {
+        if (given) channel.plain = given_plain[i], channel.products = given_products[i];
+        channel.gain = weights[i] * channel.rstd;
+        const double share = channel.gain / count;
+        channel.slope = -channel.products * channel.rstd * channel.rstd * share;
+        channel.shift = -channel.plain * share;
+        weight_sums.set(i, channel.products * channel.rstd);
+        bias_sums.set(i, channel.plain);
+        plain.set(i, channel.plain);
+        products.set(i++, channel.products);
+      }
+    });
+    for (const SmallOutput* out : {&weight_sums, &bias_sums, &plain, &products}) out->write(task);
+  }
+};
+
+Work work_of_norm(const BatchNormJob& job) {
+  const Operand& x = job.sweep.x;
+  if (!job.given && x.count() == 0 && x.dims[1] > 0) {
+    refuse("{} has shape {}, but each channel must have an element to take statistics from", x.name,
+           list_text(x.shape()));
+  }
+  return {.nanoseconds = job.sweep.nanoseconds(), .run = job};
 }
 
-Operand total_count(Steps& steps, const Operand& counts) {
-  const Operand total = steps.temporary({}, ACL_DOUBLE);
-  steps.add(sum_along(counts, Axes::kAll, total));
-  return total;
+Work work_of_gradients(BatchGradientJob job) {
+  for (const auto* sums : {&job.of_weight, &job.of_bias, &job.plain_sums, &job.product_sums}) {
+    if (*sums && (*sums)->dtype == ACL_DOUBLE) job.sweep.in_double = true;
+  }
+  if (job.statistics.mean.dtype == ACL_DOUBLE) job.sweep.in_double = true;
+  return {.nanoseconds = job.sweep.nanoseconds(), .run = job};
+}
+
+// out = dy * weight * invstd, which is the input's gradient where the statistics are constants.
+Work scale_channels(const Operand& dy, const GivenStatistics& statistics, const Operand* weight,
+                    const Operand& out) {
+  const PlaneSweep sweep{PlaneSumming::kNothing, dy, {}, out};
+  return {.nanoseconds = sweep.nanoseconds(), .run = [=, factors = kept(weight)](const Task& task) {
+            const std::vector<double> weights = read_doubles(task, factors, sweep.x.dims[1], 1);
+            sweep.run(task, statistics.read(task), [&](std::span<PlaneState> some, int64_t i) {
+              for (PlaneState& channel : some) {
+                channel = {.slope = channel.rstd * weights[i++], .shift = -0.0};
+              }
+            });
+          }};
 }
 
 }  // namespace
@@ -130,25 +239,22 @@ Work plan_batch_norm(const Operand& input, const Operand* weight, const Operand*
                      double momentum, double eps, Output out, Output save_mean,
                      Output save_invstd) {
   check_channels(input, {weight, bias, running_mean, running_var});
-  const Operand& result = out.like(input);
+  const PlaneSumming summing = training ? PlaneSumming::kMoments : PlaneSumming::kNothing;
+  BatchNormJob job{
+      {summing, input, {}, out.like(input)}, kept(weight), kept(bias), {}, eps, momentum};
   Steps steps;
-  const auto normalise = [&](const Operand& mean, const Operand& invstd) {
-    normalise_channels(steps, input, mean, invstd, weight, bias, result);
-    save_statistic(steps, mean, save_mean, input, training);
-    save_statistic(steps, invstd, save_invstd, input, training);
-  };
   announce_each(steps, {running_mean, running_var}, Usage::kRead);
   if (training) {
-    const Moments moments = channel_moments(steps, input);
-    const Scalar count = elements_per_channel(input);
     announce_each(steps, {running_mean, running_var}, Usage::kWrite);
-    update_running_statistics(steps, moments, count, momentum, running_mean, running_var);
-    normalise(moments.mean, inverse_deviation(steps, moments, count, eps));
+    job.running_mean = kept(running_mean);
+    job.running_variance = kept(running_var);
   } else {
-    const Operand& mean = needed(running_mean, "runningMean", false);
-    normalise(mean,
-              running_inverse_deviation(steps, needed(running_var, "runningVar", false), eps));
+    job.given = {needed(running_mean, "runningMean", false),
+                 needed(running_var, "runningVar", false), eps};
   }
+  job.saved_mean = saved_statistic(save_mean, input, training);
+  job.saved_invstd = saved_statistic(save_invstd, input, training);
+  steps.add(work_of_norm(job));
   return steps.finish();
 }
 
@@ -167,33 +273,24 @@ Work plan_batch_norm_backward(const Operand& grad_out, const Operand& input, con
       masked_gradients(output_mask, input, channels, grad_input, grad_weight, grad_bias);
   Steps steps;
   announce_each(steps, {&mean, &spread}, Usage::kRead);
-  const Operand invstd = training ? spread : running_inverse_deviation(steps, spread, eps);
+  const GivenStatistics statistics{mean, spread, training ? std::nullopt : std::optional(eps)};
   if (training || out.weight != nullptr || out.bias != nullptr) {
-    const PlaneSums sums = sum_plane_gradients(steps, Planes::kChannels, grad_out, input, mean);
-    write_weight_gradients(steps, sums, invstd, out.weight, out.bias);
-    if (training && out.input != nullptr) {
-      write_plane_gradients(
-          steps, Planes::kChannels, grad_out, input,
-          {mean, invstd, weight, sums, tensor_or(weight, 1), elements_per_channel(input)},
-          *out.input);
-    }
+    const PlaneSweep sweep{PlaneSumming::kGradients, input, grad_out,
+                           kept(training ? out.input : nullptr)};
+    steps.add(
+        work_of_gradients({sweep, statistics, kept(weight), kept(out.weight), kept(out.bias)}));
   }
   if (!training && out.input != nullptr) {
-    const Operand factors = steps.temporary(channels, ACL_DOUBLE);
-    steps.add(product_in_double(invstd, tensor_or(weight, 1), factors));
-    scale_channels(steps, grad_out, factors, *out.input);
+    steps.add(scale_channels(grad_out, statistics, weight, *out.input));
   }
   return steps.finish();
 }
 
 Work plan_batch_norm_stats(const Operand& input, double eps, Output mean, Output invstd) {
-  const Operand& means = per_channel(mean, input);
-  Steps steps;
-  const Moments moments = channel_moments(steps, input);
-  steps.add(plan_copy(moments.mean, means));
-  steps.add(plan_copy(inverse_deviation(steps, moments, elements_per_channel(input), eps),
-                      per_channel(invstd, input)));
-  return steps.finish();
+  return work_of_norm({.sweep = {PlaneSumming::kMoments, input},
+                       .eps = eps,
+                       .saved_mean = per_channel(mean, input),
+                       .saved_invstd = per_channel(invstd, input)});
 }
 
 Work plan_batch_norm_gather_stats_with_counts(const Operand& input, const Operand& mean,
@@ -208,17 +305,26 @@ Work plan_batch_norm_gather_stats_with_counts(const Operand& input, const Operan
                   "a row for each entry of counts, and an entry for each channel");
   }
   Steps steps;
-  const Operand total = total_count(steps, counts);
+  const Operand total = steps.temporary({}, ACL_DOUBLE);
+  steps.add(sum_along(counts, Axes::kAll, total));
   const Operand each_count = with_new_axis(counts, 1);
   const Operand shares = steps.temporary(mean.shape(), ACL_DOUBLE);
-  const Moments all{steps.temporary(channels, ACL_DOUBLE), steps.temporary(channels, ACL_DOUBLE)};
+  const Operand whole_mean = steps.temporary(channels, ACL_DOUBLE);
+  const Operand squares = steps.temporary(channels, ACL_DOUBLE);
   steps.add(map<ShareOfMean>({mean, each_count, total}, {shares}));
-  steps.add(sum_along(shares, 1, all.mean));
-  steps.add(map<ShareOfSquares>({mean, invstd, each_count, all.mean, scalar_of(eps)}, {shares}));
-  steps.add(sum_along(shares, 1, all.squares));
-  update_running_statistics(steps, all, total, momentum, running_mean, running_var);
-  steps.add(plan_copy(all.mean, per_channel(mean_all, input)));
-  steps.add(plan_copy(inverse_deviation(steps, all, total, eps), per_channel(invstd_all, input)));
+  steps.add(sum_along(shares, 1, whole_mean));
+  steps.add(map<ShareOfSquares>({mean, invstd, each_count, whole_mean, scalar_of(eps)}, {shares}));
+  steps.add(sum_along(shares, 1, squares));
+  if (running_mean != nullptr) {
+    steps.add(map<RunningMean>({*running_mean, whole_mean, scalar_of(momentum)}, {*running_mean}));
+  }
+  if (running_var != nullptr) {
+    steps.add(
+        map<RunningVariance>({*running_var, squares, total, scalar_of(momentum)}, {*running_var}));
+  }
+  steps.add(plan_copy(whole_mean, per_channel(mean_all, input)));
+  steps.add(map<InverseDeviation>({squares, total, scalar_of(eps)}, {squares}));
+  steps.add(plan_copy(squares, per_channel(invstd_all, input)));
   return steps.finish();
 }
 
@@ -226,9 +332,10 @@ Work plan_batch_norm_gather_stats_with_counts(const Operand& input, const Operan
 Work plan_batch_norm_elemt(const Operand& input, const Operand* weight, const Operand* bias,
                            const Operand& mean, const Operand& invstd, double /*eps*/, Output out) {
   check_channels(input, {weight, bias, &mean, &invstd});
-  Steps steps;
-  normalise_channels(steps, input, mean, invstd, weight, bias, out.like(input));
-  return steps.finish();
+  return work_of_norm({{PlaneSumming::kNothing, input, {}, out.like(input)},
+                       kept(weight),
+                       kept(bias),
+                       GivenStatistics{mean, invstd}});
 }
 
 Work plan_batch_norm_reduce_backward(const Operand& grad_out, const Operand& input,
@@ -239,17 +346,14 @@ Work plan_batch_norm_reduce_backward(const Operand& grad_out, const Operand& inp
   const auto channels = check_channels(input, {&mean, &invstd, weight});
   require_same_shape(grad_out, input);
   const auto wanted = [&](Output output, const char* name, bool is_wanted) {
-    return wanted_output(output, name, is_wanted, channels, computing_type(input.dtype));
+    return kept(wanted_output(output, name, is_wanted, channels, computing_type(input.dtype)));
   };
-  Steps steps;
-  const PlaneSums sums = sum_plane_gradients(steps, Planes::kChannels, grad_out, input, mean);
-  if (input_g) {
-    steps.add(plan_copy(sums.plain, *wanted(sum_dy, "sumDy", true)));
-    steps.add(plan_copy(sums.centred, *wanted(sum_dy_xmu, "sumDyXmu", true)));
-  }
-  write_weight_gradients(steps, sums, invstd, wanted(grad_weight, "gradWeight", weight_g),
-                         wanted(grad_bias, "gradBias", bias_g));
-  return steps.finish();
+  BatchGradientJob job{{PlaneSumming::kGradients, input, grad_out}, {mean, invstd}};
+  job.plain_sums = wanted(sum_dy, "sumDy", input_g);
+  job.product_sums = wanted(sum_dy_xmu, "sumDyXmu", input_g);
+  job.of_weight = wanted(grad_weight, "gradWeight", weight_g);
+  job.of_bias = wanted(grad_bias, "gradBias", bias_g);
+  return work_of_gradients(job);
 }
 
 Work plan_batch_norm_elemt_backward(const Operand& grad_out, const Operand& input,
@@ -259,12 +363,11 @@ Work plan_batch_norm_elemt_backward(const Operand& grad_out, const Operand& inpu
                                     Output grad_input) {
   check_channels(input, {&mean, &invstd, weight, &sum_dy, &sum_dy_xmu});
   require_same_shape(grad_out, input);
-  Steps steps;
-  const Operand total = total_count(steps, counts);
-  write_plane_gradients(steps, Planes::kChannels, grad_out, input,
-                        {mean, invstd, weight, {sum_dy, sum_dy_xmu}, tensor_or(weight, 1), total},
-                        grad_input.like(input));
-  return steps.finish();
+  return work_of_gradients(
+      {.sweep = {PlaneSumming::kNothing, input, grad_out, grad_input.like(input)},
+       .statistics = {mean, invstd},
+       .weight = kept(weight),
+       .given = GivenSums{sum_dy, sum_dy_xmu, counts}});
 }
 
 }  // namespace foothill

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
 
 #include "base/overflow_watch.h"
+#include "base/parallel.h"
 #include "base/wide_range.h"
-#include "kernels/row_math.h"
+#include "kernels/norms.h"
 #include "loops/rows/tiling.h"
 
 namespace foothill {
@@ -19,6 +19,7 @@ enum Area {
   kYArea,
   kWeightArea,
   kBiasArea,
+  kCentresArea,
   kMeansArea,
   kScalesArea,
   kForwardAreas
@@ -45,44 +46,32 @@ struct Batch {
   }
 };
 
-// The weights or biases of one row after another, `pitch` apart. Null if there are none.
+// The weights or biases of a tile's first row. Null if there are none.
 template <class T>
-struct Weights {
-  Weights(const std::optional<Rows>& source, const TileScratch& scratch, Tile tile, Area area) {
-    if (!source) return;
-    if (source->rows().count() > 1) {
-      pitch = tile.columns;
-    } else {
-      tile = {0, 1, tile.column, tile.columns};
-    }
-    values = source->read<T>(scratch, tile, area);
-  }
-
-  const T* of_row(int64_t row) const { return values + row * pitch; }
-
-  const T* values = nullptr;
-  int64_t pitch = 0;
-};
-
-// Whether statistics that were summed in double are sound, and can be applied in T. They are not
-// for a row near either end of T's range, or one whose spread is lost beside its mean.
-template <class T>
-bool is_ordinary(double mean, double rstd) {
-  constexpr double kLargestScale = std::is_same_v<T, float> ? 0x1p100 : 0x1p450;
-  constexpr double kMostDeviationsFromZero = 0x1p20;
-  return rstd >= 1 / kLargestScale && rstd <= kLargestScale &&
-         (mean == 0 || std::abs(mean) >= std::numeric_limits<T>::min()) &&
-         std::abs(mean) * rstd <= kMostDeviationsFromZero;
+const T* weights_of(const std::optional<Rows>& source, const TileScratch& scratch, const Tile& tile,
+                    Area area) {
+  if (!source) return nullptr;
+  const int64_t row = source->rows().count() > 1 ? tile.row : 0;
+  return source->read<T>(scratch, {row, 1, tile.column, tile.columns}, area);
 }
+
+// What a thread keeps from one batch to the next, so that it converts the weights once.
+template <class T>
+struct HeldWeights {
+  int64_t column = -1;
+  const T* weight = nullptr;
+  const T* bias = nullptr;
+};
 
 // The fast way, which computes in T.
 template <class T>
 class OrdinaryRows {
  public:
-  explicit OrdinaryRows(const Batch& batch)
+  OrdinaryRows(const Batch& batch, HeldWeights<T>& held)
       : batch_(batch),
         job_(batch.job),
         scratch_(batch.scratch),
+        held_(held),
         means_(scratch_.area<double>(kMeansArea)),
         scales_(scratch_.area<double>(kScalesArea)) {}
 
@@ -114,65 +103,82 @@ class OrdinaryRows {
     return sums;
   }
 
+  // Leaves the sums of the distances from the centres in `means_`, and of their squares in
+  // `scales_`. A row's first element is near enough to its mean for sums of twice its precision.
+  void sum_moments(T* centres, bool has_centres) {
+    std::fill_n(means_, batch_.rows, 0);
+    std::fill_n(scales_, batch_.rows, 0);
+    for_each_segment([&](const Tile& tile, const T* x) {
+      for (int64_t i = 0; centres != nullptr && !has_centres && i < tile.rows; ++i) {
+        centres[i] = x[i * tile.columns];
+      }
+      has_centres = true;
+      // The results' memory is fetched meanwhile.
+      const ptrdiff_t lead = bytes_between(x, job_.y.dense_place_of(scratch_.task(), tile));
+      kernels_.add_moments({.x = {x, 0, lead}, .planes = tile.rows, .length = tile.columns},
+                           centres, {means_, scales_});
+    });
+  }
+
   // Returns whether every row is ordinary.
   bool find_statistics() {
-    const int64_t rows = batch_.rows;
+    if (batch_.tiling.columns() == 0) return false;
     const auto length = static_cast<double>(batch_.tiling.columns());
-    std::fill_n(means_, rows, 0);
-    std::fill_n(scales_, rows, 0);
-    if (job_.centres) {
-      for_each_segment([&](const Tile& tile, const T* x) {
-        for (int64_t i = 0; i < rows; ++i) {
-          means_[i] += math_.sum(x + i * tile.columns, tile.columns);
-        }
-      });
-      for (int64_t i = 0; length > 0 && i < rows; ++i) means_[i] /= length;
+    T* centres = job_.centres ? scratch_.area<T>(kCentresArea) : nullptr;
+    sum_moments(centres, false);
+    if (job_.centres && std::is_same_v<T, double>) {
+      for (int64_t i = 0; i < batch_.rows; ++i) centres[i] += static_cast<T>(means_[i] / length);
+      sum_moments(centres, true);
     }
-    for_each_segment([&](const Tile& tile, const T* x) {
-      for (int64_t i = 0; i < rows; ++i) {
-        scales_[i] += math_.sum_of_squares(x + i * tile.columns, tile.columns, means_[i]);
-      }
-    });
-    for (int64_t i = 0; i < rows; ++i) {
-      scales_[i] = 1 / std::sqrt(scales_[i] / length + job_.eps);
-      if (!is_ordinary<T>(means_[i], scales_[i])) return false;
+    bool is_all = true;
+    for (int64_t i = 0; i < batch_.rows; ++i) {
+      const double offset = means_[i] / length;
+      const double variance = std::max(scales_[i] / length - offset * offset, 0.0);
+      means_[i] = job_.centres ? centres[i] + offset : 0;
+      scales_[i] = 1 / std::sqrt(variance + job_.eps);
+      is_all = is_all && is_ordinary<T>(means_[i], scales_[i]);
     }
-    return true;
+    return is_all;
   }
 
   void write_results(const Tile tile, const T* x) const {
-    const Weights<T> weight(job_.weight, scratch_, tile, kWeightArea);
-    const Weights<T> bias(job_.bias, scratch_, tile, kBiasArea);
-    T* y = scratch_.area<T>(kYArea);
-    const OverflowWatch watch;
-    for (int64_t i = 0; i < tile.rows; ++i) {
-      math_.normalise(x + i * tile.columns, static_cast<T>(means_[i]), static_cast<T>(scales_[i]),
-                      weight.of_row(i), bias.of_row(i), y + i * tile.columns, tile.columns);
+    if (held_.column != tile.column) {
+      held_ = {tile.column, weights_of<T>(job_.weight, scratch_, tile, kWeightArea),
+               weights_of<T>(job_.bias, scratch_, tile, kBiasArea)};
     }
-    if (job_.weight && job_.bias && watch.has_overflowed())
-      mend_overflows(tile, x, weight, bias, y);
+    // Mending needs x, so it is not written over yet.
+    T* y = reinterpret_cast<T*>(job_.y.dense_place_of(scratch_.task(), tile));
+    if (y == nullptr || y == x) y = scratch_.area<T>(kYArea);
+    const ptrdiff_t next_tile = tile.size() * static_cast<ptrdiff_t>(sizeof(T));
+    const OverflowWatch watch;
+    for (int64_t i = 0, at = 0; i < tile.rows; ++i, at += tile.columns) {
+      kernels_.normalise_row({x + at, held_.weight, static_cast<T>(means_[i]),
+                              static_cast<T>(scales_[i]), tile.columns, next_tile},
+                             held_.bias, y + at);
+    }
+    if (job_.weight && job_.bias && watch.has_overflowed()) mend_overflows(tile, x, y);
     if (job_.x_sum) job_.x_sum->write(scratch_, tile, x);
     job_.y.write(scratch_, tile, y);
   }
 
   // The bias may bring a weighted value back into range.
-  void mend_overflows(const Tile& tile, const T* x, const Weights<T>& weight,
-                      const Weights<T>& bias, T* y) const {
+  void mend_overflows(const Tile& tile, const T* x, T* y) const {
     for (int64_t at = 0; at < tile.size(); ++at) {
       if (std::isfinite(y[at])) continue;
       const int64_t row = at / tile.columns;
       const int64_t i = at % tile.columns;
       const WideRange<T> normalised = (x[at] - means_[row]) * scales_[row];
-      y[at] = static_cast<T>(normalised * weight.of_row(row)[i] + bias.of_row(row)[i]);
+      y[at] = static_cast<T>(normalised * held_.weight[i] + held_.bias[i]);
     }
   }
 
   const Batch& batch_;
   const Normalisation& job_;
   const TileScratch& scratch_;
+  HeldWeights<T>& held_;
   double* means_;
   double* scales_;
-  RowMathOf<T> math_ = row_math<T>();
+  NormKernels<T> kernels_ = norm_kernels<T>();
   const T* x_ = nullptr;
 };
 
@@ -222,8 +228,8 @@ class ExtremeRow {
 
   void write_results(const Tile& tile, Wide mean, Wide rstd) {
     read_input(tile);
-    const T* weight = Weights<T>(job_.weight, scratch_, tile, kWeightArea).values;
-    const T* bias = Weights<T>(job_.bias, scratch_, tile, kBiasArea).values;
+    const T* weight = weights_of<T>(job_.weight, scratch_, tile, kWeightArea);
+    const T* bias = weights_of<T>(job_.bias, scratch_, tile, kBiasArea);
     T* y = scratch_.area<T>(kYArea);
     for (int64_t i = 0; i < tile.columns; ++i) {
       Wide value = (input(i) - mean) * rstd;
@@ -247,12 +253,27 @@ class ExtremeRow {
 
 // Each row takes its own way, so that its result does not depend on its neighbours.
 template <class T>
-void normalise_batch(const Batch& batch) {
-  if (OrdinaryRows<T>(batch).try_to_normalise()) return;
-  if (batch.rows == 1) return ExtremeRow<T>(batch).normalise();
+void normalise_batch(const Batch& batch, HeldWeights<T>& held) {
+  if (OrdinaryRows<T>(batch, held).try_to_normalise()) return;
+  if (batch.rows == 1) {
+    held = {};
+    return ExtremeRow<T>(batch).normalise();
+  }
   Batch one = batch;
   one.rows = 1;
-  for (; one.first_row < batch.first_row + batch.rows; ++one.first_row) normalise_batch<T>(one);
+  for (; one.first_row < batch.first_row + batch.rows; ++one.first_row) normalise_batch(one, held);
+}
+
+template <class T>
+void normalise_groups(const Task& task, const Normalisation& job, const Tiling& tiling) {
+  parallel_for(tiling.groups(), tiling.nanoseconds(), [&](int64_t begin, int64_t end) {
+    const TileScratch scratch = tiling.scratch(task, kForwardAreas);
+    HeldWeights<T> held;
+    for (int64_t group = begin; group < end; ++group) {
+      const Tile first = tiling.tile(group, 0);
+      normalise_batch({job, tiling, scratch, group, first.row, first.rows}, held);
+    }
+  });
 }
 
 }  // namespace
@@ -268,14 +289,22 @@ void Statistic::write(const TileScratch& scratch, int64_t first, int64_t count,
 Work normalise_rows(std::shared_ptr<const Normalisation> job) {
   const Tiling tiling(job->x);
   const auto normalise =
-      job->compute_type == ACL_DOUBLE ? normalise_batch<double> : normalise_batch<float>;
-  Work work = tiling.map_groups(
-      kForwardAreas, [=, shared = std::move(job)](const TileScratch& scratch, int64_t group) {
-        const Tile first = tiling.tile(group, 0);
-        normalise({*shared, tiling, scratch, group, first.row, first.rows});
-      });
-  work.in_place = true;
-  return work;
+      job->compute_type == ACL_DOUBLE ? normalise_groups<double> : normalise_groups<float>;
+  return {
+      .nanoseconds = tiling.nanoseconds(),
+      .in_place = true,
+      .run = [=, shared = std::move(job)](const Task& task) { normalise(task, *shared, tiling); }};
+}
+
+void normalise_extreme_rows(const Task& task, const Normalisation& job,
+                            std::span<const uint8_t> is_marked) {
+  const Tiling tiling(job.x);
+  tiling.share(task, tiling.rows(), kForwardAreas, [&](const TileScratch& scratch, int64_t row) {
+    if (is_marked[row] == 0) return;
+    const Batch batch{job, tiling, scratch, 0, row, 1};
+    job.compute_type == ACL_DOUBLE ? ExtremeRow<double>(batch).normalise()
+                                   : ExtremeRow<float>(batch).normalise();
+  });
 }
 
 }  // namespace foothill

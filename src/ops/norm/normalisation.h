@@ -1,8 +1,11 @@
-// The loop of the layer, group and RMS norms: y = (x - mean) * rstd * weight + bias for each row.
+// The loop of the layer and RMS norms: y = (x - mean) * rstd * weight + bias for each row.
 #pragma once
 
+#include <cmath>
+#include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "loops/rows/rows.h"
@@ -26,8 +29,8 @@ class Statistic {
   Rows rows_;
 };
 
-// The elements of a row share their mean and rstd. Weights have rows too, because a group norm's
-// differ from row to row.
+// The elements of a row share their mean and rstd. Weights have one row, or for
+// normalise_extreme_rows they may have one for each.
 struct Normalisation {
   // As an aggregate it would be cleared first, which shows in the time of a small call.
   Normalisation(aclDataType type, Rows input, Rows output, bool subtracts_mean, double epsilon)
@@ -50,7 +53,22 @@ struct Normalisation {
   std::optional<Statistic> rstd;
 };
 
+// Whether statistics that were summed in double are sound, and can be applied in T. They are not
+// for a row near either end of T's range, or one whose spread is lost beside its mean.
+template <class T>
+bool is_ordinary(double mean, double rstd) {
+  constexpr double kLargestScale = std::is_same_v<T, float> ? 0x1p100 : 0x1p450;
+  constexpr double kMostDeviationsFromZero = 0x1p20;
+  return rstd >= 1 / kLargestScale && rstd <= kLargestScale &&
+         (mean == 0 || std::abs(mean) >= std::numeric_limits<T>::min()) &&
+         std::abs(mean) * rstd <= kMostDeviationsFromZero;
+}
+
 // It works in place. No step overflows or underflows for finite rows, however large or small.
 Work normalise_rows(std::shared_ptr<const Normalisation> job);
+
+// Normalises just the rows that are marked, the slow way. For another loop that leaves those out.
+void normalise_extreme_rows(const Task& task, const Normalisation& job,
+                            std::span<const uint8_t> is_marked);
 
 }  // namespace foothill

@@ -1,4 +1,4 @@
-// Layer, group and RMS norms. They differ in which elements share statistics and weights.
+// Layer and RMS norms, whose sets are the last axes.
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -71,26 +71,6 @@ Work plan_root_mean_square(const Operand& x, const Operand* addend, const Operan
   return normalise_rows(std::move(job));
 }
 
-// A row is one group of one sample's channels.
-Rows channel_groups(const Operand& operand, int64_t groups, aclDataType type) {
-  const int64_t channels = operand.dims[1] / groups;
-  const int64_t channel_stride = stride_of(operand, 1);
-  Axes columns = Axes().add(channels, channel_stride);
-  for (int axis = 2; axis < operand.rank; ++axis) columns.add(operand, axis);
-  return {operand, Axes().add(operand, 0).add(groups, channels * channel_stride), columns, type};
-}
-
-std::optional<Rows> one_for_each_channel(const Operand* operand, const Operand& self,
-                                         int64_t groups, aclDataType type) {
-  if (operand == nullptr) return std::nullopt;
-  check_channels(self, {operand});
-  Operand spread = *operand;
-  spread.rank = self.rank;
-  spread.dims = self.dims;
-  spread.strides = {0, operand->strides[0]};
-  return channel_groups(spread, groups, type);
-}
-
 }  // namespace
 
 Work plan_layer_norm(const Operand& input, const IntArray& normalized_shape, const Operand* weight,
@@ -114,24 +94,6 @@ Work plan_fast_layer_norm(const Operand& input, const IntArray& normalized_shape
                           const Operand* weight, const Operand* bias, double eps, Output out,
                           Output mean, Output rstd) {
   return plan_layer_norm(input, normalized_shape, weight, bias, eps, out, mean, rstd);
-}
-
-Work plan_group_norm(const Operand& self, const Operand* gamma, const Operand* beta, int64_t n,
-                     int64_t c, int64_t hx_w, int64_t groups, double eps, Output result,
-                     Output mean_out, Output rstd_out) {
-  check_groups(self, n, c, hx_w, groups);
-  const Operand& out = result.like(self);
-  const std::array sets{n, groups};
-  const Operand& mean = mean_out.given_or(sets, self.dtype);
-  const Operand& rstd = rstd_out.given_or(sets, self.dtype);
-  const aclDataType type = float_or_double({&self, gamma, beta, &out, &mean, &rstd});
-  auto job = std::make_shared<Normalisation>(type, channel_groups(self, groups, type),
-                                             channel_groups(out, groups, type), true, eps);
-  job->weight = one_for_each_channel(gamma, self, groups, type);
-  job->bias = one_for_each_channel(beta, self, groups, type);
-  job->mean = statistic(&mean, job->x);
-  job->rstd = statistic(&rstd, job->x);
-  return normalise_rows(std::move(job));
 }
 
 Work plan_rms_norm(const Operand& x, const Operand& gamma, double eps, Output y, Output rstd) {

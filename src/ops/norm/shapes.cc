@@ -4,7 +4,6 @@
 
 #include "loops/promotion.h"
 #include "loops/rows/rows.h"
-#include "opbase/steps.h"
 
 namespace foothill {
 
@@ -45,11 +44,6 @@ std::span<const int64_t> check_channels(const Operand& x,
     if (vector != nullptr) require_shape(*vector, channels, "an entry for each channel");
   }
   return channels;
-}
-
-Operand reshaped_temporary(Operand temporary, std::span<const int64_t> shape) {
-  static_cast<View&>(temporary) = contiguous_view(shape, temporary.dtype);
-  return temporary;
 }
 
 const Operand* wanted_output(Output output, const char* name, bool is_wanted,

@@ -20,9 +20,6 @@ void check_groups(const Operand& x, int64_t n, int64_t c, int64_t hx_w, int64_t 
 std::span<const int64_t> check_channels(const Operand& x,
                                         std::initializer_list<const Operand*> vectors);
 
-// `shape` has as many elements as the temporary.
-Operand reshaped_temporary(Operand temporary, std::span<const int64_t> shape);
-
 // The output if it is wanted, or else null.
 const Operand* wanted_output(Output output, const char* name, bool is_wanted,
                              std::span<const int64_t> shape, aclDataType dtype);

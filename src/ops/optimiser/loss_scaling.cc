@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kernels/all_finite.h"
-#include "kernels/row_math.h"
+#include "kernels/norms.h"
 #include "loops/elementwise/fill.h"
 #include "loops/elementwise/formula_kernels.h"
 #include "loops/float_or_double.h"
@@ -71,7 +71,7 @@ class ScaledGradient {
     const T* values = elements_.read<T>(scratch, tile, 0);
     const bool is_finite = all_finite(values, tile.columns);
     T* results = scratch.area<T>(0);
-    row_math<T>().normalise(values, 0, factor, nullptr, nullptr, results, tile.columns);
+    norm_kernels<T>().normalise_row({values, nullptr, 0, factor, tile.columns}, nullptr, results);
     elements_.write(scratch, tile, results);
     return is_finite;
   }

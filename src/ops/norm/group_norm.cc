@@ -1,0 +1,247 @@
+// The group norm and its gradient. The sums over each channel of each sample give everything.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <memory>
+
+#include "loops/elementwise/fill.h"
+#include "loops/float_or_double.h"
+#include "opbase/steps.h"
+#include "opbase/values.h"
+#include "ops/norm/normalisation.h"
+#include "ops/norm/plane_sweep.h"
+#include "ops/norm/plans.h"
+#include "ops/norm/shapes.h"
+#include "ops/norm/small_tensors.h"
+
+namespace foothill {
+namespace {
+
+// A row is one group of one sample's channels.
+Rows channel_groups(const Operand& operand, int64_t groups, aclDataType type) {
+  const int64_t channels = operand.dims[1] / groups;
+  const int64_t channel_stride = stride_of(operand, 1);
+  Axes columns = Axes().add(channels, channel_stride);
+  for (int axis = 2; axis < operand.rank; ++axis) columns.add(operand, axis);
+  return {operand, Axes().add(operand, 0).add(groups, channels * channel_stride), columns, type};
+}
+
+std::optional<Rows> one_for_each_channel(const std::optional<Operand>& operand, const Operand& x,
+                                         int64_t groups, aclDataType type) {
+  if (!operand) return std::nullopt;
+  Operand spread = *operand;
+  spread.rank = x.rank;
+  spread.dims = x.dims;
+  spread.strides = {0, operand->strides[0]};
+  return channel_groups(spread, groups, type);
+}
+
+// Calls visit(a group's planes, its number through the batch, its first channel).
+template <class Visit>
+void for_each_group(const PlaneSweep& sweep, std::span<PlaneState> planes, int64_t first,
+                    const Visit& visit) {
+  int64_t number = first / sweep.group;
+  int64_t channel = first % sweep.x.dims[1];
+  for (; !planes.empty(); planes = planes.subspan(sweep.group)) {
+    visit(planes.first(sweep.group), number++, channel);
+    channel += sweep.group;
+    if (channel == sweep.x.dims[1]) channel = 0;
+  }
+}
+
+struct GroupNormJob {
+  PlaneSweep sweep;
+  std::optional<Operand> gamma;
+  std::optional<Operand> beta;
+  Operand mean;
+  Operand rstd;
+  int64_t groups;
+  double eps;
+  aclDataType type;  // The widest of the tensors'.
+
+  // The same norm for the loop that has range to spare.
+  Normalisation by_rows() const {
+    Normalisation job(type, channel_groups(sweep.x, groups, type),
+                      channel_groups(*sweep.out, groups, type), true, eps);
+    job.weight = one_for_each_channel(gamma, sweep.x, groups, type);
+    job.bias = one_for_each_channel(beta, sweep.x, groups, type);
+    job.mean = Statistic(mean);
+    job.rstd = Statistic(rstd);
+    return job;
+  }
+
+  // Gives each plane the group's mean and rstd. Each plane's squares are measured from its own
+  // mean, so no two large sums are subtracted.
+  void merge(std::span<PlaneState> group, double plane_size) const {
+    double sum = 0;
+    for (const PlaneState& plane : group) sum += plane.mean;
+    const double whole_mean = sum / static_cast<double>(group.size());
+    double squares = 0;
+    for (const PlaneState& plane : group) {
+      const double distance = plane.mean - whole_mean;
+      squares += plane.products + distance * distance * plane_size;
+    }
+    const double scale =
+        1 / std::sqrt(squares / (plane_size * static_cast<double>(group.size())) + eps);
+    for (PlaneState& plane : group) plane.mean = whole_mean, plane.rstd = scale;
+  }
+
+  // Whether a group can be normalised with one slope for each channel.
+  bool is_ordinary_group(std::span<const PlaneState> group, const double* weights) const {
+    const auto is_moderate = [](double value) {
+      return value == 0 || (std::abs(value) > 0x1p-90 && std::abs(value) < 0x1p90);
+    };
+    bool is_all = (type == ACL_DOUBLE ? is_ordinary<double> : is_ordinary<float>)(group[0].mean,
+                                                                                  group[0].rstd);
+    for (const PlaneState& plane : group) {
+      is_all = is_all && is_moderate(*weights++) && is_moderate(plane.slope);
+    }
+    return is_all;
+  }
+
+  void operator()(const Task& task) const {
+    const int64_t channels = sweep.x.dims[1];
+    const std::vector<double> weights = read_doubles(task, gamma, channels, 1);
+    const std::vector<double> biases = read_doubles(task, beta, channels, -0.0);
+    const int64_t plane_size = sweep.x.count() / sweep.x.dims[0] / channels;
+    std::vector<double> means(mean.count());
+    std::vector<double> scales(mean.count());
+    std::vector<uint8_t> is_extreme(mean.count());
+    const auto settle = [&](std::span<PlaneState> planes, int64_t first) {
+      for_each_group(sweep, planes, first, [&](auto group, int64_t number, int64_t channel) {
+        merge(group, static_cast<double>(plane_size));
+        for (size_t i = 0; i < group.size(); ++i) {
+          group[i].slope = group[i].rstd * weights[channel + i];
+          group[i].shift = biases[channel + i];
+        }
+        means[number] = group[0].mean;
+        scales[number] = group[0].rstd;
+        if (!is_ordinary_group(group, &weights[channel])) is_extreme[number] = 1;
+      });
+    };
+    sweep.run(
+        task, [](std::span<PlaneState> /*planes*/, int64_t /*first*/) {}, settle);
+    write_doubles(task, mean, means);
+    write_doubles(task, rstd, scales);
+    if (std::ranges::count(is_extreme, 1) > 0) normalise_extreme_rows(task, by_rows(), is_extreme);
+  }
+};
+
+struct GroupGradientJob {
+  PlaneSweep sweep;
+  Operand mean;
+  Operand rstd;
+  std::optional<Operand> gamma;
+  std::optional<Operand> of_weight;
+  std::optional<Operand> of_bias;
+
+  static void find_terms(std::span<PlaneState> group, const double* weights, double count) {
+    double plain = 0;
+    double products = 0;
+    for (size_t i = 0; i < group.size(); ++i) {
+      plain += group[i].plain * weights[i];
+      products += group[i].products * weights[i];
+    }
+    const double scale = group[0].rstd;
+    const double share = scale / count;
+    for (PlaneState& plane : group) {
+      plane.gain = *weights++ * scale;
+      plane.slope = -products * scale * scale * share;
+      plane.shift = -plain * share;
+    }
+  }
+
+  void operator()(const Task& task) const {
+    const int64_t channels = sweep.x.dims[1];
+    const std::vector<double> weights = read_doubles(task, gamma, channels, 1);
+    const std::vector<double> means = read_doubles(task, mean);
+    const std::vector<double> scales = read_doubles(task, rstd);
+    const int64_t count = sweep.x.count() / mean.count();
+    const int64_t planes_in_all = sweep.x.dims[0] * channels;
+    // What each plane adds to the weight's gradient, and then to the bias's.
+    const auto terms = std::make_unique_for_overwrite<double[]>(2 * planes_in_all);
+    const auto prepare = [&](std::span<PlaneState> planes, int64_t first) {
+      for_each_group(sweep, planes, first, [&](auto group, int64_t number, int64_t /*channel*/) {
+        for (PlaneState& plane : group) plane.mean = means[number], plane.rstd = scales[number];
+      });
+    };
+    sweep.run(task, prepare, [&](std::span<PlaneState> planes, int64_t first) {
+      for_each_group(sweep, planes, first, [&](auto group, int64_t /*number*/, int64_t channel) {
+        find_terms(group, &weights[channel], static_cast<double>(count));
+      });
+      for (const PlaneState& plane : planes) {
+        terms[first] = plane.products * plane.rstd;
+        terms[planes_in_all + first++] = plane.plain;
+      }
+    });
+    const auto write_sums = [&](const std::optional<Operand>& out, double* sums) {
+      if (!out) return;
+      for (int64_t first = channels; first < planes_in_all; first += channels) {
+        std::transform(sums, sums + channels, sums + first, sums, std::plus<>());
+      }
+      write_doubles(task, *out, {sums, sums + channels});
+    };
+    write_sums(of_weight, &terms[0]);
+    write_sums(of_bias, &terms[planes_in_all]);
+  }
+};
+
+}  // namespace
+
+Work plan_group_norm(const Operand& self, const Operand* gamma, const Operand* beta, int64_t n,
+                     int64_t c, int64_t hx_w, int64_t groups, double eps, Output result,
+                     Output mean_out, Output rstd_out) {
+  check_groups(self, n, c, hx_w, groups);
+  const Operand& out = result.like(self);
+  const std::array sets{n, groups};
+  const Operand& mean = mean_out.given_or(sets, self.dtype);
+  const Operand& rstd = rstd_out.given_or(sets, self.dtype);
+  check_channels(self, {gamma, beta});
+  for (const Operand* statistic : {&mean, &rstd}) {
+    check_statistic(*statistic, Axes().add(n, 0).add(groups, 0).count());
+  }
+  const aclDataType type = float_or_double({&self, gamma, beta, &out, &mean, &rstd});
+  const GroupNormJob job{
+      {PlaneSumming::kMoments, self, {}, out, true, c / groups, type == ACL_DOUBLE},
+      kept(gamma),
+      kept(beta),
+      mean,
+      rstd,
+      groups,
+      eps,
+      type};
+  if (self.count() == 0) return normalise_rows(std::make_shared<Normalisation>(job.by_rows()));
+  return {.nanoseconds = job.sweep.nanoseconds(), .run = job};
+}
+
+Work plan_group_norm_backward(const Operand& grad_out, const Operand& input, const Operand& mean,
+                              const Operand& rstd, const Operand* gamma, int64_t n, int64_t c,
+                              int64_t hx_w, int64_t groups, const BoolArray& output_mask,
+                              Output grad_input, Output grad_weight, Output grad_bias) {
+  check_groups(input, n, c, hx_w, groups);
+  require_same_shape(grad_out, input);
+  for (const Operand* statistic : {&mean, &rstd}) {
+    require_shape(*statistic, std::array{n, groups}, "an entry for each group of each sample");
+  }
+  const NormGradients out = masked_gradients(output_mask, input, check_channels(input, {gamma}),
+                                             grad_input, grad_weight, grad_bias);
+  if (input.count() == 0) {
+    Steps steps;
+    for (const Operand* sums : {out.weight, out.bias}) {
+      if (sums != nullptr) steps.add(fill_with(*sums, scalar_of(0.0)));
+    }
+    return steps.finish();
+  }
+  const bool in_double = float_or_double({&mean, &rstd, out.weight, out.bias}) == ACL_DOUBLE;
+  const GroupGradientJob job{
+      {PlaneSumming::kGradients, input, grad_out, kept(out.input), true, c / groups, in_double},
+      mean,
+      rstd,
+      kept(gamma),
+      kept(out.weight),
+      kept(out.bias)};
+  return {.nanoseconds = job.sweep.nanoseconds(), .run = job};
+}
+
+}  // namespace foothill

@@ -1,0 +1,86 @@
+"""The batch and group norms, in each way that their loop cuts up a tensor."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from support.bounds import UNIT, assert_within, exact
+from support.every_operator import assert_as_reference
+from support.samples import SMALL, Out, result_of, sample_inputs
+from support.tensors import contiguous_strides, equal, tensor
+
+EPS = 1e-5
+EVERY_GRADIENT = (True, True, True)
+# The shape, whether it is channels-last, and the number of groups.
+IMAGES = {
+    "planes in several blocks": ((5, 70, 9, 9), False, 7),
+    "short planes of few samples": ((3, 130, 7, 7), False, 26),
+    "short planes written by column": ((9, 50, 5, 7), False, 5),
+    "short planes summed by column": ((37, 90, 3, 3), False, 1),
+    "long planes in bands": ((3, 2, 131, 101), False, 2),
+    "no pixels": ((41, 1100), False, 1),
+    "narrow blocks": ((2, 300, 9, 5), True, 30),
+    "joined rows in bands": ((2, 12, 67, 59), True, 3),
+}
+
+
+def image(values, dtype, channels_last):
+    batch, channels, *sides = values.shape
+    first, *middle, last = contiguous_strides((batch, *sides, channels))
+    return tensor(values, dtype, strides=(first, last, *middle) if channels_last else None)
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
+@pytest.mark.parametrize("kind", IMAGES)
+@pytest.mark.parametrize(
+    "name", ["BatchNorm", "BatchNormBackward", "GroupNorm", "GroupNormBackward"]
+)
+def test_against_pytorch(devices, name, kind, dtype):
+    shape, channels_last, groups = IMAGES[kind]
+    rng = np.random.default_rng(0)
+    x, dy = (image(rng.normal(1, 2, shape), dtype, channels_last) for _ in range(2))
+    vectors = list(rng.uniform(0.5, 2, (5, shape[1])))
+    sizes = [*shape[:2], math.prod(shape[2:]), groups]
+    statistics = rng.uniform(0.5, 2, (2, shape[0], groups))
+    values = {
+        "BatchNorm": [x, *vectors[:4], True, 0.25, EPS],
+        "BatchNormBackward": [dy, x, *vectors, True, EPS, EVERY_GRADIENT],
+        "GroupNorm": [x, *vectors[:2], *sizes, EPS],
+        "GroupNormBackward": [dy, x, *statistics, vectors[0], *sizes, EVERY_GRADIENT],
+    }[name]
+    inputs = dict(zip(sample_inputs(name, dtype, SMALL), values, strict=True))
+    assert_as_reference(devices, name, inputs, dtype)
+
+
+@pytest.mark.parametrize("kind", IMAGES)
+def test_inference_writes_its_inputs_layout(device, kind):
+    shape, channels_last, _ = IMAGES[kind]
+    rng = np.random.default_rng(0)
+    x, out = (image(rng.normal(size=shape), "FLOAT", channels_last) for _ in range(2))
+    weight, mean, variance = (tensor(each) for each in rng.uniform(0.5, 2, (3, shape[1])))
+    options = [False, 0.0, EPS, out, Out((0,)), Out((0,))]
+    result_of(device, "BatchNorm", x, weight, None, mean, variance, *options)
+    expected = torch.nn.functional.batch_norm(*map(exact, (x, mean, variance, weight)), eps=EPS)
+    assert_within(out, expected, 3 * UNIT * expected.abs() + 2.0**-48)
+
+
+@pytest.mark.parametrize("name", ["BatchNormBackward", "LayerNormBackward"])
+def test_part_of_a_gradients_sum_may_overflow(device, name):
+    dy, x = np.array([[1], [1], [1], [-1], [-1]]) * 2.0**127, np.zeros((5, 1))
+    options = [(False, False, True), None, None, Out((1,))]
+    middle = {
+        "BatchNormBackward": [None, None, None, [0], [1], True, EPS],
+        "LayerNormBackward": [(1,), x, x + 1, None, None],
+    }[name]
+    equal(result_of(device, name, dy, x, *middle, *options)[2].read(), [2.0**127])
+
+
+def test_an_outlier_at_the_start_does_not_spoil_the_variance(device):
+    x = np.random.default_rng(0).normal(size=(1, 1, 100_000))
+    x[0, 0, 0] = 1e6
+    x = tensor(x)
+    _, invstd = result_of(device, "BatchNormStats", x, 0.0, Out((1,)), Out((1,)))
+    expected = exact(x).var((0, 2), correction=0).rsqrt()
+    assert_within(invstd, expected, UNIT / 8 * expected)
