@@ -1,15 +1,17 @@
 """Convolution and pooling, in the layers of well-known networks."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
 from model_sizes import CONVOLUTIONS, Sized, Tensors
+from support.references import references_by_family
 
 aten = torch.ops.aten
+max_pool_with_mask = references_by_family()["window"]["MaxPool2dWithMask"].function
 Shape = tuple[int, ...]
 
 
@@ -105,6 +107,8 @@ LAYERS = [
     Layer("3x3 grouped", (8, 256, 28, 28), 256, 3, groups=32),
     Layer("1x1", (8, 16, 112, 112), 96, 1),
     Layer("1x1", (8, 144, 56, 56), 24, 1),
+    Layer("1x1", (8, 192, 28, 28), 32, 1),
+    Layer("1x1", (8, 96, 14, 14), 576, 1),
     Layer("1x1", (4, 1024, 14, 14), 256, 1, in_bf16=True),
     Layer("1x1", (8, 160, 7, 7), 960, 1),
     Layer("1x1 stride 2", (8, 128, 28, 28), 256, 1, 2),
@@ -122,4 +126,106 @@ LAYERS = [
     Layer("depthwise channels last", (8, 192, 28, 28), 192, 3, groups=192, channels_last=True),
 ]
 
-CASES = [case for layer in LAYERS for case in layer.cases()]
+
+@dataclass
+class Pool:
+    shape: Shape
+    side: int  # Of the window, or of an adaptive pooling's result.
+    stride: int = 1
+    padding: int = 0
+    channels_last: bool = False
+
+    @property
+    def name(self) -> str:
+        layout = ", channels last" if self.channels_last else ""
+        return f"{self.side}x{self.side} of {shape_text(self.shape)}{layout}"
+
+    @property
+    def window(self) -> list[Shape]:
+        return [(value,) * 2 for value in (self.side, self.stride, self.padding)]
+
+    def image(self, t: Tensors, shape: Sequence[int] = ()) -> torch.Tensor:
+        return (t.channels_last if self.channels_last else t.normal)(*shape or self.shape)
+
+    def greatest(self) -> list[Sized]:
+        options = [*self.window, (1, 1), False]
+        pool = aten.max_pool2d_with_indices
+
+        def with_mask(x: torch.Tensor, *_: Any) -> list[torch.Tensor]:
+            return list(max_pool_with_mask(x, *options))
+
+        def backward_inputs(t: Tensors) -> list[Any]:
+            x = self.image(t)
+            values, mask = with_mask(x)
+            return [self.image(t, values.shape), x, t.of(mask), *options]
+
+        return [
+            Sized(
+                "MaxPool2dWithMask",
+                self.name,
+                lambda t: [self.image(t), *options],
+                pool,
+                expected=with_mask,
+            ),
+            Sized(
+                "MaxPool2dWithMaskBackward",
+                self.name,
+                backward_inputs,
+                aten.max_pool2d_with_indices_backward,
+                peer_inputs=lambda gradient, x, *_: [gradient, x, *options, pool(x, *options)[1]],
+            ),
+        ]
+
+    def average(self) -> list[Sized]:
+        options = [*self.window, False, True]
+
+        def backward_inputs(t: Tensors) -> list[Any]:
+            x = self.image(t)
+            return [self.image(t, aten.avg_pool2d(x, *options).shape), x, *options, 0, 0]
+
+        return [
+            Sized(
+                "AvgPool2d",
+                self.name,
+                lambda t: [self.image(t), *options, 0, 0],
+                lambda x, *_: aten.avg_pool2d(x, *options),
+            ),
+            Sized(
+                "AvgPool2dBackward",
+                self.name,
+                backward_inputs,
+                lambda gradient, x, *_: aten.avg_pool2d_backward(gradient, x, *options, None),
+            ),
+        ]
+
+    def adaptive(self) -> list[Sized]:
+        sides = (self.side,) * 2
+        return [
+            Sized(
+                "AdaptiveAvgPool2d",
+                self.name,
+                lambda t: [self.image(t), sides],
+                aten.adaptive_avg_pool2d,
+            ),
+            Sized(
+                "AdaptiveAvgPool2dBackward",
+                self.name,
+                lambda t: [self.image(t, (*self.shape[:2], *sides)), self.image(t)],
+                aten._adaptive_avg_pool2d_backward,
+            ),
+        ]
+
+
+CASES = [
+    *(case for layer in LAYERS for case in layer.cases()),
+    *Pool((8, 64, 112, 112), 3, 2, 1).greatest(),
+    *Pool((8, 512, 14, 14), 2, 2).greatest(),
+    *Pool((4, 64, 112, 112), 3, 2, 1, channels_last=True).greatest(),
+    *Pool((8, 128, 56, 56), 2, 2).average(),
+    *Pool((8, 768, 17, 17), 3, 1, 1).average(),
+    *Pool((8, 256, 28, 28), 2, 2, channels_last=True).average(),
+    *Pool((8, 1280, 7, 7), 1).adaptive(),
+    *Pool((8, 96, 56, 56), 1).adaptive(),
+    *Pool((2, 512, 32, 32), 6).adaptive(),
+    *Pool((8, 2048, 7, 7), 1, channels_last=True).adaptive(),
+]

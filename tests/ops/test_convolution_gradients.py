@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch.nn import functional
 
+from support.images import dense_images
 from support.runner import NULL_POINTER
 from support.samples import Out, assert_refused, result_of
 from support.tensors import FLOATS, array, equal, tensor
@@ -78,7 +79,7 @@ def test_particular_shapes(device, shape, weight, stride, groups, dtype):
     assert_as_autograd(device, np.random.default_rng(0), shape, weight, options, dtype)
 
 
-@pytest.mark.parametrize("layout", ["contiguous", "channels last"])
+@pytest.mark.parametrize("channels_last", [False, True])
 @pytest.mark.parametrize(
     ("shape", "weight", "stride", "groups", "dtype"),
     [
@@ -95,25 +96,57 @@ def test_particular_shapes(device, shape, weight, stride, groups, dtype):
         ((1, 2, 1100), (3, 2, 1025), 1, 1, "FLOAT"),  # Too many taps for a table.
     ],
 )
-def test_slices_and_blocks(devices, shape, weight, stride, groups, dtype, layout):
+def test_slices_and_blocks(devices, shape, weight, stride, groups, dtype, channels_last):
     rng, axes = np.random.default_rng(0), len(shape) - 2
     options = [(stride,) * axes, (weight[2] // 2,) * axes, (1,) * axes, False, (0,) * axes, groups]
     given, expected = autograd_case(rng, shape, weight, options)
 
-    def laid_out(values, dtype):
-        if layout == "contiguous" or values.ndim == 1:
-            return tensor(values, dtype)
-        dense = tensor(np.moveaxis(values, 1, -1), dtype)
-        return dense.but(dims=values.shape, strides=(dense.strides[0], 1, *dense.strides[1:-1]))
-
-    gradient, x, filters, bias = (laid_out(values, dtype) for values in given)
+    gradient, x, filters, bias = (dense_images(values, dtype, channels_last) for values in given)
     for device in devices:
-        outs = [laid_out(np.zeros(values.shape), dtype) for values in given]
+        outs = [dense_images(np.zeros(values.shape), dtype, channels_last) for values in given]
         result_of(device, "Convolution", x, filters, bias, *options, outs[0], 0)
         arguments = [gradient, x, filters, None, *options, ALL, 0, *outs[1:]]
         result_of(device, "ConvolutionBackward", *arguments)
         for out, values in zip(outs, expected, strict=True):
             equal(out.read(), array(values.numpy(), dtype))
+
+
+@pytest.mark.parametrize(
+    ("shape", "weight", "stride", "dilation", "transposed", "groups"),
+    [
+        ((2, 99, 7, 9), (35, 99, 3, 3), 1, 1, False, 1),  # Blocks of channels.
+        ((2, 34, 9, 8), (38, 17, 3, 2), 2, 1, False, 2),  # Phases of different sizes.
+        ((1, 19, 9, 11), (17, 19, 1, 1), 2, 1, False, 1),  # Some windows meet no phase.
+        ((1, 3, 37, 33), (17, 3, 5, 5), 1, 2, False, 1),  # Short runs, and several slices.
+        ((1, 17, 4200), (16, 17, 2), 1, 1, False, 1),  # The gradient is summed in two parts.
+        ((1, 17, 3, 4, 5), (17, 18, 2, 3, 4), 3, 2, True, 1),
+        ((1, 16, 5), (275, 16, 3), 1, 1, False, 1),  # Blocks of filters.
+    ],
+)
+def test_shapes_for_bf16_instructions(device, shape, weight, stride, dilation, transposed, groups):
+    options = [(stride,), (weight[2] // 2,), (dilation,), transposed, (0,), groups]
+    assert_as_autograd(device, np.random.default_rng(0), shape, weight, options, "BF16")
+
+
+@pytest.mark.parametrize(
+    ("x", "weight", "bias", "expected"),
+    [
+        ([2.0**-130, 0, 0], 2.0**100, 0, 2.0**-30),
+        ([2.0**-70, 0, 0], 2.0**-60, 0, 2.0**-130),
+        ([0, 0, 0], 1, 2.0**-130, 2.0**-130),
+        ([2.0**127, 2.0**127, -(2.0**127)], 1, 0, 2.0**127),
+    ],
+)
+def test_values_that_bf16_instructions_would_lose(device, x, weight, bias, expected):
+    image, options = np.zeros((1, 16, 3)), [(1,), (0,), (1,), False, (0,), 1]
+    image[0, 0] = x
+    given = [image, np.full((16, 16, 3), weight), np.full(16, bias), *options, Out((1, 16, 1)), 0]
+    equal(
+        result_of(device, "Convolution", *given, dtype="BF16").read(), np.full((1, 16, 1), expected)
+    )
+    factors = np.full((1, 16, 3), weight)
+    ours = gradients_of(device, factors, image, np.ones((16, 16, 1)), options, "BF16")
+    equal(ours[1][:, 0, 0], np.full(16, expected - bias))
 
 
 @pytest.mark.parametrize("groups", [1, 2])

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import torch
 from torch.nn import functional
 
 from support.bounds import UNIT, assert_within
+from support.images import dense_images
 from support.samples import Out, assert_refused, result_of
 from support.tensors import FLOATS, equal, tensor
 
@@ -17,13 +19,29 @@ def whole(rng, low, high, count):
     return tuple(map(int, rng.integers(low, np.add(high, 1), count)))
 
 
+def mask_shape(taps, shape):
+    return (*shape[:-2], taps, 32 * (math.ceil(math.prod(shape[-2:]) / 16) + 1))
+
+
+def in_dense_layout(device, dtype, channels_last, name, *arguments):
+    def placed(argument):
+        if isinstance(argument, np.ndarray):
+            return dense_images(argument, dtype, channels_last)
+        is_values = argument is next(each for each in arguments if isinstance(each, Out))
+        return (
+            dense_images(np.zeros(argument.dims), dtype, channels_last) if is_values else argument
+        )
+
+    return result_of(device, name, *map(placed, arguments))
+
+
 class Sample:
     """Few values, so that windows have ties. Sums of the gradients are exact."""
 
-    def __init__(self, device, seed, axes, specials=()):
+    def __init__(self, device, seed, axes, specials=(), shape=None):
         self.device, self.dtype = device, FLOATS[seed % 3]
         self.rng = rng = np.random.default_rng(seed)
-        shape = (2, 3, *whole(rng, 7, 40 if axes == 2 else 11, axes))[seed % 4 == 0 :]
+        shape = shape or (2, 3, *whole(rng, 7, 40 if axes == 2 else 11, axes))[seed % 4 == 0 :]
         self.x = rng.choice([*range(-3, 4)] * 3 + list(specials), shape).astype(float)
         kernel = whole(rng, 1, 4, axes)
         self.window = [kernel, whole(rng, 1, 3, axes), whole(rng, 0, np.array(kernel) // 2, axes)]
@@ -86,19 +104,45 @@ def test_ties_and_nan_go_where_they_do_in_pytorch(device, axes, seed):
     sample.assert_greatest(f"AdaptiveMaxPool{axes}d", lambda x: adaptive(x, sizes), [sizes])
 
 
+@pytest.mark.parametrize("channels_last", [False, True])
+@pytest.mark.parametrize(
+    ("seed", "shape"),
+    [(0, (2, 32, 67, 45)), (1, (1, 19, 131, 129)), (2, (2, 275, 7, 9)), (3, (1, 2, 9, 11))],
+)
+def test_bands_of_lines_and_blocks_of_planes(device, seed, shape, channels_last):
+    sample = Sample(device, seed, 2, shape=shape)
+    sample.ours = partial(in_dense_layout, device, sample.dtype, channels_last)
+    options = [(3, 3), (2, 2), (1, 1), True, False]
+    ours = [*options, 0, 0]
+    sample.assert_mean("AvgPool2d", lambda x: functional.avg_pool2d(x, *options), ours, ours)
+    for sizes in [(1, 1), (5, 6)]:
+        adaptive = partial(aten._adaptive_avg_pool2d, output_size=sizes)
+        sample.assert_mean("AdaptiveAvgPool2d", adaptive, [sizes])
+    options = [(3, 3), (2, 2), (1, 1), (1, 1), True]
+
+    def function(x):
+        return aten.max_pool2d_with_indices(x, *options)
+
+    sample.assert_greatest("MaxPool2dWithIndices", function, options, options)
+    sample.assert_greatest("MaxPool2dWithMask", function, options, options, partial(mask_shape, 9))
+
+
 @pytest.mark.parametrize("kernel", [(1, 1), (1, 2), (2, 1), (3, 3)])
 @pytest.mark.parametrize("stride", [(), (1,), (2, 3)])
 def test_the_mask_has_room_for_every_kernel(device, kernel, stride):
     sample = Sample(device, len(stride) + kernel[0], 2, [np.nan])
     options = [kernel, stride, (kernel[0] // 2, 0), (1,), True]
 
-    def mask_shape(shape):
-        return (*shape[:-2], math.prod(kernel), 32 * (math.ceil(math.prod(shape[-2:]) / 16) + 1))
-
     def function(x):
         return aten.max_pool2d_with_indices(x, *options)
 
-    sample.assert_greatest("MaxPool2dWithMask", function, options, options, mask_shape)
+    shape_of = partial(mask_shape, math.prod(kernel))
+    sample.assert_greatest("MaxPool2dWithMask", function, options, options, shape_of)
+
+
+def test_means_of_many_planes_do_not_overflow_when_their_sums_would(device):
+    x, options = np.full((1, 17, 2, 4), 2.0**127), [(2,), (), (0,), False, True, 0, 0]
+    equal(result_of(device, "AvgPool2d", x, *options, Out((1, 17, 1, 2))).read(), x[..., :1, :2])
 
 
 def test_a_window_of_padding_has_no_index_and_passes_on_no_gradient(device):

@@ -3,9 +3,14 @@
 #include <limits>
 
 #include "kernels/all_finite.h"
+#include "kernels/float_planes.h"
+#include "loops/elementwise/copy.h"
 #include "loops/matrix/product.h"
+#include "loops/reduce/sums.h"
+#include "opbase/steps.h"
+#include "ops/arithmetic/plans.h"
 #include "ops/window/plans.h"
-#include "ops/window/pooling.h"
+#include "ops/window/pooling_bands.h"
 
 namespace foothill {
 namespace {
@@ -19,6 +24,21 @@ struct Divisors {
     if (!counts_padding) return inside.end - inside.first;
     const int64_t first = position * along.stride - along.padding;
     return std::min(along.kernel, along.input + along.padding - first);
+  }
+
+  // One for each window of a plane.
+  std::vector<float> of_plane(const PoolingShape& shape) const {
+    std::vector<float> divisors{given != 0 ? static_cast<float>(given) : 1.0F};
+    for (int axis = 2; axis >= 0; --axis) {
+      const PoolingAxis& along = shape.along[axis];
+      const int64_t inner = std::ssize(divisors);
+      divisors.resize(inner * along.output);
+      for (int64_t i = along.output - 1; i >= 0; --i) {
+        const auto factor = static_cast<float>(given != 0 ? 1 : places(along, i, along.window(i)));
+        for (int64_t j = 0; j < inner; ++j) divisors[i * inner + j] = divisors[j] * factor;
+      }
+    }
+    return divisors;
   }
 
   // A function from a position along the width to the divisor there.
@@ -113,17 +133,72 @@ RowRule rule_for(aclDataType computes_in, Rule rule) {
   };
 }
 
-Work average(const PoolingShape& shape, Divisors divisors, const Operand& self, Output out) {
-  const Pooling pooling(shape, self, pooled_output(shape, out, self.dtype));
-  return for_each_row(pooling, Means::kResult, rule_for(pooling.computes_in, Means{divisors}));
+BandRule means_of_band(std::vector<float> divisors) {
+  return [divisors = std::move(divisors), kernels = pooling_kernels()](const Band& band) {
+    kernels.sum(band.lanes, divisors.data() + band.results.row);
+  };
+}
+
+// A place collects the shares of the windows that cover it.
+BandRule gradient_of_band(std::vector<float> divisors) {
+  return [divisors = std::move(divisors), kernels = pooling_kernels()](const Band& band) {
+    auto* shares = band.scratch.area<float>(Band::kFreeArea);
+    std::fill_n(shares + band.source.size(), kPooledLanes, 0.0F);
+    kernels.divide_rows(band.lanes.source, band.source.rows, band.source.columns,
+                        divisors.data() + band.source.row, shares);
+    PooledLanes lanes = band.lanes;
+    lanes.source = shares;
+    kernels.sum(lanes, nullptr);
+  };
+}
+
+bool is_mean_of_planes(const PoolingShape& shape, Divisors divisors) {
+  return divisors.given == 0 && std::ranges::all_of(shape.along, [](const PoolingAxis& along) {
+           return along.output == 1 &&
+                  (along.is_adaptive || (along.kernel == along.input && along.padding == 0));
+         });
+}
+
+// The gradient of such means.
+Work spread_over_planes(const PoolingShape& shape, const Operand& grad_output, const Operand& out) {
+  Steps steps;
+  const Operand floats = steps.temporary(grad_output.shape(), ACL_FLOAT);
+  Operand shares = steps.temporary(grad_output.shape(), out.dtype);
+  double size = 1;
+  for (const PoolingAxis& along : shape.along) size *= static_cast<double>(along.input);
+  steps.add(plan_copy(grad_output, floats));
+  steps.add(plan_div(floats, scalar_of(size), shares));
+  for (int axis = out.rank - shape.axes; axis < out.rank; ++axis) {
+    shares.dims[axis] = out.dims[axis];
+    shares.strides[axis] = 0;
+  }
+  steps.add(plan_copy(shares, out));
+  return steps.finish();
+}
+
+Work average(const PoolingShape& shape, Divisors divisors, const Operand& self, Output result) {
+  const Operand& out = pooled_output(shape, result, self.dtype);
+  const Pooling pooling(shape, self, out);
+  if (is_mean_of_planes(shape, divisors) && has_float_plane_copies(self.dtype)) {
+    return mean_along(self, ((1U << shape.axes) - 1) << (self.rank - shape.axes), out);
+  }
+  return for_each_band(
+      shape, {self, out, false}, [=] { return means_of_band(divisors.of_plane(shape)); },
+      for_each_row(pooling, Means::kResult, rule_for(pooling.computes_in, Means{divisors})));
 }
 
 Work average_backward(const PoolingShape& shape, Divisors divisors, const Operand& grad_output,
                       const Operand& self, Output grad_input) {
   require_pooled(shape, grad_output);
-  const Pooling pooling(shape, grad_input.like(self, grad_output.dtype), grad_output);
-  return for_each_row(pooling, GradientOfMeans::kResult,
-                      rule_for(pooling.computes_in, GradientOfMeans{divisors}));
+  const Operand& out = grad_input.like(self, grad_output.dtype);
+  const Pooling pooling(shape, out, grad_output);
+  if (is_mean_of_planes(shape, divisors) && pooling.computes_in == ACL_FLOAT) {
+    return spread_over_planes(shape, grad_output, out);
+  }
+  return for_each_band(
+      shape, {grad_output, out, true}, [=] { return gradient_of_band(divisors.of_plane(shape)); },
+      for_each_row(pooling, GradientOfMeans::kResult,
+                   rule_for(pooling.computes_in, GradientOfMeans{divisors})));
 }
 
 PoolingShape averaged_windows(const Operand& self, int axes, const IntArray& kernel_size,

@@ -6,6 +6,7 @@
 #include "loops/reduce/sums.h"
 #include "opbase/steps.h"
 #include "ops/window/direct.h"
+#include "ops/window/pointwise.h"
 
 namespace foothill {
 namespace {
@@ -18,14 +19,29 @@ bool suit_direct_loops(const Operand& weight, std::initializer_list<const Operan
          weight.count() / weight.dims[0] / weight.dims[1] <= kMostDirectTaps;
 }
 
-// The general loops mend a sum that overflows on the way. They are planned only if one does.
-template <class Job>
-Work redone_if_overflowed(WatchedWork work, const Job& job) {
-  const auto run = [job, first_try = std::move(work.run)](const Task& task) {
-    if (first_try(task)) work_of(job).run(task);
-  };
-  return {.nanoseconds = work.nanoseconds, .run = run};
-}
+// The loops that serve a call, the fastest first.
+class Attempts {
+ public:
+  void add(std::optional<WatchedWork> work) {
+    if (work) attempts_.push_back(std::move(*work));
+  }
+  bool empty() const { return attempts_.empty(); }
+
+  // Runs them until one is content, and then `finish`. If none is, the general loop does the job.
+  // That is planned only then.
+  template <class Job>
+  Work work_for(const Job& job, const std::optional<Work>& finish = {}) const {
+    const auto run = [job, finish, attempts = attempts_](const Task& task) {
+      const auto fails = [&](const WatchedWork& attempt) { return attempt.run(task); };
+      if (std::ranges::all_of(attempts, fails)) return work_of(job).run(task);
+      if (finish) finish->run(task);
+    };
+    return {.nanoseconds = attempts_[0].nanoseconds, .run = run};
+  }
+
+ private:
+  std::vector<WatchedWork> attempts_;
+};
 
 // A small gradient of many windows is summed in parts, which gives the threads enough to share and
 // keeps float32 accurate. The shapes alone decide the cuts.
@@ -43,12 +59,20 @@ int64_t parts_for(const WeightGradient& gradient) {
 
 Work convolve(const Convolution& convolution) {
   const Operand* bias = convolution.bias ? &*convolution.bias : nullptr;
-  if (suit_direct_loops(convolution.weight, {&convolution.input, bias, &convolution.out})) {
-    for (const auto plan : {convolve_depthwise, convolve_directly}) {
-      if (auto work = plan(convolution)) return redone_if_overflowed(std::move(*work), convolution);
-    }
+  if (!suit_direct_loops(convolution.weight, {&convolution.input, bias, &convolution.out})) {
+    return work_of(convolution);
   }
-  return work_of(convolution);
+  if (std::optional<Work> product = convolve_pointwise(convolution)) return std::move(*product);
+  Steps steps;
+  Attempts attempts;
+  attempts.add(convolve_depthwise(convolution));
+  if (attempts.empty()) {
+    attempts.add(convolve_in_bf16(convolution, steps));
+    attempts.add(convolve_directly(convolution));
+  }
+  if (attempts.empty()) return work_of(convolution);
+  steps.add(attempts.work_for(convolution));
+  return steps.finish();
 }
 
 Work sum_windows(const WeightGradient& gradient) {
@@ -58,20 +82,17 @@ Work sum_windows(const WeightGradient& gradient) {
   shape.insert(shape.end(), out.shape().begin(), out.shape().end());
   Steps steps;
   const Operand sums = shape[0] > 1 ? steps.temporary(shape, ACL_FLOAT) : with_new_axis(out, 0);
-  for (const auto plan : {sum_windows_depthwise, sum_windows_directly}) {
-    std::optional<WatchedWork> work = plan(gradient, sums);
-    if (!work) continue;
-    if (shape[0] > 1) {
-      work->run = [fill = work->run, add = sum_along(sums, 0b1, out)](const Task& task) {
-        if (fill(task)) return true;
-        add.run(task);
-        return false;
-      };
-    }
-    steps.add(redone_if_overflowed(std::move(*work), gradient));
-    return steps.finish();
+  Attempts attempts;
+  attempts.add(sum_windows_depthwise(gradient, sums));
+  if (attempts.empty()) {
+    attempts.add(sum_windows_in_bf16(gradient, sums));
+    attempts.add(sum_windows_directly(gradient, sums));
   }
-  return work_of(gradient);
+  if (attempts.empty()) return work_of(gradient);
+  std::optional<Work> add_parts;
+  if (shape[0] > 1) add_parts = sum_along(sums, 0b1, out);
+  steps.add(attempts.work_for(gradient, add_parts));
+  return steps.finish();
 }
 
 }  // namespace foothill

@@ -1,7 +1,6 @@
 #include "ops/window/convolution_product.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
@@ -64,20 +63,14 @@ Work multiply_windows(const Convolution& convolution) {
   return work_of(std::move(product));
 }
 
-// In a transposed convolution, tap t takes input i to output i * stride + t * dilation - padding.
-// Taps that are this far apart reach the same outputs. Together with those they form a phase.
-int64_t tap_period(const WindowAxis& along) {
-  return along.stride / std::gcd(along.stride, along.dilation);
-}
-
-int64_t phases_along(const WindowAxis& along) { return std::min(along.kernel, tap_period(along)); }
+int64_t phases_along(const WindowAxis& along) { return std::min(along.kernel, along.tap_period()); }
 
 // A phase is a transposed convolution with stride 1. So it never multiplies the zeros that a longer
 // stride puts between the inputs. Its padding may be negative.
 Convolution phase_of(Convolution convolution, int64_t phase) {
   for (int axis = convolution.out.rank - 1, back = 1; axis >= 2; --axis, ++back) {
     WindowAxis& along = convolution.window_axes.end()[-back];
-    const int64_t period = tap_period(along);
+    const int64_t period = along.tap_period();
     const int64_t first_tap = phase % phases_along(along);
     phase /= phases_along(along);
     const int64_t shift = first_tap * along.dilation - along.padding;

@@ -8,6 +8,14 @@
 
 namespace foothill {
 
+const TileKernels* bf16_kernels_for(const View& factor, const View& other_factor, int64_t filters,
+                                    int64_t window_elements) {
+  constexpr int64_t kTileSide = 16;
+  const bool suits = factor.dtype == ACL_BF16 && other_factor.dtype == ACL_BF16 &&
+                     std::min(filters, window_elements) >= kTileSide;
+  return suits ? bf16_tile_kernels() : nullptr;
+}
+
 Slicing slicing_within(int64_t samples, const WindowAxes& window_axes, bool is_transposed,
                        int64_t most_outputs, int64_t least_outputs, int64_t most_inputs) {
   for (;; most_outputs /= 2) {
@@ -16,12 +24,11 @@ Slicing slicing_within(int64_t samples, const WindowAxes& window_axes, bool is_t
   }
 }
 
-double direct_nanoseconds(const View& image, const View& windows, const View& weight) {
-  constexpr double kNanosecondsPerDirectTerm = 0.02;
+double direct_nanoseconds(const View& image, const View& windows, const View& weight,
+                          double nanoseconds_per_term) {
   constexpr double kNanosecondsPerStaged = 0.25;
   const auto size = [](const View& view) { return static_cast<double>(view.count()); };
-  return size(windows) * size(weight) / static_cast<double>(weight.dims[0]) *
-             kNanosecondsPerDirectTerm +
+  return size(windows) * size(weight) / static_cast<double>(weight.dims[0]) * nanoseconds_per_term +
          (size(image) + size(windows) + size(weight)) * kNanosecondsPerStaged;
 }
 

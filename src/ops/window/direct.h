@@ -1,16 +1,19 @@
-// Convolutions of FLOAT, FLOAT16 and BF16 tensors that gather no windows. A slice of the input is
-// staged once, and the kernels find each tap in it through a table. A vector holds several filters.
+// The fast loops of convolution, for FLOAT, FLOAT16 and BF16 tensors, and what they share. Each
+// stages a slice of the input once, and finds the taps in it through a table.
 #pragma once
 
 #include <functional>
 
+#include "kernels/tile_product.h"
+#include "opbase/steps.h"
 #include "ops/window/convolution_product.h"
 #include "ops/window/staging.h"
 #include "ops/window/weight_gradient.h"
 
 namespace foothill {
 
-// Work in float32 that returns whether a sum has overflowed on the way.
+// Work that returns whether a more careful loop must do it again: a sum has overflowed on the way,
+// or the values do not suit the bfloat16 instructions.
 struct WatchedWork {
   double nanoseconds;
   std::function<bool(const Task&)> run;
@@ -19,12 +22,20 @@ struct WatchedWork {
 // Each gives nothing for a call that it does not serve. No tensor is empty.
 std::optional<WatchedWork> convolve_directly(const Convolution& convolution);
 std::optional<WatchedWork> convolve_depthwise(const Convolution& convolution);
+// Its temporary is in `steps`, to which the caller must add the work.
+std::optional<WatchedWork> convolve_in_bf16(const Convolution& convolution, Steps& steps);
 
 // `sums` has an axis before those of the gradient, and the batch is shared out along it.
 std::optional<WatchedWork> sum_windows_directly(const WeightGradient& gradient,
                                                 const Operand& sums);
 std::optional<WatchedWork> sum_windows_depthwise(const WeightGradient& gradient,
                                                  const Operand& sums);
+std::optional<WatchedWork> sum_windows_in_bf16(const WeightGradient& gradient, const Operand& sums);
+
+// Null unless the processor has them, both factors are BF16, and a group's filters and a window's
+// elements are enough to fill their tiles.
+const TileKernels* bf16_kernels_for(const View& factor, const View& other_factor, int64_t filters,
+                                    int64_t window_elements);
 
 // Beyond these, tables or slices would be too large. They count taps, and floats.
 constexpr int64_t kMostDirectTaps = 1024;
@@ -35,7 +46,8 @@ Slicing slicing_within(int64_t samples, const WindowAxes& window_axes, bool is_t
                        int64_t most_outputs, int64_t least_outputs, int64_t most_inputs);
 
 // The time that the products of these tensors take, and their staging.
-double direct_nanoseconds(const View& image, const View& windows, const View& weight);
+double direct_nanoseconds(const View& image, const View& windows, const View& weight,
+                          double nanoseconds_per_term = 0.02);
 
 // One of `parts` nearly equal shares of `count`.
 inline Places share_of(int64_t count, int64_t part, int64_t parts) {

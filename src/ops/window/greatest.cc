@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "ops/window/pooling_bands.h"
+
 namespace foothill {
 namespace {
 
@@ -95,11 +97,23 @@ Work pool_from_lowest(const Pooling& pooling, aclDataType dtype, const RuleFrom&
   return pool(dtype == ACL_UINT8 ? int64_t{0} : INT64_MIN >> (64 - bits_of(dtype)));
 }
 
+Work pool_in_bands(const PoolingShape& shape, const Operand& self, const Operand& out,
+                   const std::optional<Rows>& indices, Work by_rows) {
+  const BandRule rule = [indices, greatest = pooling_kernels().greatest](const Band& band) {
+    auto* places = band.scratch.area<int32_t>(Band::kFreeArea);
+    greatest(band.lanes, places);
+    if (indices) indices->write(band.scratch, band.results, places);
+  };
+  return for_each_band(
+      shape, {self, out, false}, [rule] { return BandRule(rule); }, std::move(by_rows));
+}
+
 }  // namespace
 
 Work pool_greatest(const PoolingShape& shape, const Operand& self, const Operand& out) {
-  return pool_from_lowest({shape, self, out}, self.dtype,
-                          [](auto lowest) { return greatest_of(lowest); });
+  const auto rule_from = [](auto lowest) { return greatest_of(lowest); };
+  return pool_in_bands(shape, self, out, std::nullopt,
+                       pool_from_lowest({shape, self, out}, self.dtype, rule_from));
 }
 
 Work pool_greatest_with_indices(const PoolingShape& shape, const Operand& self, const Operand& out,
@@ -111,8 +125,9 @@ Work pool_greatest_with_indices(const PoolingShape& shape, const Operand& self, 
            kMostPlaces);
   }
   const Rows places = Rows::along_last_axes(indices, 1, ACL_INT32);
-  return pool_from_lowest({shape, self, out}, self.dtype,
-                          [&](auto lowest) { return greatest_with_places(lowest, places); });
+  const auto rule_from = [&](auto lowest) { return greatest_with_places(lowest, places); };
+  return pool_in_bands(shape, self, out, planes_as_columns(shape, indices, ACL_INT32),
+                       pool_from_lowest({shape, self, out}, self.dtype, rule_from));
 }
 
 }  // namespace foothill

@@ -146,11 +146,7 @@ Work plan_max_pool2d_with_mask_backward(const Operand& grad_output, const Operan
   if (!layout.holds_indices()) {
     return in_turn({fill_with(out, scalar_of(0)), plan_copy(grad_output, sampled_by(shape, out))});
   }
-  Steps steps;
-  const Operand places = steps.temporary(shape.pooled, ACL_INT32);
-  steps.add(plan_copy(layout.indices_in(indices), layout.bytes_of_indices(places)));
-  steps.add(unpool(Unpooling::kAdd, 2, grad_output, places, out));
-  return steps.finish();
+  return unpool(Unpooling::kAdd, 2, grad_output, layout.indices_in(indices), out);
 }
 
 Work plan_max_pool2d_with_indices(const Operand& self, const IntArray& kernel_size,

@@ -1,7 +1,6 @@
 #include "ops/window/slices.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/arithmetic.h"
 
@@ -27,8 +26,7 @@ struct TapSpacing {
 
 TapSpacing tap_spacing(const WindowAxis& along, bool is_transposed) {
   if (!is_transposed) return {1, along.dilation};
-  const int64_t shared = std::gcd(along.stride, along.dilation);
-  return {along.stride / shared, -along.dilation / shared};
+  return {along.tap_period(), -along.tap_period() * along.dilation / along.stride};
 }
 
 TapsInside taps_inside(const WindowAxis& along, int64_t position) {
@@ -41,7 +39,6 @@ TapsInside taps_inside(const WindowAxis& along, int64_t position) {
   return {first, end - first, start + first * along.dilation};
 }
 
-// Tap t takes input i to output i * stride + t * dilation - padding.
 TapsInside transposed_taps_inside(const WindowAxis& along, int64_t position, TapSpacing spacing) {
   const int64_t distance = position + along.padding;
   const int64_t beyond = distance - (along.input - 1) * along.stride;

@@ -8,17 +8,16 @@
 namespace foothill {
 namespace {
 
-// In `home`, the rows stand for `positions` and the columns are the channels.
-void copy_runs(const FloatPlaneCopies& copies, bool reads, Plane home, const Axes& positions,
-               int64_t channels, const Staged& staged) {
+// In both planes, the rows stand for `positions` and the columns are the channels.
+void copy_runs(CopyPlane kernel, bool reads, Plane home, const Axes& positions, int64_t channels,
+               Plane scratch) {
   const int64_t start = home.offset;
   const int64_t run = positions.run_length();
   home.row_stride = positions.run_stride();
   for (int64_t first = 0; first < positions.count(); first += run) {
     home.offset = start + positions.offset_of(first);
-    const Plane scratch{reinterpret_cast<std::byte*>(staged.data), first * staged.position_pitch,
-                        staged.position_pitch, staged.channel_pitch};
-    reads ? copies.read(scratch, home, run, channels) : copies.write(home, scratch, run, channels);
+    scratch.offset = first * scratch.row_stride;
+    kernel(reads ? scratch : home, reads ? home : scratch, run, channels);
   }
 }
 
@@ -39,6 +38,14 @@ StagedImages::StagedImages(const Operand& images)
   }
 }
 
+Box StagedImages::whole(Places samples) const {
+  Box box{samples, {0, 1}, {0, 1}, {0, 1}};
+  for (int back = 1; back <= images_.rank - 2; ++back) {
+    box[4 - back].end = images_.dims[images_.rank - back];
+  }
+  return box;
+}
+
 int64_t StagedImages::offset_of(const Box& box, int64_t channel) const {
   int64_t offset = images_.offset + channel * channel_stride_;
   for (int axis = 0; axis < 4; ++axis) offset += box[axis].first * strides_[axis];
@@ -57,11 +64,11 @@ float* StagedImages::place_of(const Task& task, const Box& box, int64_t channel)
   return reinterpret_cast<float*>(task.data(images_.slot)) + offset;
 }
 
-void StagedImages::copy(const Task& task, const Box& box, Places channels, const Staged& staged,
-                        bool reads) const {
+void StagedImages::copy(const Task& task, const Box& box, Places channels, const Plane& staged,
+                        CopyPlane kernel, bool reads) const {
   Axes positions;
   for (int axis = 0; axis < 4; ++axis) positions.add(box[axis].count(), strides_[axis]);
-  copy_runs(copies_, reads,
+  copy_runs(kernel, reads,
             {task.data(images_.slot), offset_of(box, channels.first), 0, channel_stride_},
             positions, channels.count(), staged);
 }
@@ -79,8 +86,9 @@ void StagedWeights::copy(const Task& task, const WeightBlock& block, const Stage
                         block.filters.first * filter_stride_ +
                         block.channels.first * channel_stride_;
   const auto copy_from = [&](int64_t offset, const Axes& rows, const Staged& part) {
-    copy_runs(copies_, reads, {task.data(weight_.slot), offset, 0, filter_stride_}, rows,
-              block.filters.count(), part);
+    copy_runs(reads ? copies_.read : copies_.write, reads,
+              {task.data(weight_.slot), offset, 0, filter_stride_}, rows, block.filters.count(),
+              plane_of(part));
   };
   Axes rows = Axes().add(block.channels.count(), channel_stride_);
   const Axes taps = Axes::of(weight_, ~0b11U);

@@ -9,11 +9,19 @@
 namespace foothill {
 
 // Scratch that has an element for each position and channel.
-struct Staged {
-  float* data;
+template <class T>
+struct StagedAs {
+  T* data;
   int64_t position_pitch;
   int64_t channel_pitch = 1;
 };
+using Staged = StagedAs<float>;
+
+template <class T>
+Plane plane_of(const StagedAs<T>& staged) {
+  return {reinterpret_cast<std::byte*>(staged.data), 0, staged.position_pitch,
+          staged.channel_pitch};
+}
 
 // Room for `count` floats in an odd number of cache lines. Lines that far apart share no cache set.
 int64_t spread_pitch(int64_t count);
@@ -35,12 +43,18 @@ class StagedImages {
   explicit StagedImages(const Operand& images);
 
   void read(const Task& task, const Box& box, Places channels, const Staged& to) const {
-    copy(task, box, channels, to, true);
+    copy(task, box, channels, plane_of(to), copies_.read, true);
+  }
+  // A 16-bit tensor's own bits.
+  void read(const Task& task, const Box& box, Places channels, const StagedAs<uint16_t>& to) const {
+    copy(task, box, channels, plane_of(to), copy_plane_kernel(16), true);
   }
   void write(const Task& task, const Box& box, Places channels, const Staged& from) const {
-    copy(task, box, channels, from, false);
+    copy(task, box, channels, plane_of(from), copies_.write, false);
   }
 
+  // All positions of these samples.
+  Box whole(Places samples) const;
   bool has_channels_last() const { return channel_stride_ == 1 && strides_[3] != 0; }
   const BoxStrides& strides() const { return strides_; }
   // Whether vectors of channels can be used where they lie.
@@ -49,8 +63,8 @@ class StagedImages {
 
  private:
   int64_t offset_of(const Box& box, int64_t channel) const;
-  void copy(const Task& task, const Box& box, Places channels, const Staged& staged,
-            bool reads) const;
+  void copy(const Task& task, const Box& box, Places channels, const Plane& staged,
+            CopyPlane kernel, bool reads) const;
 
   Operand images_;
   FloatPlaneCopies copies_;

@@ -12,6 +12,7 @@ enum class Unpooling {
 
 // A plane is the last `axes` axes. `values` and `indices` have one shape, and `out` has their other
 // axes. An index outside its plane fails the task before anything is written.
+// Indices of type INT8 are the bytes of INT32 ones, and their planes have four for each value.
 Work unpool(Unpooling how, int axes, const Operand& values, const Operand& indices,
             const Operand& out);
 

@@ -2,6 +2,7 @@
 // for each channel and place in the window, and a column for each position of the window.
 #pragma once
 
+#include <numeric>
 #include <span>
 
 #include "loops/rows/rows.h"
@@ -29,6 +30,9 @@ struct WindowAxis {
   int64_t output = 1;
 
   int64_t reach() const { return dilation * (kernel - 1) + 1; }
+  // In a transposed convolution, tap t takes input i to output i * stride + t * dilation - padding.
+  // Taps that are this far apart reach the same outputs. Together with those they form a phase.
+  int64_t tap_period() const { return stride / std::gcd(stride, dilation); }
   // Sets `output`, and fails if no window fits. With `rounds_up`, the last may hang over the end.
   void fit(const Operand& image, bool rounds_up = false);
   // The positions at which a tap is inside the input.

@@ -1,0 +1,69 @@
+#include "kernels/gather_runs.h"
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/gather_runs.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+namespace {
+
+using Codes = hn::ScalableTag<uint16_t>;
+
+// A run's last vector spills into the next run, which is written afterwards.
+template <class D>
+void gather_by(D d, const GatheredRuns& given) {
+  constexpr int64_t kStep = hn::MaxLanes(D());
+  const GatheredRuns job = given;
+  const int32_t* offset = job.offsets;
+  for (int64_t row = 0; row < job.rows; ++row) {
+    uint16_t* to = job.to + row * job.pitch;
+    for (int64_t run = 0; run < job.runs; ++run, to += job.length) {
+      const uint16_t* from = job.source + *offset++;
+      for (int64_t i = 0; i < job.length; i += kStep) hn::StoreU(hn::LoadU(d, from + i), d, to + i);
+    }
+    for (int64_t i = 0; i < kRunSlack; i += kStep) hn::StoreU(hn::Zero(d), d, to + i);
+  }
+}
+
+void gather(const GatheredRuns& job) {
+  constexpr int64_t kShortRun = 8;
+  if (job.length <= kShortRun) return gather_by(hn::CappedTag<uint16_t, kShortRun>(), job);
+  gather_by(Codes(), job);
+}
+
+MagnitudeRange range_of(const uint16_t* values, int64_t count) {
+  constexpr int64_t kStep = hn::MaxLanes(Codes());
+  const Codes d;
+  MagnitudeRange range;
+  auto below_least = hn::Set(d, range.below_least);
+  auto greatest = hn::Set(d, range.greatest);
+  for (int64_t i = 0; i < count; i += kStep) {
+    const auto magnitudes = hn::LoadU(d, values + i) & hn::Set(d, 0x7FFF);
+    below_least = hn::Min(below_least, magnitudes - hn::Set(d, 1));
+    greatest = hn::Max(greatest, magnitudes);
+  }
+  uint16_t lanes[2][kStep];
+  hn::StoreU(below_least, d, lanes[0]);
+  hn::StoreU(greatest, d, lanes[1]);
+  for (int64_t i = 0; i < kStep; ++i) range.include({lanes[0][i], lanes[1][i]});
+  return range;
+}
+
+RunKernels functions() { return {gather, range_of}; }
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace foothill {
+
+RunKernels run_kernels() { return FOOTHILL_DISPATCH(functions)(); }
+
+}  // namespace foothill
+#endif

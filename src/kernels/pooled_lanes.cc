@@ -1,0 +1,156 @@
+#include "kernels/pooled_lanes.h"
+
+#include <limits>
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/pooled_lanes.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+namespace {
+
+constexpr int64_t kWidth = kLanes;
+constexpr int kVectors = kLanes == 1 ? 1 : kPooledLanes / kLanes;
+
+#define FOOTHILL_EACH_VECTOR(v) _Pragma("GCC unroll 4") for (int v = 0; v < kVectors; ++v)
+
+// A reducer is made with its window's first place, and is then given one line after another.
+
+// Each line is summed by itself, which keeps the sums of large windows accurate.
+struct Sum {
+  VFloat totals[kVectors];
+
+  HWY_INLINE explicit Sum(int64_t /*first_place*/) {
+    FOOTHILL_EACH_VECTOR(v) totals[v] = hn::Zero(Floats());
+  }
+
+  HWY_INLINE void add(const float* from, int64_t pitch, WindowPlaces places, int64_t step) {
+    VFloat sums[kVectors];
+    FOOTHILL_EACH_VECTOR(v) sums[v] = hn::LoadU(Floats(), from + v * kWidth);
+    for (int64_t place = places.first + step; place < places.end; place += step) {
+      from += pitch;
+      FOOTHILL_EACH_VECTOR(v) sums[v] += hn::LoadU(Floats(), from + v * kWidth);
+    }
+    FOOTHILL_EACH_VECTOR(v) totals[v] += sums[v];
+  }
+};
+
+struct Greatest {
+  VFloat values[kVectors];
+  VFloat places[kVectors];  // Integers, as floats of the same bits.
+
+  static HWY_INLINE VFloat all_at(int64_t place) {
+    return hn::BitCast(Floats(), hn::Set(Ints(), static_cast<int32_t>(place)));
+  }
+
+  HWY_INLINE explicit Greatest(int64_t first_place) {
+    FOOTHILL_EACH_VECTOR(v) {
+      values[v] = hn::Set(Floats(), -std::numeric_limits<float>::infinity());
+      places[v] = all_at(first_place);
+    }
+  }
+
+  HWY_INLINE void add(const float* from, int64_t pitch, WindowPlaces line, int64_t step) {
+    for (int64_t place = line.first, at = 0; place < line.end; place += step, at += pitch) {
+      const VFloat here = all_at(place);
+      FOOTHILL_EACH_VECTOR(v) {
+        const VFloat value = hn::LoadU(Floats(), from + at + v * kWidth);
+        const auto wins = hn::Or(value > values[v], hn::IsNaN(value));
+        values[v] = hn::IfThenElse(wins, value, values[v]);
+        places[v] = hn::IfThenElse(wins, here, places[v]);
+      }
+    }
+  }
+};
+
+// Calls finish(the reducer, its row, its first element) in the order of the results.
+template <class Reducer, class Finish>
+HWY_INLINE void reduce_windows(const PooledLanes& given, const Finish& finish) {
+  const PooledLanes job = given;
+  const auto [layer_step, line_step, step] = job.steps;
+  int64_t row = 0;
+  for (const WindowPlaces layers : job.windows[0]) {
+    for (const WindowPlaces lines : job.windows[1]) {
+      const bool has_lines = layers.first < layers.end && lines.first < lines.end;
+      const int64_t corner = (layers.first * job.height + lines.first) * job.width;
+      for (const WindowPlaces columns : job.windows[2]) {
+        const bool is_empty = !has_lines || columns.first >= columns.end;
+        for (int64_t plane = 0; plane < job.planes; plane += kVectors * kWidth) {
+          Reducer reducer(is_empty ? -1 : corner + columns.first);
+          for (int64_t z = layers.first; z < layers.end && !is_empty; z += layer_step) {
+            for (int64_t y = lines.first; y < lines.end; y += line_step) {
+              const int64_t start = (z * job.height + y) * job.width;
+              const WindowPlaces line{start + columns.first, start + columns.end};
+              reducer.add(job.source + (line.first - job.first_place) * job.planes + plane,
+                          step * job.planes, line, step);
+            }
+          }
+          finish(reducer, row, row * job.planes + plane);
+        }
+        ++row;
+      }
+    }
+  }
+}
+
+struct StoreSums {
+  float* results;
+  const float* divisors;
+
+  HWY_INLINE void operator()(const Sum& sum, int64_t row, int64_t at) const {
+    FOOTHILL_EACH_VECTOR(v) {
+      const VFloat total = sum.totals[v];
+      hn::StoreU(divisors != nullptr ? total / hn::Set(Floats(), divisors[row]) : total, Floats(),
+                 results + at + v * kWidth);
+    }
+  }
+};
+
+struct StoreGreatest {
+  float* results;
+  int32_t* places;
+
+  HWY_INLINE void operator()(const Greatest& greatest, int64_t /*row*/, int64_t at) const {
+    FOOTHILL_EACH_VECTOR(v) {
+      hn::StoreU(greatest.values[v], Floats(), results + at + v * kWidth);
+      hn::StoreU(hn::BitCast(Ints(), greatest.places[v]), Ints(), places + at + v * kWidth);
+    }
+  }
+};
+
+void sum(const PooledLanes& job, const float* divisors) {
+  reduce_windows<Sum>(job, StoreSums{job.results, divisors});
+}
+
+void greatest(const PooledLanes& job, int32_t* places) {
+  reduce_windows<Greatest>(job, StoreGreatest{job.results, places});
+}
+
+void divide_rows(const float* from, int64_t rows, int64_t planes, const float* divisors,
+                 float* to) {
+  for (int64_t row = 0; row < rows; ++row) {
+    const VFloat divisor = hn::Set(Floats(), divisors[row]);
+    for (int64_t at = row * planes; at < (row + 1) * planes; at += kWidth) {
+      hn::StoreU(hn::LoadU(Floats(), from + at) / divisor, Floats(), to + at);
+    }
+  }
+}
+
+PoolingKernels functions() { return {sum, greatest, divide_rows}; }
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace foothill {
+
+PoolingKernels pooling_kernels() { return FOOTHILL_DISPATCH(functions)(); }
+
+}  // namespace foothill
+#endif
