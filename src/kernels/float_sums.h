@@ -2,20 +2,24 @@
 // float nor its square can overflow. Every SIMD target adds in the same order.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+
+#include "acl/acl_base.h"
 
 namespace foothill {
 
 enum class SumTerm { kValue, kMagnitude, kSquare };
 
-// Rows start `pitch` floats apart. Each function adds to what `totals` holds.
+// Rows start `pitch` elements apart. Each function adds to what `totals` holds.
 struct FloatSums {
-  using Function = void (*)(const float* x, int64_t pitch, int64_t rows, int64_t columns,
+  using Function = void (*)(const std::byte* x, int64_t pitch, int64_t rows, int64_t columns,
                             double* totals);
   Function of_rows;
   Function of_columns;
 };
 
-FloatSums float_sums(SumTerm term);
+// For elements of FLOAT, FLOAT16 or BF16.
+FloatSums float_sums(SumTerm term, aclDataType dtype);
 
 }  // namespace foothill

@@ -61,9 +61,17 @@ Work combine_into(const Selection& selection, const Operand& source, Combine com
       (wide == selection.table.dtype && includes_old && combine != Combine::kMean)) {
     return scatter(selection, source, combine, std::move(prepare));
   }
-  // Only the selected places of the shadow are ever touched.
   Steps steps;
   const Selection shadow = shadow_of(steps, selection, wide);
+  // `prepare` writes the whole table anyway, and converting all of a small one takes fewer passes.
+  if (prepare.run && includes_old && combine != Combine::kMean &&
+      selection.table.count() / 2 < source.count()) {
+    steps.add(scatter(shadow, source, combine,
+                      in_turn({std::move(prepare), plan_copy(selection.table, shadow.table)})));
+    steps.add(plan_copy(shadow.table, selection.table));
+    return steps.finish();
+  }
+  // Only the selected places of the shadow are ever touched.
   const Operand staged = steps.temporary(source.shape(), wide);
   if (includes_old) {
     steps.add(gather(selection, staged, std::exchange(prepare, {})));

@@ -8,8 +8,8 @@ namespace foothill {
 // Whether the value that a selected place holds takes part in its result.
 enum class OldValues { kIncluded, kIgnored };
 
-// As `scatter`, for every type. It too uses only the selected places of the table. The mean of
-// integers is rounded down.
+// As `scatter`, for every type. With no `prepare`, it too uses only the selected places. The mean
+// of integers is rounded down.
 Work combine_into(const Selection& selection, const Operand& source, Combine combine,
                   Work prepare = {}, OldValues old_values = OldValues::kIncluded);
 

@@ -18,9 +18,7 @@ namespace {
 // a copy, so that a store cannot seem to change it.
 template <class Visit>
 void for_each_line(const PickedLines lines, const Visit& visit) {
-  for (int64_t i = 0; i < lines.picks; ++i) {
-    visit(lines.table + lines.offsets[i], lines.dense + i * lines.dense_step);
-  }
+  for (int64_t i = 0; i < lines.picks; ++i) visit(lines.in_table(i), lines.in_dense(i));
 }
 
 template <class Visit>
@@ -43,10 +41,12 @@ void copy_words(const PickedLines& lines) {
       for (int64_t i = 0; i < length; ++i) store_unaligned(value, table + i * kBytes);
     });
   }
-  for_each_element(lines, [](std::byte* table, std::byte* dense) {
+  const auto move = [](std::byte* table, std::byte* dense) {
     kDirection == MoveDirection::kToTable ? std::memcpy(table, dense, kBytes)
                                           : std::memcpy(dense, table, kBytes);
-  });
+  };
+  if (lines.length > 1) return for_each_element(lines, move);
+  for_each_start<kBytes, kBytes>(lines, move);
 }
 
 template <MoveDirection kDirection>
@@ -67,10 +67,7 @@ void copy(PickedLines lines, int64_t bytes) {
     case 16:
       return copy_words<std::array<uint64_t, 2>, kDirection>(lines);
     default:
-      for_each_line(lines, [bytes](std::byte* table, std::byte* dense) {
-        kDirection == MoveDirection::kToTable ? std::memcpy(table, dense, bytes)
-                                              : std::memcpy(dense, table, bytes);
-      });
+      copy_lines_kernel()(lines, kDirection, bytes);
   }
 }
 
@@ -151,7 +148,7 @@ Mover adding_mover(aclDataType dtype) {
     case ACL_BF16:
       return combine_lines<uint16_t, 1, plus_bfloat16>;
     case ACL_FLOAT:
-      return combine_lines<float>;
+      return add_lines_kernel(dtype);
     case ACL_DOUBLE:
       return combine_lines<double>;
     case ACL_COMPLEX32:
@@ -208,6 +205,11 @@ Mover combining_mover(Combine combine, aclDataType dtype) {
     throw Error::of_dtype(text("elements of dtype {} have no such reduction", name_of(dtype)));
   }
   return mover;
+}
+
+bool adds_floats(Combine combine, aclDataType table, aclDataType dense) {
+  return combine == Combine::kAdd && table == ACL_FLOAT &&
+         DTypeSet{ACL_FLOAT, ACL_FLOAT16, ACL_BF16}.contains(dense);
 }
 
 }  // namespace foothill

@@ -1,7 +1,11 @@
 #include "loops/index/offsets.h"
 
+#include <algorithm>
+#include <atomic>
 #include <mutex>
+#include <utility>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "loops/index/entries.h"
 #include "loops/rows/tiling.h"
@@ -9,12 +13,27 @@
 namespace foothill {
 namespace {
 
+// One of the two differences is negative for an entry that is out of range. This form goes in
+// vectors.
+bool are_within(const int64_t* entries, int64_t count, int64_t lowest, int64_t highest) {
+  uint64_t signs = 0;
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) {
+    const auto entry = static_cast<uint64_t>(entries[i]);
+    signs |= (entry - lowest) | (highest - entry);
+  }
+  return signs >> 63 == 0;
+}
+
 // One index, as seen from the picks.
 class IndexReader {
  public:
   IndexReader(const Index& index, const Operand& table, const View& dense, uint32_t picked)
       : name_(index.entries.name),
         member_(index.entries.member),
+        slot_(index.entries.slot),
+        offset_(index.entries.offset),
+        is_int64_(index.entries.dtype == ACL_INT64),
         entries_(index.entries, {}, per_pick(index.entries, dense, picked), ACL_INT64),
         own_places_(per_pick(numbered(index.entries), dense, picked)),
         targets_(Axes::of(table, index.table_axes)),
@@ -23,6 +42,27 @@ class IndexReader {
 
   const Rows& entries() const { return entries_; }
 
+  // The entries where they lie, if they are adjacent, in range and not negative, and name evenly
+  // spaced places. Otherwise the values are null.
+  Offsets own_entries(const Task& task) const {
+    constexpr double kNanosecondsPerCheck = 0.2;
+    const Axes& picks = entries_.columns();
+    if (!is_int64_ || !is_even() || picks.run_length() != picks.count() ||
+        picks.run_stride() != 1) {
+      return {};
+    }
+    const std::byte* first = task.data(slot_) + offset_ * int64_t{sizeof(int64_t)};
+    if (reinterpret_cast<uintptr_t>(first) % sizeof(int64_t) != 0) return {};
+    const auto* entries = reinterpret_cast<const int64_t*>(first);
+    std::atomic<bool> will_do = true;
+    parallel_for(picks.count(), static_cast<double>(picks.count()) * kNanosecondsPerCheck,
+                 [&](int64_t begin, int64_t end) {
+                   if (!are_within(entries + begin, end - begin, 0, targets_.count() - 1))
+                     will_do = false;
+                 });
+    return {will_do ? entries : nullptr, targets_.run_stride() * element_bytes_};
+  }
+
   // Adds this index's part to the offsets of a tile of picks. If an entry is out of range, it
   // returns that one's pick. Otherwise it returns `none`.
   int64_t add_to(const TileScratch& scratch, const Tile& tile, int64_t* offsets,
@@ -30,12 +70,16 @@ class IndexReader {
     const auto* entries = entries_.read<int64_t>(scratch, tile, 0);
     const int64_t lowest = lowest_;
     const int64_t length = targets_.count();
-    const bool is_even = targets_.run_length() == length;
-    const int64_t step = targets_.run_stride() * element_bytes_;
-    for (int64_t i = 0, count = tile.columns; i < count; ++i) {
-      if (entries[i] < lowest || entries[i] >= length) return tile.column + i;
-      const int64_t place = entries[i] < 0 ? entries[i] + length : entries[i];
-      offsets[i] += is_even ? place * step : targets_.offset_of(place) * element_bytes_;
+    const int64_t count = tile.columns;
+    if (!are_within(entries, count, lowest, length - 1)) {
+      const auto is_bad = [=](int64_t entry) { return entry < lowest || entry >= length; };
+      return tile.column + (std::find_if(entries, entries + count, is_bad) - entries);
+    }
+    const bool has_one_step = is_even();
+    const int64_t step = targets_.run_stride();
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t place = entries[i] + (entries[i] >> 63 & length);
+      offsets[i] += has_one_step ? place * step : targets_.offset_of(place);
     }
     return none;
   }
@@ -47,6 +91,8 @@ class IndexReader {
   }
 
  private:
+  bool is_even() const { return targets_.run_length() == targets_.count(); }
+
   static Axes per_pick(const View& entries, const View& dense, uint32_t picked) {
     Axes axes;
     for (int axis = 0; axis < dense.rank; ++axis) {
@@ -66,6 +112,9 @@ class IndexReader {
 
   const char* name_;
   int member_;
+  int slot_;
+  int64_t offset_;
+  bool is_int64_;
   Rows entries_;
   Axes own_places_;
   Axes targets_;
@@ -75,34 +124,31 @@ class IndexReader {
 
 // The part of each offset that no index decides.
 void start_offsets(const Axes& walked, const Tile& tile, int64_t* offsets) {
+  if (walked.count() == 1) return void(std::fill_n(offsets, tile.columns, 0));
   const int64_t step = walked.run_stride();
-  for (int64_t done = 0; done < tile.columns;) {
-    const int64_t pick = tile.column + done;
-    const int64_t count =
-        std::min(tile.columns - done, walked.run_length() - pick % walked.run_length());
-    const int64_t first = walked.offset_of(pick);
+  int64_t in_run = walked.run_length() - tile.column % walked.run_length();
+  for (int64_t done = 0; done < tile.columns; done += std::exchange(in_run, walked.run_length())) {
+    const int64_t count = std::min(tile.columns - done, in_run);
+    const int64_t first = walked.offset_of(tile.column + done);
     for (int64_t i = 0; i < count; ++i) offsets[done + i] = first + i * step;
-    done += count;
   }
 }
 
 }  // namespace
 
-OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32_t picked) {
+OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32_t picked,
+                           const Axes& walked) {
   const Operand& table = selection.table;
-  Axes walked;  // Its strides count bytes.
-  for (int axis = 0; axis < dense.rank; ++axis) {
-    if ((picked >> axis & 1) == 0) continue;
-    const int own = selection.walks[axis];
-    walked.add(dense.dims[axis],
-               own == Selection::kIndexed ? 0 : stride_of(table, own) * bytes_of(table.dtype));
-  }
   std::vector<IndexReader> readers;
   readers.reserve(selection.indices.size());
   for (const Index& index : selection.indices) readers.emplace_back(index, table, dense, picked);
   const Tiling tiling = Tiling(readers.front().entries()).costing(kNanosecondsPerOffset);
+  const int64_t element_bytes = bytes_of(table.dtype);
 
   return [=, readers = std::move(readers)](const Task& task, int64_t* offsets) {
+    if (readers.size() == 1 && walked.count() == 1) {
+      if (const Offsets own = readers.front().own_entries(task); own.values != nullptr) return own;
+    }
     const int64_t none = tiling.columns();
     // The first bad pick is reported, whichever thread finds one first.
     std::mutex mutex;
@@ -120,6 +166,7 @@ OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32
       }
     });
     if (bad_index != nullptr) bad_index->fail_at(task, bad_pick);
+    return Offsets{offsets, element_bytes};
   };
 }
 

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
+#include "base/function_ref.h"
 #include "base/parallel.h"
 #include "loops/elementwise/copy.h"
 #include "loops/index/movers.h"
@@ -25,7 +26,10 @@ constexpr int64_t kShortestStridedLine = 8;
 constexpr int64_t kShortestConvertedLine = 32;
 constexpr int64_t kMostOffsetsOnStack = 512;
 // Threads that share a line each get a multiple of this many elements.
-constexpr int64_t kLinePart = 256;
+constexpr int64_t kLinePart = 1024;
+// A shorter line is not worth each thread's look at every pick.
+constexpr int64_t kShortestOwnedLineBytes = 128;
+constexpr int64_t kShortestWalk = 32;
 
 struct FreeAxis {
   int64_t length = 1;
@@ -56,6 +60,37 @@ int64_t closest_indexed_stride(const Selection& selection) {
   return closest;
 }
 
+// The part of each pick's place in the table that no index decides.
+Axes walked_axes(const Selection& selection, const View& dense, uint32_t picked) {
+  const Operand& table = selection.table;
+  Axes walked;
+  for (int axis = 0; axis < dense.rank; ++axis) {
+    if ((picked >> axis & 1) == 0) continue;
+    const int own = selection.walks[axis];
+    walked.add(dense.dims[axis], own == Selection::kIndexed ? 0 : stride_of(table, own));
+  }
+  return walked;
+}
+
+// Moves the lines whose offsets are from `begin` up to `end`.
+void move_owned(const PickedLines& all, int64_t begin, int64_t end, const Mover& mover) {
+  constexpr int64_t kBatch = 256;
+  std::array<int64_t, kBatch> chosen;
+  PickedLines owned = all;
+  owned.chosen = chosen.data();
+  for (int64_t first = 0; first < all.picks; first += kBatch) {
+    int64_t count = 0;
+    for (int64_t pick = first; pick < std::min(first + kBatch, all.picks); ++pick) {
+      chosen[count] = pick;
+      count += static_cast<uint64_t>(all.offsets[pick] - begin) < static_cast<uint64_t>(end - begin)
+                   ? 1
+                   : 0;
+    }
+    owned.picks = count;
+    mover(owned);
+  }
+}
+
 // The second step, once the offsets are known.
 class Transfer {
  public:
@@ -65,12 +100,17 @@ class Transfer {
         dense_offset_(dense.offset),
         dense_bytes_(bytes_of(dense.dtype)),
         picked_(picked_axes(selection)),
-        dense_picks_(Axes::of(dense, picked_)) {
+        dense_picks_(Axes::of(dense, picked_)),
+        walked_(walked_axes(selection, dense, picked_)),
+        walks_itself_(walked_.run_length() >= std::min(kShortestWalk, picks())) {
     split_free_axes(selection, dense);
     if (direction == MoveDirection::kToTable) group_picks(selection, dense);
   }
 
-  uint32_t picked() const { return picked_; }
+  OffsetFinder finder(const Selection& selection, const View& dense) const {
+    return offset_finder(selection, dense, picked_, walks_itself_ ? Axes() : walked_);
+  }
+
   int64_t picks() const { return dense_picks_.count(); }
   bool suits_conversion() const {
     return line_.is_adjacent() && line_.length >= kShortestConvertedLine;
@@ -81,9 +121,24 @@ class Transfer {
     return static_cast<double>(lines()) * (kNanosecondsPerLine + line_bytes * kNanosecondsPerByte);
   }
 
-  void run(const Task& task, const int64_t* offsets, const Mover& mover) const {
+  // Threads share groups of picks, parts of each line, or the places in the table: whichever there
+  // are enough of. Elements that go to one place stay with one thread and in order.
+  void run(const Task& task, Offsets offsets, const Mover& mover) const {
     const int64_t groups = lines() / picks_in_group_;
     const int64_t parts = ceil_div(line_.length, kLinePart);
+    const int64_t threads = picks_in_group_ > 1 ? thread_count() : 1;
+    if (std::max(groups, parts) < 2 * threads && std::min(threads, picks_in_group_ / threads) > 1 &&
+        line_.is_adjacent() && line_.length * dense_bytes_ >= kShortestOwnedLineBytes) {
+      const auto bounds = std::ranges::minmax(std::span(offsets.values, picks()));
+      const int64_t least = bounds.min;
+      const int64_t share = (bounds.max - least) / threads + 1;
+      return parallel_for(threads, nanoseconds(), [&](int64_t begin, int64_t end) {
+        const auto own = [&](const PickedLines& all) {
+          move_owned(all, least + begin * share, least + end * share, mover);
+        };
+        move(task, offsets, own, 0, lines(), 0, line_.length);
+      });
+    }
     if (groups >= parts) {
       return parallel_for(groups, nanoseconds(), [&](int64_t begin, int64_t end) {
         move(task, offsets, mover, begin * picks_in_group_, end * picks_in_group_, 0, line_.length);
@@ -95,9 +150,11 @@ class Transfer {
     });
   }
 
-  void announce(const Task& task, const int64_t* offsets, Usage use) const {
+  void announce(const Task& task, Offsets offsets, Usage use) const {
     free_part_.for_each_run([&](ByteRange run) {
-      for (const int64_t offset : std::span(offsets, picks())) {
+      for (int64_t pick = 0; pick < picks(); ++pick) {
+        const int64_t offset =
+            offsets.values[pick] * offsets.scale + walk_to(pick) * bytes_of(free_part_.dtype);
         task.announce(free_part_.slot, {run.begin + offset, run.end + offset}, use);
       }
     });
@@ -105,6 +162,7 @@ class Transfer {
 
  private:
   int64_t lines() const { return dense_outer_.count() * picks(); }
+  int64_t walk_to(int64_t pick) const { return walks_itself_ ? walked_.offset_of(pick) : 0; }
 
   void split_free_axes(const Selection& selection, const Operand& dense) {
     std::vector<FreeAxis> axes;
@@ -154,21 +212,24 @@ class Transfer {
   }
 
   // Moves the elements from `first` up to `last` of the lines from `begin` up to `end`.
-  void move(const Task& task, const int64_t* offsets, const Mover& mover, int64_t begin,
-            int64_t end, int64_t first, int64_t last) const {
+  void move(const Task& task, Offsets offsets, FunctionRef<void(const PickedLines&)> mover,
+            int64_t begin, int64_t end, int64_t first, int64_t last) const {
     const int64_t table_bytes = bytes_of(free_part_.dtype);
     const int64_t run = dense_picks_.run_length();
+    const int64_t walk = walks_itself_ ? walked_.run_length() : picks();
     for (int64_t line = begin; line < end;) {
       const int64_t outer = line / picks();
       const int64_t pick = line % picks();
-      const int64_t count = std::min(end - line, run - pick % run);
+      const int64_t count = std::min({end - line, run - pick % run, walk - pick % walk});
       const int64_t in_table =
           free_part_.offset + table_outer_.offset_of(outer) + first * line_.table_stride;
       const int64_t in_dense = dense_offset_ + dense_outer_.offset_of(outer) +
                                dense_picks_.offset_of(pick) + first * line_.dense_stride;
       mover({.picks = count,
-             .table = task.data(free_part_.slot) + in_table * table_bytes,
-             .offsets = offsets + pick,
+             .table = task.data(free_part_.slot) + (in_table + walk_to(pick)) * table_bytes,
+             .offsets = offsets.values + pick,
+             .scale = offsets.scale,
+             .table_step = walks_itself_ ? walked_.run_stride() * table_bytes : 0,
              .dense = task.data(dense_slot_) + in_dense * dense_bytes_,
              .dense_step = dense_picks_.run_stride() * dense_bytes_,
              .length = last - first,
@@ -184,6 +245,8 @@ class Transfer {
   int64_t dense_bytes_;
   uint32_t picked_;
   Axes dense_picks_;
+  Axes walked_;
+  bool walks_itself_;  // If its runs are short, `walked_` goes into the offsets instead.
   Axes table_outer_;
   Axes dense_outer_;
   FreeAxis line_;
@@ -199,21 +262,23 @@ Work plan_transfer(const Selection& selection, const Operand& dense, MoveDirecti
 
   Steps steps;
   const Transfer transfer(selection, dense, direction);
-  if (dense.dtype != dtype && (combines || !transfer.suits_conversion())) {
+  if (adds_floats(combine, dtype, dense.dtype)) {
+    mover = add_lines_kernel(dense.dtype);
+  } else if (dense.dtype != dtype && (combines || !transfer.suits_conversion())) {
     const Operand staged = steps.temporary(dense.shape(), dtype);
     if (direction == MoveDirection::kToTable) steps.add(plan_copy(dense, staged));
     steps.add(plan_transfer(selection, staged, direction, combine, std::move(prepare)));
     if (direction == MoveDirection::kFromTable) steps.add(plan_copy(staged, dense));
     return steps.finish();
+  } else if (dense.dtype != dtype) {
+    mover = converting_mover(direction, dtype, dense.dtype);
   }
-  if (dense.dtype != dtype) mover = converting_mover(direction, dtype, dense.dtype);
 
   const double nanoseconds = prepare.nanoseconds + transfer.nanoseconds() +
                              static_cast<double>(transfer.picks()) * kNanosecondsPerOffset;
-  auto run = [=, find_offsets = offset_finder(selection, dense, transfer.picked()),
-              mover = std::move(mover),
-              prepare = std::move(prepare.run)](const Task& task, int64_t* offsets) {
-    find_offsets(task, offsets);
+  auto run = [=, find_offsets = transfer.finder(selection, dense), mover = std::move(mover),
+              prepare = std::move(prepare.run)](const Task& task, int64_t* room) {
+    const Offsets offsets = find_offsets(task, room);
     if (prepare) prepare(task);
     transfer.run(task, offsets, mover);
     if (!any_observer()) return;

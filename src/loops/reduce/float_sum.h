@@ -16,16 +16,21 @@ class FloatSum {
 
   static constexpr double kNanosecondsPerElement = 0.1;
 
-  explicit FloatSum(SumTerm term) : sums_(float_sums(term)) {}
+  // Elements of 16 bits are read as they are, and others as FLOAT.
+  FloatSum(SumTerm term, aclDataType dtype)
+      : dtype_(dtype == ACL_FLOAT16 || dtype == ACL_BF16 ? dtype : ACL_FLOAT),
+        sums_(float_sums(term, dtype_)) {}
 
+  void adjust(TileReducer::Traits& traits) const { traits.inputs[0] = dtype_; }
   State identity() const { return 0; }
   State merge(State earlier, State later) const { return earlier + later; }
   void add(const ReductionTile& tile, State* totals) const {
     (tile.keeps_columns ? sums_.of_columns : sums_.of_rows)(
-        tile.row<float>(0, 0), tile.inputs[0].pitch, tile.rows, tile.columns, totals);
+        tile.inputs[0].data, tile.inputs[0].pitch, tile.rows, tile.columns, totals);
   }
 
  private:
+  aclDataType dtype_;
   FloatSums sums_;
 };
 

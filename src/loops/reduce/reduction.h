@@ -17,6 +17,7 @@
 // the strides decide. The thread count never plays a part.
 //
 // As a fast path, a Reducer may have `void add(const ReductionTile&, State*)` in place of `of`.
+// With `void adjust(TileReducer::Traits&)` it can then ask for types that C++ lacks, or positions.
 #pragma once
 
 #include <algorithm>
@@ -48,7 +49,9 @@ class TypedReducer<Reducer, std::tuple<In...>, std::tuple<Out...>> final : publi
   explicit TypedReducer(const Reducer& reducer) : reducer_(reducer) {}
 
   Traits traits() const override {
-    return {{kDTypeOf<In>...}, {kDTypeOf<Out>...}, sizeof(State), kUsesPositions};
+    Traits traits{{kDTypeOf<In>...}, {kDTypeOf<Out>...}, sizeof(State), kUsesPositions};
+    if constexpr (requires { reducer_.adjust(traits); }) reducer_.adjust(traits);
+    return traits;
   }
 
   void start(void* states, int64_t count) const override {
@@ -73,8 +76,11 @@ class TypedReducer<Reducer, std::tuple<In...>, std::tuple<Out...>> final : publi
 
   void finish(const void* states, int64_t count, int64_t reduced,
               const Results& results) const override {
+    // These are copies, so that writing a result cannot seem to change them.
+    const Reducer reducer = reducer_;
+    const Results places = results;
     for (int64_t i = 0; i < count; ++i) {
-      store(reducer_.finish(static_cast<const State*>(states)[i], reduced), results, i,
+      store(reducer.finish(static_cast<const State*>(states)[i], reduced), places, i,
             std::index_sequence_for<Out...>());
     }
   }

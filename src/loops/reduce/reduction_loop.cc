@@ -17,7 +17,10 @@
 namespace foothill {
 namespace {
 
+// A tile that goes through scratch must stay in the cache. Any other may be larger, if enough are
+// left for the threads.
 constexpr int64_t kTileElements = 8 << 10;
+constexpr int64_t kFewestLargeTiles = 16;
 constexpr int64_t kWidestStrip = 1 << 10;
 constexpr int64_t kEnoughJobs = 256;
 constexpr int64_t kLeastChunkElements = 16 << 10;
@@ -35,9 +38,12 @@ class Cuts {
   Cuts() = default;
   Cuts(const Axes& axes, int64_t most) {
     constexpr int64_t kShortestLongRun = 32;
+    constexpr int64_t kWholeVectors = 64;
     if (axes.count() == 0) return;
     run_ = axes.run_length() >= kShortestLongRun ? axes.run_length() : axes.count();
-    longest_ = std::min(run_, most);
+    // The ranges are about equally long, and long ones hold whole vectors.
+    const int64_t even = ceil_div(run_, ceil_div(run_, most));
+    longest_ = std::min({run_, most, even < kWholeVectors ? even : round_up(even, kWholeVectors)});
     per_run_ = ceil_div(run_, longest_);
     count_ = axes.count() / run_ * per_run_;
   }
@@ -123,7 +129,7 @@ class Reduction {
     AxisOrder reduced(model, axes);
     kept.follow_memory_of(model);
     if (!traits.uses_positions) reduced.follow_memory_of(model);
-    cut(kept.in(model), reduced.in(model));
+    cut(kept.in(model), reduced.in(model), inputs.size() == 1 && model.dtype == traits.inputs[0]);
     for (const Operand& input : inputs) {
       require_same_shape(input, model);
       inputs_.emplace_back(input, (keeps_columns_ ? reduced : kept).in(input),
@@ -168,16 +174,20 @@ class Reduction {
   // The areas after it hold the tiles of the inputs, and then the results.
   static constexpr int kStatesArea = 0;
 
-  void cut(const Axes& kept, const Axes& reduced) {
+  void cut(const Axes& kept, const Axes& reduced, bool needs_no_conversion) {
     reduced_count_ = reduced.count();
     keeps_columns_ = reduced_count_ == 1 || (kept.count() > 1 && spacing(kept.run_stride()) <
                                                                      spacing(reduced.run_stride()));
+    const bool is_large = needs_no_conversion &&
+                          (keeps_columns_ ? kept : reduced).run_stride() == 1 &&
+                          kept.count() * reduced_count_ >= kFewestLargeTiles * kMostTileElements;
+    const int64_t elements = is_large ? kMostTileElements : kTileElements;
     if (keeps_columns_) {
       strips_ = Cuts(kept, kWidestStrip);
-      pieces_ = Cuts(reduced, kTileElements / strips_.longest());
+      pieces_ = Cuts(reduced, elements / strips_.longest());
     } else {
-      pieces_ = Cuts(reduced, kTileElements);
-      strips_ = Cuts(kept, std::min(kWidestStrip, kTileElements / pieces_.longest()));
+      pieces_ = Cuts(reduced, elements);
+      strips_ = Cuts(kept, std::min(kWidestStrip, elements / pieces_.longest()));
     }
     const int64_t wanted_chunks = ceil_div(kEnoughJobs, std::max<int64_t>(strips_.count(), 1));
     const int64_t shortest = std::max(kLeastChunkLength, kLeastChunkElements / strips_.longest());

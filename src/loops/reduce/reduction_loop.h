@@ -10,6 +10,7 @@
 namespace foothill {
 
 constexpr size_t kMostReductionOperands = 4;
+constexpr int64_t kMostTileElements = 32 << 10;
 
 // A block of each input, with adjacent columns. Nothing is transposed: where the kept axes are the
 // ones that lie closest in memory, they are the columns, and otherwise they are the rows.

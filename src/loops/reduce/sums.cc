@@ -35,6 +35,27 @@ struct Sum {
   }
 };
 
+struct SumOfIntegers : Sum<int64_t> {
+  void add(const ReductionTile& tile, State* totals) const {
+    const int64_t columns = tile.columns;
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      const auto* terms = tile.row<int64_t>(0, row);
+      if (tile.keeps_columns) {
+        for (int64_t i = 0; i < columns; ++i) totals[i] = totals[i] + State::of(terms[i]);
+        continue;
+      }
+      // Several partial sums do not wait for each other.
+      std::array<uint64_t, 8> parts{};
+      int64_t i = 0;
+      for (; i + std::ssize(parts) <= columns; i += std::ssize(parts)) {
+        for (size_t part = 0; part < parts.size(); ++part) parts[part] += terms[i + part];
+      }
+      for (; i < columns; ++i) totals[row].bits += terms[i];
+      for (const uint64_t part : parts) totals[row].bits += part;
+    }
+  }
+};
+
 struct SumOfSquares : Sum<double> {
   State of(double value) const { return State::of_product(value, value); }
 };
@@ -43,12 +64,13 @@ Work sum_or_mean(bool is_mean, const Operand& self, uint32_t axes, const Operand
   const Category category = category_of(out.dtype);
   if (category == Category::kComplex) return reduce(Sum<Complex128>{is_mean}, {self}, axes, {out});
   if (category < Category::kFloat && !is_mean) {
-    return reduce(Sum<int64_t>{false}, {self}, axes, {out});
+    constexpr double kNanosecondsPerInteger = 0.15;
+    return reduce(SumOfIntegers{{false}}, {self}, axes, {out}, kNanosecondsPerInteger);
   }
   if (computing_type(self.dtype) != ACL_FLOAT) {
     return reduce(Sum<double>{is_mean}, {self}, axes, {out});
   }
-  return reduce(SumOfFloats{FloatSum(SumTerm::kValue), is_mean}, {self}, axes, {out},
+  return reduce(SumOfFloats{FloatSum(SumTerm::kValue, self.dtype), is_mean}, {self}, axes, {out},
                 FloatSum::kNanosecondsPerElement);
 }
 

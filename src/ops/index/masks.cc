@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "kernels/true_flags.h"
 #include "loops/elementwise/broadcast.h"
 #include "loops/imaginary_parts.h"
 #include "loops/index/made_operands.h"
+#include "loops/index/movers.h"
 #include "loops/rows/tiling.h"
 #include "ops/comparison/plans.h"
 #include "ops/index/plans.h"
@@ -22,7 +24,7 @@ Rows as_list(const Operand& operand, aclDataType as) {
 // A stretch of a mask, in row-major order.
 struct MaskSegment {
   Tile tile;
-  const uint8_t* flags;
+  const int64_t* places;  // Of its true elements, from its start.
   // Its true elements, numbered among all that are true.
   Tile hits;
 };
@@ -40,8 +42,7 @@ class MaskScan {
     std::vector<int64_t> before(tiling_.segments() + 1);
     tiling_.share(task, tiling_.segments(), 1, [&](const TileScratch& scratch, int64_t segment) {
       const Tile tile = tiling_.tile(0, segment);
-      const auto* first = flags_.read<uint8_t>(scratch, tile, 0);
-      before[segment + 1] = tile.columns - std::count(first, first + tile.columns, 0);
+      before[segment + 1] = count_true(flags_of(scratch, tile));
     });
     std::partial_sum(before.begin(), before.end(), before.begin());
     return before;
@@ -50,34 +51,37 @@ class MaskScan {
   // Visits the segments that have a true element. `visit` may use the scratch areas 1 and 2.
   void for_each_segment(const Task& task, const std::vector<int64_t>& before,
                         FunctionRef<void(const TileScratch&, const MaskSegment&)> visit) const {
-    tiling_.share(task, tiling_.segments(), 3, [&](const TileScratch& scratch, int64_t segment) {
+    tiling_.share(task, tiling_.segments(), 4, [&](const TileScratch& scratch, int64_t segment) {
       const Tile hits{0, 1, before[segment], before[segment + 1] - before[segment]};
       if (hits.columns == 0) return;
       const Tile tile = tiling_.tile(0, segment);
-      visit(scratch, {tile, flags_.read<uint8_t>(scratch, tile, 0), hits});
+      auto* places = scratch.area<int64_t>(3);
+      list_true(flags_of(scratch, tile), places);
+      visit(scratch, {tile, places, hits});
     });
   }
 
  private:
-  static constexpr double kNanosecondsPerFlag = 2;
+  static constexpr double kNanosecondsPerFlag = 0.5;
+
+  std::span<const uint8_t> flags_of(const TileScratch& scratch, const Tile& tile) const {
+    return {flags_.read<uint8_t>(scratch, tile, 0), static_cast<size_t>(tile.columns)};
+  }
 
   Rows flags_;
   Tiling tiling_;
 };
 
-// Calls move(place in the segment, place among its hits, size), all in bytes, for each run of true
-// elements.
-template <class Move>
-void for_each_true_run(const MaskSegment& segment, int64_t bytes, const Move& move) {
-  const uint8_t* const end = segment.flags + segment.tile.columns;
-  const auto is_true = [](uint8_t flag) { return flag != 0; };
-  int64_t moved = 0;
-  for (const uint8_t* run = std::find_if(segment.flags, end, is_true); run != end;) {
-    const uint8_t* const after = std::find(run, end, 0);
-    move((run - segment.flags) * bytes, moved * bytes, (after - run) * bytes);
-    moved += after - run;
-    run = std::find_if(after, end, is_true);
-  }
+// The segment's elements are the table, and its true ones are picked. A mover only reads the side
+// that it copies from.
+PickedLines true_elements(const MaskSegment& segment, const std::byte* all, const std::byte* picked,
+                          int64_t bytes) {
+  return {.picks = segment.hits.columns,
+          .table = const_cast<std::byte*>(all),
+          .offsets = segment.places,
+          .scale = bytes,
+          .dense = const_cast<std::byte*>(picked),
+          .dense_step = bytes};
 }
 
 const Operand& dense_room(Output result, std::span<const int64_t> shape, aclDataType dtype,
@@ -100,21 +104,24 @@ void finish_result(const Task& task, const Operand& out, std::span<const int64_t
 void write_positions(const View& view, const MaskSegment& segment, std::byte* to, int64_t hit_step,
                      int64_t axis_step) {
   const int last = view.rank - 1;
-  std::array<int64_t, kMaxRank> position{};
-  int64_t element = segment.tile.column;
-  for (int axis = last; axis >= 0; element /= view.dims[axis--]) {
-    position[axis] = element % view.dims[axis];
-  }
-  int64_t hit = segment.hits.column;
-  for (const uint8_t flag : std::span(segment.flags, segment.tile.columns)) {
-    if (flag != 0) {
-      for (int axis = 0; axis <= last; ++axis) {
-        store_unaligned(position[axis], to + hit * hit_step + axis * axis_step);
-      }
-      ++hit;
+  const int64_t width = view.dims[last];
+  const int64_t first = segment.tile.column;
+  const int64_t* const places = segment.places;
+  const int64_t hits = segment.hits.columns;
+  to += segment.hits.column * hit_step;
+  // The hits of one row have the same position on all axes but the last.
+  for (int64_t begin = 0, end = 0; begin < hits; begin = end) {
+    int64_t row = (first + places[begin]) / width;
+    const int64_t row_start = row * width - first;
+    for (; end < hits && places[end] - row_start < width; ++end) {
+      store_unaligned(places[end] - row_start, to + end * hit_step + last * axis_step);
     }
-    for (int axis = last; ++position[axis] == view.dims[axis] && axis > 0; --axis) {
-      position[axis] = 0;
+    for (int axis = last - 1; axis >= 0; --axis) {
+      const int64_t position = axis > 0 ? row % view.dims[axis] : row;
+      if (axis > 0) row /= view.dims[axis];
+      for (int64_t hit = begin; hit < end; ++hit) {
+        store_unaligned(position, to + hit * hit_step + axis * axis_step);
+      }
     }
   }
 }
@@ -173,6 +180,7 @@ Work plan_masked_select(const Operand& self, const Operand& mask, Output result)
   require_room_for_imaginary_parts(self, out);
   const MaskScan scan(broadcast_to(mask, all));
   const Rows values = as_list(broadcast_to(self, all), out.dtype);
+  const Mover mover = copying_mover(MoveDirection::kFromTable, out.dtype);
   const auto run = [=](const Task& task) {
     const int64_t bytes = bytes_of(out.dtype);
     const std::vector<int64_t> before = scan.count(task);
@@ -180,9 +188,7 @@ Work plan_masked_select(const Operand& self, const Operand& mask, Output result)
         task, before, [&](const TileScratch& scratch, const MaskSegment& segment) {
           const auto* from = values.read<std::byte>(scratch, segment.tile, 1);
           std::byte* to = task.data(out.slot) + (out.offset + segment.hits.column) * bytes;
-          for_each_true_run(segment, bytes, [&](int64_t in_segment, int64_t in_hits, int64_t size) {
-            std::memcpy(to + in_hits, from + in_segment, size);
-          });
+          mover(true_elements(segment, from, to, bytes));
         });
     finish_result(task, out, std::array{before.back()});
   };
@@ -195,6 +201,7 @@ Work plan_inplace_masked_scatter(const Operand& self_ref, const Operand& mask,
   const MaskScan scan(broadcast_to(mask, self_ref));
   const Rows targets = as_list(self_ref, self_ref.dtype);
   const Rows values = as_list(source, self_ref.dtype);
+  const Mover mover = copying_mover(MoveDirection::kToTable, self_ref.dtype);
   const auto run = [=, bytes = bytes_of(self_ref.dtype)](const Task& task) {
     const std::vector<int64_t> before = scan.count(task);
     if (before.back() > values.columns().count()) {
@@ -202,17 +209,15 @@ Work plan_inplace_masked_scatter(const Operand& self_ref, const Operand& mask,
                             text("mask selects {} elements, but source has only {}", before.back(),
                                  values.columns().count()));
     }
-    scan.for_each_segment(
-        task, before, [&](const TileScratch& scratch, const MaskSegment& segment) {
-          auto* to = scratch.area<std::byte>(1);
-          std::memmove(to, targets.read<std::byte>(scratch, segment.tile, 1),
-                       segment.tile.size() * bytes);
-          const auto* from = values.read<std::byte>(scratch, segment.hits, 2);
-          for_each_true_run(segment, bytes, [&](int64_t in_segment, int64_t in_hits, int64_t size) {
-            std::memcpy(to + in_segment, from + in_hits, size);
-          });
-          targets.write(scratch, segment.tile, to);
-        });
+    scan.for_each_segment(task, before,
+                          [&](const TileScratch& scratch, const MaskSegment& segment) {
+                            auto* to = scratch.area<std::byte>(1);
+                            std::memmove(to, targets.read<std::byte>(scratch, segment.tile, 1),
+                                         segment.tile.size() * bytes);
+                            const auto* from = values.read<std::byte>(scratch, segment.hits, 2);
+                            mover(true_elements(segment, to, from, bytes));
+                            targets.write(scratch, segment.tile, to);
+                          });
     if (before.back() > 0 && any_observer()) {
       values.announce(task, {0, 1, 0, before.back()}, Usage::kRead);
     }

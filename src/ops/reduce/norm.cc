@@ -11,6 +11,7 @@
 #include "loops/reduce/reduction.h"
 #include "loops/scalars.h"
 #include "loops/variants.h"
+#include "ops/reduce/best_elements.h"
 #include "ops/reduce/plans.h"
 
 namespace foothill {
@@ -94,10 +95,9 @@ struct PowerSum : NormOf<T> {
   }
 };
 
-// For infinite p: the greatest magnitude, or the least. Magnitudes are compared by their bits,
-// which needs no branch and puts NaN above infinity.
-template <class T>
-struct Extreme : NormOf<T> {
+// For infinite p and complex elements: the greatest magnitude, or the least. Magnitudes are
+// compared by their bits, which puts NaN above infinity.
+struct Extreme : NormOf<Complex128> {
   using State = uint64_t;
 
   double p;
@@ -109,7 +109,7 @@ struct Extreme : NormOf<T> {
   }
 
   State identity() const { return 0; }
-  State of(T value) const { return ordered(std::bit_cast<uint64_t>(std::abs(value))); }
+  State of(Complex128 value) const { return ordered(std::bit_cast<uint64_t>(std::abs(value))); }
   State merge(State a, State b) const { return std::max(a, b); }
   std::tuple<double> finish(State extreme, int64_t /*count*/) const {
     return std::bit_cast<double>(ordered(extreme));
@@ -151,7 +151,6 @@ struct ScaledPowerSum : NormOf<T> {
 template <class T>
 Work norm_in(double p, const Operand& self, uint32_t axes, const Operand& out) {
   if (p == 2) return reduce(Euclidean<T>(), {self}, axes, {out});
-  if (std::isinf(p)) return reduce(Extreme<T>{{}, p}, {self}, axes, {out});
   if (p == 0 || p == 1) return reduce(PowerSum<T>{{}, p}, {self}, axes, {out});
   return std::abs(p) <= largest_safe_power(self.dtype)
              ? reduce(PowerSum<T>{{}, p}, {self}, axes, {out}, kNanosecondsPerPower)
@@ -168,12 +167,17 @@ Work norm_along(const Operand& self, const char* name, const Scalar& p, uint32_t
     refuse("{} is {}, and that norm of no elements has no value", name, power);
   }
   if (category_of(self.dtype) == Category::kComplex) {
-    return norm_in<Complex128>(power, self, axes, out);
+    return std::isinf(power) ? reduce(Extreme{{}, power}, {self}, axes, {out})
+                             : norm_in<Complex128>(power, self, axes, out);
+  }
+  if (std::isinf(power)) {
+    return best_values(power > 0 ? Best::kGreatestMagnitude : Best::kLeastMagnitude, self, axes,
+                       out);
   }
   if (self.dtype == ACL_DOUBLE || (power != 1 && power != 2)) {
     return norm_in<double>(power, self, axes, out);
   }
-  const FloatSum sum(power == 2 ? SumTerm::kSquare : SumTerm::kMagnitude);
+  const FloatSum sum(power == 2 ? SumTerm::kSquare : SumTerm::kMagnitude, self.dtype);
   return reduce(NormOfFloats{sum, power == 2}, {self}, axes, {out},
                 FloatSum::kNanosecondsPerElement);
 }

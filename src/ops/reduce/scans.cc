@@ -14,22 +14,32 @@
 namespace foothill {
 namespace {
 
-// For terms of a narrower range than DOUBLE, whose sum cannot overflow a double.
-struct PlainTotal {
-  double value = 0;
-
-  static PlainTotal of(double term) { return {term}; }
-  PlainTotal operator+(PlainTotal other) const { return {value + other.value}; }
-  double sum() const { return value; }
-};
-
-template <class T, class Running = Total<T>>
+template <class T>
 struct RunningSum {
-  Running total = {};
+  Total<T> total = {};
 
   T after(T value) {
-    total = total + Running::of(value);
+    total = total + Total<T>::of(value);
     return total.sum();
+  }
+};
+
+// For terms of a narrower range than DOUBLE, whose sum cannot overflow a double. Four of them are
+// summed among themselves first, so that only one addition in four waits for the total.
+struct RunningFloatSum {
+  double total = 0;
+
+  double after(double value) { return total += value; }
+
+  void after_four(const double* values, double* results) {
+    const double one = values[0];
+    const double two = one + values[1];
+    const double three = two + values[2];
+    const double four = three + values[3];
+    results[0] = total + one;
+    results[1] = total + two;
+    results[2] = total + three;
+    results[3] = total += four;
   }
 };
 
@@ -78,7 +88,13 @@ Work scan(const Running& start, const Operand& self, int axis, const Operand& ou
       auto* positions = scratch.area<int64_t>(1);
       for (int64_t row = 0; row < tile.rows; ++row) {
         Running running = carried.empty() ? start : carried[row];
-        for (int64_t i = row * tile.columns; i < (row + 1) * tile.columns; ++i) {
+        int64_t i = row * tile.columns;
+        const int64_t end = i + tile.columns;
+        if constexpr (requires { running.after_four(values, results); }) {
+          for (; i + 4 <= end; i += 4) running.after_four(values + i, results + i);
+        }
+#pragma GCC unroll 4
+        for (; i < end; ++i) {
           results[i] = running.after(values[i]);
           if constexpr (requires { running.position; }) positions[i] = running.position;
         }
@@ -112,9 +128,8 @@ Work plan_cumsum(const Operand& self, int64_t dim, aclDataType dtype, Output res
   const Category category = category_of(dtype);
   if (category == Category::kComplex) return scan(RunningSum<Complex128>(), self, axis, out);
   if (category != Category::kFloat) return scan(RunningSum<int64_t>(), self, axis, out);
-  return real_type(self.dtype) == ACL_DOUBLE
-             ? scan(RunningSum<double>(), self, axis, out)
-             : scan(RunningSum<double, PlainTotal>(), self, axis, out);
+  return real_type(self.dtype) == ACL_DOUBLE ? scan(RunningSum<double>(), self, axis, out)
+                                             : scan(RunningFloatSum(), self, axis, out);
 }
 
 Work plan_cumprod(const Operand& self, const Scalar& dim, aclDataType dtype, Output result) {

@@ -11,6 +11,7 @@
 #include "loops/promotion.h"
 #include "opbase/steps.h"
 #include "ops/shape/paired_axes.h"
+#include "ops/shape/pieces.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {
@@ -92,7 +93,7 @@ Work plan_cat(OperandList tensors, int64_t dim, Output result) {
   const Operand& out = result.given_or(joined_shape(tensors, dim).shape(), joined_type(tensors));
   if (out.rank == 0) refuse("out has rank 0, but it must have an axis to join along");
   const int axis = axis_of("dim", dim, out);
-  std::vector<Work> copies;
+  Pieces pieces(out, tensors.size());
   int64_t filled = 0;
   for (const Operand& part : tensors) {
     if (!has_shape(part)) continue;
@@ -104,14 +105,14 @@ Work plan_cat(OperandList tensors, int64_t dim, Output result) {
              &part - tensors.data(), list_text(part.shape()), list_text(out.shape()), filled, dim);
     }
     require_room_for_imaginary_parts(part, out);
-    copies.push_back(plan_copy(part, narrowed(out, axis, filled, part.dims[axis])));
+    pieces.copy(part, narrowed(out, axis, filled, part.dims[axis]));
     filled += part.dims[axis];
   }
   if (filled != out.dims[axis]) {
     refuse("out has shape {}, but its axis {} must have length {}, the sum of the tensors'",
            list_text(out.shape()), dim, filled);
   }
-  return in_turn(std::move(copies));
+  return pieces.finish();
 }
 
 Work plan_stack(OperandList tensors, int64_t dim, Output result) {
@@ -122,7 +123,7 @@ Work plan_stack(OperandList tensors, int64_t dim, Output result) {
   stacked.dims[axis] = std::ssize(tensors);
   const Operand& out = result.with_shape(stacked.shape(), joined_type(tensors),
                                          "that of the tensors with their number at dim");
-  std::vector<Work> copies;
+  Pieces pieces(out, tensors.size());
   for (const Operand& part : tensors) {
     const int64_t place = &part - tensors.data();
     if (!std::ranges::equal(part.shape(), model.shape())) {
@@ -130,9 +131,9 @@ Work plan_stack(OperandList tensors, int64_t dim, Output result) {
              list_text(part.shape()), list_text(model.shape()));
     }
     require_room_for_imaginary_parts(part, out);
-    copies.push_back(plan_copy(with_new_axis(part, axis), narrowed(out, axis, place, 1)));
+    pieces.copy(with_new_axis(part, axis), narrowed(out, axis, place, 1));
   }
-  return in_turn(std::move(copies));
+  return pieces.finish();
 }
 
 Work plan_chunk_cat(OperandList tensors, int64_t dim, int64_t num_chunks, Output result) {

@@ -1,8 +1,6 @@
 #include "loops/axes.h"
-#include "loops/elementwise/copy.h"
-#include "loops/elementwise/fill.h"
 #include "loops/imaginary_parts.h"
-#include "opbase/steps.h"
+#include "ops/shape/pieces.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {
@@ -27,7 +25,7 @@ const Operand& padded_output(const Operand& self, const IntArray& pad, Output re
 }
 
 // Copies what negative padding leaves of `self` to its place.
-Work copy_middle(const IntArray& pad, Operand self, Operand out) {
+void copy_middle(Pieces& pieces, const IntArray& pad, Operand self, Operand out) {
   for (size_t i = 0; i < pad.size(); i += 2) {
     const int axis = self.rank - 1 - static_cast<int>(i / 2);
     const int64_t cut = std::max<int64_t>(-pad[i], 0);
@@ -35,7 +33,7 @@ Work copy_middle(const IntArray& pad, Operand self, Operand out) {
     self = narrowed(self, axis, cut, kept);
     out = narrowed(out, axis, std::max<int64_t>(pad[i], 0), kept);
   }
-  return plan_copy(self, out);
+  pieces.copy(self, out);
 }
 
 }  // namespace
@@ -48,20 +46,19 @@ Work plan_constant_pad_nd(const Operand& self, const IntArray& pad, const Scalar
   }
   const Operand& out = padded_output(self, pad, result);
   require_room_for_imaginary_part("value", value, out);
-  std::vector<Work> steps;
+  Pieces pieces(out, pad.size() + 1);
+  copy_middle(pieces, pad, self, out);
   Operand unfilled = out;
   for (size_t i = 0; i < pad.size(); i += 2) {
     const int axis = self.rank - 1 - static_cast<int>(i / 2);
     const int64_t before = std::max<int64_t>(pad[i], 0);
     const int64_t after = std::max<int64_t>(pad[i + 1], 0);
     const int64_t middle = out.dims[axis] - before - after;
-    if (before > 0) steps.push_back(fill_with(narrowed(unfilled, axis, 0, before), value));
-    if (after > 0)
-      steps.push_back(fill_with(narrowed(unfilled, axis, before + middle, after), value));
+    if (before > 0) pieces.fill(narrowed(unfilled, axis, 0, before), value);
+    if (after > 0) pieces.fill(narrowed(unfilled, axis, before + middle, after), value);
     unfilled = narrowed(unfilled, axis, before, middle);
   }
-  steps.push_back(copy_middle(pad, self, out));
-  return in_turn(std::move(steps));
+  return pieces.finish();
 }
 
 }  // namespace foothill

@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "loops/axes.h"
-#include "loops/elementwise/copy.h"
 #include "loops/imaginary_parts.h"
 #include "loops/index/combining.h"
 #include "loops/index/made_operands.h"
+#include "ops/shape/pieces.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {
@@ -66,9 +66,9 @@ View padded_shape(View shape, std::span<const PaddedAxis> axes) {
 }
 
 // Along each axis the output has up to three stretches, each of which is a view of the input.
-void add_stretches(std::vector<Work>& copies, std::span<const PaddedAxis> axes, const Operand& from,
+void add_stretches(Pieces& pieces, std::span<const PaddedAxis> axes, const Operand& from,
                    const Operand& to) {
-  if (axes.empty()) return copies.push_back(plan_copy(from, to));
+  if (axes.empty()) return pieces.copy(from, to);
   const PaddedAxis& own = axes.front();
   const int64_t start = std::clamp<int64_t>(own.before, 0, own.padded_length);
   const int64_t end = std::clamp<int64_t>(std::min(own.before, own.padded_length) + own.length, 0,
@@ -76,12 +76,12 @@ void add_stretches(std::vector<Work>& copies, std::span<const PaddedAxis> axes, 
   const int64_t outer_step = own.edge == Edge::kReflect ? -1 : 0;
   const auto add = [&](int64_t first, int64_t count, int64_t step) {
     if (count == 0) return;
-    add_stretches(copies, axes.subspan(1),
+    add_stretches(pieces, axes.subspan(1),
                   narrowed(from, own.axis, own.source_of(first), count, step),
                   narrowed(to, own.axis, first, count));
   };
-  add(0, start, outer_step);
   add(start, end - start, 1);
+  add(0, start, outer_step);
   add(end, own.padded_length - end, outer_step);
 }
 
@@ -90,9 +90,9 @@ Work pad_edges(Edge edge, int count, const Operand& self, const IntArray& paddin
   const Operand& out =
       result.with_shape(padded_shape(self, axes).shape(), self.dtype, "that of self, padded");
   require_room_for_imaginary_parts(self, out);
-  std::vector<Work> copies;
-  if (out.count() > 0) add_stretches(copies, axes, self, out);
-  return in_turn(std::move(copies));
+  Pieces pieces(out, count * count * 3);
+  if (out.count() > 0) add_stretches(pieces, axes, self, out);
+  return pieces.finish();
 }
 
 // Only the shape of `self` is used.

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "loops/axes.h"
-#include "loops/elementwise/copy.h"
 #include "opbase/steps.h"
+#include "ops/shape/pieces.h"
 
 namespace foothill {
 
@@ -30,7 +30,8 @@ Work copy_along(std::vector<PairedAxis> axes, Operand from, Operand to) {
   axes.erase(axes.begin(), axes.begin() + to.rank);
   int64_t count = 1;
   for (const PairedAxis& axis : axes) count *= axis.length;
-  plan_copy(from, to);  // Refuses the types now if it is going to.
+  Work first = copy_of_view(from, to);  // Refuses the types now if it is going to.
+  if (count == 1) return first;
   return in_turn(count, nanoseconds, [=](int64_t index) {
     Operand source = from;
     Operand target = to;
@@ -39,7 +40,7 @@ Work copy_along(std::vector<PairedAxis> axes, Operand from, Operand to) {
       target.offset += index % axis.length * axis.to_stride;
       index /= axis.length;
     }
-    return plan_copy(source, target);
+    return copy_of_view(source, target);
   });
 }
 

@@ -2,20 +2,15 @@
 #include <bit>
 
 #include "loops/axes.h"
-#include "loops/elementwise/copy.h"
 #include "loops/imaginary_parts.h"
 #include "loops/rows/tiling.h"
 #include "opbase/steps.h"
 #include "ops/shape/paired_axes.h"
+#include "ops/shape/pieces.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {
 namespace {
-
-// The output's view is not the plan's, so it must not count as lying exactly on an input.
-Work copy_of_view(const Operand& view, const Operand& out) {
-  return not_in_place(plan_copy(view, out));
-}
 
 int64_t times(int64_t length, int64_t repeats, const char* name) {
   int64_t product = 0;
@@ -26,25 +21,24 @@ int64_t times(int64_t length, int64_t repeats, const char* name) {
   return product;
 }
 
+// Each axis from `axis` on that is shifted has two stretches, which change places.
+void add_rolled(Pieces& pieces, const std::array<int64_t, kMaxRank>& shifts, int axis,
+                const Operand& from, const Operand& to) {
+  while (axis < from.rank && shifts[axis] == 0) ++axis;
+  if (axis == from.rank) return pieces.copy(from, to);
+  const int64_t shift = shifts[axis];
+  const int64_t rest = from.dims[axis] - shift;
+  add_rolled(pieces, shifts, axis + 1, narrowed(from, axis, 0, rest),
+             narrowed(to, axis, shift, rest));
+  add_rolled(pieces, shifts, axis + 1, narrowed(from, axis, rest, shift),
+             narrowed(to, axis, 0, shift));
+}
+
 Work roll_axes(const Operand& self, const std::array<int64_t, kMaxRank>& shifts,
                const Operand& out) {
-  std::vector<int> moved;
-  for (int axis = 0; axis < self.rank; ++axis) {
-    if (shifts[axis] != 0) moved.push_back(axis);
-  }
-  return in_turn(int64_t{1} << moved.size(), nanoseconds_to_move(out), [=](int64_t piece) {
-    Operand from = self;
-    Operand to = out;
-    for (const int axis : moved) {
-      const int64_t shift = shifts[axis];
-      const int64_t rest = self.dims[axis] - shift;
-      const bool wraps = piece % 2 != 0;
-      from = wraps ? narrowed(from, axis, rest, shift) : narrowed(from, axis, 0, rest);
-      to = wraps ? narrowed(to, axis, 0, shift) : narrowed(to, axis, shift, rest);
-      piece /= 2;
-    }
-    return plan_copy(from, to);
-  });
+  Pieces pieces(out, 4);
+  add_rolled(pieces, shifts, 0, self, out);
+  return pieces.finish();
 }
 
 int64_t wrapped(int64_t shift, int64_t length) { return (shift % length + length) % length; }
@@ -199,14 +193,13 @@ Work plan_roll(const Operand& self, const IntArray& shifts, const IntArray& dims
     refuse("shifts is {}, but must have an entry for each of dims, {}, or one if there are none",
            list_text(shifts), list_text(dims));
   }
-  Work unmoved = copy_of_view(self, out);
   std::array<int64_t, kMaxRank> total{};
   for (size_t i = 0; i < dims.size(); ++i) {
     const int axis = axis_of("an entry of dims", dims[i], self);
     const int64_t length = self.count() > 1 ? self.dims[axis] : 1;
     total[axis] = wrapped(total[axis] + shifts[i] % length, length);
   }
-  if (self.count() <= 1) return unmoved;
+  if (self.count() <= 1) return copy_of_view(self, out);
   return dims.empty() ? roll_flattened(self, shifts[0] % self.count(), out)
                       : roll_axes(self, total, out);
 }

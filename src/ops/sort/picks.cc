@@ -11,6 +11,7 @@
 #include "loops/rows/tiling.h"
 #include "ops/sort/plans.h"
 #include "ops/sort/ranking.h"
+#include "ops/sort/shortlist.h"
 
 namespace foothill {
 namespace {
@@ -26,9 +27,25 @@ struct Picked {
   uint32_t columns;  // Their axes that number the picks.
 };
 
-Work pick_from_lines(const Operand& self, uint32_t axes, bool descending, Picked out, Pick pick) {
-  enum Area { kValues, kKeys, kPositions, kResults, kSpare, kAreas };
-  constexpr double kNanosecondsPerElement = 8;
+enum PickArea { kValues, kKeys, kPositions, kResults, kSpare, kShortlist, kPickAreas };
+
+// As rank_least on the line's keys, but only the elements of a shortlist get one.
+void rank_shortlisted(const TileScratch& scratch, aclDataType type, const std::byte* line,
+                      int64_t length, bool descending, std::span<int64_t> positions) {
+  auto* spare = scratch.area<std::byte>(kSpare);
+  auto* listed = scratch.area<int64_t>(kShortlist);
+  const std::span keys(
+      scratch.area<Key>(kKeys),
+      shortlist(type, line, length, std::ssize(positions), descending, listed, spare));
+  copy_picked(type, line, {listed, keys.size()}, spare);
+  make_keys(type, spare, keys, descending);
+  rank_least(keys, positions, spare);
+  for (int64_t& position : positions) position = listed[position];
+}
+
+// With no `pick`, it picks the least keys in order.
+Work pick_from_lines(const Operand& self, uint32_t axes, bool descending, Picked out,
+                     Pick pick = {}) {
   const aclDataType type = ordered_type(self.dtype);
   const Rows lines = Rows::along(self, axes, type);
   // Broadcasting can make a line far longer than any argument's memory.
@@ -45,24 +62,33 @@ Work pick_from_lines(const Operand& self, uint32_t axes, bool descending, Picked
     indices = Rows::along(*out.indices, out.columns, ACL_INT64);
   }
   const int64_t picks = (values ? values : indices)->columns().count();
+  const bool shortlists = !pick && shortlist_pays(lines.columns().count(), picks);
+  if (!pick) pick = rank_least;
+  const double nanoseconds_per_element = shortlists ? 1 : 8;
   return Tiling(lines, Tiling::Cut::kWholeRows)
-      .costing(kNanosecondsPerElement)
-      .map_tiles(kAreas, [=, pick = std::move(pick)](const TileScratch& scratch, const Tile& tile) {
-        const auto* given = lines.read<std::byte>(scratch, tile, kValues);
-        const std::span keys(scratch.area<Key>(kKeys), tile.columns);
-        auto* all_positions = scratch.area<int64_t>(kPositions);
-        auto* results = scratch.area<std::byte>(kResults);
-        for (int64_t row = 0; row < tile.rows; ++row) {
-          const std::byte* line = given + row * tile.columns * bytes_of(type);
-          const std::span positions(all_positions + row * picks, picks);
-          make_keys(type, line, keys, descending);
-          pick(keys, positions, scratch.area<std::byte>(kSpare));
-          if (values) copy_picked(type, line, positions, results + row * picks * bytes_of(type));
-        }
-        const Tile written{tile.row, tile.rows, 0, picks};
-        if (values) values->write(scratch, written, results);
-        if (indices) indices->write(scratch, written, all_positions);
-      });
+      .costing(nanoseconds_per_element)
+      .map_tiles(shortlists ? kPickAreas : kShortlist,
+                 [=, pick = std::move(pick)](const TileScratch& scratch, const Tile& tile) {
+                   const auto* given = lines.read<std::byte>(scratch, tile, kValues);
+                   const std::span keys(scratch.area<Key>(kKeys), tile.columns);
+                   auto* all_positions = scratch.area<int64_t>(kPositions);
+                   auto* results = scratch.area<std::byte>(kResults);
+                   for (int64_t row = 0; row < tile.rows; ++row) {
+                     const std::byte* line = given + row * tile.columns * bytes_of(type);
+                     const std::span positions(all_positions + row * picks, picks);
+                     if (shortlists) {
+                       rank_shortlisted(scratch, type, line, tile.columns, descending, positions);
+                     } else {
+                       make_keys(type, line, keys, descending);
+                       pick(keys, positions, scratch.area<std::byte>(kSpare));
+                     }
+                     if (values)
+                       copy_picked(type, line, positions, results + row * picks * bytes_of(type));
+                   }
+                   const Tile written{tile.row, tile.rows, 0, picks};
+                   if (values) values->write(scratch, written, results);
+                   if (indices) indices->write(scratch, written, all_positions);
+                 });
 }
 
 // For one pick from each line. The caller may want no `indices`.
@@ -110,13 +136,12 @@ Work plan_sort(const Operand& self, bool /*stable*/, int64_t dim, bool descendin
                Output values_out, Output indices_out) {
   const uint32_t axes = 1U << axis_of("dim", dim, self);
   const Picked out{&values_out.like(self), &indices_out.like(self, ACL_INT64), axes};
-  return pick_from_lines(self, axes, descending, out, rank_least);
+  return pick_from_lines(self, axes, descending, out);
 }
 
 Work plan_argsort(const Operand& self, int64_t dim, bool descending, Output out) {
   const uint32_t axes = 1U << axis_of("dim", dim, self);
-  return pick_from_lines(self, axes, descending, {nullptr, &out.like(self, ACL_INT64), axes},
-                         rank_least);
+  return pick_from_lines(self, axes, descending, {nullptr, &out.like(self, ACL_INT64), axes});
 }
 
 // The sorted order is also one of those that `sorted = false` allows.
@@ -129,7 +154,7 @@ Work plan_topk(const Operand& self, int64_t k, int64_t dim, bool largest, bool /
   const char* reason = "that of self, with k on the axis dim";
   const Picked out{&values_out.with_shape(top.shape(), self.dtype, reason),
                    &indices_out.with_shape(top.shape(), ACL_INT64, reason), 1U << axis};
-  return pick_from_lines(self, 1U << axis, largest, out, rank_least);
+  return pick_from_lines(self, 1U << axis, largest, out);
 }
 
 Work plan_topk_v2(const Operand& self, int64_t k, int64_t dim, bool largest, bool sorted,

@@ -12,6 +12,7 @@ namespace foothill {
 namespace {
 
 constexpr size_t kMostInserted = 16;
+constexpr size_t kMostCountedKeys = 128;
 constexpr size_t kShortestRadixSort = 128;
 constexpr int kWidestDigit = 11;
 // Selecting is faster than sorting if at most one key in so many is wanted.
@@ -53,6 +54,37 @@ void insert_least(std::span<const Key> keys, std::span<int64_t> positions) {
     least[place] = keys[i];
     positions[place] = static_cast<int64_t>(i);
   }
+}
+
+// A key's place is the number of keys below it, and of equal ones before it. Counting takes no
+// branch, and goes in vectors. Returns false unless the keys differ only in their high halves, as
+// those of floats do.
+bool place_by_counting(std::span<const Key> keys, std::span<int64_t> positions) {
+  constexpr size_t kGroup = 4;
+  std::array<int32_t, kMostCountedKeys + kGroup> halves;
+  Key differences = 0;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    halves[i] = static_cast<int32_t>(keys[i] >> 32) ^ INT32_MIN;
+    differences |= keys[i] ^ keys[0];
+  }
+  if (static_cast<uint32_t>(differences) != 0) return false;
+  std::fill_n(&halves[keys.size()], kGroup, INT32_MAX);
+  const size_t padded = round_up(keys.size(), kGroup);
+  std::array<int32_t, kMostCountedKeys> below;
+  for (size_t first = 0; first < padded; first += kGroup) {
+    std::array<int32_t, kGroup> counts{};
+    for (size_t other = 0; other < padded; ++other) {
+      for (size_t i = 0; i < kGroup; ++i) counts[i] += halves[other] < halves[first + i] ? 1 : 0;
+    }
+    std::ranges::copy(counts, &below[first]);
+  }
+  std::array<uint8_t, kMostCountedKeys> ties{};
+  std::array<uint8_t, kMostCountedKeys> order;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    order[below[i] + ties[below[i]]++] = static_cast<uint8_t>(i);
+  }
+  std::copy_n(order.begin(), positions.size(), positions.begin());
+  return true;
 }
 
 // Keeps the keys that may be among the least, and halves them whenever they are twice too many.
@@ -129,6 +161,8 @@ void sort_all(std::span<const Key> keys, std::span<int64_t> positions, void* spa
 
 void rank_least(std::span<const Key> keys, std::span<int64_t> positions, void* spare) {
   if (positions.empty()) return;
+  const size_t most_counted = std::min(kMostCountedKeys, kKeysPerSelected * positions.size());
+  if (keys.size() <= most_counted && place_by_counting(keys, positions)) return;
   if (positions.size() <= kMostInserted) return insert_least(keys, positions);
   const bool wants_few = positions.size() <= keys.size() / kKeysPerSelected;
   (wants_few ? select_least : sort_all)(keys, positions, spare);

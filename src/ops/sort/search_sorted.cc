@@ -1,5 +1,6 @@
 // Binary search. The sequences are first turned into keys, in the order that the sorter gives.
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "loops/elementwise/copy.h"
@@ -55,6 +56,31 @@ Work write_keys(const Operand& sequence, const Operand* sorter, const Operand& k
   });
 }
 
+// The number of keys in `line` that `goes_before` each of kCount others. The searches take no
+// branch and move in step, so their loads overlap.
+template <int64_t kCount, class Before>
+void search_in_step(std::span<const Key> line, const Key* wanted, int64_t* found,
+                    Before goes_before) {
+  std::array<int64_t, kCount> places{};
+  for (int64_t left = std::ssize(line); left > 0; left /= 2) {
+    for (int64_t i = 0; i < kCount; ++i) {
+      places[i] += (left - left / 2) & -int64_t{goes_before(line[places[i] + left / 2], wanted[i])};
+    }
+  }
+  std::ranges::copy(places, found);
+}
+
+template <class Before>
+void search_line(std::span<const Key> line, std::span<const Key> wanted, int64_t* found,
+                 Before goes_before) {
+  constexpr size_t kTogether = 8;
+  size_t i = 0;
+  for (; i + kTogether <= wanted.size(); i += kTogether) {
+    search_in_step<kTogether>(line, &wanted[i], found + i, goes_before);
+  }
+  for (; i < wanted.size(); ++i) search_in_step<1>(line, &wanted[i], found + i, goes_before);
+}
+
 Work search(const Operand& keys, const Operand& self, bool right, const Operand& out) {
   constexpr double kNanosecondsPerElement = 20;
   const aclDataType type = ordered_type(self.dtype);
@@ -71,11 +97,10 @@ Work search(const Operand& keys, const Operand& self, bool right, const Operand&
     auto* found = scratch.area<int64_t>(2);
     for (int64_t row = 0; row < tile.rows; ++row) {
       const std::span line(all_keys + (tile.row + row) * length, length);
-      for (int64_t i = row * tile.columns; i < (row + 1) * tile.columns; ++i) {
-        const auto place = right ? std::ranges::upper_bound(line, wanted[i])
-                                 : std::ranges::lower_bound(line, wanted[i]);
-        found[i] = place - line.begin();
-      }
+      const int64_t first = row * tile.columns;
+      const std::span own = wanted.subspan(first, tile.columns);
+      right ? search_line(line, own, found + first, std::less_equal())
+            : search_line(line, own, found + first, std::less());
     }
     places.write(scratch, tile, found);
   });

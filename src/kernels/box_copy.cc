@@ -1,0 +1,119 @@
+#include "kernels/box_copy.h"
+
+#include <bit>
+
+#include "kernels/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/box_copy.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/byte_runs-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+namespace {
+
+// The arguments are copies, so that a store cannot seem to change them.
+template <class CopyRun>
+HWY_INLINE void for_each_run(std::byte* to, const std::byte* from, const Box box,
+                             const CopyRun copy) {
+  for (int64_t plane = 0; plane < box[2].length; ++plane) {
+    for (int64_t row = 0; row < box[1].length; ++row) {
+      copy(to + plane * box[2].to_stride + row * box[1].to_stride,
+           from + plane * box[2].from_stride + row * box[1].from_stride);
+    }
+  }
+}
+
+HWY_NOINLINE void copy_runs(std::byte* to, const std::byte* from, const Box& box, int64_t bytes) {
+  with_run_copier(bytes, [&](auto copy) HWY_ATTR { for_each_run(to, from, box, copy); });
+}
+
+// For a source that steps backwards, or not at all. A run fills a vector of D, and its last vector
+// overlaps the one before.
+template <class D>
+struct ShuffledRun {
+  static constexpr int64_t kBytes = sizeof(hn::TFromD<D>);
+  static constexpr int64_t kVector = hn::MaxLanes(D()) * kBytes;
+
+  BoxAxis axis;
+
+  HWY_INLINE void operator()(std::byte* to, const std::byte* from) const {
+    const int64_t last = axis.length * kBytes - kVector;
+    if (axis.from_stride == 0) {
+      const auto value = hn::Set(D(), load_unaligned<hn::TFromD<D>>(from));
+      for (int64_t at = 0; at < last; at += kVector) store(value, to + at);
+      return store(value, to + last);
+    }
+    for (int64_t at = 0; at < last; at += kVector) store(reversed(from - at), to + at);
+    store(reversed(from - last), to + last);
+  }
+
+  // The elements from `first` downwards.
+  static HWY_INLINE hn::Vec<D> reversed(const std::byte* first) {
+    const auto given = load(D(), first + kBytes - kVector);
+    if constexpr (kVector == kBytes) {
+      return given;
+    } else if constexpr (kBytes == 1) {
+      const hn::Repartition<uint16_t, D> pairs;
+      const auto turned = hn::Reverse(pairs, hn::BitCast(pairs, given));
+      return hn::BitCast(D(), hn::Or(hn::ShiftLeft<8>(turned), hn::ShiftRight<8>(turned)));
+    } else {
+      return hn::Reverse(D(), given);
+    }
+  }
+};
+
+template <int64_t kBytes>
+struct StridedRun {
+  BoxAxis axis;
+
+  HWY_INLINE void operator()(std::byte* to, const std::byte* from) const {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < axis.length; ++i) {
+      std::memcpy(to + i * axis.to_stride, from + i * axis.from_stride, kBytes);
+    }
+  }
+};
+
+template <int64_t kBytes>
+void copy_box(std::byte* to, const std::byte* from, const Box& box) {
+  const BoxAxis inner = box[0];
+  const int64_t bytes = inner.length * kBytes;
+  if (inner.to_stride == kBytes && inner.from_stride == kBytes) {
+    return copy_runs(to, from, box, bytes);
+  }
+  if constexpr (kBytes <= 8) {
+    using T = hwy::UnsignedFromSize<kBytes>;
+    if (inner.to_stride == kBytes && (inner.from_stride == 0 || inner.from_stride == -kBytes)) {
+      if (bytes >= kWidestMove) {
+        return for_each_run(to, from, box, ShuffledRun<hn::ScalableTag<T>>{inner});
+      }
+      if (bytes >= 16) {
+        return for_each_run(to, from, box, ShuffledRun<hn::CappedTag<T, 16 / kBytes>>{inner});
+      }
+    }
+  }
+  constexpr int64_t kShortLoop = 8;
+  const bool swaps = inner.length < kShortLoop && box[1].length > inner.length;
+  const Box order = swaps ? Box{box[1], box[0], box[2]} : box;
+  for_each_run(to, from, order, StridedRun<kBytes>{order[0]});
+}
+
+CopyBox box_kernel_for(int bytes) {
+  constexpr CopyBox kBySize[] = {copy_box<1>, copy_box<2>, copy_box<4>, copy_box<8>, copy_box<16>};
+  return kBySize[std::countr_zero(static_cast<unsigned>(bytes))];
+}
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace foothill {
+
+CopyBox copy_box_kernel(int bytes) { return FOOTHILL_DISPATCH(box_kernel_for)(bytes); }
+
+}  // namespace foothill
+#endif

@@ -1,0 +1,164 @@
+#include "ops/shape/pieces.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "base/arithmetic.h"
+#include "base/machine.h"
+#include "base/parallel.h"
+#include "loops/elementwise/copy.h"
+#include "loops/elementwise/fill.h"
+#include "loops/scalars.h"
+#include "opbase/steps.h"
+#include "runtime/task.h"
+
+namespace foothill {
+namespace {
+
+constexpr int kConstant = std::numeric_limits<int>::max();
+
+// A part of all the pieces fits the second cache, unless that would leave little of each.
+constexpr int64_t kPartBytes = 96 << 10;
+constexpr int64_t kPartBytesOfAPiece = 16 << 10;
+constexpr int64_t kShortestStreamedRun = 1 << 10;
+
+constexpr double kNanosecondsPerCopiedByte = 0.04;
+constexpr double kNanosecondsPerRun = 1;
+
+}  // namespace
+
+Pieces::Pieces(const Operand& out, size_t count)
+    : to_slot_(out.slot),
+      bytes_(bytes_of(out.dtype)),
+      streams_(exceeds_cache(2.0 * static_cast<double>(out.count()) * bytes_)) {
+  pieces_.reserve(count);
+}
+
+// Its axes follow the output's memory, and are merged where both views allow it.
+Pieces::Piece Pieces::piece_of(const View& from, int from_slot, const View& to) const {
+  Piece piece{from_slot, 0, to.count(), from.offset * bytes_, to.offset * bytes_, {}, {}};
+  auto& axes = piece.axes;
+  int rank = 0;
+  for (int axis = to.rank - 1; axis >= 0; --axis) {
+    if (to.dims[axis] == 1) continue;
+    axes[rank] = {to.dims[axis], to.strides[axis] * bytes_, from.strides[axis] * bytes_};
+    for (int i = rank++; i > 0 && std::abs(axes[i].to_stride) < std::abs(axes[i - 1].to_stride);
+         --i) {
+      std::swap(axes[i], axes[i - 1]);
+    }
+  }
+  for (int i = 1; i < rank; ++i) {
+    const BoxAxis next = std::exchange(axes[i], {});
+    BoxAxis& last = axes[piece.rank];
+    if (next.to_stride == last.to_stride * last.length &&
+        next.from_stride == last.from_stride * last.length) {
+      last.length *= next.length;
+    } else {
+      axes[++piece.rank] = next;
+    }
+  }
+  ++piece.rank;
+  return piece;
+}
+
+// The kernel neither transposes nor writes past the cache.
+bool Pieces::suits_kernel(const Piece& piece) const {
+  const BoxAxis& inner = piece.axes[0];
+  if (streams_ && inner.to_stride == bytes_ && inner.from_stride >= 0 &&
+      inner.length * bytes_ >= kShortestStreamedRun) {
+    return false;
+  }
+  return std::none_of(&inner + 1, &inner + piece.rank, [&](const BoxAxis& outer) {
+    return outer.from_stride != 0 && std::abs(outer.from_stride) < std::abs(inner.from_stride);
+  });
+}
+
+void Pieces::copy(const Operand& from, const Operand& to) {
+  if (from.dtype == to.dtype && bits_of(to.dtype) >= 8) {
+    if (to.count() == 0) return;
+    const Piece piece = piece_of(from, from.slot, to);
+    if (suits_kernel(piece)) return pieces_.push_back(piece);
+  }
+  others_.push_back(plan_copy(from, to));
+}
+
+void Pieces::fill(const Operand& to, const Scalar& value) {
+  if (to.count() == 0) return;
+  Piece piece = piece_of(View(), kConstant, to);
+  if (!suits_kernel(piece)) return others_.push_back(fill_with(to, value));
+  piece.constant = converted(value, to.dtype).bytes;
+  pieces_.push_back(piece);
+}
+
+// A part is cut between whole planes or runs, if those are small beside it. It is then a few boxes.
+void Pieces::copy_part(const Piece& piece, CopyBox kernel, std::byte* to, const std::byte* from,
+                       int64_t part, int64_t parts) {
+  const auto& axes = piece.axes;
+  if (parts == 1 && piece.rank <= 3) return kernel(to, from, {axes[0], axes[1], axes[2]});
+  const std::array<int64_t, 3> sizes{1, axes[0].length, axes[0].length * axes[1].length};
+  const int64_t share = piece.count / parts;
+  const int64_t unit = sizes[2] <= share / 2 ? sizes[2] : sizes[1] <= share / 2 ? sizes[1] : 1;
+  const int64_t units = piece.count / unit;
+  const auto start_of = [&](int64_t i) {
+    return static_cast<int64_t>(static_cast<__uint128_t>(units) * i / parts) * unit;
+  };
+  for (int64_t at = start_of(part), end = start_of(part + 1); at < end;) {
+    std::array<int64_t, kMaxRank> place{};
+    int64_t to_offset = 0;
+    int64_t from_offset = 0;
+    for (int64_t axis = 0, rest = at; rest > 0; rest /= axes[axis++].length) {
+      place[axis] = rest % axes[axis].length;
+      to_offset += place[axis] * axes[axis].to_stride;
+      from_offset += place[axis] * axes[axis].from_stride;
+    }
+    Box box;
+    int top = 0;
+    for (; top < 2 && place[top] == 0 && end - at >= sizes[top + 1]; ++top) box[top] = axes[top];
+    box[top] = axes[top];
+    box[top].length = std::min(axes[top].length - place[top], (end - at) / sizes[top]);
+    kernel(to + to_offset, from + from_offset, box);
+    at += box[top].length * sizes[top];
+  }
+}
+
+Work Pieces::finish() {
+  if (pieces_.empty()) return in_turn(std::move(others_));
+  int64_t bytes = 0;
+  double nanoseconds = 0;
+  for (const Piece& piece : pieces_) {
+    bytes += piece.count * bytes_;
+    const int64_t runs =
+        piece.count / (piece.axes[0].to_stride == bytes_ ? piece.axes[0].length : 1);
+    nanoseconds += static_cast<double>(runs) * kNanosecondsPerRun;
+  }
+  nanoseconds += static_cast<double>(bytes) * kNanosecondsPerCopiedByte;
+  const int64_t least_parts =
+      ceil_div(bytes, std::max(kPartBytes, std::ssize(pieces_) * kPartBytesOfAPiece));
+  auto run = [=, pieces = std::move(pieces_), to_slot = to_slot_,
+              kernel = copy_box_kernel(bytes_)](const Task& task) {
+    const int64_t parts = bytes > kPartBytes ? round_up<int64_t>(least_parts, thread_count()) : 1;
+    parallel_for(parts, nanoseconds, [&](int64_t begin, int64_t end) {
+      for (int64_t part = begin; part < end; ++part) {
+        for (const Piece& piece : pieces) {
+          const std::byte* from =
+              piece.from_slot == kConstant ? piece.constant.data() : task.data(piece.from_slot);
+          copy_part(piece, kernel, task.data(to_slot) + piece.to_offset, from + piece.from_offset,
+                    part, parts);
+        }
+      }
+    });
+  };
+  Work work{.nanoseconds = nanoseconds, .run = std::move(run)};
+  if (others_.empty()) return work;
+  others_.push_back(std::move(work));
+  return in_turn(std::move(others_));
+}
+
+Work copy_of_view(const Operand& view, const Operand& out) {
+  Pieces pieces(out, 1);
+  pieces.copy(view, out);
+  return pieces.finish();
+}
+
+}  // namespace foothill

@@ -1,0 +1,54 @@
+// An output that is put together from pieces, each of which is a copy of a view or a constant.
+//
+// Pieces that lie side by side share lines of the cache, as a padded image and its border do. So
+// the threads take the same fraction of every piece in turn, and the output is passed over once.
+#pragma once
+
+#include <vector>
+
+#include "kernels/box_copy.h"
+#include "opbase/values.h"
+#include "runtime/plan.h"
+
+namespace foothill {
+
+class Pieces {
+ public:
+  // `out` is the whole output, and `count` is about how many pieces there will be.
+  Pieces(const Operand& out, size_t count);
+
+  // As plan_copy and fill_with. Each `to` is a part of the output that no other piece has.
+  void copy(const Operand& from, const Operand& to);
+  void fill(const Operand& to, const Scalar& value);
+
+  // The object is spent.
+  Work finish();
+
+ private:
+  struct Piece {
+    int from_slot;  // Or kConstant.
+    int rank;
+    int64_t count;
+    // These count bytes.
+    int64_t from_offset;
+    int64_t to_offset;
+    std::array<BoxAxis, kMaxRank> axes;  // The innermost first.
+    decltype(Scalar::bytes) constant;
+  };
+
+  Piece piece_of(const View& from, int from_slot, const View& to) const;
+  bool suits_kernel(const Piece& piece) const;
+  static void copy_part(const Piece& piece, CopyBox kernel, std::byte* to, const std::byte* from,
+                        int64_t part, int64_t parts);
+
+  int to_slot_;
+  int bytes_;
+  bool streams_;
+  std::vector<Piece> pieces_;
+  std::vector<Work> others_;  // For what the element-wise loop does better.
+};
+
+// One piece. As `view` is not the plan's own, it never counts as lying exactly on the output.
+Work copy_of_view(const Operand& view, const Operand& out);
+
+}  // namespace foothill

@@ -1,0 +1,81 @@
+"""Copies and indexing at sizes that reach their vector loops, and that threads share."""
+
+import numpy as np
+import pytest
+import torch
+
+from support.samples import Out, result_of
+from support.tensors import array, equal, tensor
+
+SIZES = ["UINT8", "FLOAT16", "FLOAT", "INT64", "COMPLEX128"]
+
+
+def numbers(*shape, below=100):
+    """Every type holds them exactly."""
+    return np.random.default_rng(shape).integers(below, size=shape)
+
+
+@pytest.mark.parametrize("dtype", SIZES)
+@pytest.mark.parametrize("width", [2, 3, 7, 17, 37, 301])
+def test_runs_of_every_length(device, dtype, width):
+    def check(name, expected, *arguments):
+        equal(
+            result_of(device, name, *arguments, Out(expected.shape), dtype=dtype).read(), expected
+        )
+
+    x = numbers(3, 5, width)
+    check("Flip", x[:, ::-1, ::-1], x, (1, 2))
+    check("Cat", np.concatenate([x, x[..., 1:]], 2), [x, x[..., 1:]], 2)
+    check("RepeatInterleaveIntWithDim", x.repeat(width, 2), x, width, 2, width**2)
+    check("Embedding", x[0][[4, 0, 4]], x[0], tensor([4, 0, 4], "INT64"))
+
+
+@pytest.mark.parametrize("shape", [(50_021,), (3, 20_011), (1201, 53), (2, 3, 47, 5, 61)])
+def test_outputs_that_are_cut_into_parts(planner, shape):
+    def check(name, expected, *arguments):
+        equal(result_of(planner, name, *arguments, Out(expected.shape)).read(), expected)
+
+    x, axes = numbers(*shape, below=2**24), tuple(range(len(shape)))
+    check("Flip", np.flip(x, axes[::2]), x, axes[::2])
+    check("Roll", np.roll(x, 1, axes), x, (1,) * len(shape), axes)
+    check("Stack", np.stack([x, -x], -1), [x, -x], -1)
+    check("ConstantPadNd", np.pad(x, (1, 2), constant_values=7), x, (1, 2) * len(shape), 7)
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16", "FLOAT16", "INT32"])
+@pytest.mark.parametrize(("rows", "picks", "width"), [(50, 1501, 75), (900, 301, 203)])
+def test_rows_that_collide(device, dtype, rows, picks, width):
+    """Threads share the table's rows. The sums are exact in float32, and are rounded once."""
+    table, source = numbers(rows, width), numbers(picks, width)
+    index = numbers(picks, below=rows)
+    sums, copies = table.copy(), table.copy()
+    np.add.at(sums, index, source)
+    for row, line in zip(index, source, strict=True):
+        copies[row] = line
+    given = [table, 0, tensor(index, "INT64"), source]
+    out = result_of(device, "IndexAdd", *given, 1, Out(table.shape), dtype=dtype)
+    equal(out.read(), array(sums, dtype))
+    equal(result_of(device, "InplaceIndexCopy", *given, dtype=dtype).read(), copies)
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
+@pytest.mark.parametrize("index_type", ["INT64", "INT32"])
+@pytest.mark.parametrize(("dim", "shape"), [(1, (70, 301)), (0, (301, 70)), (1, (3001, 7))])
+def test_single_elements(planner, dtype, index_type, dim, shape):
+    table, index = numbers(*shape), numbers(*shape, below=shape[dim])
+    given = [table, dim, tensor(index, index_type)]
+    out = result_of(planner, "Gather", *given, Out(shape), dtype=dtype)
+    equal(out.read(), np.take_along_axis(table, index, dim))
+    terms = torch.from_numpy(table)
+    out = result_of(planner, "ScatterAdd", *given, table, Out(shape), dtype=dtype)
+    equal(out.read(), array(terms.scatter_add(dim, torch.from_numpy(index), terms), dtype))
+
+
+@pytest.mark.parametrize("share", [0.01, 0.9])
+def test_long_masks(device, share):
+    shape = (3, 101, 131)
+    mask = np.random.default_rng(0).random(shape) < share
+    x, flags = numbers(*shape, below=2**24), tensor(mask * 129, "UINT8")
+    equal(result_of(device, "MaskedSelect", x, flags, Out((x.size,))).read(), x[mask])
+    out = result_of(device, "Nonzero", tensor(mask, "BOOL"), Out((x.size, 3), "INT64"))
+    equal(out.read(), np.argwhere(mask))

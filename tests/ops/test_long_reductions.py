@@ -1,0 +1,98 @@
+"""Reductions and sorts of lines that fill vectors, with ragged ends, on each instruction set."""
+
+import numpy as np
+import pytest
+import torch
+
+from support.bounds import assert_within, exact
+from support.samples import Out, result_of
+from support.tensors import FLOATS, array, assert_identical, equal, tensor
+
+# Lines of less than any vector, of half a vector and of several, and tiles of the largest kind.
+SHAPES = [(3, 2), (7, 13), (37, 301), (259, 2051)]
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_sums_and_norms(devices, dtype):
+    for shape in SHAPES:
+        x = tensor(np.random.default_rng(0).normal(size=shape), dtype)
+        values = exact(x)
+        for dim in (0, 1):
+            error = 2.0**-53 * shape[dim]
+            total, size = values.sum(dim), values.abs().sum(dim)
+            length = values.square().sum(dim).sqrt()
+            for device in devices:
+                out = result_of(
+                    device, "ReduceSum", x, (dim,), False, dtype, Out(total.shape, dtype)
+                )
+                assert_within(out, total, error * size)
+                for p, norm in [(1.0, size), (2.0, length)]:
+                    out = result_of(device, "Norm", x, p, (dim,), False, Out(norm.shape, dtype))
+                    assert_within(out, norm, 2 * error * norm)
+
+
+def with_ties(shape, dtype):
+    """Floats have lines whose greatest or least is a zero of either sign, an infinity or NaN."""
+    rng = np.random.default_rng(0)
+    if dtype not in (*FLOATS, "DOUBLE"):
+        info = np.iinfo(array(0, dtype).dtype)
+        few = rng.integers(info.min, info.max, 40, info.dtype, endpoint=True)
+        return rng.choice(np.append(few, np.array([info.min, info.max], info.dtype)), shape)
+    x = rng.integers(-20, 20, shape).astype(float)
+    specials = [np.nan, -np.nan, np.inf, -np.inf]
+    x.flat[rng.integers(x.size, size=min(shape))] = rng.choice(specials, min(shape))
+    for line, sign in [(x[0], 1), (x[1], -1), (x[:, 0], 1), (x[:, 1], -1)]:
+        line[:] = sign * rng.choice([0.0, -0.0, 1.0], line.size)
+    return array(x, dtype)
+
+
+@pytest.mark.parametrize("dtype", [*FLOATS, "DOUBLE", "INT8", "INT16", "INT32", "INT64"])
+def test_extremes_and_their_positions(devices, dtype):
+    for shape in SHAPES if dtype in ("FLOAT", "BF16") else SHAPES[:-1]:
+        given = with_ties(shape, dtype)
+        x, values = tensor(given, dtype), given if "INT" in dtype else given.astype(float)
+        for dim in (0, 1):
+            outs = Out((shape[1 - dim],), dtype), Out((shape[1 - dim],), "INT64")
+            for word, find in [("Max", np.argmax), ("Min", np.argmin)]:
+                places = find(values, dim)
+                expected = np.take_along_axis(given, np.expand_dims(places, dim), dim).squeeze(dim)
+                for device in devices:
+                    best, positions = result_of(device, f"{word}Dim", x, dim, False, *outs)
+                    equal(positions.read(), places)
+                    assert_identical(best.read(), expected)
+                    best = result_of(device, f"A{word.lower()}", x, (dim,), False, outs[0])
+                    equal(best.read(), expected)
+
+
+@pytest.mark.parametrize("dtype", ["UINT16", "UINT32", "UINT64"])
+def test_extremes_of_unsigned_integers(device, dtype):
+    x = with_ties((37, 21), dtype)
+    outs = [Out((37,), dtype)] * 2
+    least, greatest = result_of(device, "AminmaxDim", tensor(x, dtype), 1, False, *outs)
+    equal(least.read(), x.min(1))
+    equal(greatest.read(), x.max(1))
+
+
+@pytest.mark.parametrize("dtype", [*FLOATS, "DOUBLE"])
+def test_infinite_norms(device, dtype):
+    x = tensor(with_ties((37, 301), dtype), dtype)
+    for dim in (0, 1):
+        for p in (np.inf, -np.inf):
+            expected = torch.linalg.vector_norm(exact(x), p, dim)
+            out = result_of(device, "Norm", x, p, (dim,), False, Out(expected.shape, dtype))
+            equal(out.read(), expected)
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16", "DOUBLE", "INT64"])
+@pytest.mark.parametrize(("length", "k"), [(7, 7), (61, 5), (127, 127), (203, 3), (3001, 50)])
+def test_the_top_of_a_line(device, dtype, length, k):
+    given = with_ties((9, length), dtype)
+    if dtype != "INT64":
+        given[2], given[3, 2:] = array(np.random.default_rng(0).normal(size=length), dtype), np.nan
+    values = torch.from_numpy(given if dtype == "INT64" else given.astype(float))
+    for largest in (True, False):
+        expected = values.sort(stable=True, descending=largest)
+        outs = Out((9, k), dtype), Out((9, k), "INT64")
+        top, positions = result_of(device, "Topk", tensor(given, dtype), k, 1, largest, True, *outs)
+        equal(positions.read(), expected.indices[:, :k])
+        equal(top.read(), expected.values[:, :k])
