@@ -8,7 +8,7 @@ BUILD_PACKAGES=(g++ cmake ninja-build python3 python3-dev libhwy-dev libfmt-dev 
 PACKAGING_PACKAGES=(dpkg-dev file python3-venv)
 # With ccache, the test of pip's build finds the objects that the SDK's build has made.
 # shellcheck disable=SC2034
-TEST_PACKAGES=(libgtest-dev doctest-dev catch2 ccache gdb git qemu-user libdnnl-dev
+TEST_PACKAGES=(libgtest-dev doctest-dev catch2 ccache gdb git qemu-user
   "${PACKAGING_PACKAGES[@]}")
 # shellcheck disable=SC2034
 LINT_PACKAGES=(clang-14 clang-22 clang-format-14 clang-tidy-22 libomp-14-dev shellcheck)

@@ -1,11 +1,11 @@
-// exit() tears down OpenMP's runtime and oneDNN while a stream's worker may still be inside them.
+// exit() tears down OpenMP's runtime while a stream's worker may still be inside it.
 #pragma once
 
 #include "base/export.h"
 
 namespace foothill {
 
-enum class HeldLibrary { kThreads, kOpenMp, kOneDnn, kCount };
+enum class HeldLibrary { kThreads, kOpenMp, kCount };
 
 // While one is granted, exit() waits for it. Once exit() has begun none is granted, and the caller
 // must do its work without the library.

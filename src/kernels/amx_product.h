@@ -32,7 +32,9 @@ class AmxProduct {
                           .sums = job.sums + row * job.sums_pitch + column,
                           .sums_pitch = job.sums_pitch,
                           .addend_pitch = job.addend_pitch};
-        if (job.addend != nullptr) block.addend = job.addend + row * job.addend_pitch + column;
+        if (job.addend != nullptr) {
+          block.addend = job.addend + row * job.addend_pitch + (column & job.addend_mask);
+        }
         (block.columns % kSide == 0 ? multiply_whole : multiply_ragged)(block, prefetcher);
       }
     }
@@ -77,6 +79,17 @@ class AmxProduct {
                                 block.sums_pitch * kPackedWordBytes);
   }
 
+  // Loads and stores of tiles are slow if they miss the first cache.
+  static void prefetch_next_sums(const TileProduct& block, int64_t step) {
+    constexpr int64_t kRowsAtOnce = 4;
+    const int64_t end = std::min((step + 1) * kRowsAtOnce, block.rows);
+    for (int64_t row = step * kRowsAtOnce; row < end; ++row) {
+      const auto start = reinterpret_cast<uintptr_t>(block.sums + row * block.sums_pitch);
+      __builtin_prefetch(reinterpret_cast<const void*>(start + 2 * kRowBytes));
+      __builtin_prefetch(reinterpret_cast<const void*>(start + 3 * kRowBytes));
+    }
+  }
+
   template <bool kIsTall, bool kIsWide>
   static void multiply_block(const TileProduct& block, Prefetcher& prefetcher) {
     constexpr int64_t kPanelPitch = kIsWide ? 2 * kRowBytes : kRowBytes;
@@ -87,7 +100,7 @@ class AmxProduct {
     const std::byte* left = block.left;
     const std::byte* panel = block.right;
     const int64_t pitch = block.left_pitch;
-    for (int64_t steps = ceil_div(block.depth, kDepthStep); steps > 0; --steps) {
+    for (int64_t step = 0, steps = ceil_div(block.depth, kDepthStep); step < steps; ++step) {
       Unit::template load<kNorth>(left, pitch);
       Unit::template load_once<kWest>(panel, kPanelPitch);
       Unit::template add_product<kNorthWest, kNorth, kWest>();
@@ -101,6 +114,7 @@ class AmxProduct {
         if (kIsWide) Unit::template add_product<kSouthEast, kSouth, kEast>();
       }
       prefetcher.step();
+      prefetch_next_sums(block, step);
       left += kRowBytes;
       panel += kSide * kPanelPitch;
     }

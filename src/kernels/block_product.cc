@@ -53,7 +53,8 @@ bool has_rows_of_floats(const InputMatrix& matrix) {
   return matrix.dtype == ACL_FLOAT && matrix.column_stride == 1;
 }
 
-Upcoming memory_of(const InputMatrix& matrix, int64_t rows, int64_t columns) {
+template <class Matrix>
+Upcoming memory_of(const Matrix& matrix, int64_t rows, int64_t columns) {
   const int64_t bytes = matrix.element_bytes();
   if (matrix.column_stride == 1) {
     return {matrix.data, matrix.row_stride * bytes, rows, columns * bytes};
@@ -74,6 +75,7 @@ Upcoming take_runs(Upcoming& from, int64_t most) {
 struct FloatRows {
   const float* data = nullptr;
   int64_t pitch = 0;
+  int64_t mask = kEveryColumn;
 };
 
 // `area` has room for packed rows of the part.
@@ -83,10 +85,22 @@ FloatRows bias_of(const MatrixProduct& part, std::byte* area) {
     return {reinterpret_cast<const float*>(bias.data), bias.row_stride};
   }
   const TileKernels& floats = float_tile_kernels();
-  const bool is_one_row = bias.row_stride == 0;
-  floats.pack_left(bias, is_one_row ? 1 : part.rows, part.columns, area);
-  return {reinterpret_cast<const float*>(area),
-          is_one_row ? 0 : floats.left_pitch(part.columns) / kPackedWordBytes};
+  const bool repeats = bias.column_stride == 0;
+  const int64_t rows = bias.row_stride == 0 ? 1 : part.rows;
+  const int64_t columns = repeats ? std::min(part.columns, kRepeatedColumns + 1) : part.columns;
+  const int64_t pitch = floats.left_pitch(columns) / kPackedWordBytes;
+  auto* const values = reinterpret_cast<float*>(area);
+  if (repeats) {
+    // The one column is packed as a row, and spread from the end so that none of it is lost.
+    floats.pack_left(bias.transposed(), 1, rows, area);
+    for (int64_t row = rows - 1; row >= 0; --row) {
+      const float value = values[row];
+      std::fill_n(values + row * pitch, columns, value);
+    }
+  } else {
+    floats.pack_left(bias, rows, columns, area);
+  }
+  return {values, rows == 1 ? 0 : pitch, repeats ? kRepeatedColumns : kEveryColumn};
 }
 
 class TiledProduct {
@@ -99,19 +113,13 @@ class TiledProduct {
                      product.out.column_stride == 1),
         holds_sums_(!sums_in_out_ && block_depth < product.depth),
         packs_left_(kernels.dtype != ACL_FLOAT || !has_rows_of_floats(product.left)),
-        // A transposed factor's strip must be high enough to use whole cache lines.
-        strip_rows_(product.left.column_stride == 1 ? kernels.tile_rows
-                                                    : round_up<int64_t>(48, kernels.tile_rows)),
         block_depth_(block_depth),
         block_columns_(equal_part(product.columns, most_columns, kernels.panel_columns)),
         sums_pitch_(pitch_of_sums(block_columns_)),
+        strip_rows_(usual_strip_rows()),
         block_rows_(holds_sums_ ? equal_part(product.rows, kMostHeldSums / sums_pitch_, strip_rows_)
                                 : product.rows),
-        areas_(scratch_areas<kAreas>(
-            {kernels.right_bytes(block_depth, block_columns_),
-             strip_rows_ * kernels.left_pitch(block_depth),
-             (holds_sums_ ? block_rows_ : strip_rows_) * sums_pitch_ * kPackedWordBytes,
-             strip_rows_ * sums_pitch_ * kPackedWordBytes})) {}
+        areas_(allot_areas()) {}
 
   FactorRanges run() {
     for (std::optional<Place> place = Place{}; place;) {
@@ -124,6 +132,7 @@ class TiledProduct {
 
  private:
   enum Area { kRight, kLeft, kSums, kBias, kAreas };
+  static constexpr int64_t kMostLeftOver = 3;
 
   // Where a block starts.
   struct Place {
@@ -131,6 +140,32 @@ class TiledProduct {
     int64_t column = 0;
     int64_t k = 0;
   };
+
+  // A strip is one tile high, unless that is too little work, or would use a part of each cache
+  // line.
+  int64_t usual_strip_rows() const {
+    constexpr int64_t kMostRows = 48;
+    constexpr int64_t kEnoughProducts = 128 << 10;
+    const int64_t wanted =
+        product_.left.column_stride != 1
+            ? kMostRows
+            : std::min(kEnoughProducts / (block_depth_ * block_columns_) + 1, kMostRows);
+    return round_up(wanted, kernels_.tile_rows);
+  }
+
+  // The last strip takes in a few rows that would be left over.
+  int64_t strip_rows(int64_t rest) const {
+    return rest <= strip_rows_ + kMostLeftOver ? rest : strip_rows_;
+  }
+
+  std::array<std::byte*, kAreas> allot_areas() const {
+    const int64_t rows = strip_rows_ + kMostLeftOver;
+    const int64_t sum_bytes = sums_pitch_ * kPackedWordBytes;
+    return scratch_areas<kAreas>({kernels_.right_bytes(block_depth_, block_columns_),
+                                  rows * kernels_.left_pitch(block_depth_),
+                                  (holds_sums_ ? block_rows_ : rows) * sum_bytes,
+                                  rows * sum_bytes});
+  }
 
   std::optional<Place> after(const Place& at) const {
     if (at.k + block_depth_ < product_.depth) return Place{at.row, at.column, at.k + block_depth_};
@@ -152,7 +187,7 @@ class TiledProduct {
   }
 
   Upcoming strip_memory(const MatrixProduct& block, int64_t row) const {
-    return memory_of(block.left.from(row, 0), std::min(strip_rows_, block.rows - row), block.depth);
+    return memory_of(block.left.from(row, 0), strip_rows(block.rows - row), block.depth);
   }
 
   void multiply_block(const Place& at, const std::optional<Place>& next) {
@@ -166,18 +201,30 @@ class TiledProduct {
       next_left = strip_memory(following, 0);
       next_right = memory_of(following.right, following.depth, following.columns);
     }
-    const int64_t share = ceil_div(next_right.runs, ceil_div(block.rows, strip_rows_));
-    for (int64_t row = 0; row < block.rows; row += strip_rows_) {
-      const int64_t end = std::min(row + strip_rows_, block.rows);
+    const int64_t share =
+        next ? ceil_div(next_right.runs, std::max<int64_t>(block.rows / strip_rows_, 1)) : 0;
+    const bool rounds = !sums_in_out_ && at.k + block.depth == product_.depth;
+    for (int64_t row = 0, end = 0; row < block.rows; row = end) {
+      end = row + strip_rows(block.rows - row);
+      const MatrixProduct strip = block.part(row, end - row, 0, block.columns);
+      float* const held =
+          reinterpret_cast<float*>(areas_[kSums]) + (holds_sums_ ? row * sums_pitch_ : 0);
+      const bool writes_rows = rounds && strip.out.column_stride == 1;
       multiply_strip(
-          block.part(row, end - row, 0, block.columns), at.k,
-          reinterpret_cast<float*>(areas_[kSums]) + (holds_sums_ ? row * sums_pitch_ : 0),
-          {end < block.rows ? strip_memory(block, end) : next_left, take_runs(next_right, share)});
+          strip, at.k, held,
+          {writes_rows ? memory_of(strip.out, strip.rows, strip.columns) : Upcoming{},
+           end < block.rows ? strip_memory(block, end) : next_left, take_runs(next_right, share)});
+      if (rounds) {
+        const FloatRows bias = bias_of(strip, areas_[kBias]);
+        write_rounded(
+            {strip.rows, strip.columns, held, sums_pitch_, bias.data, bias.pitch, bias.mask},
+            strip.out);
+      }
     }
   }
 
   void multiply_strip(const MatrixProduct& strip, int64_t k, float* held,
-                      const std::array<Upcoming, 2>& upcoming) {
+                      const UpcomingList& upcoming) {
     TileProduct job{.rows = strip.rows,
                     .columns = strip.columns,
                     .depth = strip.depth,
@@ -197,12 +244,8 @@ class TiledProduct {
                                             : FloatRows{};
     job.addend = addend.data;
     job.addend_pitch = addend.pitch;
+    job.addend_mask = addend.mask;
     kernels_.multiply(job);
-    if (!sums_in_out_ && k + strip.depth == product_.depth) {
-      const FloatRows bias = bias_of(strip, areas_[kBias]);
-      write_rounded({strip.rows, strip.columns, held, sums_pitch_, bias.data, bias.pitch},
-                    strip.out);
-    }
   }
 
   const MatrixProduct& product_;
@@ -210,10 +253,10 @@ class TiledProduct {
   bool sums_in_out_;
   bool holds_sums_;
   bool packs_left_;
-  int64_t strip_rows_;
   int64_t block_depth_;
   int64_t block_columns_;
   int64_t sums_pitch_;
+  int64_t strip_rows_;
   int64_t block_rows_;
   std::array<std::byte*, kAreas> areas_;
   FactorRanges ranges_;
@@ -285,7 +328,8 @@ void ProductMethod::multiply_few_rows(const MatrixProduct& part) const {
            sums, pitch});
     }
     const FloatRows bias = bias_of(block, bias_area);
-    write_rounded({block.rows, block.columns, sums, pitch, bias.data, bias.pitch}, block.out);
+    write_rounded({block.rows, block.columns, sums, pitch, bias.data, bias.pitch, bias.mask},
+                  block.out);
   }
 }
 

@@ -10,6 +10,19 @@
 
 namespace foothill {
 
+// c = a * panel, or c += a * panel. The panel is dense.
+template <class T>
+struct PanelProduct {
+  const T* a;
+  int64_t a_pitch;
+  int64_t rows;
+  int64_t depth;
+  const T* panel;
+  T* c;
+  int64_t c_pitch;
+  bool adds;
+};
+
 inline double plus_product(double sum, double a, double b) { return sum + a * b; }
 
 // It wraps, so the low bits are also those of a product in any narrower integer type.

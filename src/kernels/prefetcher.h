@@ -11,7 +11,7 @@
 
 namespace foothill {
 
-// Memory that will be read soon: `runs` stretches of `bytes`, which start `pitch` bytes apart.
+// Memory that will be used soon: `runs` stretches of `bytes`, which start `pitch` bytes apart.
 struct Upcoming {
   const std::byte* data = nullptr;
   int64_t pitch = 0;
@@ -19,18 +19,21 @@ struct Upcoming {
   int64_t bytes = 0;
 };
 
+using UpcomingList = std::array<Upcoming, 3>;
+
 class Prefetcher {
  public:
-  // Spreads the work over so many calls of `step`.
-  Prefetcher(const std::array<Upcoming, 2>& upcoming, int64_t steps) : upcoming_(upcoming) {
+  // Spreads the work over so many calls of `step`. The list must outlive it.
+  Prefetcher(const UpcomingList& list, int64_t steps)
+      : later_(list.data()), end_(later_ + list.size()) {
     int64_t lines = 0;
-    for (const Upcoming& each : upcoming) lines += each.runs * (each.bytes / kLine + 1);
+    for (const Upcoming& each : list) lines += each.runs * (each.bytes / kLine + 1);
     rate_ = lines == 0 ? 0 : std::min(ceil_div(lines, std::max<int64_t>(steps, 1)), kMostAtOnce);
   }
 
   [[gnu::always_inline]] void step() {
     for (int64_t left = rate_; left > 0; --left, next_ += kLine) {
-      if (next_ >= end_ && !start_run()) return;
+      if (next_ >= run_end_ && !start_run()) return;
       __builtin_prefetch(reinterpret_cast<const void*>(next_), 0, kIntoSecondCache);
     }
   }
@@ -42,22 +45,25 @@ class Prefetcher {
   static constexpr int64_t kMostAtOnce = 24;
 
   [[gnu::always_inline]] bool start_run() {
-    Upcoming& from = upcoming_[upcoming_[0].runs > 0 ? 0 : 1];
-    if (from.runs == 0) {
-      rate_ = 0;
-      return false;
+    for (; present_.runs == 0; present_ = *later_++) {
+      if (later_ == end_) {
+        rate_ = 0;
+        return false;
+      }
     }
-    const auto start = reinterpret_cast<uintptr_t>(from.data);
+    const auto start = reinterpret_cast<uintptr_t>(present_.data);
     next_ = start / kLine * kLine;
-    end_ = start + from.bytes;
-    if (--from.runs > 0) from.data += from.pitch;
+    run_end_ = start + present_.bytes;
+    if (--present_.runs > 0) present_.data += present_.pitch;
     return true;
   }
 
-  std::array<Upcoming, 2> upcoming_;
+  Upcoming present_;
+  const Upcoming* later_;
+  const Upcoming* end_;
   int64_t rate_;
   uintptr_t next_ = 0;
-  uintptr_t end_ = 0;
+  uintptr_t run_end_ = 0;
 };
 
 }  // namespace foothill

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <tuple>
 
 #include "kernels/dispatch.h"
 
@@ -17,49 +16,9 @@ namespace foothill::HWY_NAMESPACE {
 namespace {
 
 constexpr int64_t kWidth = kLanes;
-// The sums of kMostRows by kVectors, a row of the panel and one factor fill the registers.
-constexpr int kMostRows = 6;
-constexpr int kVectors = HWY_TARGET == HWY_AVX2 ? 2 : 4;
 constexpr int kColumnsAtOnce = 4;
 
 #define FOOTHILL_UNROLLED _Pragma("GCC unroll 16")
-
-template <int kRows>
-void multiply_rows(const PanelProduct<float>& job, int64_t first) {
-  const Floats d;
-  const auto [a_pitch, c_pitch, depth] = std::tuple(job.a_pitch, job.c_pitch, job.depth);
-  const float* a = job.a + first * a_pitch;
-  const float* panel = job.panel;
-  float* c = job.c + first * c_pitch;
-  VFloat sums[kRows * kVectors];
-  FOOTHILL_UNROLLED for (int i = 0; i < kRows * kVectors; ++i) {
-    sums[i] =
-        job.adds ? hn::LoadU(d, c + i / kVectors * c_pitch + i % kVectors * kWidth) : hn::Zero(d);
-  }
-  for (int64_t k = 0; k < depth; ++k, panel += kVectors * kWidth) {
-    VFloat across[kVectors];
-    FOOTHILL_UNROLLED for (int v = 0; v < kVectors; ++v) across[v] =
-        hn::LoadU(d, panel + v * kWidth);
-    FOOTHILL_UNROLLED for (int row = 0; row < kRows; ++row) {
-      const VFloat factor = hn::Set(d, a[row * a_pitch + k]);
-      FOOTHILL_UNROLLED for (int v = 0; v < kVectors; ++v) {
-        sums[row * kVectors + v] = hn::MulAdd(factor, across[v], sums[row * kVectors + v]);
-      }
-    }
-  }
-  FOOTHILL_UNROLLED for (int i = 0; i < kRows * kVectors; ++i) {
-    hn::StoreU(sums[i], d, c + i / kVectors * c_pitch + i % kVectors * kWidth);
-  }
-}
-
-void multiply_panel(const PanelProduct<float>& job) {
-  constexpr void (*kByRows[kMostRows])(const PanelProduct<float>&, int64_t) = {
-      multiply_rows<1>, multiply_rows<2>, multiply_rows<3>,
-      multiply_rows<4>, multiply_rows<5>, multiply_rows<6>};
-  for (int64_t row = 0; row < job.rows; row += kMostRows) {
-    kByRows[std::min<int64_t>(job.rows - row, kMostRows) - 1](job, row);
-  }
-}
 
 // Each of these gives `sum` plus a block of x times a block of weights.
 template <class Codec>
@@ -209,9 +168,7 @@ void dequantise(const int8_t* codes, int64_t rows, int64_t columns, const float*
   }
 }
 
-ProductKernels functions() {
-  return {kVectors * kWidth, multiply_panel, dots_for, split_nibbles, dequantise};
-}
+ProductKernels functions() { return {dots_for, split_nibbles, dequantise}; }
 
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE

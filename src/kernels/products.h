@@ -1,4 +1,5 @@
-// The inner loops of float32 matrix products. The order of a sum depends only on its length.
+// Inner loops for the factors of the general product. The order of a sum depends only on its
+// length.
 #pragma once
 
 #include <cstddef>
@@ -10,19 +11,6 @@ namespace foothill {
 
 // Every target's panel width divides this.
 constexpr int64_t kWidestPanel = 64;
-
-// c = a * panel, or c += a * panel. The panel is dense, and `c` has room for its whole width.
-template <class T>
-struct PanelProduct {
-  const T* a;
-  int64_t a_pitch;
-  int64_t rows;
-  int64_t depth;
-  const T* panel;
-  T* c;
-  int64_t c_pitch;
-  bool adds;
-};
 
 // Quantised weights are taken this many at a time.
 constexpr int64_t kWeightBlock = 32;
@@ -44,8 +32,6 @@ struct ColumnDots {
 using DotKernel = void (*)(const ColumnDots&);
 
 struct ProductKernels {
-  int64_t panel_width;
-  void (*multiply_panel)(const PanelProduct<float>&);
   // For FLOAT, FLOAT16, BF16, INT8 and INT4.
   DotKernel (*dots_for)(aclDataType dtype);
   // Each byte holds a column's 4-bit codes for two rows, the first in the low half.

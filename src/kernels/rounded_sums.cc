@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "kernels/bf16_instructions.h"
 #include "kernels/copy_plane.h"
 #include "kernels/dispatch.h"
 
@@ -15,6 +16,34 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
+#if HWY_TARGET == HWY_AVX3
+// The instruction would flush subnormal numbers, and give other NaNs than the codec does.
+struct BFloat16ByInstruction : BFloat16 {
+  static HWY_INLINE void store(VFloat a, VFloat b, VFloat c, VFloat d, std::byte* to, bool stream) {
+    if (HWY_UNLIKELY(has_unusual(a, b) || has_unusual(c, d))) {
+      return BFloat16::store(a, b, c, d, to, stream);
+    }
+    store_usual(a, to);
+    store_usual(b, to + kLanes * kBytes);
+    store_usual(c, to + 2 * kLanes * kBytes);
+    store_usual(d, to + 3 * kLanes * kBytes);
+  }
+
+ private:
+  static HWY_INLINE bool has_unusual(VFloat a, VFloat b) {
+    constexpr int kNanOrSubnormal = 0xA1;
+    return _kortestz_mask16_u8(_mm512_fpclass_ps_mask(a.raw, kNanOrSubnormal),
+                               _mm512_fpclass_ps_mask(b.raw, kNanOrSubnormal)) == 0;
+  }
+
+  static HWY_INLINE void store_usual(VFloat values, std::byte* to) {
+    __m256i codes;
+    asm("vcvtneps2bf16 %1, %0" : "=v"(codes) : "v"(values.raw));
+    std::memcpy(to, &codes, sizeof(codes));
+  }
+};
+#endif
+
 template <class Codec>
 void round_rows_to(FinishedSums job, std::byte* out, int64_t pitch) {
   constexpr int64_t kWidth = kLanes;
@@ -26,7 +55,8 @@ void round_rows_to(FinishedSums job, std::byte* out, int64_t pitch) {
     std::byte* to = out + row * pitch;
     const auto total = [&](int64_t i) HWY_ATTR {
       const VFloat sum = Float32::load(sums + i * kPackedWordBytes);
-      return bias == nullptr ? sum : sum + Float32::load(bias + i * kPackedWordBytes);
+      return bias == nullptr ? sum
+                             : sum + Float32::load(bias + (i & job.bias_mask) * kPackedWordBytes);
     };
     int64_t i = 0;
     for (; i + 4 * kWidth <= job.columns; i += 4 * kWidth) {
@@ -41,7 +71,7 @@ void round_rows_to(FinishedSums job, std::byte* out, int64_t pitch) {
                                       Float32::load(sums + i * kPackedWordBytes));
       std::byte padded[sizeof(VFloat)]{};
       if (bias != nullptr) {
-        std::memcpy(padded, bias + i * kPackedWordBytes, rest * kPackedWordBytes);
+        std::memcpy(padded, bias + (i & job.bias_mask) * kPackedWordBytes, rest * kPackedWordBytes);
         sum = sum + Float32::load(padded);
       }
       Codec::store_one(sum, padded, false);
@@ -53,8 +83,11 @@ void round_rows_to(FinishedSums job, std::byte* out, int64_t pitch) {
 // `out` may lie on the sums.
 void round_rows(const FinishedSums& job, aclDataType dtype, std::byte* out, int64_t pitch) {
   if (dtype == ACL_FLOAT) return round_rows_to<Float32>(job, out, pitch);
-  if (dtype == ACL_BF16) return round_rows_to<BFloat16>(job, out, pitch);
-  round_rows_to<Float16>(job, out, pitch);
+  if (dtype == ACL_FLOAT16) return round_rows_to<Float16>(job, out, pitch);
+#if HWY_TARGET == HWY_AVX3
+  if (has_bf16_dots()) return round_rows_to<BFloat16ByInstruction>(job, out, pitch);
+#endif
+  round_rows_to<BFloat16>(job, out, pitch);
 }
 
 }  // namespace

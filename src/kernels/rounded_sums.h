@@ -12,6 +12,7 @@ struct FinishedSums {
   int64_t sums_pitch;
   const float* bias = nullptr;  // At any alignment.
   int64_t bias_pitch = 0;
+  int64_t bias_mask = kEveryColumn;
 };
 
 void write_rounded(const FinishedSums& finished, const OutputMatrix& out);

@@ -33,17 +33,20 @@ class RegisterTiles {
     Prefetcher prefetcher(job.upcoming, ceil_div<int64_t>(job.rows, kMostRows) *
                                             ceil_div(job.columns, kPanel) *
                                             ceil_div(words, kWordsPerPrefetch));
-    for (int64_t row = 0; row < job.rows; row += kMostRows) {
-      const int64_t rows = std::min<int64_t>(job.rows - row, kMostRows);
+    for (int64_t row = 0, rows = 0; row < job.rows; row += rows) {
+      // A tile of very few rows would wait for its own sums, so the last two are made equal.
+      const int64_t rest = job.rows - row;
+      rows = rest <= kMostRows ? rest : rest < 2 * kMostRows - 2 ? rest / 2 : kMostRows;
       const std::byte* left = job.left + row * job.left_pitch;
       for (int64_t column = 0; column < job.columns; column += kPanel) {
         const int64_t columns = std::min(job.columns - column, kPanel);
         const Kernel kernel = kKernels[(rows - 1) * kMostVectors + (columns - 1) / kWidth];
         const std::byte* panel = job.right + column * words * kPackedWordBytes;
-        const Sums sums{
-            job.sums + row * job.sums_pitch + column, job.sums_pitch,
-            job.addend == nullptr ? nullptr : job.addend + row * job.addend_pitch + column,
-            job.addend_pitch};
+        const Sums sums{job.sums + row * job.sums_pitch + column, job.sums_pitch,
+                        job.addend == nullptr
+                            ? nullptr
+                            : job.addend + row * job.addend_pitch + (column & job.addend_mask),
+                        job.addend_pitch};
         if (columns % kWidth == 0) {
           kernel(left, job.left_pitch, panel, words, sums, prefetcher);
         } else {
@@ -77,11 +80,12 @@ class RegisterTiles {
   template <int kRows, int kVectors>
   static void multiply_tile(const std::byte* left, int64_t pitch, const std::byte* panel,
                             int64_t words, const Sums& out, Prefetcher& prefetcher) {
+    constexpr size_t kStepBytes = kVectors * kVectorBytes;
     const Floats d;
     VFloat sums[kRows][kVectors];
 #pragma GCC unroll 8
     for (int row = 0; row < kRows; ++row) {
-      prefetch<kVectors * kVectorBytes + kCacheLineBytes>(
+      prefetch<kStepBytes + kCacheLineBytes>(
           reinterpret_cast<const std::byte*>(out.data + row * out.pitch), 0);
 #pragma GCC unroll 4
       for (int v = 0; v < kVectors; ++v) sums[row][v] = hn::Zero(d);
@@ -90,11 +94,12 @@ class RegisterTiles {
       prefetcher.step();
       const std::byte* const end = left + std::min(words, kWordsPerPrefetch) * kPackedWordBytes;
 #pragma GCC unroll 2
-      for (; left != end; left += kPackedWordBytes, panel += kVectors * kVectorBytes) {
+      for (; left != end; left += kPackedWordBytes, panel += kStepBytes) {
         VFloat across[kVectors];
 #pragma GCC unroll 4
         for (int v = 0; v < kVectors; ++v) across[v] = load(d, panel + v * kVectorBytes);
-        prefetch<kVectors * kVectorBytes>(panel, 8 * kVectors * kVectorBytes);
+        // The processor's own prefetching keeps up with one cache line a step.
+        if constexpr (kStepBytes > kCacheLineBytes) prefetch<kStepBytes>(panel, 4 * kStepBytes);
 #pragma GCC unroll 8
         for (int row = 0; row < kRows; ++row) {
           const VFloat word = hn::Set(d, load_unaligned<float>(left + row * pitch));
@@ -120,16 +125,28 @@ class RegisterTiles {
     }
   }
 
+  // In ever shorter vectors.
+  template <class D>
+  static HWY_INLINE void store_rest(D d, const float* from, const float* addend, float* to,
+                                    int64_t count) {
+    constexpr int64_t kStep = hn::MaxLanes(D());
+    int64_t i = 0;
+    for (; i + kStep <= count; i += kStep) {
+      auto sum = hn::LoadU(d, from + i);
+      if (addend != nullptr) sum = sum + load(d, reinterpret_cast<const std::byte*>(addend + i));
+      store(sum, reinterpret_cast<std::byte*>(to + i));
+    }
+    if constexpr (kStep > 1) {
+      store_rest(hn::Half<D>(), from + i, addend == nullptr ? nullptr : addend + i, to + i,
+                 count - i);
+    }
+  }
+
   static void store_ragged(const float* whole, int64_t rows, int64_t columns, Sums to) {
     for (int64_t row = 0; row < rows; ++row) {
-      for (int64_t i = 0; i < columns; ++i) {
-        float sum = whole[row * kPanel + i];
-        if (to.addend != nullptr) {
-          sum += load_unaligned<float>(
-              reinterpret_cast<const std::byte*>(to.addend + row * to.addend_pitch + i));
-        }
-        store_unaligned(sum, reinterpret_cast<std::byte*>(to.data + row * to.pitch + i));
-      }
+      store_rest(Floats(), whole + row * kPanel,
+                 to.addend == nullptr ? nullptr : to.addend + row * to.addend_pitch,
+                 to.data + row * to.pitch, columns);
     }
   }
 };

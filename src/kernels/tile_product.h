@@ -7,7 +7,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -53,6 +52,10 @@ struct MagnitudeRange {
 // says that neither can happen in sums of `depth` products of such factors.
 bool suits_bf16_instructions(MagnitudeRange left, MagnitudeRange right, int64_t depth);
 
+// Masks for the column of an addend. One that is the same in all columns needs only the first 64.
+constexpr int64_t kEveryColumn = -1;
+constexpr int64_t kRepeatedColumns = 63;
+
 // sums = left * right + addend. Exactly `rows` by `columns` floats are written, at any alignment.
 struct TileProduct {
   int64_t rows;
@@ -66,7 +69,8 @@ struct TileProduct {
   int64_t sums_pitch;
   const float* addend = nullptr;  // It may be `sums`.
   int64_t addend_pitch = 0;
-  std::array<Upcoming, 2> upcoming = {};
+  int64_t addend_mask = kEveryColumn;
+  UpcomingList upcoming = {};
 };
 
 struct TileKernels {

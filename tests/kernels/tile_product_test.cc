@@ -9,11 +9,34 @@
 #include <vector>
 
 #include "kernels/amx_product.h"
+#include "kernels/block_product.h"
+#include "kernels/rounded_sums.h"
+#include "kernels/tile_product-inl.h"
 #include "support/guarded_buffer.h"
 #include "support/whole_matrix.h"
 
 namespace foothill::test {
 namespace {
+
+[[gnu::always_inline]] inline float dot_of_pairs(uint32_t left, uint32_t right) {
+  return __builtin_bit_cast(float, left << 16) * __builtin_bit_cast(float, right << 16) +
+         __builtin_bit_cast(float, left >> 16 << 16) * __builtin_bit_cast(float, right >> 16 << 16);
+}
+
+// For the target that the tests are compiled for.
+struct PlainDot {
+  static constexpr int64_t kPerWord = 2;
+  using Vector = HWY_NAMESPACE::VFloat;
+
+  static Vector add(Vector sums, Vector left, Vector right) {
+    using Words = std::array<uint32_t, HWY_NAMESPACE::kLanes>;
+    auto totals = std::bit_cast<std::array<float, HWY_NAMESPACE::kLanes>>(sums);
+    for (size_t i = 0; i < totals.size(); ++i) {
+      totals[i] += dot_of_pairs(std::bit_cast<Words>(left)[i], std::bit_cast<Words>(right)[i]);
+    }
+    return std::bit_cast<Vector>(totals);
+  }
+};
 
 // Eight tiles that check their shapes as the processor does.
 struct PlainUnit {
@@ -55,11 +78,7 @@ struct PlainUnit {
       for (int k = 0; k < 16; ++k) {
         const uint32_t left = tiles[kLeft][row][k];
         for (int column = 0; column < 16; ++column) {
-          const uint32_t right = tiles[kRight][k][column];
-          sums[column] +=
-              __builtin_bit_cast(float, left << 16) * __builtin_bit_cast(float, right << 16) +
-              __builtin_bit_cast(float, left >> 16 << 16) *
-                  __builtin_bit_cast(float, right >> 16 << 16);
+          sums[column] += dot_of_pairs(left, tiles[kRight][k][column]);
         }
       }
       std::memcpy(tiles[kSums][row], sums, sizeof(sums));
@@ -68,10 +87,11 @@ struct PlainUnit {
 };
 
 constexpr TileKernels kPlainAmx = AmxProduct<PlainUnit>::kernels();
+constexpr TileKernels kPlainDots = HWY_NAMESPACE::register_tile_kernels<PlainDot>();
 
 std::vector<const TileKernels*> every_set_of_kernels() {
   std::vector<const TileKernels*> sets{&float_tile_kernels(), bf16_dot_kernels(), amx_kernels(),
-                                       &kPlainAmx};
+                                       &kPlainAmx, &kPlainDots};
   std::erase(sets, nullptr);
   return sets;
 }
@@ -103,6 +123,85 @@ TEST(TileProduct, IsExactForWholeNumbersOfAnyShapeAndLayout) {
       for (const int64_t columns : {1, 16, 29, 32, 48, 64, 83}) {
         check_tile(*kernels, rows, 1 + static_cast<int64_t>(random() % 70), columns, random);
       }
+    }
+  }
+}
+
+// The sums are small enough for every type to hold them.
+void check_blocks(TileKernels kernels, int64_t rows, int64_t depth, int64_t columns, Layout of_left,
+                  Layout of_right, std::minstd_rand& random) {
+  kernels.best_depth = 32;
+  const auto type = [&] { return kernels.dtype == ACL_BF16 ? ACL_BF16 : any_float_type(random); };
+  const WholeMatrix left(rows, depth, type(), of_left, random);
+  const WholeMatrix right(depth, columns, type(), of_right, random);
+  const WholeMatrix bias(rows, columns, any_float_type(random), any_layout(random), random);
+  const aclDataType result = depth > 100 ? ACL_FLOAT : any_float_type(random);
+  const WholeMatrix out(rows, columns, result, any_layout(random), random);
+  const bool adds = random() % 2 == 0;
+  const MatrixProduct product{rows,
+                              columns,
+                              depth,
+                              left.input(),
+                              right.input(),
+                              out.output(),
+                              adds ? bias.input() : InputMatrix{}};
+  ProductMethod(product, kernels).multiply(product);
+  EXPECT_EQ(out.read(), product_of(left, right, adds ? &bias : nullptr))
+      << rows << " x " << depth << " x " << columns << " in panels of " << kernels.panel_columns;
+}
+
+TEST(BlockProduct, JoinsStripsAndBlocksInAnyLayout) {
+  std::minstd_rand random(2);
+  for (const TileKernels* kernels : every_set_of_kernels()) {
+    for (const auto [rows, depth, columns] :
+         {std::array{51, 70, 37}, {100, 33, 70}, {9, 40, 1061}}) {
+      for (const Layout layout : {Layout::kRows, Layout::kColumns}) {
+        check_blocks(*kernels, rows, depth, columns, layout, any_layout(random), random);
+      }
+    }
+  }
+}
+
+TEST(BlockProduct, HoldsTheSumsOfSomeRowsAtATime) {
+  std::minstd_rand random(3);
+  TileKernels kernels = float_tile_kernels();
+  kernels.best_depth = 32;
+  const WholeMatrix left(401, 33, ACL_BF16, Layout::kRows, random);
+  const WholeMatrix right(33, 1000, ACL_BF16, Layout::kRows, random);
+  const WholeMatrix out(401, 1000, ACL_BF16, Layout::kRows, random);
+  const MatrixProduct product{401, 1000, 33, left.input(), right.input(), out.output()};
+  ProductMethod(product, kernels).multiply(product);
+  EXPECT_EQ(out.read(), product_of(left, right, nullptr));
+}
+
+TEST(BlockProduct, ReadsTheRightFactorOfFewRowsInPlace) {
+  std::minstd_rand random(4);
+  for (int64_t rows = 1; rows <= 8; ++rows) {
+    for (const auto [depth, columns] : {std::array{3, 2}, {61, 93}, {4133, 5}, {9, 4200}}) {
+      for (const Layout layout : {Layout::kRows, Layout::kColumns}) {
+        check_blocks(float_tile_kernels(), rows, depth, columns, any_layout(random), layout,
+                     random);
+      }
+    }
+  }
+}
+
+TEST(BlockProduct, RoundsToBf16WithTiesToEvenAndKeepsSubnormalNumbers) {
+  constexpr int64_t kCount = 144;
+  for (const auto [sum, code] : {std::array<uint32_t, 2>{0x3F80'8000, 0x3F80},
+                                 {0xBF81'8000, 0xBF82},
+                                 {0x3F80'8001, 0x3F81},
+                                 {0x7F7F'FFFF, 0x7F80},
+                                 {0x8003'8000, 0x8004}}) {
+    for (int64_t place = 0; place < kCount; place += 13) {
+      std::vector<float> sums(kCount, 2);
+      std::vector<uint16_t> expected(kCount, 0x4000);
+      sums[place] = std::bit_cast<float>(sum);
+      expected[place] = code;
+      std::vector<uint16_t> codes(kCount);
+      write_rounded({1, kCount, sums.data(), kCount},
+                    {reinterpret_cast<std::byte*>(codes.data()), ACL_BF16, kCount, 1});
+      ASSERT_EQ(codes, expected);
     }
   }
 }

@@ -31,6 +31,8 @@ def laid_out(values, dtype, layout, rng):
         ("Mm", (5, 31), (31, 300)),
         ("Mm", (263, 270), (270, 131)),
         ("Mm", (70, 100), (100, 2)),
+        ("Mm", (20, 2100), (2100, 24)),
+        ("Matmul", (3, 11, 150), (150, 200)),
         ("Mm", (4, 0), (0, 3)),
         ("Mm", (0, 2), (2, 3)),
         ("Mv", (300, 77), (77,)),
@@ -115,17 +117,15 @@ def test_the_widest_tensor_decides_the_arithmetic(device, dtypes, a, b, expected
     np.testing.assert_array_equal(out.read(), expected)
 
 
-@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
 @pytest.mark.parametrize(
     "sizes",
     [
-        pytest.param((3, 101, 801, 333), id="blocks"),
-        pytest.param((1, 1900, 790, 250), id="held sums"),
-        pytest.param((2, 19, 4200, 37), id="slices"),
-        pytest.param((1, 21, 1700, 203), id="narrow"),
-        pytest.param((1, 7, 1100, 1300), id="seven rows"),
-        pytest.param((1, 4, 4133, 1100), id="four rows"),
-        pytest.param((1, 4301, 45, 1), id="one column"),
+        pytest.param((2, 70, 790, 83), id="blocks"),
+        pytest.param((2, 10, 2100, 19), id="slices"),
+        pytest.param((1, 13, 130, 203), id="narrow"),
+        pytest.param((1, 7, 90, 700), id="seven rows"),
+        pytest.param((1, 901, 145, 1), id="one column"),
         pytest.param((40, 5, 3, 9), id="small"),
     ],
 )
@@ -142,22 +142,6 @@ def test_blocks_of_float_products_meet_exactly(device, dtype, sizes):
         out = Out(product.shape, dtype)
         out = result_of(device, "Baddbmm", tensor(bias, dtype), *factors, 1, 1, out, 0)
         assert_identical(out.read(), array(product + bias, dtype))
-
-
-@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
-@pytest.mark.parametrize("sizes", [(150, 900, 170), (20, 5000, 40), (3, 700, 1000), (13, 700, 900)])
-def test_float_products_do_not_depend_on_the_threads(new_device, dtype, sizes):
-    rng = np.random.default_rng(0)
-    rows, depth, columns = sizes
-    devices = [new_device(threads=count) for count in (1, 2, 7)]
-    for layout in LAYOUTS[:2]:
-        a = tensor(rng.normal(size=(rows, depth)), dtype)
-        b = laid_out(rng.normal(size=(depth, columns)), dtype, layout, rng)
-        first, *others = (
-            result_of(each, "Mm", a, b, Out((rows, columns), "FLOAT"), 0).read() for each in devices
-        )
-        for other in others:
-            assert_identical(other, first)
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_a_16_bit_result_is_rounded_once(device, beta, alpha):
 
 @pytest.mark.parametrize("sides", [(300, 70, 2), (2, 70, 300), (1024, 256, 1024), (3, 0, 5)])
 def test_the_addend_follows_each_kind_of_product(device, sides):
-    """A narrow product is transposed, a large one may go to oneDNN, and one has no terms."""
+    """A narrow product is transposed, a large one has many blocks, and one has no terms."""
     rng, (rows, depth, columns) = np.random.default_rng(0), sides
     shapes = (rows, columns), (rows, depth), (depth, columns)
     addend, left, right = (tensor(rng.normal(size=shape)) for shape in shapes)

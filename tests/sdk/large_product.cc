@@ -1,4 +1,4 @@
-// Prints a digest of a product that is large enough for oneDNN, and then the number of threads.
+// Prints a digest of a large product, and then the number of threads.
 // An argument is the address space to leave for it, in MiB.
 #include <sys/resource.h>
 #include <unistd.h>

@@ -11,7 +11,7 @@ LLVM_OPENMP = Path(sys.prefix) / "lib/libomp.so"
 
 
 @pytest.mark.parametrize("thread", ["main", "other"])
-@pytest.mark.parametrize("side", [pytest.param("400", id="own"), pytest.param("1024", id="onednn")])
+@pytest.mark.parametrize("side", ["400", "1024"])
 @pytest.mark.parametrize("openmp", ["gnu", "llvm"])
 def test_exit_during_a_product(sdk, openmp, side, thread):
     if openmp == "llvm" and not LLVM_OPENMP.exists():

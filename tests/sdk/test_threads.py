@@ -135,9 +135,7 @@ def test_a_runtime_that_cannot_dismiss_its_team(sdk, take_steps, tmp_path, steps
     assert take_steps(f"{steps} fill count", older) == [TEAM + steps.endswith("own=2")]
 
 
-def test_a_large_product_starts_no_threads_of_onednn(sdk, openmp):
-    """Its bits would change with them."""
-
+def test_a_large_product_keeps_to_the_threads_that_it_is_given(sdk, openmp):
     def product(**variables):
         result = sdk.foothill("run", HERE / "large_product.cc", FOOTHILL_THREADS=1, **variables)
         return output_of(result).split()

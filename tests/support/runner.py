@@ -134,9 +134,6 @@ class Runner:
     def has_ended(self):
         return self._process.poll() is not None
 
-    def has_loaded(self, library):
-        return library in Path(f"/proc/{self._process.pid}/maps").read_text()
-
     def send(self, name, arguments, plan_only=False, deterministic=False):
         buffers = _buffers_of(arguments)
         given = enumerate(zip(OPERATORS[name].parameters, arguments, strict=True))

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "kernels/plain_products.h"
+#include "kernels/tile_product.h"
 #include "loops/complex.h"
 
 namespace foothill {
@@ -19,13 +20,19 @@ void put_evens_first(const float* x, int64_t count, float* area) {
   }
 }
 
-// Pads each row of a narrow panel with zeros.
-const float* widened(const float* panel, const Tile& tile, int64_t width, float* area) {
-  std::fill_n(area, tile.rows * width, 0);
-  for (int64_t row = 0; row < tile.rows; ++row) {
-    std::copy_n(panel + row * tile.columns, tile.columns, area + row * width);
+// A dense tile whose width is a multiple of column_step is a packed panel already.
+void multiply_float_panel(const TileScratch& scratch, const PanelProduct<float>& job,
+                          int64_t width) {
+  const TileKernels& kernels = float_tile_kernels();
+  const auto* panel = reinterpret_cast<const std::byte*>(job.panel);
+  if (width % kernels.column_step != 0) {
+    auto* padded = scratch.area<std::byte>(kPaddedArea);
+    kernels.pack_right({panel, ACL_FLOAT, width, 1}, job.depth, width, padded);
+    panel = padded;
   }
-  return area;
+  kernels.multiply({job.rows, width, job.depth, reinterpret_cast<const std::byte*>(job.a),
+                    job.a_pitch * kPackedWordBytes, panel, job.c, job.c_pitch,
+                    job.adds ? job.c : nullptr, job.c_pitch});
 }
 
 }  // namespace
@@ -97,19 +104,16 @@ void multiply_by_panels(const TileScratch& scratch, DenseRows<const T> a, int64_
                         const Factor& factor, int64_t batch, const Tile& tile, DenseRows<T> c,
                         bool adds) {
   constexpr bool kIsFloat = std::is_same_v<T, float>;
-  const ProductKernels kernels = product_kernels();
-  const int64_t width = kIsFloat ? kernels.panel_width : kWidestPanel;
+  const int64_t width = kIsFloat ? float_tile_kernels().panel_columns : kWidestPanel;
   for (int64_t k = 0; k < tile.rows; k += kMostPanelDepth) {
     for (int64_t n = 0; n < tile.columns; n += width) {
       const Tile part{tile.row + k, std::min(kMostPanelDepth, tile.rows - k), tile.column + n,
                       std::min(width, tile.columns - n)};
       const auto* panel = static_cast<const T*>(factor.read(scratch, batch, part));
-      PanelProduct<T> job{a.data + k, a.pitch,    rows,    part.rows,
-                          panel,      c.data + n, c.pitch, adds || k > 0};
+      const PanelProduct<T> job{a.data + k, a.pitch,    rows,    part.rows,
+                                panel,      c.data + n, c.pitch, adds || k > 0};
       if constexpr (kIsFloat) {
-        if (part.columns < width)
-          job.panel = widened(panel, part, width, scratch.area<float>(kPaddedArea));
-        kernels.multiply_panel(job);
+        multiply_float_panel(scratch, job, part.columns);
       } else {
         multiply_plain_panel(job, part.columns);
       }
