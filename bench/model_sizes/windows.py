@@ -92,9 +92,9 @@ class Layer:
 
 
 LAYERS = [
-    Layer("7x7 stem", (4, 3, 224, 224), 64, 7, 2, is_first=True),
+    Layer("7x7 stem", (4, 3, 224, 224), 64, 7, 2),
     Layer("3x3 stem", (8, 3, 224, 224), 32, 3, 2, is_first=True, in_bf16=True),
-    Layer("patches", (4, 3, 224, 224), 384, 16, 16, padding=0, is_first=True),
+    Layer("patches", (4, 3, 224, 224), 384, 16, 16, padding=0),
     Layer("3x3", (8, 64, 56, 56), 64, 3),
     Layer("3x3", (1, 128, 28, 28), 128, 3, in_bf16=True),
     Layer("3x3", (8, 256, 14, 14), 256, 3),
@@ -111,10 +111,12 @@ LAYERS = [
     Layer("1x1", (8, 96, 14, 14), 576, 1),
     Layer("1x1", (4, 1024, 14, 14), 256, 1, in_bf16=True),
     Layer("1x1", (8, 160, 7, 7), 960, 1),
+    Layer("1x1", (1, 2048, 7, 7), 512, 1),
     Layer("1x1 stride 2", (8, 128, 28, 28), 256, 1, 2),
     Layer("1x1 channels last", (4, 64, 56, 56), 256, 1, channels_last=True),
     Layer("1-D", (1, 80, 3000), 384, 3),
     Layer("1-D stride 2", (1, 384, 3000), 384, 3, 2),
+    Layer("1-D of 128 taps", (1, 768, 149), 768, 128, groups=16),
     Layer("transposed 2x2", (2, 256, 28, 28), 128, 2, 2, padding=0, transposed=True),
     Layer("transposed 4x4", (8, 128, 16, 16), 64, 4, 2, padding=1, transposed=True, in_bf16=True),
     Layer("depthwise 3x3", (8, 144, 56, 56), 144, 3, groups=144, in_bf16=True),

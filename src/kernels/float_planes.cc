@@ -132,18 +132,29 @@ void transpose(D d, Lines to, Lines from, int64_t rows, int64_t columns) {
     }
     return copy_singly<To, From>(to, from, rows, columns);
   }
-  // Neighbouring tiles are done together, so that whole vectors of the scratch are used at once.
-  const int64_t band = kReadsTensor ? columns : 2 * kSide;
-  for (int64_t first = 0; first < columns; first += band) {
-    const int64_t end = std::min(first + band, columns);
-    for (int64_t next_row = 0; next_row < rows; next_row += kRows) {
-      const int64_t row = std::min(next_row, rows - kRows);
-      std::byte* out = to.data + row * To::kBytes;
-      const std::byte* in = from.data + row * from.row_step;
-      for (int64_t next = first; next < end; next += kSide) {
-        const int64_t column = std::min(next, columns - kSide);
-        transpose_tile<To, From>(d, out + column * to.column_step, to.column_step,
-                                 in + column * From::kBytes, from.row_step);
+  const auto move_tile = [&](int64_t row, int64_t column) HWY_ATTR {
+    row = std::min(row, rows - kRows);
+    column = std::min(column, columns - kSide);
+    transpose_tile<To, From>(
+        d, to.data + column * to.column_step + row * To::kBytes, to.column_step,
+        from.data + row * from.row_step + column * From::kBytes, from.row_step);
+  };
+  if constexpr (kReadsTensor) {
+    for (int64_t row = 0; row < rows; row += kRows) {
+      for (int64_t column = 0; column < columns; column += kSide) move_tile(row, column);
+    }
+  } else {
+    // Few of the tensor's lines are written at once, since all may fall in one set of the cache.
+    // A block of the scratch stays in the first cache meanwhile.
+    constexpr int64_t kBlockRows = 256;
+    constexpr int64_t kBlockColumns = 16;
+    for (int64_t left = 0; left < columns; left += kBlockColumns) {
+      for (int64_t top = 0; top < rows; top += kBlockRows) {
+        const int64_t right = std::min(left + kBlockColumns, columns);
+        const int64_t bottom = std::min(top + kBlockRows, rows);
+        for (int64_t column = left; column < right; column += kSide) {
+          for (int64_t row = top; row < bottom; row += kRows) move_tile(row, column);
+        }
       }
     }
   }

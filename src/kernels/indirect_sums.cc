@@ -17,7 +17,7 @@ namespace {
 
 constexpr int64_t kWidth = kLanes;
 // The sums of a tile, a row of the panel and one factor fill the registers.
-constexpr int kMostRows = 6;
+constexpr int kMostRows = IndirectKernels::kTileRows;
 constexpr int kMostVectors = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SCALAR ? 2 : 4;
 // A tile with fewer rows waits for its own additions.
 constexpr int kLeastBusyRows = 4;
@@ -31,25 +31,42 @@ HWY_INLINE const float* in_register(const float* address) {
 }
 
 template <bool kIsDepthwise, int kRows, int kVectors>
+HWY_INLINE void add_term(const float* const (&sources)[kRows], const float* panel,
+                         const OffsetPair& term, VFloat (&sums)[kRows][kVectors]) {
+  const Floats d;
+  VFloat across[kVectors];
+  FOOTHILL_EACH(v, kVectors) across[v] = hn::LoadU(d, panel + term.other + v * kWidth);
+  FOOTHILL_EACH(row, kRows) {
+    const float* source = sources[row] + term.source;
+    FOOTHILL_EACH(v, kVectors) {
+      const VFloat factor = kIsDepthwise ? hn::LoadU(d, source + v * kWidth) : hn::Set(d, *source);
+      sums[row][v] = hn::MulAdd(factor, across[v], sums[row][v]);
+    }
+  }
+}
+
+template <bool kIsDepthwise, int kRows, int kVectors>
 HWY_INLINE void sum_tile(const IndirectSums& job, const OffsetPair* rows, int64_t column) {
+  // With few rows, the terms go to several sums in turn, so that an addition need not wait.
+  constexpr int kTurns = kRows == 1 ? 4 : kRows < kLeastBusyRows ? 2 : 1;
   const Floats d;
   const float* panel = in_register(job.panel + column);
   const float* sources[kRows];
-  VFloat sums[kRows][kVectors];
+  VFloat turns[kTurns][kRows][kVectors];
   FOOTHILL_EACH(row, kRows) {
     sources[row] = in_register(job.source + rows[row].source + (kIsDepthwise ? column : 0));
-    FOOTHILL_EACH(v, kVectors) sums[row][v] = hn::Zero(d);
+    FOOTHILL_EACH(v, kVectors) FOOTHILL_EACH(turn, kTurns) turns[turn][row][v] = hn::Zero(d);
   }
-  for (const OffsetPair& term : job.terms) {
-    VFloat across[kVectors];
-    FOOTHILL_EACH(v, kVectors) across[v] = hn::LoadU(d, panel + term.other + v * kWidth);
-    FOOTHILL_EACH(row, kRows) {
-      const float* source = sources[row] + term.source;
-      FOOTHILL_EACH(v, kVectors) {
-        const VFloat factor =
-            kIsDepthwise ? hn::LoadU(d, source + v * kWidth) : hn::Set(d, *source);
-        sums[row][v] = hn::MulAdd(factor, across[v], sums[row][v]);
-      }
+  auto& sums = turns[0];
+  const OffsetPair* term = job.terms.data();
+  const size_t odd_terms = job.terms.size() % kTurns;
+  for (const OffsetPair* end = term + (job.terms.size() - odd_terms); term != end; term += kTurns) {
+    FOOTHILL_EACH(turn, kTurns) add_term<kIsDepthwise>(sources, panel, term[turn], turns[turn]);
+  }
+  for (size_t i = 0; i < odd_terms; ++i) add_term<kIsDepthwise>(sources, panel, term[i], sums);
+  FOOTHILL_EACH(row, kRows) {
+    FOOTHILL_EACH(v, kVectors) FOOTHILL_EACH(turn, kTurns - 1) {
+      sums[row][v] += turns[turn + 1][row][v];
     }
   }
   float* all_sums = job.sums + column;

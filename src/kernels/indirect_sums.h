@@ -13,8 +13,9 @@ struct OffsetPair {
   int32_t other;  // A row's place in the sums, or a term's in the panel.
 };
 
-// For each row and each column c, adds to sums[row.other + c] the sum over the terms, in order, of
-// source[row.source + term.source] * panel[term.other + c].
+// For each row and each column c, adds to sums[row.other + c] the sum over the terms of
+// source[row.source + term.source] * panel[term.other + c]. The order of that sum depends only on
+// the two tables.
 struct IndirectSums {
   const float* source;
   const float* panel;
@@ -27,6 +28,8 @@ struct IndirectSums {
 };
 
 struct IndirectKernels {
+  static constexpr int kTileRows = 6;
+
   int64_t lanes;
   int64_t strip_width;  // The columns that are done in one pass over the terms.
   void (*dense)(const IndirectSums&);

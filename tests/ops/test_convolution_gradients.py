@@ -83,13 +83,15 @@ def test_particular_shapes(device, shape, weight, stride, groups, dtype):
 @pytest.mark.parametrize(
     ("shape", "weight", "stride", "groups", "dtype"),
     [
-        ((2, 43, 39, 35), (21, 43, 3, 3), 1, 1, "FLOAT"),  # Bands, and blocks of channels.
-        ((11, 70, 7, 7), (141, 70, 3, 3), 2, 1, "BF16"),  # Several samples, and blocks of filters.
+        ((1, 43, 39, 35), (21, 43, 3, 3), 1, 1, "FLOAT"),  # Bands, and blocks of channels.
+        ((11, 37, 7, 7), (141, 37, 3, 3), 2, 1, "BF16"),  # Several samples, and blocks of filters.
         ((2, 3, 91, 95), (19, 3, 7, 7), 2, 1, "FLOAT16"),  # The gradient is summed in two parts.
         ((2, 18, 2500), (34, 9, 5), 2, 2, "BF16"),  # A line is cut.
         ((1, 17, 9, 13, 15), (5, 17, 3, 3, 3), 1, 1, "FLOAT"),  # And a volume.
-        ((3, 301, 13, 11), (270, 301, 1, 1), 1, 1, "FLOAT"),
+        ((2, 301, 7, 5), (270, 301, 1, 1), 1, 1, "FLOAT"),
+        ((1, 40, 30, 31), (17, 40, 1, 1), 1, 1, "FLOAT"),
         ((3, 19, 40, 37), (27, 19, 1, 1), 1, 1, "BF16"),
+        ((1, 70, 61, 37), (3, 70, 3, 3), 1, 1, "FLOAT"),  # Too few filters for a vector.
         ((2, 48, 50, 47), (48, 1, 3, 3), 1, 48, "FLOAT"),  # Whole vectors of channels.
         ((2, 21, 99, 91), (21, 1, 5, 5), 2, 21, "BF16"),
         ((7, 275, 7, 7), (275, 1, 7, 7), 1, 275, "FLOAT"),

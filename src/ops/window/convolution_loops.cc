@@ -15,8 +15,7 @@ bool suit_direct_loops(const Operand& weight, std::initializer_list<const Operan
   const auto suits = [](const Operand* operand) {
     return operand == nullptr || (has_float_plane_copies(operand->dtype) && operand->count() > 0);
   };
-  return suits(&weight) && std::ranges::all_of(others, suits) &&
-         weight.count() / weight.dims[0] / weight.dims[1] <= kMostDirectTaps;
+  return suits(&weight) && std::ranges::all_of(others, suits) && taps_of(weight) <= kMostDirectTaps;
 }
 
 // The loops that serve a call, the fastest first.
@@ -55,29 +54,8 @@ int64_t parts_for(const WeightGradient& gradient) {
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::max<int64_t>(most, 1))));
 }
 
-}  // namespace
-
-Work convolve(const Convolution& convolution) {
-  const Operand* bias = convolution.bias ? &*convolution.bias : nullptr;
-  if (!suit_direct_loops(convolution.weight, {&convolution.input, bias, &convolution.out})) {
-    return work_of(convolution);
-  }
-  if (std::optional<Work> product = convolve_pointwise(convolution)) return std::move(*product);
-  Steps steps;
-  Attempts attempts;
-  attempts.add(convolve_depthwise(convolution));
-  if (attempts.empty()) {
-    attempts.add(convolve_in_bf16(convolution, steps));
-    attempts.add(convolve_directly(convolution));
-  }
-  if (attempts.empty()) return work_of(convolution);
-  steps.add(attempts.work_for(convolution));
-  return steps.finish();
-}
-
-Work sum_windows(const WeightGradient& gradient) {
+Work sum_windows_by_loops(const WeightGradient& gradient) {
   const Operand& out = gradient.out;
-  if (!suit_direct_loops(out, {&gradient.image, &gradient.factors})) return work_of(gradient);
   IntArray shape{parts_for(gradient)};
   shape.insert(shape.end(), out.shape().begin(), out.shape().end());
   Steps steps;
@@ -93,6 +71,36 @@ Work sum_windows(const WeightGradient& gradient) {
   if (shape[0] > 1) add_parts = sum_along(sums, 0b1, out);
   steps.add(attempts.work_for(gradient, add_parts));
   return steps.finish();
+}
+
+}  // namespace
+
+Work convolve(const Convolution& convolution) {
+  const Operand* bias = convolution.bias ? &*convolution.bias : nullptr;
+  if (!suit_direct_loops(convolution.weight, {&convolution.input, bias, &convolution.out})) {
+    return work_of(convolution);
+  }
+  if (std::optional<Work> product = convolve_pointwise(convolution)) return std::move(*product);
+  Steps steps;
+  Attempts attempts;
+  attempts.add(convolve_depthwise(convolution));
+  attempts.add(convolve_few_filters(convolution));
+  if (attempts.empty()) {
+    attempts.add(convolve_in_bf16(convolution, steps));
+    attempts.add(convolve_directly(convolution));
+  }
+  if (attempts.empty()) return work_of(convolution);
+  steps.add(attempts.work_for(convolution));
+  return steps.finish();
+}
+
+Work sum_windows(const WeightGradient& gradient) {
+  const Operand& out = gradient.out;
+  if (!suit_direct_loops(out, {&gradient.image, &gradient.factors})) return work_of(gradient);
+  if (const std::optional<WeightGradient> turned = exchanged_pointwise(gradient)) {
+    return sum_windows_by_loops(*turned);
+  }
+  return sum_windows_by_loops(gradient);
 }
 
 }  // namespace foothill

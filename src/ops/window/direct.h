@@ -22,6 +22,7 @@ struct WatchedWork {
 // Each gives nothing for a call that it does not serve. No tensor is empty.
 std::optional<WatchedWork> convolve_directly(const Convolution& convolution);
 std::optional<WatchedWork> convolve_depthwise(const Convolution& convolution);
+std::optional<WatchedWork> convolve_few_filters(const Convolution& convolution);
 // Its temporary is in `steps`, to which the caller must add the work.
 std::optional<WatchedWork> convolve_in_bf16(const Convolution& convolution, Steps& steps);
 
@@ -36,6 +37,10 @@ std::optional<WatchedWork> sum_windows_in_bf16(const WeightGradient& gradient, c
 // elements are enough to fill their tiles.
 const TileKernels* bf16_kernels_for(const View& factor, const View& other_factor, int64_t filters,
                                     int64_t window_elements);
+
+inline int64_t taps_of(const View& weight) {
+  return weight.count() / weight.dims[0] / weight.dims[1];
+}
 
 // Beyond these, tables or slices would be too large. They count taps, and floats.
 constexpr int64_t kMostDirectTaps = 1024;

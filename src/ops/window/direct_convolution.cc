@@ -19,7 +19,7 @@ class DirectConvolution {
         groups_(job.groups),
         channels_(job.input.dims[1] / groups_),
         filters_(job.out.dims[1] / groups_),
-        taps_(job.weight.count() / job.weight.dims[0] / job.weight.dims[1]),
+        taps_(taps_of(job.weight)),
         strip_(std::min(kernels_.strip_width, round_up(filters_, kernels_.lanes))),
         unit_(std::min(strip_, kWidestUnit)),
         block_filters_(std::min<int64_t>(round_up(filters_, unit_), taps_ > 1 ? 128 : 256)),

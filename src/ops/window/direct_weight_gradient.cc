@@ -18,14 +18,15 @@ class DirectWeightGradient {
         groups_(job.groups),
         channels_(job.out.dims[1]),
         filters_(job.out.dims[0] / groups_),
-        taps_(job.out.count() / job.out.dims[0] / channels_),
+        taps_(taps_of(job.out)),
         strip_(std::min(kernels_.strip_width, round_up(filters_, kernels_.lanes))),
         unit_(std::min(strip_, kWidestUnit)),
         slicing_(slicing_within(job.image.dims[0], job.window_axes, false, kMostWindows,
                                 kMostWindows / 2,
                                 kSourceFloats / std::min(channels_, kManyChannels))),
         block_channels_(equal_share(
-            channels_, std::min(kMostRows / taps_, kSourceFloats / slicing_.most_inputs()))),
+            channels_, std::min(std::max<int64_t>(kMostRows / taps_, IndirectKernels::kTileRows),
+                                kSourceFloats / slicing_.most_inputs()))),
         block_filters_(std::min(round_up(filters_, unit_),
                                 round_up(kSumFloats / (block_channels_ * taps_), strip_))),
         nanoseconds_(direct_nanoseconds(job.image, job.factors, job.out)) {}
@@ -46,6 +47,7 @@ class DirectWeightGradient {
   static constexpr int64_t kSumFloats = 36 << 10;
   static constexpr int64_t kSourceFloats = 48 << 10;
   static constexpr int64_t kManyChannels = 16;
+  static constexpr int64_t kFewWindows = 4;
 
   // What one call of the kernel adds.
   struct Pass {
@@ -63,13 +65,14 @@ class DirectWeightGradient {
   };
 
   // Many channels fill the kernel's tiles by themselves, so each tap takes all its windows in one
-  // pass. With few, each pattern takes all its taps.
+  // pass. With few, each pattern takes all its taps, unless the patterns have few windows.
   void plan_passes(Workspace& work) const {
     const int64_t pitch = work.sums.position_pitch;
     const std::span<const TapPattern> patterns = work.patterns.all();
     const std::vector<OffsetPair> channels =
         multiples_of(work.source.channel_pitch, taps_ * pitch, work.channels);
-    if (block_channels_ < kManyChannels) {
+    if (block_channels_ < kManyChannels &&
+        std::ssize(patterns) * kFewWindows <= slicing_.most_outputs()) {
       work.passes.resize(patterns.size());
       for (size_t i = 0; i < patterns.size(); ++i) {
         add_all_pairs(channels, patterns[i].taps, work.passes[i].rows);

@@ -29,16 +29,19 @@ std::optional<MatrixAxis> joined_axes(const View& view, uint32_t chosen) {
   return MatrixAxis{axes.count(), axes.run_stride()};
 }
 
+bool is_pointwise(const WindowAxes& window_axes, int64_t groups) {
+  return groups == 1 && std::ranges::all_of(window_axes, [](const WindowAxis& along) {
+           return along.kernel == 1 && along.stride == 1 && along.padding == 0 &&
+                  along.input == along.output;
+         });
+}
+
 }  // namespace
 
 std::optional<Work> convolve_pointwise(const Convolution& convolution) {
   // Below this, each sample's product would be too small to pay for packing the weights.
   constexpr int64_t kManyPlaces = 256;
-  const auto is_plain = [](const WindowAxis& along) {
-    return along.kernel == 1 && along.stride == 1 && along.padding == 0 &&
-           along.input == along.output;
-  };
-  if (convolution.groups != 1 || !std::ranges::all_of(convolution.window_axes, is_plain)) return {};
+  if (!is_pointwise(convolution.window_axes, convolution.groups)) return {};
   const Operand& input = convolution.input;
   const Operand& out = convolution.out;
   const MatrixAxis filters = own_axis(convolution.weight, convolution.is_transposed ? 1 : 0);
@@ -68,6 +71,21 @@ std::optional<Work> convolve_pointwise(const Convolution& convolution) {
     product.addend = matrices_in(*bias, {repeated, own_axis(*bias, 0), {out_places->length, 0}});
   }
   return multiply_matrices(product);
+}
+
+// As it stands, the loop transposes the factors and the result. Exchanged, it transposes the image.
+std::optional<WeightGradient> exchanged_pointwise(const WeightGradient& gradient) {
+  constexpr int64_t kFillsVectors = 16;
+  const Operand& image = gradient.image;
+  if (!is_pointwise(gradient.window_axes, gradient.groups) || image.dims[1] < kFillsVectors ||
+      image.count() > gradient.factors.count() + gradient.out.count()) {
+    return {};
+  }
+  WeightGradient exchanged = gradient;
+  std::swap(exchanged.image, exchanged.factors);
+  std::swap(exchanged.out.dims[0], exchanged.out.dims[1]);
+  std::swap(exchanged.out.strides[0], exchanged.out.strides[1]);
+  return exchanged;
 }
 
 }  // namespace foothill
