@@ -22,10 +22,10 @@ constexpr int64_t kMostBlockColumns = 1024;
 // Sums that wait for the rest of their terms.
 constexpr int64_t kMostHeldSums = 384 << 10;
 
-// Half of the second cache.
+// The second cache must also hold the next block, and the strips that pass.
 int64_t bytes_for_a_block() {
   static const int64_t bytes =
-      std::clamp<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE) / 2, 256 << 10, 1 << 20);
+      std::clamp<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE) / 3, 128 << 10, 1 << 20);
   return bytes;
 }
 

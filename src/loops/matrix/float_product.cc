@@ -67,6 +67,7 @@ struct PieceGrid {
   int64_t width;
   int64_t down = 1;
   int64_t across = 1;
+  double cost = HUGE_VAL;  // Of one piece, for each step of depth.
 };
 
 // Tall pieces repeat less packing of the right factor, and wide ones less reading of the left.
@@ -75,19 +76,51 @@ PieceGrid grid_for(const MatrixProduct& shape, const ProductMethod& method, int6
   constexpr double kColumnsWorthAReading = 16;
   constexpr int64_t kColumnStep = 16;
   PieceGrid best{shape.rows, shape.columns};
-  if (pieces == 1) return best;
+
   const bool may_cut_rows = !ProductMethod::has_few_rows(shape);
-  double least = HUGE_VAL;
+
   for (int64_t down = 1; down <= (may_cut_rows ? pieces : 1); ++down) {
     const int64_t height = round_up(ceil_div(shape.rows, down), method.kernels().tile_rows);
     const int64_t width = round_up(ceil_div(shape.columns, pieces / down), kColumnStep);
     const auto readings = static_cast<double>(ceil_div(width, method.block_columns()));
     const double cost = (static_cast<double>(height) + kRowsWorthAPacking) *
                         (static_cast<double>(width) + kColumnsWorthAReading * readings);
-    if (cost < least) {
-      least = cost;
-      best = {height, width, ceil_div(shape.rows, height), ceil_div(shape.columns, width)};
+    if (cost < best.cost) {
+      best = {height, width, ceil_div(shape.rows, height), ceil_div(shape.columns, width), cost};
     }
+  }
+  return best;
+}
+
+// Each thread has `turns` shares of the pieces, and one that is ahead takes those of another.
+struct Sharing {
+  int64_t threads;
+  int64_t turns;
+  PieceGrid grid;
+};
+
+Sharing sharing_for(const MatrixProduct& shape, const ProductMethod& method, int64_t matrices,
+                    double nanoseconds) {
+  constexpr double kNanosecondsPerThread = 3500;
+  constexpr double kNanosecondsPerTurn = 1e6;
+  constexpr int64_t kMostTurns = 8;
+  constexpr double kMostCostOfTurns = 1.02;
+  if (nanoseconds < 2 * kNanosecondsPerThread) return {1, 1, {shape.rows, shape.columns}};
+  const auto threads =
+      static_cast<int64_t>(std::min<double>(nanoseconds / kNanosecondsPerThread, thread_count()));
+  const auto pieces_of_matrix = [&](int64_t shares) {
+    return matrices >= 8 * threads ? 1 : shares / std::gcd(shares, matrices);
+  };
+  const auto cost_of = [&](const Sharing& each) {
+    const int64_t pieces = matrices * each.grid.down * each.grid.across;
+    return each.grid.cost * static_cast<double>(ceil_div(pieces, threads));
+  };
+  Sharing best{threads, 1, grid_for(shape, method, pieces_of_matrix(threads))};
+  const double most_cost = kMostCostOfTurns * cost_of(best);
+  for (int64_t turns = 2; threads > 1 && turns <= kMostTurns; turns *= 2) {
+    if (nanoseconds < static_cast<double>(threads * turns) * kNanosecondsPerTurn) break;
+    const Sharing finer{threads, turns, grid_for(shape, method, pieces_of_matrix(threads * turns))};
+    if (cost_of(finer) <= most_cost) best = finer;
   }
   return best;
 }
@@ -149,11 +182,11 @@ class FloatProduct {
   // follow from the shape alone.
   int64_t depth_of_slices() const {
     constexpr int64_t kSide = 96;
-    constexpr int64_t kEnoughPieces = 16;
-    constexpr int64_t kLeastDepth = 1024;
     const int64_t pieces =
         batches_ * ceil_div(shape_.rows, kSide) * ceil_div(shape_.columns, kSide);
-    const int64_t slices = std::min(kEnoughPieces / pieces, shape_.depth / kLeastDepth);
+    // One thread adds the slices up, so a larger result needs deeper ones.
+    const int64_t slices = std::max(std::min(16 / pieces, shape_.depth / 1024),
+                                    std::min(64 / pieces, shape_.depth / 8192));
     if (slices < 2) return shape_.depth;
     return round_up<int64_t>(
         ceil_div(shape_.depth, static_cast<int64_t>(std::bit_floor<uint64_t>(slices))), 64);
@@ -202,31 +235,19 @@ class FloatProduct {
   }
 
   Findings multiply(const Task& task, const TileKernels& kernels) const {
-    // A long job has several pieces for each thread, and a thread that is ahead takes more of them.
-    constexpr double kNanosecondsPerThread = 3500;
-    constexpr double kNanosecondsPerTurn = 2e6;
-    constexpr double kMostTurns = 4;
     const double time = nanoseconds();
-    const int64_t threads =
-        time < 2 * kNanosecondsPerThread
-            ? 1
-            : static_cast<int64_t>(std::min<double>(time / kNanosecondsPerThread, thread_count()));
-    const auto turns = static_cast<int64_t>(
-        threads == 1 ? 1
-                     : std::clamp(time / static_cast<double>(threads) / kNanosecondsPerTurn, 1.0,
-                                  kMostTurns));
     const int64_t slices = batches_ * slices_;
-    const int64_t shares = threads * turns;
     const ProductMethod method(shape_, kernels);
-    const PieceGrid grid =
-        grid_for(shape_, method, slices >= 8 * threads ? 1 : shares / std::gcd(shares, slices));
+    const Sharing sharing = sharing_for(shape_, method, slices, time);
+    const PieceGrid& grid = sharing.grid;
+    const int64_t shares = sharing.threads * sharing.turns;
     const int64_t pieces = slices * grid.down * grid.across;
     std::vector<float> sums(slices_ > 1 ? slices * slice_floats() : 0);
 
     Findings findings;
     SpinLock lock;
-    std::atomic<int64_t> next_share = threads;
-    parallel_for(threads, time, [&](int64_t begin, int64_t end) {
+    std::atomic<int64_t> next_share = sharing.threads;
+    parallel_for(sharing.threads, time, [&](int64_t begin, int64_t end) {
       const OverflowWatch watch;
       FactorRanges ranges;
       const auto take = [&](int64_t share) {
@@ -240,7 +261,7 @@ class FloatProduct {
         }
       };
       for (int64_t share = begin; share < end; ++share) take(share);
-      for (int64_t share = 0; turns > 1 && (share = next_share++) < shares;) take(share);
+      for (int64_t share = 0; sharing.turns > 1 && (share = next_share++) < shares;) take(share);
       if (kernels.dtype == ACL_FLOAT && !watch.has_overflowed()) return;
       const std::lock_guard guard(lock);
       findings.ranges.include(ranges);
