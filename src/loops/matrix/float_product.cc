@@ -1,7 +1,6 @@
 #include "loops/matrix/float_product.h"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cmath>
 #include <mutex>
@@ -67,62 +66,41 @@ struct PieceGrid {
   int64_t width;
   int64_t down = 1;
   int64_t across = 1;
-  double cost = HUGE_VAL;  // Of one piece, for each step of depth.
 };
 
 // Tall pieces repeat less packing of the right factor, and wide ones less reading of the left.
+// Threads that write side by side also take cache lines from each other, as their prefetchers
+// overshoot.
 PieceGrid grid_for(const MatrixProduct& shape, const ProductMethod& method, int64_t pieces) {
-  constexpr double kRowsWorthAPacking = 16;
-  constexpr double kColumnsWorthAReading = 16;
+  constexpr int64_t kRowsWorthAPacking = 16;
+  constexpr int64_t kColumnsWorthAReading = 8;
+  constexpr int64_t kColumnsWorthANeighbour = 32;
   constexpr int64_t kColumnStep = 16;
   PieceGrid best{shape.rows, shape.columns};
-
-  const bool may_cut_rows = !ProductMethod::has_few_rows(shape);
-
-  for (int64_t down = 1; down <= (may_cut_rows ? pieces : 1); ++down) {
+  const int64_t most_down = ProductMethod::has_few_rows(shape) ? 1 : pieces;
+  double least = HUGE_VAL;
+  for (int64_t down = 1; pieces > 1 && down <= most_down; ++down) {
     const int64_t height = round_up(ceil_div(shape.rows, down), method.kernels().tile_rows);
     const int64_t width = round_up(ceil_div(shape.columns, pieces / down), kColumnStep);
-    const auto readings = static_cast<double>(ceil_div(width, method.block_columns()));
-    const double cost = (static_cast<double>(height) + kRowsWorthAPacking) *
-                        (static_cast<double>(width) + kColumnsWorthAReading * readings);
-    if (cost < best.cost) {
-      best = {height, width, ceil_div(shape.rows, height), ceil_div(shape.columns, width), cost};
+    const int64_t burden = kColumnsWorthAReading * ceil_div(width, method.block_columns()) +
+                           (width < shape.columns ? kColumnsWorthANeighbour : 0);
+    const double cost =
+        static_cast<double>(height + kRowsWorthAPacking) * static_cast<double>(width + burden);
+    if (cost < least) {
+      least = cost;
+      best = {height, width, ceil_div(shape.rows, height), ceil_div(shape.columns, width)};
     }
   }
   return best;
 }
 
-// Each thread has `turns` shares of the pieces, and one that is ahead takes those of another.
-struct Sharing {
-  int64_t threads;
-  int64_t turns;
-  PieceGrid grid;
-};
-
-Sharing sharing_for(const MatrixProduct& shape, const ProductMethod& method, int64_t matrices,
-                    double nanoseconds) {
+// Into how many pieces to cut each matrix, so that every thread has as much to do.
+int64_t pieces_of_each(int64_t matrices, double nanoseconds) {
   constexpr double kNanosecondsPerThread = 3500;
-  constexpr double kNanosecondsPerTurn = 1e6;
-  constexpr int64_t kMostTurns = 8;
-  constexpr double kMostCostOfTurns = 1.02;
-  if (nanoseconds < 2 * kNanosecondsPerThread) return {1, 1, {shape.rows, shape.columns}};
+  if (nanoseconds < 2 * kNanosecondsPerThread) return 1;
   const auto threads =
       static_cast<int64_t>(std::min<double>(nanoseconds / kNanosecondsPerThread, thread_count()));
-  const auto pieces_of_matrix = [&](int64_t shares) {
-    return matrices >= 8 * threads ? 1 : shares / std::gcd(shares, matrices);
-  };
-  const auto cost_of = [&](const Sharing& each) {
-    const int64_t pieces = matrices * each.grid.down * each.grid.across;
-    return each.grid.cost * static_cast<double>(ceil_div(pieces, threads));
-  };
-  Sharing best{threads, 1, grid_for(shape, method, pieces_of_matrix(threads))};
-  const double most_cost = kMostCostOfTurns * cost_of(best);
-  for (int64_t turns = 2; threads > 1 && turns <= kMostTurns; turns *= 2) {
-    if (nanoseconds < static_cast<double>(threads * turns) * kNanosecondsPerTurn) break;
-    const Sharing finer{threads, turns, grid_for(shape, method, pieces_of_matrix(threads * turns))};
-    if (cost_of(finer) <= most_cost) best = finer;
-  }
-  return best;
+  return matrices >= 8 * threads ? 1 : threads / std::gcd(threads, matrices);
 }
 
 class FloatProduct {
@@ -238,30 +216,23 @@ class FloatProduct {
     const double time = nanoseconds();
     const int64_t slices = batches_ * slices_;
     const ProductMethod method(shape_, kernels);
-    const Sharing sharing = sharing_for(shape_, method, slices, time);
-    const PieceGrid& grid = sharing.grid;
-    const int64_t shares = sharing.threads * sharing.turns;
+    const PieceGrid grid = grid_for(shape_, method, pieces_of_each(slices, time));
     const int64_t pieces = slices * grid.down * grid.across;
     std::vector<float> sums(slices_ > 1 ? slices * slice_floats() : 0);
 
     Findings findings;
     SpinLock lock;
-    std::atomic<int64_t> next_share = sharing.threads;
-    parallel_for(sharing.threads, time, [&](int64_t begin, int64_t end) {
+    parallel_for(pieces, time, [&](int64_t begin, int64_t end) {
       const OverflowWatch watch;
       FactorRanges ranges;
-      const auto take = [&](int64_t share) {
-        for (int64_t i = pieces * share / shares; i < pieces * (share + 1) / shares; ++i) {
-          const int64_t row = i / grid.across % grid.down * grid.height;
-          const int64_t column = i % grid.across * grid.width;
-          ranges.include(
-              method.multiply(slice_of(task, i / grid.across / grid.down, sums.data())
-                                  .part(row, std::min(grid.height, shape_.rows - row), column,
-                                        std::min(grid.width, shape_.columns - column))));
-        }
-      };
-      for (int64_t share = begin; share < end; ++share) take(share);
-      for (int64_t share = 0; sharing.turns > 1 && (share = next_share++) < shares;) take(share);
+      for (int64_t i = begin; i < end; ++i) {
+        const MatrixProduct slice = slice_of(task, i / grid.across / grid.down, sums.data());
+        const int64_t row = i / grid.across % grid.down * grid.height;
+        const int64_t column = i % grid.across * grid.width;
+        const int64_t height = std::min(grid.height, shape_.rows - row);
+        const int64_t width = std::min(grid.width, shape_.columns - column);
+        ranges.include(method.multiply(slice.part(row, height, column, width)));
+      }
       if (kernels.dtype == ACL_FLOAT && !watch.has_overflowed()) return;
       const std::lock_guard guard(lock);
       findings.ranges.include(ranges);
