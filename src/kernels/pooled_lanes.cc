@@ -15,14 +15,17 @@ namespace foothill::HWY_NAMESPACE {
 namespace {
 
 constexpr int64_t kWidth = kLanes;
-constexpr int kVectors = kLanes == 1 ? 1 : kPooledLanes / kLanes;
+constexpr int kLeastVectors = kLanes == 1 ? 1 : kPooledLanes / kLanes;
 
 #define FOOTHILL_EACH_VECTOR(v) _Pragma("GCC unroll 4") for (int v = 0; v < kVectors; ++v)
 
 // A reducer is made with its window's first place, and is then given one line after another.
 
 // Each line is summed by itself, which keeps the sums of large windows accurate.
+template <int kCount>
 struct Sum {
+  static constexpr int kVectors = kCount;
+
   VFloat totals[kVectors];
 
   HWY_INLINE explicit Sum(int64_t /*first_place*/) {
@@ -40,7 +43,10 @@ struct Sum {
   }
 };
 
+template <int kCount>
 struct Greatest {
+  static constexpr int kVectors = kCount;
+
   VFloat values[kVectors];
   VFloat places[kVectors];  // Integers, as floats of the same bits.
 
@@ -80,7 +86,7 @@ HWY_INLINE void reduce_windows(const PooledLanes& given, const Finish& finish) {
       const int64_t corner = (layers.first * job.height + lines.first) * job.width;
       for (const WindowPlaces columns : job.windows[2]) {
         const bool is_empty = !has_lines || columns.first >= columns.end;
-        for (int64_t plane = 0; plane < job.planes; plane += kVectors * kWidth) {
+        for (int64_t plane = 0; plane < job.planes; plane += Reducer::kVectors * kWidth) {
           Reducer reducer(is_empty ? -1 : corner + columns.first);
           for (int64_t z = layers.first; z < layers.end && !is_empty; z += layer_step) {
             for (int64_t y = lines.first; y < lines.end; y += line_step) {
@@ -102,7 +108,8 @@ struct StoreSums {
   float* results;
   const float* divisors;
 
-  HWY_INLINE void operator()(const Sum& sum, int64_t row, int64_t at) const {
+  template <int kVectors>
+  HWY_INLINE void operator()(const Sum<kVectors>& sum, int64_t row, int64_t at) const {
     FOOTHILL_EACH_VECTOR(v) {
       const VFloat total = sum.totals[v];
       hn::StoreU(divisors != nullptr ? total / hn::Set(Floats(), divisors[row]) : total, Floats(),
@@ -115,7 +122,9 @@ struct StoreGreatest {
   float* results;
   int32_t* places;
 
-  HWY_INLINE void operator()(const Greatest& greatest, int64_t /*row*/, int64_t at) const {
+  template <int kVectors>
+  HWY_INLINE void operator()(const Greatest<kVectors>& greatest, int64_t /*row*/,
+                             int64_t at) const {
     FOOTHILL_EACH_VECTOR(v) {
       hn::StoreU(greatest.values[v], Floats(), results + at + v * kWidth);
       hn::StoreU(hn::BitCast(Ints(), greatest.places[v]), Ints(), places + at + v * kWidth);
@@ -123,12 +132,21 @@ struct StoreGreatest {
   }
 };
 
+// With many planes, more vectors share the work of walking through a window.
+template <template <int> class Reducer, class Finish>
+void reduce(const PooledLanes& job, const Finish& finish) {
+  constexpr int kMostVectors = 4;
+  if (job.planes % (kMostVectors * kWidth) == 0)
+    return reduce_windows<Reducer<kMostVectors>>(job, finish);
+  reduce_windows<Reducer<kLeastVectors>>(job, finish);
+}
+
 void sum(const PooledLanes& job, const float* divisors) {
-  reduce_windows<Sum>(job, StoreSums{job.results, divisors});
+  reduce<Sum>(job, StoreSums{job.results, divisors});
 }
 
 void greatest(const PooledLanes& job, int32_t* places) {
-  reduce_windows<Greatest>(job, StoreGreatest{job.results, places});
+  reduce<Greatest>(job, StoreGreatest{job.results, places});
 }
 
 void divide_rows(const float* from, int64_t rows, int64_t planes, const float* divisors,

@@ -107,7 +107,13 @@ def test_ties_and_nan_go_where_they_do_in_pytorch(device, axes, seed):
 @pytest.mark.parametrize("channels_last", [False, True])
 @pytest.mark.parametrize(
     ("seed", "shape"),
-    [(0, (2, 32, 67, 45)), (1, (1, 19, 131, 129)), (2, (2, 275, 7, 9)), (3, (1, 2, 9, 11))],
+    [
+        (0, (2, 32, 67, 45)),
+        (1, (1, 19, 131, 129)),
+        (2, (2, 275, 7, 9)),
+        (5, (2, 17, 9, 7)),
+        (3, (1, 2, 9, 11)),
+    ],
 )
 def test_bands_of_lines_and_blocks_of_planes(device, seed, shape, channels_last):
     sample = Sample(device, seed, 2, shape=shape)

@@ -9,6 +9,40 @@
 namespace foothill {
 namespace {
 
+// Writes the places that have been found, for any run of windows in a plane.
+class PlaceWriter {
+ public:
+  PlaceWriter(const PoolingShape& shape, const Operand& indices)
+      : are_bytes_(indices.dtype == ACL_INT8),
+        by_planes_(Rows::along_last_axes(indices, shape.axes, are_bytes_ ? ACL_INT8 : ACL_INT32)),
+        by_windows_(planes_as_columns(shape, indices, are_bytes_ ? ACL_INT8 : ACL_INT32)) {}
+
+  // The tile has a row for each plane.
+  void write(const TileScratch& scratch, Tile tile, const void* places) const {
+    if (are_bytes_) {
+      tile.column *= sizeof(int32_t);
+      tile.columns *= sizeof(int32_t);
+    }
+    by_planes_.write(scratch, tile, places);
+  }
+
+  // The places are in the band's free area, in the layout of its results.
+  void write(const Band& band) const {
+    const Tile& tile = band.results;
+    auto* places = band.scratch.area<std::byte>(Band::kFreeArea);
+    if (!are_bytes_) return by_windows_.write(band.scratch, tile, places);
+    auto* planes = band.scratch.area<std::byte>(Band::kSourceArea);
+    copy_plane_kernel(32)({planes, 0, 1, tile.rows}, {places, 0, tile.columns, 1}, tile.rows,
+                          tile.columns);
+    write(band.scratch, {tile.column, tile.columns, tile.row, tile.rows}, planes);
+  }
+
+ private:
+  bool are_bytes_;
+  Rows by_planes_;
+  Rows by_windows_;
+};
+
 // `lowest` is the result of a window that holds only padding.
 template <class T>
 RowRule greatest_of(T lowest) {
@@ -61,7 +95,7 @@ struct ColumnWinners {
 };
 
 template <class T>
-RowRule greatest_with_places(T lowest, const Rows& indices) {
+RowRule greatest_with_places(T lowest, const PlaceWriter& indices) {
   return [=](const Pooling& pooling, const PoolingScratch& scratch, int64_t row) {
     const auto width = static_cast<int32_t>(pooling.across.input);
     const ColumnWinners<T> columns{scratch.area<T>(1), scratch.area<int32_t>(2)};
@@ -81,7 +115,9 @@ RowRule greatest_with_places(T lowest, const Rows& indices) {
       results[i] = first < end ? columns.values[best] : lowest;
       places[i] = first < end ? columns.places[best] : kNoPlace;
     }
-    indices.write(scratch, {row, 1, 0, pooling.across.output}, places);
+    const int64_t lines = pooling.depth.output * pooling.down.output;
+    const int64_t windows = pooling.across.output;
+    indices.write(scratch, {row / lines, 1, row % lines * windows, windows}, places);
     return results;
   };
 }
@@ -98,11 +134,10 @@ Work pool_from_lowest(const Pooling& pooling, aclDataType dtype, const RuleFrom&
 }
 
 Work pool_in_bands(const PoolingShape& shape, const Operand& self, const Operand& out,
-                   const std::optional<Rows>& indices, Work by_rows) {
+                   const std::optional<PlaceWriter>& indices, Work by_rows) {
   const BandRule rule = [indices, greatest = pooling_kernels().greatest](const Band& band) {
-    auto* places = band.scratch.area<int32_t>(Band::kFreeArea);
-    greatest(band.lanes, places);
-    if (indices) indices->write(band.scratch, band.results, places);
+    greatest(band.lanes, band.scratch.area<int32_t>(Band::kFreeArea));
+    if (indices) indices->write(band);
   };
   return for_each_band(
       shape, {self, out, false}, [rule] { return BandRule(rule); }, std::move(by_rows));
@@ -124,9 +159,9 @@ Work pool_greatest_with_indices(const PoolingShape& shape, const Operand& self, 
     refuse("self has shape {}, but a channel may have at most {} elements", list_text(self.shape()),
            kMostPlaces);
   }
-  const Rows places = Rows::along_last_axes(indices, 1, ACL_INT32);
+  const PlaceWriter places(shape, indices);
   const auto rule_from = [&](auto lowest) { return greatest_with_places(lowest, places); };
-  return pool_in_bands(shape, self, out, planes_as_columns(shape, indices, ACL_INT32),
+  return pool_in_bands(shape, self, out, places,
                        pool_from_lowest({shape, self, out}, self.dtype, rule_from));
 }
 

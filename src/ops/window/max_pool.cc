@@ -56,14 +56,6 @@ class PoolingMask {
     return narrowed(narrowed(mask, mask.rank - 2, 0, 2), mask.rank - 1, 0, 2 * windows_);
   }
 
-  // A contiguous INT32 tensor with the shape and type of indices_in.
-  Operand bytes_of_indices(Operand indices) const {
-    indices.dims[indices.rank - 2] = 2;
-    indices.dims[indices.rank - 1] = 2 * windows_;
-    static_cast<View&>(indices) = contiguous_view(indices.shape(), ACL_INT8);
-    return indices;
-  }
-
  private:
   IntArray shape_;
   int64_t windows_;
@@ -120,16 +112,10 @@ Work plan_max_pool2d_with_mask(const Operand& self, const IntArray& kernel_size,
   const Operand& values = pooled_output(shape, out, self.dtype);
   const PoolingMask layout(shape);
   const Operand& mask = indices.with_shape(layout.shape(), ACL_INT8, PoolingMask::kShapeReason);
-  Steps steps;
-  steps.add(fill_with(mask, scalar_of(0)));
-  if (layout.holds_indices()) {
-    const Operand places = steps.temporary(shape.pooled, ACL_INT32);
-    steps.add(pool_greatest_with_indices(shape, self, values, places));
-    steps.add(plan_copy(layout.bytes_of_indices(places), layout.indices_in(mask)));
-  } else {
-    steps.add(pool_greatest(shape, self, values));
-  }
-  return steps.finish();
+  return in_turn({fill_with(mask, scalar_of(0)),
+                  layout.holds_indices()
+                      ? pool_greatest_with_indices(shape, self, values, layout.indices_in(mask))
+                      : pool_greatest(shape, self, values)});
 }
 
 Work plan_max_pool2d_with_mask_backward(const Operand& grad_output, const Operand& self,

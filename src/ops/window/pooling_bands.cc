@@ -124,9 +124,9 @@ class PoolingBands {
     if (read.count() < 0) read = {};
     const int64_t planes = std::min(block_planes_, planes_ - plane);
     const Tile source{read.first * source_line_, read.count() * source_line_, plane, planes};
-    const auto* values = source_.read<float>(scratch, source, 0);
+    const auto* values = source_.read<float>(scratch, source, Band::kSourceArea);
     if (planes % kPooledLanes != 0) {
-      auto* own = scratch.area<float>(0);
+      auto* own = scratch.area<float>(Band::kSourceArea);
       if (values != own) values = std::copy_n(values, source.size(), own) - source.size();
       std::fill_n(own + source.size(), kPooledLanes, 0.0F);
     }

@@ -8,7 +8,9 @@
 namespace foothill {
 
 struct Band {
+  // A rule may use this area of the scratch, and the source's once it is done with that.
   static constexpr int kFreeArea = 2;
+  static constexpr int kSourceArea = 0;
 
   const TileScratch& scratch;
   PooledLanes lanes;

@@ -1,7 +1,8 @@
 #include "ops/window/unpooling.h"
 
 #include <algorithm>
-#include <vector>
+#include <limits>
+#include <memory>
 
 #include "base/arithmetic.h"
 #include "base/number_formats.h"
@@ -16,7 +17,8 @@ constexpr int64_t kIndicesAtOnce = 16 << 10;
 constexpr double kNanosecondsPerIndex = 1;
 constexpr double kNanosecondsPerPlace = 0.2;
 
-// Each of the Rows has a row for each plane.
+// Planes are taken in blocks. A block's values and results lie in the order that `out` has: one
+// plane after another, or with channels last one place after another.
 template <class Index>
 class PlaneScatter {
  public:
@@ -26,39 +28,51 @@ class PlaneScatter {
         values_(Rows::along_last_axes(values, axes, as)),
         indices_(Rows::along_last_axes(indices, axes, indices.dtype)),
         out_(Rows::along_last_axes(out, axes, as)),
+        planes_(out_.rows().count()),
+        places_(out_.columns().count()),
+        windows_(values_.columns().count()),
         columns_per_index_(sizeof(Index) / bytes_of(indices.dtype)),
-        block_planes_(choose_block_planes()) {}
+        block_planes_(kFirstCacheElements /
+                      std::clamp<int64_t>(std::max(places_, windows_), 1, kFirstCacheElements)) {
+    const int64_t channels = out_.rows().run_length();
+    // A block is a whole sample, unless that is too large or leaves the threads nothing to share.
+    const bool takes_samples = channels < planes_ && channels <= kMostPlanes &&
+                               places_ <= kMostElements / std::max<int64_t>(channels, 1);
+    const int64_t together = takes_samples ? channels : kLinePlanes;
+    if (out_.rows().run_stride() == 1 && channels >= kLinePlanes &&
+        places_ <= kMostElements / together) {
+      has_channels_last_ = true;
+      block_planes_ = together;
+      values_ = Rows(values, values_.columns(), values_.rows(), as);
+      out_ = Rows(out, out_.columns(), out_.rows(), as);
+    }
+  }
 
   template <class T>
   void run(const Task& task, double nanoseconds) const {
-    const int64_t blocks = ceil_div(out_.rows().count(), block_planes_);
+    const int64_t blocks = ceil_div(planes_, block_planes_);
     parallel_for(blocks, nanoseconds / 4, [&](int64_t begin, int64_t end) {
       if (!bad_index(task, begin, end)) return;
       // Every thread names the same one.
       throw Error::of_index(ACLNN_ERR_PARAM_INVALID,
                             text("indices holds {}, but an index must be from 0 to {}",
-                                 bad_index(task, 0, end).value_or(0), out_.columns().count() - 1));
+                                 bad_index(task, 0, end).value_or(0), places_ - 1));
     });
     parallel_for(blocks, nanoseconds,
                  [&](int64_t begin, int64_t end) { scatter<T>(task, begin, end); });
   }
 
  private:
-  // Small planes are taken together, and so are those that share cache lines.
-  int64_t choose_block_planes() const {
-    constexpr int64_t kFirstCacheElements = 4 << 10;
-    constexpr int64_t kMostElements = 256 << 10;
-    constexpr int64_t kInALine = 16;
-    const int64_t size = std::max<int64_t>({out_.columns().count(), values_.columns().count(), 1});
-    const bool are_interleaved = out_.rows().run_stride() == 1 && size * kInALine <= kMostElements;
-    return std::max(kFirstCacheElements / size, are_interleaved ? kInALine : 1);
-  }
+  static constexpr int64_t kFirstCacheElements = 4 << 10;
+  static constexpr int64_t kMostElements = 1 << 20;
+  static constexpr int64_t kLinePlanes = 16;  // With channels last, they share a cache line.
+  static constexpr int64_t kMostPlanes = 512;
 
+  // A part has a row for each plane of the block, and some of `count` columns.
   template <class Visit>
-  void for_each_part(const Rows& rows, int64_t block, const Visit& visit) const {
+  void for_each_part(int64_t count, int64_t block, const Visit& visit) const {
     const int64_t plane = block * block_planes_;
-    const int64_t planes = std::min(block_planes_, rows.rows().count() - plane);
-    const int64_t count = rows.columns().count();
+    const int64_t planes = std::min(block_planes_, planes_ - plane);
     const int64_t step = kIndicesAtOnce / block_planes_;
     for (int64_t first = 0; first < count; first += step) {
       visit(Tile{plane, planes, first, std::min(step, count - first)});
@@ -80,11 +94,11 @@ class PlaneScatter {
   std::optional<int64_t> bad_index(const Task& task, int64_t begin, int64_t end) const {
     const TileScratch scratch(task, 1, kIndicesAtOnce / 2);
     const Index least = how_ == Unpooling::kAdd ? kNoPlace : 0;
-    const auto most = static_cast<Index>(
-        std::min<int64_t>(out_.columns().count() - 1, std::numeric_limits<Index>::max()));
+    const auto most =
+        static_cast<Index>(std::min<int64_t>(places_ - 1, std::numeric_limits<Index>::max()));
     std::optional<int64_t> found;
     for (int64_t block = begin; block < end && !found; ++block) {
-      for_each_part(values_, block, [&](const Tile& part) {
+      for_each_part(windows_, block, [&](const Tile& part) {
         const std::byte* places = read_indices(scratch, part);
         const auto is_bad = [=](int64_t i) {
           return Index{index_at(places, i) < least} | Index{index_at(places, i) > most};
@@ -103,41 +117,54 @@ class PlaneScatter {
   template <class T>
   void scatter_part(const TileScratch& scratch, const Tile& part, T* results) const {
     const std::byte* places = read_indices(scratch, part);
-    const T* terms = values_.read<T>(scratch, part, 1);
-    const bool adds = how_ == Unpooling::kAdd;
-    for (int64_t row = 0; row < part.rows; ++row) {
-      T* plane = results + row * out_.columns().count();
-      for (int64_t i = row * part.columns, end = i + part.columns; i < end; ++i) {
+    const T* terms = values_.read<T>(scratch, as_laid_out(part), 1);
+    const auto put = [adds = how_ == Unpooling::kAdd](T& result, T term) {
+      result = adds ? result + term : term;
+    };
+    const int64_t planes = part.rows;
+    const int64_t windows = part.columns;
+    if (has_channels_last_) {
+      auto* turned = scratch.area<std::byte>(2);
+      copy_plane_kernel(8 * sizeof(Index))(
+          {turned, 0, 1, planes}, {const_cast<std::byte*>(places), 0, windows, 1}, planes, windows);
+      for (int64_t first = 0; first < part.size(); first += planes) {
+        for (int64_t plane = 0; plane < planes; ++plane) {
+          const Index place = index_at(turned, first + plane);
+          if (place != kNoPlace) put(results[place * planes + plane], terms[first + plane]);
+        }
+      }
+      return;
+    }
+    for (int64_t first = 0; first < part.size(); first += windows, results += places_) {
+      for (int64_t i = first; i < first + windows; ++i) {
         const Index place = index_at(places, i);
-        if (place != kNoPlace) plane[place] = adds ? plane[place] + terms[i] : terms[i];
+        if (place != kNoPlace) put(results[place], terms[i]);
       }
     }
   }
 
+  Tile as_laid_out(const Tile& part) const {
+    return has_channels_last_ ? Tile{part.column, part.columns, part.row, part.rows} : part;
+  }
+
   template <class T>
   void scatter(const Task& task, int64_t begin, int64_t end) const {
-    const TileScratch scratch(task, 2, kIndicesAtOnce / 2);
-    const int64_t size = out_.columns().count();
-    std::vector<T> own;
+    const TileScratch scratch(task, 3, kIndicesAtOnce / 2);
+    std::unique_ptr<T[]> own;
     for (int64_t block = begin; block < end; ++block) {
       const int64_t plane = block * block_planes_;
-      const Tile whole{plane, std::min(block_planes_, out_.rows().count() - plane), 0, size};
-      auto* in_place = reinterpret_cast<T*>(out_.dense_place_of(task, whole));
-      if (in_place == nullptr) own.resize(block_planes_ * size);
-      T* results = in_place != nullptr ? in_place : own.data();
+      const Tile whole{plane, std::min(block_planes_, planes_ - plane), 0, places_};
+      auto* in_place = reinterpret_cast<T*>(out_.dense_place_of(task, as_laid_out(whole)));
+      if (in_place == nullptr && !own)
+        own = std::make_unique_for_overwrite<T[]>(block_planes_ * places_);
+      T* results = in_place != nullptr ? in_place : own.get();
       std::fill_n(results, whole.size(), 0);
-      for_each_part(values_, block,
+      for_each_part(windows_, block,
                     [&](const Tile& part) { scatter_part(scratch, part, results); });
       if (in_place != nullptr) continue;
-      for_each_part(out_, block, [&](const Tile& part) {
-        const T* dense = results + part.column;
-        if (part.rows > 1 && part.columns < size) {
-          for (int64_t row = 0; row < part.rows; ++row) {
-            std::copy_n(dense + row * size, part.columns, scratch.area<T>(1) + row * part.columns);
-          }
-          dense = scratch.area<T>(1);
-        }
-        out_.write(scratch, part, dense);
+      // Several planes that follow each other are never cut, so each part is dense.
+      for_each_part(places_, block, [&](const Tile& part) {
+        out_.write(scratch, as_laid_out(part), results + part.column * part.rows);
       });
     }
   }
@@ -146,8 +173,12 @@ class PlaneScatter {
   Rows values_;
   Rows indices_;
   Rows out_;
+  int64_t planes_;
+  int64_t places_;  // In a plane, as the windows are.
+  int64_t windows_;
   int64_t columns_per_index_;
   int64_t block_planes_;
+  bool has_channels_last_ = false;
 };
 
 template <class Index>
