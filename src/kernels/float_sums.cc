@@ -10,7 +10,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/codecs-inl.h"
-#include "kernels/lane_folds-inl.h"
+#include "kernels/scaled_sums-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -22,10 +22,11 @@ class Summer {
   static void sum_rows(const std::byte* x, int64_t pitch, int64_t rows, int64_t columns,
                        double* totals) {
     const int64_t grouped = columns - columns % kGroup;
-    for (int64_t row = 0; row < rows; ++row, x += pitch * kBytes) {
-      auto total = hn::Set(OneDouble(), grouped > 0 ? sum_of_groups(x, grouped) : 0);
+    for (int64_t row = 0; row < rows; ++row) {
+      const std::byte* first = x + row * pitch * kBytes;
+      auto total = hn::Set(OneDouble(), grouped > 0 ? sum_of_groups(first, grouped) : 0);
       for (int64_t i = grouped; i < columns; ++i) {
-        total = add_terms(OneDouble(), total, x + i * kBytes);
+        total = add_terms(OneDouble(), total, first + i * kBytes);
       }
       totals[row] += hn::GetLane(total);
     }
@@ -96,62 +97,107 @@ class Summer {
       add(kStep);
     }
     add(count);
-    return sum_of_parts<kStep / kDoubles>(parts);
+    return sum_of_vectors<kStep / kDoubles>(Doubles(), parts);
   }
 
-  // Like fold_halves, it adds the second half to the first.
-  template <int64_t kCount>
-  static HWY_INLINE double sum_of_parts(hn::Vec<Doubles>* parts) {
-    if constexpr (kCount == 1) {
-      return fold_halves<LaneFold::kSum>(Doubles(), parts[0]);
-    } else {
-#pragma GCC unroll 16
-      for (int64_t i = 0; i < kCount / 2; ++i) parts[i] = hn::Add(parts[i], parts[i + kCount / 2]);
-      return sum_of_parts<kCount / 2>(parts);
-    }
-  }
-
-  // `pitch` counts bytes from here on.
-  template <int64_t kRows, class D>
-  static HWY_INLINE void add_block(D d, const std::byte* x, int64_t pitch, double* totals) {
-    auto total = hn::LoadU(d, totals);
-    for (int64_t i = 0; i < kRows; ++i) total = add_terms(d, total, x + i * pitch);
-    hn::StoreU(total, d, totals);
-  }
-
-  template <int64_t kRows>
-  static void add_rows(const std::byte* x, int64_t pitch, int64_t columns, double* totals) {
-    constexpr int64_t kLine = kCacheLineBytes / kBytes;
-    int64_t column = 0;
-    while (column + kDoubles <= columns) {
-      for (int64_t i = 0; i < kRows; ++i) prefetch<1>(x + column * kBytes, (kRows + i) * pitch);
-      const int64_t end = std::min(column + kLine, columns);
-      for (; column + kDoubles <= end; column += kDoubles) {
-        add_block<kRows>(Doubles(), x + column * kBytes, pitch, totals + column);
+  // Takes as many blocks of kVectors as fit from `column` on, and returns where they end.
+  template <int64_t kVectors, class D>
+  static HWY_INLINE int64_t add_blocks(D d, const std::byte* x, int64_t pitch, int64_t rows,
+                                       int64_t column, int64_t columns, double* totals) {
+    constexpr int64_t kWidth = hn::MaxLanes(D());
+    for (; columns - column >= kVectors * kWidth; column += kVectors * kWidth) {
+      hn::Vec<D> sums[kVectors];
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kVectors; ++i) sums[i] = hn::LoadU(d, totals + column + i * kWidth);
+      for (int64_t row = 0; row < rows; ++row) {
+        const std::byte* terms = x + (row * pitch + column) * kBytes;
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < kVectors; ++i)
+          sums[i] = add_terms(d, sums[i], terms + i * kWidth * kBytes);
       }
+#pragma GCC unroll 8
+      for (int64_t i = 0; i < kVectors; ++i) hn::StoreU(sums[i], d, totals + column + i * kWidth);
     }
-    for (; column < columns; ++column) {
-      add_block<kRows>(OneDouble(), x + column * kBytes, pitch, totals + column);
-    }
+    return column;
   }
 
-  static void add_all_rows(const std::byte* x, int64_t pitch, int64_t rows, int64_t columns,
-                           double* totals) {
-    pitch *= kBytes;
-    int64_t row = 0;
-    for (; row + 4 <= rows; row += 4) add_rows<4>(x + row * pitch, pitch, columns, totals);
-    for (; row < rows; ++row) add_rows<1>(x + row * pitch, pitch, columns, totals);
+  // More rows at once would be more streams than the processor fetches ahead for.
+  static HWY_NOINLINE void add_all_rows(const std::byte* x, int64_t pitch, int64_t rows,
+                                        int64_t columns, double* totals) {
+    constexpr int64_t kRowsAtOnce = 4;
+    for (int64_t row = 0; row < rows; row += kRowsAtOnce) {
+      const std::byte* first = x + row * pitch * kBytes;
+      const int64_t count = std::min(kRowsAtOnce, rows - row);
+      int64_t done = add_blocks<8>(Doubles(), first, pitch, count, 0, columns, totals);
+      done = add_blocks<1>(Doubles(), first, pitch, count, done, columns, totals);
+      add_blocks<1>(OneDouble(), first, pitch, count, done, columns, totals);
+    }
   }
 };
 
+#if HWY_TARGET != HWY_SCALAR
+
+// For 16-bit values or magnitudes. It leaves ragged edges, and terms that are not finite, to
+// Summer.
 template <class Codec, SumTerm kTerm>
-constexpr FloatSums kSums{Summer<Codec, kTerm>::sum_rows, Summer<Codec, kTerm>::sum_columns};
+struct ScaledSummer {
+  using Sums = ScaledSums<std::is_same_v<Codec, BFloat16> ? 8 : 5, kTerm == SumTerm::kValue>;
+  using Rest = Summer<Codec, kTerm>;
+  static constexpr int64_t kBytes = Codec::kBytes;
+  static constexpr int64_t kLineBytes = Sums::kWidth * kBytes;
+
+  static void sum_rows(const std::byte* x, int64_t pitch, int64_t rows, int64_t columns,
+                       double* totals) {
+    const int64_t lines = columns / Sums::kWidth;
+    if (lines < 2) return Rest::sum_rows(x, pitch, rows, columns, totals);
+    for (int64_t row = 0; row < rows; ++row) {
+      const std::byte* first = x + row * pitch * kBytes;
+      const Sums sums(first, lines, kLineBytes, kUsualLead);
+      if (sums.terms_were_finite()) {
+        totals[row] += sums.total();
+      } else {
+        Rest::sum_rows(first, pitch, 1, lines * Sums::kWidth, totals + row);
+      }
+    }
+    if (const int64_t left = columns % Sums::kWidth; left > 0) {
+      Rest::sum_rows(x + lines * kLineBytes, pitch, rows, left, totals);
+    }
+  }
+
+  static void sum_columns(const std::byte* x, int64_t pitch, int64_t rows, int64_t columns,
+                          double* totals) {
+    constexpr int64_t kFewestRows = 8;
+    int64_t done = 0;
+    for (; rows >= kFewestRows && done + Sums::kWidth <= columns; done += Sums::kWidth) {
+      const Sums sums(x + done * kBytes, rows, pitch * kBytes, 2 * kLineBytes);
+      if (sums.terms_were_finite()) {
+        sums.add_to(totals + done);
+      } else {
+        Rest::sum_columns(x + done * kBytes, pitch, rows, Sums::kWidth, totals + done);
+      }
+    }
+    if (done < columns)
+      Rest::sum_columns(x + done * kBytes, pitch, rows, columns - done, totals + done);
+  }
+};
+
+#endif
+
+template <class Codec, SumTerm kTerm>
+FloatSums summer_for() {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (Codec::kBytes == 2 && kTerm != SumTerm::kSquare) {
+    return {ScaledSummer<Codec, kTerm>::sum_rows, ScaledSummer<Codec, kTerm>::sum_columns};
+  }
+#endif
+  return {Summer<Codec, kTerm>::sum_rows, Summer<Codec, kTerm>::sum_columns};
+}
 
 template <class Codec>
 FloatSums sums_in(SumTerm term) {
-  if (term == SumTerm::kSquare) return kSums<Codec, SumTerm::kSquare>;
-  return term == SumTerm::kMagnitude ? kSums<Codec, SumTerm::kMagnitude>
-                                     : kSums<Codec, SumTerm::kValue>;
+  if (term == SumTerm::kSquare) return summer_for<Codec, SumTerm::kSquare>();
+  return term == SumTerm::kMagnitude ? summer_for<Codec, SumTerm::kMagnitude>()
+                                     : summer_for<Codec, SumTerm::kValue>();
 }
 
 FloatSums sums_of(SumTerm term, aclDataType dtype) {

@@ -1,5 +1,5 @@
 // Sums of the rows or the columns of a matrix of floats. They are kept in doubles, where neither a
-// float nor its square can overflow. Every SIMD target adds in the same order.
+// float nor its square can overflow. All targets that have vectors add in the same order.
 #pragma once
 
 #include <cstddef>

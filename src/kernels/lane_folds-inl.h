@@ -28,6 +28,19 @@ HWY_INLINE hn::TFromD<D> fold_halves([[maybe_unused]] D d, hn::Vec<D> vector) {
   return hn::GetLane(vector);
 }
 
+// The sum of all lanes of kCount vectors, in that order too. It overwrites them.
+template <int64_t kCount, class D>
+HWY_INLINE hn::TFromD<D> sum_of_vectors(D d, hn::Vec<D>* vectors) {
+  if constexpr (kCount == 1) {
+    return fold_halves<LaneFold::kSum>(d, vectors[0]);
+  } else {
+#pragma GCC unroll 16
+    for (int64_t i = 0; i < kCount / 2; ++i)
+      vectors[i] = hn::Add(vectors[i], vectors[i + kCount / 2]);
+    return sum_of_vectors<kCount / 2>(d, vectors);
+  }
+}
+
 }  // namespace foothill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -38,12 +38,15 @@ def test_outputs_that_are_cut_into_parts(planner, shape):
     x, axes = numbers(*shape, below=2**24), tuple(range(len(shape)))
     check("Flip", np.flip(x, axes[::2]), x, axes[::2])
     check("Roll", np.roll(x, 1, axes), x, (1,) * len(shape), axes)
+    check("Roll", np.roll(x, -5), x, (-5,), ())
     check("Stack", np.stack([x, -x], -1), [x, -x], -1)
     check("ConstantPadNd", np.pad(x, (1, 2), constant_values=7), x, (1, 2) * len(shape), 7)
 
 
 @pytest.mark.parametrize("dtype", ["FLOAT", "BF16", "FLOAT16", "INT32"])
-@pytest.mark.parametrize(("rows", "picks", "width"), [(50, 1501, 75), (900, 301, 203)])
+@pytest.mark.parametrize(
+    ("rows", "picks", "width"), [(50, 1501, 75), (900, 301, 203), (3, 7, 2101)]
+)
 def test_rows_that_collide(device, dtype, rows, picks, width):
     """Threads share the table's rows. The sums are exact in float32, and are rounded once."""
     table, source = numbers(rows, width), numbers(picks, width)
@@ -60,7 +63,9 @@ def test_rows_that_collide(device, dtype, rows, picks, width):
 
 @pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
 @pytest.mark.parametrize("index_type", ["INT64", "INT32"])
-@pytest.mark.parametrize(("dim", "shape"), [(1, (70, 301)), (0, (301, 70)), (1, (3001, 7))])
+@pytest.mark.parametrize(
+    ("dim", "shape"), [(1, (70, 301)), (0, (301, 70)), (1, (3001, 7)), (2, (9, 701, 5))]
+)
 def test_single_elements(planner, dtype, index_type, dim, shape):
     table, index = numbers(*shape), numbers(*shape, below=shape[dim])
     given = [table, dim, tensor(index, index_type)]
@@ -69,6 +74,16 @@ def test_single_elements(planner, dtype, index_type, dim, shape):
     terms = torch.from_numpy(table)
     out = result_of(planner, "ScatterAdd", *given, table, Out(shape), dtype=dtype)
     equal(out.read(), array(terms.scatter_add(dim, torch.from_numpy(index), terms), dtype))
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
+def test_the_gradient_of_a_large_vocabulary(planner, dtype):
+    gradient, index = numbers(90, 37), numbers(90, below=400) * 5
+    expected = np.zeros((2003, 37))
+    np.add.at(expected, index, gradient)
+    given = [gradient, tensor(index, "INT64"), 2003, -1, False, Out(expected.shape)]
+    out = result_of(planner, "EmbeddingDenseBackward", *given, dtype=dtype)
+    equal(out.read(), array(expected, dtype))
 
 
 @pytest.mark.parametrize("share", [0.01, 0.9])

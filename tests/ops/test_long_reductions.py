@@ -31,6 +31,43 @@ def test_sums_and_norms(devices, dtype):
                     assert_within(out, norm, 2 * error * norm)
 
 
+@pytest.mark.parametrize("dtype", ["FLOAT", "INT64"])
+@pytest.mark.parametrize("shape", [(301, 2, 37), (211, 19, 3), (3, 4001, 5), (7, 5, 20, 33)])
+def test_a_middle_axis(device, dtype, shape):
+    """In the last shape, the rows of a tile are unevenly spaced."""
+    x = np.random.default_rng(0).integers(-99, 99, shape)
+    given = tensor(x, dtype)
+    if len(shape) == 4:
+        x = x[:, :, :17]
+        given = given.but(dims=x.shape, strides=tuple(step // x.itemsize for step in x.strides))
+    dims = tuple(range(1, x.ndim - 1))
+    out = Out(x.sum(dims).shape, dtype)
+    equal(result_of(device, "ReduceSum", given, dims, False, dtype, out).read(), x.sum(dims))
+    out = Out(x.argmax(1).shape, "INT64")
+    equal(result_of(device, "ArgMax", given, 1, False, out).read(), x.argmax(1))
+
+
+@pytest.mark.parametrize("length", [100, 5001])
+def test_sorting_keys_that_differ_in_all_their_bits(planner, length):
+    """They come in clusters, within which only the lowest bits differ."""
+    rng = np.random.default_rng(0)
+    x = rng.choice(rng.integers(-(2**62), 2**62, 30), length) + rng.integers(9, size=length)
+    out = result_of(planner, "Argsort", tensor(x, "INT64"), 0, False, Out(x.shape, "INT64"))
+    equal(out.read(), x.argsort(kind="stable"))
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT16", "BF16"])
+def test_sums_of_every_16_bit_number(device, dtype):
+    """Each line has one of them, and zeros. So its sum is that number, however odd."""
+    codes = np.arange(2**16, dtype=np.uint16).view(array(0, dtype).dtype)
+    for dim, length in [(1, 64), (0, 8)]:
+        lines = np.zeros((codes.size, length), codes.dtype)
+        lines[np.arange(codes.size), np.arange(codes.size) % length] = codes
+        x = tensor(lines if dim else lines.T, dtype)
+        out = result_of(device, "ReduceSum", x, (dim,), False, "FLOAT", Out(codes.shape))
+        equal(out.read(), array(codes, "FLOAT"))
+
+
 def with_ties(shape, dtype):
     """Floats have lines whose greatest or least is a zero of either sign, an infinity or NaN."""
     rng = np.random.default_rng(0)

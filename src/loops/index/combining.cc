@@ -57,15 +57,20 @@ Work combine_into(const Selection& selection, const Operand& source, Combine com
                   OldValues old_values) {
   const aclDataType wide = combining_type(selection.table.dtype, combine);
   const bool includes_old = old_values == OldValues::kIncluded;
-  if (combine == Combine::kReplace ||
-      (wide == selection.table.dtype && includes_old && combine != Combine::kMean)) {
+  const bool only_combines = includes_old && combine != Combine::kMean;
+  // `prepare` writes the whole table anyway, and converting all of a small one takes few passes.
+  const bool widens_all =
+      prepare.run && only_combines && selection.table.count() / 2 < source.count();
+  const auto needs_no_shadow = [&] {
+    return wide == selection.table.dtype ||
+           (!widens_all && scatter_rounds_once(selection, source, combine));
+  };
+  if (combine == Combine::kReplace || (only_combines && needs_no_shadow())) {
     return scatter(selection, source, combine, std::move(prepare));
   }
   Steps steps;
   const Selection shadow = shadow_of(steps, selection, wide);
-  // `prepare` writes the whole table anyway, and converting all of a small one takes fewer passes.
-  if (prepare.run && includes_old && combine != Combine::kMean &&
-      selection.table.count() / 2 < source.count()) {
+  if (widens_all) {
     steps.add(scatter(shadow, source, combine,
                       in_turn({std::move(prepare), plan_copy(selection.table, shadow.table)})));
     steps.add(plan_copy(shadow.table, selection.table));

@@ -1,5 +1,6 @@
 #include "loops/index/movers.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -8,6 +9,7 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "base/number_formats.h"
+#include "base/scratch.h"
 #include "kernels/convert.h"
 #include "loops/complex.h"
 
@@ -205,6 +207,27 @@ Mover combining_mover(Combine combine, aclDataType dtype) {
     throw Error::of_dtype(text("elements of dtype {} have no such reduction", name_of(dtype)));
   }
   return mover;
+}
+
+Mover summing_mover(aclDataType table, aclDataType dense) {
+  return
+      [widen = conversion_pipeline(table, ACL_FLOAT), round = conversion_pipeline(ACL_FLOAT, table),
+       add = add_lines_kernel(dense)](const PickedLines& lines) {
+        constexpr int64_t kMostSums = 2048;
+        alignas(kCacheLineBytes) std::byte sums[kMostSums * sizeof(float)];
+        PickedLines terms = lines;
+        terms.table = sums;
+        terms.scale = 0;
+        terms.table_stride = sizeof(float);
+        for (int64_t first = 0; first < lines.length; first += kMostSums) {
+          std::byte* own = lines.in_table(0) + first * lines.table_stride;
+          terms.dense = lines.dense + first * lines.dense_stride;
+          terms.length = std::min(kMostSums, lines.length - first);
+          widen.run({.in = own, .out = sums, .count = static_cast<size_t>(terms.length)});
+          add(terms);
+          round.run({.in = sums, .out = own, .count = static_cast<size_t>(terms.length)});
+        }
+      };
 }
 
 bool adds_floats(Combine combine, aclDataType table, aclDataType dense) {

@@ -27,4 +27,8 @@ Mover combining_mover(Combine combine, aclDataType dtype);
 // Whether add_lines_kernel is the mover for these types. It needs no conversion beforehand.
 bool adds_floats(Combine combine, aclDataType table, aclDataType dense);
 
+// For a table of FLOAT16 or BF16, and picks that all name one line of adjacent elements. It adds
+// them in FLOAT, and rounds once.
+Mover summing_mover(aclDataType table, aclDataType dense);
+
 }  // namespace foothill

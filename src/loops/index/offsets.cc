@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <utility>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -77,6 +76,10 @@ class IndexReader {
     }
     const bool has_one_step = is_even();
     const int64_t step = targets_.run_stride();
+    if (has_one_step && step == 1) {  // With no product, this goes in vectors.
+      for (int64_t i = 0; i < count; ++i) offsets[i] += entries[i] + (entries[i] >> 63 & length);
+      return none;
+    }
     for (int64_t i = 0; i < count; ++i) {
       const int64_t place = entries[i] + (entries[i] >> 63 & length);
       offsets[i] += has_one_step ? place * step : targets_.offset_of(place);
@@ -123,21 +126,31 @@ class IndexReader {
 };
 
 // The part of each offset that no index decides.
-void start_offsets(const Axes& walked, const Tile& tile, int64_t* offsets) {
-  if (walked.count() == 1) return void(std::fill_n(offsets, tile.columns, 0));
-  const int64_t step = walked.run_stride();
-  int64_t in_run = walked.run_length() - tile.column % walked.run_length();
-  for (int64_t done = 0; done < tile.columns; done += std::exchange(in_run, walked.run_length())) {
-    const int64_t count = std::min(tile.columns - done, in_run);
-    const int64_t first = walked.offset_of(tile.column + done);
-    for (int64_t i = 0; i < count; ++i) offsets[done + i] = first + i * step;
+void start_offsets(const Walk& walk, const Tile& tile, int64_t* offsets) {
+  if (walk.is_empty()) return void(std::fill_n(offsets, tile.columns, 0));
+  const int64_t length = walk.length;
+  const int64_t step = walk.step;
+  const int64_t jump = walk.runs.run_stride();
+  // From one block of evenly spaced runs to the next, only the first run needs a division.
+  const int64_t block = walk.runs.run_length() * length;
+  for (int64_t done = 0; done < tile.columns;) {
+    const int64_t pick = tile.column + done;
+    const int64_t end = std::min(tile.columns, done + block - pick % block);
+    int64_t first = walk.runs.offset_of(pick / length);
+    for (int64_t place = pick % length; done < end; ++done) {
+      offsets[done] = first + place * step;
+      if (++place == length) {
+        place = 0;
+        first += jump;
+      }
+    }
   }
 }
 
 }  // namespace
 
 OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32_t picked,
-                           const Axes& walked) {
+                           const Walk& walk) {
   const Operand& table = selection.table;
   std::vector<IndexReader> readers;
   readers.reserve(selection.indices.size());
@@ -146,7 +159,7 @@ OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32
   const int64_t element_bytes = bytes_of(table.dtype);
 
   return [=, readers = std::move(readers)](const Task& task, int64_t* offsets) {
-    if (readers.size() == 1 && walked.count() == 1) {
+    if (readers.size() == 1 && walk.is_empty()) {
       if (const Offsets own = readers.front().own_entries(task); own.values != nullptr) return own;
     }
     const int64_t none = tiling.columns();
@@ -156,7 +169,7 @@ OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32
     const IndexReader* bad_index = nullptr;
     tiling.share(task, tiling.segments(), 1, [&](const TileScratch& scratch, int64_t segment) {
       const Tile tile = tiling.tile(0, segment);
-      start_offsets(walked, tile, offsets + tile.column);
+      start_offsets(walk, tile, offsets + tile.column);
       for (const IndexReader& reader : readers) {
         const int64_t pick = reader.add_to(scratch, tile, offsets + tile.column, none);
         if (pick == none) continue;

@@ -19,12 +19,24 @@ struct Offsets {
 // It fails for an index that is out of range.
 using OffsetFinder = std::function<Offsets(const Task&, int64_t* room)>;
 
+// The part of each pick's place in the table that no index decides, in elements. Picks come in runs
+// of `length`, within which they are `step` apart.
+struct Walk {
+  Axes runs;
+  int64_t length = 1;
+  int64_t step = 0;
+
+  bool is_empty() const { return length == 1; }
+  int64_t offset_of(int64_t pick) const {
+    return runs.offset_of(pick / length) + pick % length * step;
+  }
+};
+
 constexpr double kNanosecondsPerOffset = 1;
 
 // The bits of `picked` name the axes of `dense` that an index may vary along. A pick is one
-// position of those axes. `walked` gives each pick some elements that are added to its offset, or
-// has no axes.
+// position of those axes. The offsets include `walk`, which may be empty.
 OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32_t picked,
-                           const Axes& walked);
+                           const Walk& walk);
 
 }  // namespace foothill

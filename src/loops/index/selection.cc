@@ -14,6 +14,7 @@
 #include "loops/elementwise/copy.h"
 #include "loops/index/movers.h"
 #include "loops/index/offsets.h"
+#include "loops/index/pick_groups.h"
 #include "loops/rows/rows.h"
 #include "opbase/steps.h"
 
@@ -60,16 +61,19 @@ int64_t closest_indexed_stride(const Selection& selection) {
   return closest;
 }
 
-// The part of each pick's place in the table that no index decides.
-Axes walked_axes(const Selection& selection, const View& dense, uint32_t picked) {
-  const Operand& table = selection.table;
-  Axes walked;
-  for (int axis = 0; axis < dense.rank; ++axis) {
-    if ((picked >> axis & 1) == 0) continue;
-    const int own = selection.walks[axis];
-    walked.add(dense.dims[axis], own == Selection::kIndexed ? 0 : stride_of(table, own));
-  }
-  return walked;
+Walk walk_of(const Selection& selection, const View& dense, uint32_t picked) {
+  const auto walked_among = [&](int64_t picks) {
+    Axes axes;
+    for (int axis = 0; axis < dense.rank && axes.count() < picks; ++axis) {
+      if ((picked >> axis & 1) == 0) continue;
+      const int own = selection.walks[axis];
+      axes.add(dense.dims[axis], own == Selection::kIndexed ? 0 : stride_of(selection.table, own));
+    }
+    return axes;
+  };
+  const Axes all = walked_among(std::numeric_limits<int64_t>::max());
+  if (all.count() == 1) return {};
+  return {walked_among(all.count() / all.run_length()), all.run_length(), all.run_stride()};
 }
 
 // Moves the lines whose offsets are from `begin` up to `end`.
@@ -101,19 +105,26 @@ class Transfer {
         dense_bytes_(bytes_of(dense.dtype)),
         picked_(picked_axes(selection)),
         dense_picks_(Axes::of(dense, picked_)),
-        walked_(walked_axes(selection, dense, picked_)),
-        walks_itself_(walked_.run_length() >= std::min(kShortestWalk, picks())) {
+        walk_(walk_of(selection, dense, picked_)),
+        walks_itself_(walk_.length >= std::min(kShortestWalk, picks())) {
     split_free_axes(selection, dense);
     if (direction == MoveDirection::kToTable) group_picks(selection, dense);
   }
 
   OffsetFinder finder(const Selection& selection, const View& dense) const {
-    return offset_finder(selection, dense, picked_, walks_itself_ ? Axes() : walked_);
+    return offset_finder(selection, dense, picked_, walks_itself_ ? Walk() : walk_);
   }
 
   int64_t picks() const { return dense_picks_.count(); }
   bool suits_conversion() const {
     return line_.is_adjacent() && line_.length >= kShortestConvertedLine;
+  }
+
+  // Whether run_in_groups serves, with summing_mover. An offset alone must tell where a pick goes.
+  bool sums_in_groups(Combine combine, aclDataType dense) const {
+    return (free_part_.dtype == ACL_FLOAT16 || free_part_.dtype == ACL_BF16) &&
+           adds_floats(combine, ACL_FLOAT, dense) && suits_conversion() &&
+           dense_picks_.run_length() == picks() && walk_.length == picks() && walk_.step == 0;
   }
 
   double nanoseconds() const {
@@ -150,6 +161,21 @@ class Transfer {
     });
   }
 
+  // Each call of the mover has all the picks that go to one place.
+  void run_in_groups(const Task& task, Offsets offsets, const Mover& mover) const {
+    const PickGroups groups({offsets.values, static_cast<size_t>(picks())});
+    parallel_for(groups.count(), nanoseconds(), [&](int64_t begin, int64_t end) {
+      const auto each = [&](PickedLines some) {
+        for (int64_t group = begin; group < end; ++group) {
+          some.chosen = groups[group].data();
+          some.picks = std::ssize(groups[group]);
+          mover(some);
+        }
+      };
+      move(task, offsets, each, 0, lines(), 0, line_.length);
+    });
+  }
+
   void announce(const Task& task, Offsets offsets, Usage use) const {
     free_part_.for_each_run([&](ByteRange run) {
       for (int64_t pick = 0; pick < picks(); ++pick) {
@@ -162,7 +188,7 @@ class Transfer {
 
  private:
   int64_t lines() const { return dense_outer_.count() * picks(); }
-  int64_t walk_to(int64_t pick) const { return walks_itself_ ? walked_.offset_of(pick) : 0; }
+  int64_t walk_to(int64_t pick) const { return walks_itself_ ? walk_.offset_of(pick) : 0; }
 
   void split_free_axes(const Selection& selection, const Operand& dense) {
     std::vector<FreeAxis> axes;
@@ -216,7 +242,7 @@ class Transfer {
             int64_t begin, int64_t end, int64_t first, int64_t last) const {
     const int64_t table_bytes = bytes_of(free_part_.dtype);
     const int64_t run = dense_picks_.run_length();
-    const int64_t walk = walks_itself_ ? walked_.run_length() : picks();
+    const int64_t walk = walks_itself_ ? walk_.length : picks();
     for (int64_t line = begin; line < end;) {
       const int64_t outer = line / picks();
       const int64_t pick = line % picks();
@@ -229,7 +255,7 @@ class Transfer {
              .table = task.data(free_part_.slot) + (in_table + walk_to(pick)) * table_bytes,
              .offsets = offsets.values + pick,
              .scale = offsets.scale,
-             .table_step = walks_itself_ ? walked_.run_stride() * table_bytes : 0,
+             .table_step = walks_itself_ ? walk_.step * table_bytes : 0,
              .dense = task.data(dense_slot_) + in_dense * dense_bytes_,
              .dense_step = dense_picks_.run_stride() * dense_bytes_,
              .length = last - first,
@@ -245,8 +271,8 @@ class Transfer {
   int64_t dense_bytes_;
   uint32_t picked_;
   Axes dense_picks_;
-  Axes walked_;
-  bool walks_itself_;  // If its runs are short, `walked_` goes into the offsets instead.
+  Walk walk_;
+  bool walks_itself_;  // If its runs are short, `walk_` goes into the offsets instead.
   Axes table_outer_;
   Axes dense_outer_;
   FreeAxis line_;
@@ -262,7 +288,10 @@ Work plan_transfer(const Selection& selection, const Operand& dense, MoveDirecti
 
   Steps steps;
   const Transfer transfer(selection, dense, direction);
-  if (adds_floats(combine, dtype, dense.dtype)) {
+  const bool in_groups = transfer.sums_in_groups(combine, dense.dtype);
+  if (in_groups) {
+    mover = summing_mover(dtype, dense.dtype);
+  } else if (adds_floats(combine, dtype, dense.dtype)) {
     mover = add_lines_kernel(dense.dtype);
   } else if (dense.dtype != dtype && (combines || !transfer.suits_conversion())) {
     const Operand staged = steps.temporary(dense.shape(), dtype);
@@ -280,7 +309,7 @@ Work plan_transfer(const Selection& selection, const Operand& dense, MoveDirecti
               prepare = std::move(prepare.run)](const Task& task, int64_t* room) {
     const Offsets offsets = find_offsets(task, room);
     if (prepare) prepare(task);
-    transfer.run(task, offsets, mover);
+    in_groups ? transfer.run_in_groups(task, offsets, mover) : transfer.run(task, offsets, mover);
     if (!any_observer()) return;
     const bool writes = direction == MoveDirection::kToTable;
     if (combines || !writes) transfer.announce(task, offsets, Usage::kRead);
@@ -330,6 +359,11 @@ Selection numbered_elements(const Operand& table, const Operand& index) {
 Work gather(const Selection& selection, const Operand& out, Work prepare) {
   return plan_transfer(selection, out, MoveDirection::kFromTable, Combine::kReplace,
                        std::move(prepare));
+}
+
+bool scatter_rounds_once(const Selection& selection, const Operand& source, Combine combine) {
+  return source.count() > 0 &&
+         Transfer(selection, source, MoveDirection::kToTable).sums_in_groups(combine, source.dtype);
 }
 
 Work scatter(const Selection& selection, const Operand& source, Combine combine, Work prepare) {

@@ -64,4 +64,7 @@ enum class Combine { kReplace, kAdd, kMultiply, kMax, kMin, kMean };
 FOOTHILL_API Work scatter(const Selection& selection, const Operand& source, Combine combine,
                           Work prepare = {});
 
+// Whether that scatter rounds only its last results, as it does if it adds rows of 16-bit floats.
+bool scatter_rounds_once(const Selection& selection, const Operand& source, Combine combine);
+
 }  // namespace foothill

@@ -1,6 +1,7 @@
 // The kept positions are cut into strips, and the reduced positions into pieces. A tile is one
-// piece of one strip. Where there are too few strips to occupy the threads, the pieces are grouped
-// into chunks, whose states are merged afterwards. Only the shape and the strides decide the cuts.
+// piece of one strip, or of a part of it. Where there are too few strips to occupy the threads, the
+// pieces are grouped into chunks, whose states are merged afterwards. Only the shape and the
+// strides decide the cuts.
 #include "loops/reduce/reduction_loop.h"
 
 #include <algorithm>
@@ -21,6 +22,7 @@ namespace {
 // left for the threads.
 constexpr int64_t kTileElements = 8 << 10;
 constexpr int64_t kFewestLargeTiles = 16;
+constexpr int64_t kSmallestTile = 32;
 constexpr int64_t kWidestStrip = 1 << 10;
 constexpr int64_t kEnoughJobs = 256;
 constexpr int64_t kLeastChunkElements = 16 << 10;
@@ -46,6 +48,15 @@ class Cuts {
     longest_ = std::min({run_, most, even < kWholeVectors ? even : round_up(even, kWholeVectors)});
     per_run_ = ceil_div(run_, longest_);
     count_ = axes.count() / run_ * per_run_;
+  }
+
+  // Ranges of `runs` whole runs each.
+  static Cuts in_whole_runs(const Axes& axes, int64_t runs) {
+    Cuts cuts;
+    cuts.run_ = axes.count();
+    cuts.longest_ = std::min(axes.count(), runs * axes.run_length());
+    cuts.count_ = cuts.per_run_ = ceil_div(axes.count(), cuts.longest_);
+    return cuts;
   }
 
   int64_t count() const { return count_; }
@@ -124,6 +135,7 @@ class Reduction {
       : reducer_(std::move(reducer)) {
     const TileReducer::Traits traits = reducer_->traits();
     state_bytes_ = traits.state_bytes;
+    input_bytes_ = bytes_of(traits.inputs[0]);
     const Operand& model = inputs.front();
     AxisOrder kept(model, ~axes);
     AxisOrder reduced(model, axes);
@@ -178,16 +190,26 @@ class Reduction {
     reduced_count_ = reduced.count();
     keeps_columns_ = reduced_count_ == 1 || (kept.count() > 1 && spacing(kept.run_stride()) <
                                                                      spacing(reduced.run_stride()));
-    const bool is_large = needs_no_conversion &&
-                          (keeps_columns_ ? kept : reduced).run_stride() == 1 &&
-                          kept.count() * reduced_count_ >= kFewestLargeTiles * kMostTileElements;
-    const int64_t elements = is_large ? kMostTileElements : kTileElements;
-    if (keeps_columns_) {
+    const bool stays_in_place =
+        needs_no_conversion && (keeps_columns_ ? kept : reduced).run_stride() == 1;
+    const bool is_large = kept.count() * reduced_count_ >= kFewestLargeTiles * kMostTileElements;
+    const int64_t elements = stays_in_place && is_large ? kMostTileElements : kTileElements;
+    const int64_t run = kept.run_length();
+    if (keeps_columns_ && stays_in_place && run < kept.count() && 2 * run <= kWidestStrip &&
+        run * reduced.run_length() >= kSmallestTile) {
+      // Each run of columns has tiles of its own, and small ones are finished together.
+      const int64_t runs = std::min(kWidestStrip, elements / reduced_count_) / run;
+      strips_ = Cuts::in_whole_runs(kept, std::max<int64_t>(runs, 1));
+      kept_in_a_tile_ = run;
+      pieces_ = Cuts(reduced, elements / run);
+    } else if (keeps_columns_) {
       strips_ = Cuts(kept, kWidestStrip);
+      kept_in_a_tile_ = strips_.longest();
       pieces_ = Cuts(reduced, elements / strips_.longest());
     } else {
       pieces_ = Cuts(reduced, elements);
       strips_ = Cuts(kept, std::min(kWidestStrip, elements / pieces_.longest()));
+      kept_in_a_tile_ = strips_.longest();
     }
     const int64_t wanted_chunks = ceil_div(kEnoughJobs, std::max<int64_t>(strips_.count(), 1));
     const int64_t shortest = std::max(kLeastChunkLength, kLeastChunkElements / strips_.longest());
@@ -207,6 +229,10 @@ class Reduction {
     const int64_t end = std::min((chunk + 1) * pieces_per_chunk_, pieces_.count());
     for (int64_t index = chunk * pieces_per_chunk_; index < end; ++index) {
       const Range piece = pieces_[index];
+      if (kept_in_a_tile_ < strip.count) {
+        add_each_run(scratch, strip, piece, static_cast<std::byte*>(states));
+        continue;
+      }
       const Range rows = keeps_columns_ ? piece : strip;
       const Range columns = keeps_columns_ ? strip : piece;
       ReductionTile tile{{}, rows.count, columns.count, keeps_columns_, piece.first};
@@ -215,6 +241,22 @@ class Reduction {
             scratch, {rows.first, rows.count, columns.first, columns.count}, kStatesArea + 1 + i);
       }
       reducer_->add(tile, states);
+    }
+  }
+
+  // If the first run's tile can be read where it lies, so can the others.
+  void add_each_run(const TileScratch& scratch, Range strip, Range piece, std::byte* states) const {
+    const Rows& input = inputs_.front();
+    Tile part{piece.first, piece.count, strip.first, kept_in_a_tile_};
+    const std::byte* first = input.place_of(scratch.task(), part);
+    const int64_t first_offset = input.columns().offset_of(strip.first);
+    ReductionTile tile{{}, part.rows, part.columns, true, piece.first};
+    for (; part.column < strip.first + strip.count; part.column += part.columns) {
+      const int64_t offset = input.columns().offset_of(part.column) - first_offset;
+      tile.inputs[0] = first != nullptr
+                           ? SpacedRows{first + offset * input_bytes_, input.rows().run_stride()}
+                           : input.read_spaced(scratch, part, kStatesArea + 1);
+      reducer_->add(tile, states + (part.column - strip.first) * state_bytes_);
     }
   }
 
@@ -233,10 +275,12 @@ class Reduction {
   std::vector<Rows> inputs_;
   std::vector<Rows> outputs_;
   int64_t state_bytes_ = 0;
+  int64_t input_bytes_ = 0;
   int64_t reduced_count_ = 0;
   bool keeps_columns_ = false;
   Cuts strips_;
   Cuts pieces_;
+  int64_t kept_in_a_tile_ = 1;  // Less than a strip only if there is one input.
   int64_t pieces_per_chunk_ = 1;
   int64_t chunks_ = 1;
 };

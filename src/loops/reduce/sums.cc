@@ -1,5 +1,6 @@
 #include "loops/reduce/sums.h"
 
+#include "kernels/integer_sums.h"
 #include "loops/promotion.h"
 #include "loops/reduce/float_sum.h"
 #include "loops/reduce/reduction.h"
@@ -27,33 +28,25 @@ struct Sum {
   State identity() const { return {}; }
   State of(T value) const { return State::of(value); }
   State merge(State earlier, State later) const { return earlier + later; }
-  Out finish(State total, [[maybe_unused]] int64_t count) const {
-    if constexpr (!std::is_integral_v<T>) {
-      if (is_mean) return total.mean(static_cast<double>(count));
-    }
-    return total.sum();
+  Out finish(State total, int64_t count) const {
+    return is_mean ? total.mean(static_cast<double>(count)) : total.sum();
   }
 };
 
-struct SumOfIntegers : Sum<int64_t> {
+struct SumOfIntegers {
+  using In = std::tuple<int64_t>;
+  using Out = std::tuple<int64_t>;
+  using State = uint64_t;
+
+  IntegerSums kernel = integer_sums();
+
+  State identity() const { return 0; }
   void add(const ReductionTile& tile, State* totals) const {
-    const int64_t columns = tile.columns;
-    for (int64_t row = 0; row < tile.rows; ++row) {
-      const auto* terms = tile.row<int64_t>(0, row);
-      if (tile.keeps_columns) {
-        for (int64_t i = 0; i < columns; ++i) totals[i] = totals[i] + State::of(terms[i]);
-        continue;
-      }
-      // Several partial sums do not wait for each other.
-      std::array<uint64_t, 8> parts{};
-      int64_t i = 0;
-      for (; i + std::ssize(parts) <= columns; i += std::ssize(parts)) {
-        for (size_t part = 0; part < parts.size(); ++part) parts[part] += terms[i + part];
-      }
-      for (; i < columns; ++i) totals[row].bits += terms[i];
-      for (const uint64_t part : parts) totals[row].bits += part;
-    }
+    kernel(tile.row<uint64_t>(0, 0), tile.inputs[0].pitch, tile.rows, tile.columns,
+           tile.keeps_columns, totals);
   }
+  State merge(State earlier, State later) const { return earlier + later; }
+  Out finish(State total, int64_t /*count*/) const { return static_cast<int64_t>(total); }
 };
 
 struct SumOfSquares : Sum<double> {
@@ -65,7 +58,7 @@ Work sum_or_mean(bool is_mean, const Operand& self, uint32_t axes, const Operand
   if (category == Category::kComplex) return reduce(Sum<Complex128>{is_mean}, {self}, axes, {out});
   if (category < Category::kFloat && !is_mean) {
     constexpr double kNanosecondsPerInteger = 0.15;
-    return reduce(SumOfIntegers{{false}}, {self}, axes, {out}, kNanosecondsPerInteger);
+    return reduce(SumOfIntegers(), {self}, axes, {out}, kNanosecondsPerInteger);
   }
   if (computing_type(self.dtype) != ACL_FLOAT) {
     return reduce(Sum<double>{is_mean}, {self}, axes, {out});

@@ -1,6 +1,7 @@
 #include "ops/index/row_sums.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "loops/promotion.h"
 
@@ -19,6 +20,8 @@ RowSums::RowSums(const Operand& from, const Operand& to, int64_t members, bool t
     : dtype_(computing_type(common_type(from.dtype, to.dtype))),
       from_(Rows::along_last_axes(from, 1, dtype_)),
       to_(Rows::along_last_axes(to, 1, dtype_)),
+      to_as_it_is_(Rows::along_last_axes(to, 1, to.dtype)),
+      to_bytes_(bytes_of(to.dtype)),
       tiling_(Tiling(to_).costing(nanoseconds_per_sum(members, to.dims[0]))),
       takes_means_(takes_means) {}
 
@@ -26,21 +29,29 @@ RowSums::RowSums(const Operand& from, const Operand& to, int64_t members, bool t
 template <class T>
 void RowSums::sum_tile(const TileScratch& scratch, const Tile& tile, const RowLists& lists) const {
   const int64_t width = tile.columns * (bytes_of(dtype_) / int64_t{sizeof(T)});
-  std::fill_n(scratch.area<T>(0), tile.rows * width, T{0});
+  // Most rows of a vocabulary's gradient are zeros, which need not go through scratch.
+  const bool is_sparse =
+      2 * (lists.starts[tile.row + tile.rows] - lists.starts[tile.row]) < tile.rows;
+  std::byte* zeroed = is_sparse ? to_as_it_is_.dense_place_of(scratch.task(), tile) : nullptr;
+  if (zeroed != nullptr) std::memset(zeroed, 0, tile.size() * to_bytes_);
   for (int64_t row = 0; row < tile.rows; ++row) {
     T* sums = scratch.area<T>(0) + row * width;
     const int64_t first = lists.starts[tile.row + row];
     const int64_t end = lists.starts[tile.row + row + 1];
+    if (zeroed != nullptr && first == end) continue;
+    std::fill_n(sums, width, T{0});
     for (int64_t member = first; member < end; ++member) {
       const T* terms =
           from_.read<T>(scratch, {lists.rows[member], 1, tile.column, tile.columns}, 1);
       const T weight = lists.weights.empty() ? 1 : static_cast<T>(lists.weights[member]);
       for (int64_t i = 0; i < width; ++i) sums[i] += weight * terms[i];
     }
-    if (!takes_means_ || end - first < 2) continue;
-    for (int64_t i = 0; i < width; ++i) sums[i] /= static_cast<T>(end - first);
+    if (takes_means_ && end - first > 1) {
+      for (int64_t i = 0; i < width; ++i) sums[i] /= static_cast<T>(end - first);
+    }
+    if (zeroed != nullptr) to_.write(scratch, {tile.row + row, 1, tile.column, tile.columns}, sums);
   }
-  to_.write(scratch, tile, scratch.area<T>(0));
+  if (zeroed == nullptr) to_.write(scratch, tile, scratch.area<T>(0));
 }
 
 void RowSums::run(const Task& task, const RowLists& lists) const {

@@ -32,6 +32,8 @@ class RowSums {
   aclDataType dtype_;
   Rows from_;
   Rows to_;
+  Rows to_as_it_is_;
+  int64_t to_bytes_;
   Tiling tiling_;
   bool takes_means_;
 };

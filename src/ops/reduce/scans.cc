@@ -84,7 +84,8 @@ Work scan(const Running& start, const Operand& self, int axis, const Operand& ou
     for (int64_t segment = 0; segment < tiling.segments(); ++segment) {
       const Tile tile = tiling.tile(group, segment);
       const T* values = from.read<T>(scratch, tile, 0);
-      T* results = scratch.area<T>(0);
+      T* results = reinterpret_cast<T*>(to.dense_place_of(scratch.task(), tile));
+      if (results == nullptr) results = scratch.area<T>(0);
       auto* positions = scratch.area<int64_t>(1);
       for (int64_t row = 0; row < tile.rows; ++row) {
         Running running = carried.empty() ? start : carried[row];

@@ -49,6 +49,7 @@ void BandWorker::run(Range own_rows, Range block) {
   channels_ = job_.source.channels_of(band_.begin / job_.plane_rows());
   const std::span<const Taps> taps = job_.horizontal.subspan(block.begin, block.size());
   if (reach_of(taps).size() <= job_.block_pixels) {
+    if (float* place = place_in_target(block)) return sum_horizontally(reach_of(taps), taps, place);
     sum_horizontally(reach_of(taps), taps, results_);
   } else {
     sum_one_column_in_parts(taps[0]);
@@ -74,6 +75,19 @@ void BandWorker::for_each_plane(Range rows, const Visit& visit) const {
     visit(plane, Range{first, first + count}, row - band_.begin);
     row += count;
   }
+}
+
+// Where the horizontal sums can go at once, if they are a finished row. Otherwise null.
+float* BandWorker::place_in_target(Range block) const {
+  const Image& target = job_.target;
+  if (band_.size() > 1 || !job_.out_of_band.empty() || job_.stream ||
+      target.view.dtype != ACL_FLOAT || !target.has_dense_rows() ||
+      reinterpret_cast<uintptr_t>(target.data) % alignof(float) != 0) {
+    return nullptr;
+  }
+  return reinterpret_cast<float*>(target.data) + target.offset_of(band_.begin / job_.plane_rows(),
+                                                                  band_.begin % job_.plane_rows(),
+                                                                  block.begin);
 }
 
 void BandWorker::fill_band(Range pixels, int64_t pitch) {

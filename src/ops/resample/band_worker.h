@@ -60,6 +60,7 @@ class BandWorker {
   template <class Visit>
   void for_each_plane(Range rows, const Visit& visit) const;
 
+  float* place_in_target(Range block) const;
   void fill_band(Range pixels, int64_t pitch);
   void sum_strided_rows(int64_t offset, int64_t pixels, const Taps& taps, float* out);
   void sum_horizontally(Range pixels, std::span<const Taps> taps, float* out);

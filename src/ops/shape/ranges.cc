@@ -69,7 +69,8 @@ Work count_up(const Operand& out, Formula number_at) {
   const Rows numbers(out, {}, Axes::of(out), kDTypeOf<T>);
   return Tiling(numbers).map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
     const Formula formula = number_at;  // A copy, which no store can seem to change.
-    T* values = scratch.area<T>(0);
+    T* values = reinterpret_cast<T*>(numbers.dense_place_of(scratch.task(), tile));
+    if (values == nullptr) values = scratch.area<T>(0);
     const int64_t first = tile.column;
     for (int i = 0, count = static_cast<int>(tile.columns); i < count; ++i)
       values[i] = formula(first, i);
@@ -86,6 +87,14 @@ uint64_t whole_count(const Range<int64_t>& range, End end) {
 }
 
 Work count_whole_numbers(const Operand& out, const Range<int64_t>& range) {
+  // Small numbers are made in 32 bits, which convert to floats in vectors.
+  constexpr uint64_t kSmall = 1 << 30;
+  if (bits_of(out.dtype) < 64 && distance(0, range.start) < kSmall &&
+      distance(0, range.step) < kSmall / std::max<int64_t>(out.count(), 1)) {
+    return count_up(
+        out, [start = static_cast<int32_t>(range.start), step = static_cast<int32_t>(range.step)](
+                 int64_t from, int i) { return start + step * (static_cast<int32_t>(from) + i); });
+  }
   return count_up(out, [range](int64_t from, int i) {
     return static_cast<int64_t>(range.start + range.step * static_cast<uint64_t>(from + i));
   });

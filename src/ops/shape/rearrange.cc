@@ -44,6 +44,15 @@ Work roll_axes(const Operand& self, const std::array<int64_t, kMaxRank>& shifts,
 int64_t wrapped(int64_t shift, int64_t length) { return (shift % length + length) % length; }
 
 Work roll_flattened(const Operand& self, int64_t shift, const Operand& out) {
+  if (self.is_contiguous() && out.is_contiguous()) {
+    const auto flattened = [count = out.count()](Operand operand) {
+      operand.rank = 1;
+      operand.dims[0] = count;
+      operand.strides[0] = 1;
+      return operand;
+    };
+    return roll_axes(flattened(self), {wrapped(shift, out.count())}, flattened(out));
+  }
   const Rows from(self, {}, Axes::of(self), out.dtype);
   const Rows to(out, {}, Axes::of(out), out.dtype);
   const int64_t count = out.count();

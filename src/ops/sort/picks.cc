@@ -64,31 +64,33 @@ Work pick_from_lines(const Operand& self, uint32_t axes, bool descending, Picked
   const int64_t picks = (values ? values : indices)->columns().count();
   const bool shortlists = !pick && shortlist_pays(lines.columns().count(), picks);
   if (!pick) pick = rank_least;
-  const double nanoseconds_per_element = shortlists ? 1 : 8;
-  return Tiling(lines, Tiling::Cut::kWholeRows)
-      .costing(nanoseconds_per_element)
-      .map_tiles(shortlists ? kPickAreas : kShortlist,
-                 [=, pick = std::move(pick)](const TileScratch& scratch, const Tile& tile) {
-                   const auto* given = lines.read<std::byte>(scratch, tile, kValues);
-                   const std::span keys(scratch.area<Key>(kKeys), tile.columns);
-                   auto* all_positions = scratch.area<int64_t>(kPositions);
-                   auto* results = scratch.area<std::byte>(kResults);
-                   for (int64_t row = 0; row < tile.rows; ++row) {
-                     const std::byte* line = given + row * tile.columns * bytes_of(type);
-                     const std::span positions(all_positions + row * picks, picks);
-                     if (shortlists) {
-                       rank_shortlisted(scratch, type, line, tile.columns, descending, positions);
-                     } else {
-                       make_keys(type, line, keys, descending);
-                       pick(keys, positions, scratch.area<std::byte>(kSpare));
-                     }
-                     if (values)
-                       copy_picked(type, line, positions, results + row * picks * bytes_of(type));
-                   }
-                   const Tile written{tile.row, tile.rows, 0, picks};
-                   if (values) values->write(scratch, written, results);
-                   if (indices) indices->write(scratch, written, all_positions);
-                 });
+  const Tiling tiling = Tiling(lines, Tiling::Cut::kWholeRows).costing(shortlists ? 1 : 8);
+  const int areas = shortlists ? kPickAreas : kShortlist;
+  return tiling.map_tiles(
+      areas, [=, pick = std::move(pick)](const TileScratch& scratch, const Tile& tile) {
+        const auto* given = lines.read<std::byte>(scratch, tile, kValues);
+        const std::span keys(scratch.area<Key>(kKeys), tile.columns);
+        const Tile written{tile.row, tile.rows, 0, picks};
+        const auto room_for = [&](const std::optional<Rows>& output, int area) {
+          std::byte* place = output ? output->dense_place_of(scratch.task(), written) : nullptr;
+          return place != nullptr ? place : scratch.area<std::byte>(area);
+        };
+        auto* all_positions = reinterpret_cast<int64_t*>(room_for(indices, kPositions));
+        std::byte* results = room_for(values, kResults);
+        for (int64_t row = 0; row < tile.rows; ++row) {
+          const std::byte* line = given + row * tile.columns * bytes_of(type);
+          const std::span positions(all_positions + row * picks, picks);
+          if (shortlists) {
+            rank_shortlisted(scratch, type, line, tile.columns, descending, positions);
+          } else {
+            make_keys(type, line, keys, descending);
+            pick(keys, positions, scratch.area<std::byte>(kSpare));
+          }
+          if (values) copy_picked(type, line, positions, results + row * picks * bytes_of(type));
+        }
+        if (values) values->write(scratch, written, results);
+        if (indices) indices->write(scratch, written, all_positions);
+      });
 }
 
 // For one pick from each line. The caller may want no `indices`.

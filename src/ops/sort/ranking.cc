@@ -15,6 +15,7 @@ constexpr size_t kMostInserted = 16;
 constexpr size_t kMostCountedKeys = 128;
 constexpr size_t kShortestRadixSort = 128;
 constexpr int kWidestDigit = 11;
+constexpr int kMostSortedBits = 3 * kWidestDigit;
 // Selecting is faster than sorting if at most one key in so many is wanted.
 constexpr size_t kKeysPerSelected = 16;
 
@@ -109,7 +110,7 @@ void select_least(std::span<const Key> keys, std::span<int64_t> positions, void*
 }
 
 // A stable sort by `bits` bits from `lowest` on, a digit at a time. Returns where the result lies.
-const uint64_t* radix_sorted(uint64_t* words, uint64_t* other, size_t count, int lowest, int bits) {
+uint64_t* radix_sorted(uint64_t* words, uint64_t* other, size_t count, int lowest, int bits) {
   if (bits == 0) return words;
   const int widest = std::min<int>(kWidestDigit, std::bit_width(count));
   const int width = ceil_div(bits, ceil_div(bits, widest));
@@ -126,7 +127,20 @@ const uint64_t* radix_sorted(uint64_t* words, uint64_t* other, size_t count, int
   return words;
 }
 
-// Where the bits in which keys differ fit in one word with a position, those words are sorted.
+// Words that agree in all but `position_bits` are put in the order of their whole keys.
+void settle_ties(std::span<uint64_t> words, std::span<const Key> keys, int position_bits) {
+  const uint64_t mask = (uint64_t{1} << position_bits) - 1;
+  const auto is_before = [&](uint64_t a, uint64_t b) {
+    return std::pair(keys[a & mask], a) < std::pair(keys[b & mask], b);
+  };
+  for (auto first = words.begin(), last = first; first != words.end(); first = last) {
+    last =
+        std::find_if(first + 1, words.end(), [&](uint64_t word) { return (word ^ *first) > mask; });
+    if (!std::is_sorted(first, last, is_before)) std::sort(first, last, is_before);
+  }
+}
+
+// It sorts words that hold a position, and the bits in which keys differ, or the highest of those.
 void sort_all(std::span<const Key> keys, std::span<int64_t> positions, void* spare) {
   Key least = keys[0];
   Key greatest = keys[0];
@@ -136,21 +150,23 @@ void sort_all(std::span<const Key> keys, std::span<int64_t> positions, void* spa
     greatest = std::max(greatest, key);
     differences |= key - keys[0];
   }
-  const int skipped = std::countr_zero(differences);
-  const int key_bits = std::bit_width((greatest - least) >> skipped);
   const int position_bits = std::bit_width(keys.size());
-  if (key_bits + position_bits > 64) return write_sorted(with_positions(keys, spare), positions);
+  const int top = std::bit_width(greatest - least);
+  const int unchanging = std::countr_zero(differences);
+  const int skipped = std::max(unchanging, top - std::min(kMostSortedBits, 64 - position_bits));
+  const int key_bits = std::max(top - skipped, 0);
 
   auto* words = static_cast<uint64_t*>(spare);
   for (size_t i = 0; i < keys.size(); ++i) {
     words[i] = (keys[i] - least) >> skipped << position_bits | i;
   }
-  const uint64_t* sorted = words;
+  uint64_t* sorted = words;
   if (keys.size() < kShortestRadixSort) {
     std::sort(words, words + keys.size());
   } else {
     sorted = radix_sorted(words, words + keys.size(), keys.size(), position_bits, key_bits);
   }
+  if (skipped > unchanging) settle_ties({sorted, keys.size()}, keys, position_bits);
   const uint64_t mask = (uint64_t{1} << position_bits) - 1;
   for (size_t i = 0; i < positions.size(); ++i) {
     positions[i] = static_cast<int64_t>(sorted[i] & mask);
