@@ -19,8 +19,8 @@ constexpr int64_t kMostRowsForScaling = 8;
 // Up to here, packing the right factor costs a good part of what multiplying by it does.
 constexpr int64_t kMostRowsOfNarrowProduct = 64;
 constexpr int64_t kMostBlockColumns = 1024;
-// Sums that wait for the rest of their terms.
-constexpr int64_t kMostHeldSums = 384 << 10;
+// For sums that wait for the rest of their terms, and for packed rows that are used again.
+constexpr int64_t kMostHeldBytes = 2560 << 10;
 
 // The second cache must also hold the next block, and the strips that pass.
 int64_t bytes_for_a_block() {
@@ -117,8 +117,8 @@ class TiledProduct {
         block_columns_(equal_part(product.columns, most_columns, kernels.panel_columns)),
         sums_pitch_(pitch_of_sums(block_columns_)),
         strip_rows_(usual_strip_rows()),
-        block_rows_(holds_sums_ ? equal_part(product.rows, kMostHeldSums / sums_pitch_, strip_rows_)
-                                : product.rows),
+        keeps_left_(is_left_worth_keeping()),
+        block_rows_(equal_part(product.rows, most_rows(keeps_left_), strip_rows_)),
         areas_(allot_areas()) {}
 
   FactorRanges run() {
@@ -158,13 +158,30 @@ class TiledProduct {
     return rest <= strip_rows_ + kMostLeftOver ? rest : strip_rows_;
   }
 
+  int64_t packed_row_bytes() const {
+    return ceil_div(product_.depth, block_depth_) * kernels_.left_pitch(block_depth_);
+  }
+
+  int64_t most_rows(bool keeps_left) const {
+    const int64_t bytes =
+        (holds_sums_ ? sums_pitch_ * kPackedWordBytes : 0) + (keeps_left ? packed_row_bytes() : 0);
+    return bytes == 0 ? product_.rows : kMostHeldBytes / bytes;
+  }
+
+  // Keeping it saves packing it for each block of columns. But it leaves room for fewer rows, so
+  // the right factor is packed more often.
+  bool is_left_worth_keeping() const {
+    return product_.left.column_stride != 1 && block_columns_ < product_.columns &&
+           most_rows(true) >= std::min(product_.rows, 2 * block_columns_);
+  }
+
   std::array<std::byte*, kAreas> allot_areas() const {
     const int64_t rows = strip_rows_ + kMostLeftOver;
     const int64_t sum_bytes = sums_pitch_ * kPackedWordBytes;
-    return scratch_areas<kAreas>({kernels_.right_bytes(block_depth_, block_columns_),
-                                  rows * kernels_.left_pitch(block_depth_),
-                                  (holds_sums_ ? block_rows_ : rows) * sum_bytes,
-                                  rows * sum_bytes});
+    return scratch_areas<kAreas>(
+        {kernels_.right_bytes(block_depth_, block_columns_),
+         keeps_left_ ? block_rows_ * packed_row_bytes() : rows * kernels_.left_pitch(block_depth_),
+         (holds_sums_ ? block_rows_ : rows) * sum_bytes, rows * sum_bytes});
   }
 
   std::optional<Place> after(const Place& at) const {
@@ -186,8 +203,18 @@ class TiledProduct {
     return block;
   }
 
-  Upcoming strip_memory(const MatrixProduct& block, int64_t row) const {
-    return memory_of(block.left.from(row, 0), strip_rows(block.rows - row), block.depth);
+  bool is_left_kept(const Place& at) const { return keeps_left_ && at.column > 0; }
+
+  std::byte* packed_strip(const Place& at, int64_t row) const {
+    if (!keeps_left_) return areas_[kLeft];
+    return areas_[kLeft] +
+           (at.k / block_depth_ * block_rows_ + row) * kernels_.left_pitch(block_depth_);
+  }
+
+  Upcoming strip_memory(const Place& at, const MatrixProduct& block, int64_t row) const {
+    const int64_t rows = strip_rows(block.rows - row);
+    if (!is_left_kept(at)) return memory_of(block.left.from(row, 0), rows, block.depth);
+    return {packed_strip(at, row), 0, 1, rows * kernels_.left_pitch(block.depth)};
   }
 
   void multiply_block(const Place& at, const std::optional<Place>& next) {
@@ -198,7 +225,7 @@ class TiledProduct {
     Upcoming next_right;
     if (next) {
       const MatrixProduct following = block_at(*next);
-      next_left = strip_memory(following, 0);
+      next_left = strip_memory(*next, following, 0);
       next_right = memory_of(following.right, following.depth, following.columns);
     }
     const int64_t share =
@@ -210,10 +237,10 @@ class TiledProduct {
       float* const held =
           reinterpret_cast<float*>(areas_[kSums]) + (holds_sums_ ? row * sums_pitch_ : 0);
       const bool writes_rows = rounds && strip.out.column_stride == 1;
-      multiply_strip(
-          strip, at.k, held,
-          {writes_rows ? memory_of(strip.out, strip.rows, strip.columns) : Upcoming{},
-           end < block.rows ? strip_memory(block, end) : next_left, take_runs(next_right, share)});
+      multiply_strip(strip, at, packed_strip(at, row), held,
+                     {writes_rows ? memory_of(strip.out, strip.rows, strip.columns) : Upcoming{},
+                      end < block.rows ? strip_memory(at, block, end) : next_left,
+                      take_runs(next_right, share)});
       if (rounds) {
         const FloatRows bias = bias_of(strip, areas_[kBias]);
         write_rounded(
@@ -223,7 +250,7 @@ class TiledProduct {
     }
   }
 
-  void multiply_strip(const MatrixProduct& strip, int64_t k, float* held,
+  void multiply_strip(const MatrixProduct& strip, const Place& at, std::byte* packed, float* held,
                       const UpcomingList& upcoming) {
     TileProduct job{.rows = strip.rows,
                     .columns = strip.columns,
@@ -235,11 +262,13 @@ class TiledProduct {
                     .sums_pitch = sums_in_out_ ? strip.out.row_stride : sums_pitch_,
                     .upcoming = upcoming};
     if (packs_left_) {
-      ranges_.left.include(kernels_.pack_left(strip.left, strip.rows, strip.depth, areas_[kLeft]));
-      job.left = areas_[kLeft];
+      if (!is_left_kept(at)) {
+        ranges_.left.include(kernels_.pack_left(strip.left, strip.rows, strip.depth, packed));
+      }
+      job.left = packed;
       job.left_pitch = kernels_.left_pitch(strip.depth);
     }
-    const FloatRows addend = k > 0          ? FloatRows{job.sums, job.sums_pitch}
+    const FloatRows addend = at.k > 0       ? FloatRows{job.sums, job.sums_pitch}
                              : sums_in_out_ ? bias_of(strip, areas_[kBias])
                                             : FloatRows{};
     job.addend = addend.data;
@@ -257,6 +286,7 @@ class TiledProduct {
   int64_t block_columns_;
   int64_t sums_pitch_;
   int64_t strip_rows_;
+  bool keeps_left_;
   int64_t block_rows_;
   std::array<std::byte*, kAreas> areas_;
   FactorRanges ranges_;
@@ -293,9 +323,14 @@ ProductMethod::ProductMethod(const MatrixProduct& whole, const TileKernels& kern
     block_columns_ = round_up<int64_t>(kFloats / whole.rows, 64);
     return;
   }
-  // With few columns, the time goes into reading the left factor, whose runs should be long.
-  const int64_t stretch = whole.columns <= 32 && whole.left.column_stride == 1 ? 4 : 1;
-  block_depth_ = equal_part(whole.depth, stretch * kernels.best_depth, 32);
+  // In a narrow product, the time goes into reading the large factor, whose runs should be long.
+  int64_t depth = kernels.best_depth;
+  if (whole.columns <= kMostRowsOfNarrowProduct / 2 && whole.left.column_stride == 1) {
+    depth *= 4;
+  } else if (whole.rows <= kMostRowsOfNarrowProduct && whole.right.column_stride == 1) {
+    depth /= 3;
+  }
+  block_depth_ = equal_part(whole.depth, depth, 32);
   const int64_t panels =
       bytes_for_a_block() / kernels.right_bytes(block_depth_, kernels.panel_columns);
   block_columns_ =

@@ -43,6 +43,15 @@ struct PairWords {
   }
   template <class D>
   static HWY_INLINE hn::Vec<D> across(D d, const std::byte* from, int64_t depth_pitch) {
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (hn::MaxLanes(D()) == 4) {
+      const hn::Repartition<uint16_t, D> block;
+      const hn::Half<decltype(block)> half;
+      return hn::BitCast(
+          d, hn::InterleaveLower(block, hn::ZeroExtendVector(block, load(half, from)),
+                                 hn::ZeroExtendVector(block, load(half, from + depth_pitch))));
+    }
+#endif
     return load_widened<uint16_t>(d, from) |
            hn::ShiftLeft<16>(load_widened<uint16_t>(d, from + depth_pitch));
   }

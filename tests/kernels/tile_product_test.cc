@@ -162,16 +162,20 @@ TEST(BlockProduct, JoinsStripsAndBlocksInAnyLayout) {
   }
 }
 
-TEST(BlockProduct, HoldsTheSumsOfSomeRowsAtATime) {
+TEST(BlockProduct, HoldsSumsAndPackedRowsForSomeRowsAtATime) {
   std::minstd_rand random(3);
   TileKernels kernels = float_tile_kernels();
   kernels.best_depth = 32;
-  const WholeMatrix left(401, 33, ACL_BF16, Layout::kRows, random);
-  const WholeMatrix right(33, 1000, ACL_BF16, Layout::kRows, random);
-  const WholeMatrix out(401, 1000, ACL_BF16, Layout::kRows, random);
-  const MatrixProduct product{401, 1000, 33, left.input(), right.input(), out.output()};
-  ProductMethod(product, kernels).multiply(product);
-  EXPECT_EQ(out.read(), product_of(left, right, nullptr));
+  const auto check = [&](int64_t rows, int64_t depth, int64_t columns, Layout layout) {
+    const WholeMatrix left(rows, depth, ACL_BF16, layout, random);
+    const WholeMatrix right(depth, columns, ACL_BF16, Layout::kRows, random);
+    const WholeMatrix out(rows, columns, ACL_BF16, Layout::kRows, random);
+    const MatrixProduct product{rows, columns, depth, left.input(), right.input(), out.output()};
+    ProductMethod(product, kernels).multiply(product);
+    EXPECT_EQ(out.read(), product_of(left, right, nullptr)) << rows;
+  };
+  check(661, 33, 1000, Layout::kRows);
+  check(101, 70, 1030, Layout::kColumns);
 }
 
 TEST(BlockProduct, ReadsTheRightFactorOfFewRowsInPlace) {
