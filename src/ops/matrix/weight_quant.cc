@@ -1,12 +1,12 @@
-// The product with a weight of 8-bit or 4-bit codes, which is decoded a panel or a block at a time.
+// The product with a weight of 8-bit or 4-bit codes, which is decoded a panel at a time.
 #include <algorithm>
-#include <numeric>
 
 #include "base/arithmetic.h"
 #include "loops/elementwise/broadcast.h"
 #include "loops/matrix/batches.h"
 #include "loops/matrix/product.h"
 #include "ops/matrix/plans.h"
+#include "ops/matrix/quantised_rows.h"
 
 namespace foothill {
 namespace {
@@ -38,10 +38,7 @@ class QuantisedFactor final : public Factor {
         has_pairs_(weight.dtype != weight_.dtype),
         group_(group),
         codes_(Rows::along_last_axes(weight_, 1, ACL_INT8)),
-        scales_(Rows::along_last_axes(scale, 1, ACL_FLOAT)),
-        scales_by_column_(Rows::along(scale, 1, ACL_FLOAT)),
-        has_dots_(has_packed_columns(weight) && !offset && weight.dims[0] % group == 0 &&
-                  group % kWeightBlock == 0) {
+        scales_(Rows::along_last_axes(scale, 1, ACL_FLOAT)) {
     if (offset) offsets_ = Rows::along_last_axes(*offset, 1, ACL_FLOAT);
   }
 
@@ -62,27 +59,6 @@ class QuantisedFactor final : public Factor {
       row += rows;
     }
     return panel;
-  }
-
-  bool has_dots() const override { return has_dots_; }
-
-  // Whole groups, or a part of one that divides it.
-  int64_t dot_depth() const override {
-    return group_ <= kMostDotDepth ? kMostDotDepth / group_ * group_
-                                   : std::gcd(group_, kMostDotDepth);
-  }
-
-  Dots dots(const TileScratch& scratch, int64_t /*batch*/, const Tile& tile) const override {
-    ColumnDots job{};
-    job.depth = tile.rows;
-    job.pitch = stride_of(weight_, 1);
-    job.columns = scratch.task().data(weight_.slot) + weight_.offset + tile.column * job.pitch +
-                  tile.row / (has_pairs_ ? 2 : 1);
-    job.count = tile.columns;
-    job.group = std::min(group_, tile.rows);
-    job.scales = scales_by_column_.read<float>(
-        scratch, {tile.column, tile.columns, tile.row / group_, tile.rows / job.group}, kScaleArea);
-    return {job, product_kernels().dots_for(has_pairs_ ? ACL_INT4 : ACL_INT8), has_pairs_};
   }
 
  private:
@@ -115,9 +91,7 @@ class QuantisedFactor final : public Factor {
   int64_t group_;
   Rows codes_;
   Rows scales_;
-  Rows scales_by_column_;
   std::optional<Rows> offsets_;
-  bool has_dots_;
 };
 
 // With one group, it may also be [N] or one number.
@@ -129,6 +103,12 @@ Operand for_each_group(const Operand& given, const Operand& weight, int64_t grou
       (given.count() == 1 || (given.rank == 1 && given.dims[0] == weight.dims[1]));
   if (!may_spread) require_shape(given, wanted.shape(), "a row for each group of weight");
   return broadcast_to(given, wanted);
+}
+
+Rows float_rows(const Operand& operand) { return Rows::along_last_axes(operand, 1, ACL_FLOAT); }
+
+std::optional<Rows> float_rows(const std::optional<Operand>& operand) {
+  return operand ? std::optional(float_rows(*operand)) : std::nullopt;
 }
 
 }  // namespace
@@ -156,16 +136,27 @@ Work plan_weight_quant_batch_matmul_v2(const Operand& x, const Operand& weight,
   std::optional<Operand> offset;
   if (antiquant_offset != nullptr) offset = for_each_group(*antiquant_offset, weight, groups);
 
-  const Rows out = Rows::along_last_axes(y, 1, ACL_FLOAT);
-  Product product{ACL_FLOAT, out.rows().count(), Rows::along_last_axes(x, 1, ACL_FLOAT),
-                  std::make_shared<QuantisedFactor>(weight, group, scale, offset), out};
+  std::optional<Operand> added;
   if (bias != nullptr) {
     const std::array<int64_t, 2> row{1, weight.dims[1]};
     require_shape(*bias, std::span(row).last(bias->rank == 2 ? 2 : 1),
                   "an entry for each column of weight");
-    product.bias = Rows::along_last_axes(broadcast_to(*bias, y), 1, ACL_FLOAT);
+    added = broadcast_to(*bias, y);
   }
-  return work_of(std::move(product));
+
+  const auto by_panels = [=] {
+    const Rows out = float_rows(y);
+    return work_of(Product{ACL_FLOAT, out.rows().count(), float_rows(x),
+                           std::make_shared<QuantisedFactor>(weight, group, scale, offset), out,
+                           float_rows(added)});
+  };
+  const Rows out = float_rows(y);
+  if (offset || !has_packed_columns(weight) ||
+      !suits_quantised_rows(out.rows().count(), weight, group)) {
+    return by_panels();
+  }
+  return work_of(QuantisedRows{float_rows(x), weight, group, scale, float_rows(added), out},
+                 by_panels);
 }
 
 }  // namespace foothill
