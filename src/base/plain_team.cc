@@ -3,10 +3,15 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <new>
+#include <utility>
 
+#include "base/cancellation.h"
+#include "base/scratch.h"
 #include "base/semaphore.h"
+#include "base/spin.h"
 #include "base/thread_room.h"
 #include "base/thread_sanitizer.h"
 
@@ -16,42 +21,77 @@ namespace {
 // The usual size, whatever the stack limit is.
 constexpr size_t kMemberStackBytes = size_t{8} << 20;
 
-// About what sleeping and waking would cost.
-constexpr std::chrono::microseconds kSpinTime{30};
+// Several times what sleeping and waking would cost, which covers the gaps between a model's jobs.
+constexpr std::chrono::microseconds kSpinTime{300};
+
+// Where one part of a job is offered. Whoever takes the offer does the part, and may be any thread.
+class alignas(kCacheLineBytes) Seat {
+ public:
+  void offer(const TeamWork& work, int part, int parts) {
+    work_ = &work;
+    part_ = part;
+    parts_ = parts;
+    offered_.post();
+  }
+
+  bool try_to_serve() {
+    if (!offered_.try_wait()) return false;
+    (*work_)(part_, parts_);
+    finished_.post();
+    return true;
+  }
+
+  // Once for each offer.
+  void wait_for_the_end() {
+    if (!spin_until([&] { return finished_.try_wait(); }, kSpinTime)) finished_.wait();
+  }
+
+ private:
+  const TeamWork* work_ = nullptr;
+  int part_ = 0;
+  int parts_ = 0;
+  Semaphore offered_;
+  Semaphore finished_;
+};
 
 struct Member {
-  int number = 0;
-  Semaphore has_work;
-  Semaphore has_finished;
+  Seat seat;
+  // Both sides exchange it, so either the member sees the offer or the offer rings the bell.
+  std::atomic<bool> may_sleep = false;
+  Semaphore bell;
   Member* next = nullptr;
 };
 
-// It has no destructor, since operators may run while the process exits.
 struct PlainTeam {
+  Seat guest_seat;
+  std::atomic<int> guests = 0;
   Member* first = nullptr;
   Member* last = nullptr;
-  int size = 1;  // With the caller.
+  int size = 0;
   ThreadRoom room;
-  const TeamWork* work = nullptr;
-  int working = 0;
-} plain_team;
+};
+
+// It is never destroyed, since operators may run while the process exits.
+PlainTeam& plain_team = *new PlainTeam;
 
 [[maybe_unused]] const int child_has_no_members =
-    pthread_atfork(nullptr, nullptr, [] { plain_team = {}; });
+    pthread_atfork(nullptr, nullptr, [] { std::construct_at(&plain_team); });
+
+thread_local const PlainTeamScope* innermost_team_scope = nullptr;
 
 [[noreturn]] void* serve_as_member(void* argument) {
   const OwnCodeScope own_code;
   pthread_setname_np(pthread_self(), "foothill-team");
-  for (auto& member = *static_cast<Member*>(argument);; member.has_finished.post()) {
-    member.has_work.wait_eagerly(kSpinTime);
-    (*plain_team.work)(member.number, plain_team.working);
+  for (auto& member = *static_cast<Member*>(argument);;) {
+    if (spin_until([&] { return member.seat.try_to_serve(); }, kSpinTime)) continue;
+    member.may_sleep.exchange(true);
+    if (!member.seat.try_to_serve()) member.bell.wait();
   }
 }
 
 bool add_member() {
   std::unique_ptr<Member> member(new (std::nothrow) Member);
   if (!member) return false;
-  member->number = plain_team.size;
   const auto thread = try_to_start_thread(kMemberStackBytes, serve_as_member, member.get());
   if (!thread) return false;
   pthread_detach(*thread);
@@ -61,24 +101,63 @@ bool add_member() {
   return true;
 }
 
-}  // namespace
-
-void run_plain_team(int wanted, TeamWork work) {
+// Returns how many of them there are.
+int gather_members(int wanted) {
   if (wanted > plain_team.size) {
     int more = plain_team.room.available(wanted - plain_team.size, kMemberStackBytes);
     while (more > 0 && add_member()) --more;
   }
-  const int members = std::min(wanted, plain_team.size);
-  plain_team.work = &work;
-  plain_team.working = members;
-  const auto for_others = [&](auto visit) {
-    for (Member* it = plain_team.first; it != nullptr && it->number < members; it = it->next) {
-      visit(*it);
-    }
+  return std::min(wanted, plain_team.size);
+}
+
+}  // namespace
+
+void run_plain_team(int wanted, TeamWork work) {
+  const PlainTeamScope* scope = innermost_team_scope;
+  const bool has_guest = scope != nullptr && plain_team.guests.load(std::memory_order_relaxed) > 0;
+  const bool spares_a_member = has_guest || (scope != nullptr && scope->leaves_a_core());
+  const int members = gather_members(std::max(wanted - (spares_a_member ? 2 : 1), 0));
+  const int parts = members + (has_guest && wanted > 1 ? 2 : 1);
+
+  Member* member = plain_team.first;
+  for (int part = 1; part <= members; ++part, member = member->next) {
+    member->seat.offer(work, part, parts);
+    if (member->may_sleep.exchange(false)) member->bell.post();
+  }
+  const bool uses_guest_seat = parts > members + 1;
+  if (uses_guest_seat) plain_team.guest_seat.offer(work, parts - 1, parts);
+  const auto for_each_seat = [&, end = member](auto visit) {
+    if (uses_guest_seat) visit(plain_team.guest_seat);
+    for (Member* it = plain_team.first; it != end; it = it->next) visit(it->seat);
   };
-  for_others([](Member& member) { member.has_work.post(); });
-  work(0, members);
-  for_others([](Member& member) { member.has_finished.wait_eagerly(kSpinTime); });
+  work(0, parts);
+  if (scope != nullptr) for_each_seat([](Seat& seat) { seat.try_to_serve(); });
+  for_each_seat([](Seat& seat) { seat.wait_for_the_end(); });
+}
+
+PlainTeamScope::PlainTeamScope(bool leaves_a_core)
+    : outer_(std::exchange(innermost_team_scope, this)), leaves_a_core_(leaves_a_core) {}
+
+PlainTeamScope::~PlainTeamScope() { innermost_team_scope = outer_; }
+
+const PlainTeamScope* PlainTeamScope::current() { return innermost_team_scope; }
+
+PlainTeamGuest::PlainTeamGuest() { plain_team.guests.fetch_add(1, std::memory_order_relaxed); }
+
+PlainTeamGuest::~PlainTeamGuest() { plain_team.guests.fetch_sub(1, std::memory_order_relaxed); }
+
+bool PlainTeamGuest::serve(FunctionRef<bool()> is_done, std::chrono::microseconds time) const {
+  const CancellationHold uncancelled;
+  const auto end = std::chrono::steady_clock::now() + time;
+  bool has_served = false;
+  spin_until(
+      [&] {
+        if (!plain_team.guest_seat.try_to_serve()) return is_done();
+        has_served = true;
+        return is_done() || std::chrono::steady_clock::now() >= end;
+      },
+      time);
+  return has_served;
 }
 
 }  // namespace foothill

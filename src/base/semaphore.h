@@ -2,8 +2,6 @@
 
 #include <semaphore.h>
 
-#include <chrono>
-
 namespace foothill {
 
 // Unlike the standard one, it is visible to a ThreadSanitizer that only the program was built with.
@@ -21,13 +19,7 @@ class Semaphore {
     }
   }
 
-  // Spins for that long before it sleeps.
-  void wait_eagerly(std::chrono::microseconds time) {
-    const auto end = std::chrono::steady_clock::now() + time;
-    while (sem_trywait(&count_) != 0) {
-      if (std::chrono::steady_clock::now() >= end) return wait();
-    }
-  }
+  bool try_wait() { return sem_trywait(&count_) == 0; }
 
  private:
   sem_t count_{};

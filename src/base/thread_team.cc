@@ -34,7 +34,8 @@ void run_team(int wanted, bool hurry, TeamWork work) {
   }
   const CancellationHold uncancelled;
   // ThreadSanitizer cannot see how OpenMP orders its threads.
-  if (has_thread_sanitizer() || !try_openmp_team(wanted, work)) run_plain_team(wanted, work);
+  const bool prefers_plain = has_thread_sanitizer() || PlainTeamScope::current() != nullptr;
+  if (prefers_plain || !try_openmp_team(wanted, work)) run_plain_team(wanted, work);
 }
 
 }  // namespace foothill

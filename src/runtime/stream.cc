@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/parallel.h"
 #include "base/thread_id.h"
 
 namespace foothill {
@@ -50,12 +51,21 @@ uint64_t Stream::enqueue(TaskQueue::Entry entry) {
 void Stream::launch(Task task) {
   if (const auto taker = recorder_.get()) return taker->record(*this, std::move(task), false);
   if (is_default_) return launch_and_wait(std::move(task));
+  const double nanoseconds = task.plan().work.nanoseconds;
+  // Observers make a launch slow, and share so much with a running task that nothing would overlap.
+  const bool counts_for_burst = nanoseconds >= Burst::kLeastNanoseconds && !any_observer();
+  const auto threads = counts_for_burst ? std::optional(thread_count()) : std::nullopt;
+  std::optional<Task> spent;  // It is destroyed after the lock is let go.
   StreamsLock lock = admit(task);
-  if (queue_.is_idle() && task.plan().work.nanoseconds < kShortTaskNanoseconds) {
+  spent = queue_.take_spent_task();
+  queue_.note_launch(threads);
+  const bool is_handed_over = counts_for_burst && queue_.burst().is_recent();
+  if (queue_.is_idle() && nanoseconds < kShortTaskNanoseconds && !is_handed_over) {
     queue_.run_at_once(lock, task);
   } else {
     enqueue({.task = std::move(task)});
   }
+  if (counts_for_burst) queue_.note_end_of_launch();
 }
 
 void Stream::launch_and_wait(Task task, bool synchronizes) {
@@ -145,6 +155,7 @@ std::shared_ptr<Marker> Stream::wait_for(std::shared_ptr<Marker> record) {
 uint64_t Stream::finish_queued_work(Deadline deadline) {
   StreamsLock lock = lock_streams();
   const uint64_t position = queue_.submitted();
+  queue_.note_wait();
   if (queue_.is_idle()) return position;
   if (!deadline) {
     queue_.run_to(lock, position);
@@ -184,6 +195,7 @@ bool Stream::query() {
   require_not_recording("be queried");
   StreamsLock lock = lock_streams();
   if (!queue_.is_idle()) return false;
+  queue_.note_wait();
   const uint64_t position = queue_.completed();
   lock.unlock();
   order_.tell_host(position);

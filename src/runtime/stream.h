@@ -5,6 +5,8 @@
 //  - a thread that waits without a timeout runs the queued tasks itself;
 //  - the stream's worker takes what is left a millisecond after the last launch, and every host
 //    function.
+// A burst of launches (runtime/burst.h) is the exception. Then the worker stays awake, and runs
+// tasks while the program launches more.
 //
 // This class makes those choices. Its parts do the rest: TaskQueue runs entries in order,
 // StreamWorker is the thread, StreamOrder tells the observers, and a Recorder captures.

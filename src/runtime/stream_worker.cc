@@ -15,8 +15,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kPeriod = 1ms;
-constexpr auto kLongestBurst = 20ms;
+constexpr auto kLongestDelay = 20ms;
+constexpr auto kLongestStandBy = 3ms;
 constexpr auto kIdleLife = 50ms;
+// The program may wait at any moment, and a job that has begun without its core cannot use that.
+constexpr double kLongestNanosecondsBeside = 1e6;
 constexpr char kWorkerName[] = "foothill-stream";
 
 }  // namespace
@@ -36,30 +39,51 @@ void StreamWorker::start(std::shared_ptr<const void> owner) {
 
 void StreamWorker::hurry_to(uint64_t position) {
   urgent_until_ = std::max(urgent_until_, position);
-  queue_.needs_worker().notify_one();
+  queue_.call_worker();
 }
 
 void StreamWorker::dismiss(StreamsLock& lock) {
   is_dismissed_ = true;
-  queue_.needs_worker().notify_one();
+  queue_.call_worker();
   while (is_running_ && queue_.is_idle()) wait_for_streams(lock);
 }
 
-bool StreamWorker::should_take_head() const {
+std::optional<TaskQueue::Runner> StreamWorker::role_for_head() const {
+  using enum TaskQueue::Runner;
   const TaskQueue::Entry* head = queue_.head();
-  if (head == nullptr) return false;
-  if (head->is_host_function) return true;
-  if (queue_.has_waiter()) return false;
-  // A thread that is still launching will most likely wait soon, and run the tasks itself.
+  if (head == nullptr) return std::nullopt;
+  if (head->is_host_function) return kWorker;
+  if (queue_.has_waiter()) return std::nullopt;
   const Clock::time_point now = Clock::now();
-  return queue_.completed() < urgent_until_ || now - queue_.last_queued_at() >= kPeriod ||
-         now - head->queued_at >= kLongestBurst;
+  if (queue_.completed() < urgent_until_ || now - queue_.last_queued_at() >= kPeriod) {
+    return kWorker;
+  }
+  const double nanoseconds = head->task ? head->task->plan().work.nanoseconds : 0;
+  if (queue_.burst().is_on() && nanoseconds < kLongestNanosecondsBeside)
+    return kWorkerBesideProgram;
+  // A thread that is still launching will most likely wait soon, and run the tasks itself.
+  return now - head->queued_at >= kLongestDelay ? std::optional(kWorker) : std::nullopt;
 }
 
-// A launch does not wake the worker, so it must look for itself. But nothing can pass a closed
-// gate.
+bool StreamWorker::should_stand_by() const {
+  return queue_.burst().is_recent() && !is_dismissed_ &&
+         Clock::now() - std::max(queue_.last_queued_at(), last_helped_at_) < kLongestStandBy;
+}
+
+// It stays awake for the next launch, and helps a waiter that runs the tasks.
+void StreamWorker::stand_by(StreamsLock& lock, const PlainTeamGuest& guest) {
+  const uint64_t seen = queue_.calls_of_worker();
+  lock.unlock();
+  const bool has_helped = guest.serve([&] { return queue_.calls_of_worker() != seen; }, kPeriod);
+  lock.lock();
+  if (has_helped) last_helped_at_ = Clock::now();
+}
+
+// Outside a burst, a launch does not wake the worker, so it must look for itself. But nothing can
+// pass a closed gate.
 void StreamWorker::rest(StreamsLock& lock) {
-  if (queue_.closed_gate() != nullptr && Clock::now() - queue_.head()->queued_at >= kLongestBurst) {
+  queue_.drop_spent_tasks();
+  if (queue_.closed_gate() != nullptr && Clock::now() - queue_.head()->queued_at >= kLongestDelay) {
     try {
       return std::shared_ptr(queue_.head()->gate)->sleep_on(queue_.needs_worker(), lock);
     } catch (const std::bad_alloc&) {
@@ -72,10 +96,21 @@ void StreamWorker::rest(StreamsLock& lock) {
 void StreamWorker::work() {
   pthread_setname_np(pthread_self(), kWorkerName);
   StreamsLock lock = lock_streams();
+  std::optional<PlainTeamGuest> guest;
   while (queue_.head() != nullptr ||
          (!is_dismissed_ && Clock::now() - queue_.last_queued_at() < kIdleLife)) {
-    if (!should_take_head() || !queue_.step(lock, /*is_worker=*/true)) rest(lock);
+    if (const std::optional<TaskQueue::Runner> role = role_for_head()) {
+      guest.reset();
+      if (queue_.step(lock, *role)) continue;
+    }
+    if (should_stand_by()) {
+      stand_by(lock, guest ? *guest : guest.emplace());
+    } else {
+      guest.reset();
+      rest(lock);
+    }
   }
+  queue_.drop_spent_tasks();
   is_running_ = false;
   if (is_dismissed_) streams_changed().notify_all();
 }

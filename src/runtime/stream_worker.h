@@ -5,7 +5,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
+#include "base/plain_team.h"
 #include "runtime/task_queue.h"
 
 namespace foothill {
@@ -28,7 +30,10 @@ class StreamWorker {
   void reset_in_forked_child() { is_running_ = false; }
 
  private:
-  bool should_take_head() const;
+  // Nothing, if the head is better left to a waiter.
+  std::optional<TaskQueue::Runner> role_for_head() const;
+  bool should_stand_by() const;
+  void stand_by(StreamsLock& lock, const PlainTeamGuest& guest);
   void rest(StreamsLock& lock);
   void work();
 
@@ -36,6 +41,7 @@ class StreamWorker {
   bool is_running_ = false;
   bool is_dismissed_ = false;
   uint64_t urgent_until_ = 0;
+  Clock::time_point last_helped_at_;
 };
 
 }  // namespace foothill

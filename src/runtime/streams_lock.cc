@@ -1,5 +1,7 @@
 #include "runtime/streams_lock.h"
 
+#include <pthread.h>
+
 #include <memory>
 
 #include "base/cancellation.h"
@@ -15,6 +17,14 @@ void reset_in_child() {
 }
 
 }  // namespace
+
+EagerMutex::EagerMutex() {
+  pthread_mutexattr_t attributes;
+  pthread_mutexattr_init(&attributes);
+  pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
+  pthread_mutex_init(native_handle(), &attributes);
+  pthread_mutexattr_destroy(&attributes);
+}
 
 StreamsSync::StreamsSync() : mutex(LockRank::kScheduler, {.in_child = reset_in_child}) {}
 

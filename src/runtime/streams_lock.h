@@ -12,10 +12,15 @@ namespace foothill {
 
 using StreamsLock = std::unique_lock<std::mutex>;
 
+// It spins for a moment before it sleeps, since a launcher and a worker take turns at it.
+struct EagerMutex : std::mutex {
+  EagerMutex();
+};
+
 struct StreamsSync {
   StreamsSync();
 
-  ForkSafe<std::mutex> mutex;
+  ForkSafe<EagerMutex> mutex;
   std::condition_variable changed;
 };
 

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/leak_sanitizer.h"
+#include "base/parallel.h"
+#include "base/plain_team.h"
 
 namespace foothill {
 namespace {
@@ -12,6 +14,8 @@ namespace {
 constexpr std::chrono::milliseconds kPatienceForBytes{1000};
 constexpr std::chrono::milliseconds kPatienceForEntries{100};
 constexpr int kMostDoublings = 30;
+constexpr size_t kMostSpentTasks = 256;
+constexpr std::chrono::milliseconds kLongestSpinOfWaiter{1};
 
 bool is_this_thread(std::optional<pthread_t> thread) {
   return thread && pthread_equal(*thread, pthread_self()) != 0;
@@ -27,6 +31,31 @@ uint64_t TaskQueue::last_task_where(FunctionRef<bool(const Task&)> is_chosen) co
   return position > completed_ ? position : 0;
 }
 
+void TaskQueue::note_launch(std::optional<int> threads) {
+  if (gap_began_at_) burst_.note_gap(Clock::now() - *std::exchange(gap_began_at_, std::nullopt));
+  if (!threads) return;
+  burst_.note_launch(*threads);
+  if (burst_.is_on()) spent_.reserve(kMostSpentTasks);
+}
+
+void TaskQueue::note_wait() {
+  burst_.note_wait();
+  gap_began_at_.reset();
+  drop_spent_tasks();
+}
+
+std::optional<Task> TaskQueue::take_spent_task() {
+  if (spent_.empty()) return std::nullopt;
+  std::optional<Task> task(std::move(spent_.back()));
+  spent_.pop_back();
+  return task;
+}
+
+void TaskQueue::call_worker() {
+  calls_of_worker_.store(calls_of_worker() + 1, std::memory_order_relaxed);
+  needs_worker_.notify_one();
+}
+
 uint64_t TaskQueue::push(Entry entry) {
   entry.queued_at = last_queued_at_ = Clock::now();
   const Entry& queued = entries_.emplace_back(std::move(entry));
@@ -35,24 +64,33 @@ uint64_t TaskQueue::push(Entry entry) {
     backlog_ += queued.task->plan().work.nanoseconds;
   }
   busy_.note_new_work();
-  if (head_is_host_function() && !running_on_) needs_worker_.notify_one();
+  if (!running_on_ && (head_is_host_function() || burst_.is_recent())) call_worker();
   return ++submitted_;
 }
 
 void TaskQueue::run_at_once(StreamsLock& lock, Task& task) {
   ++submitted_;
   busy_.note_new_work();
-  execute(lock, task);
+  execute(lock, task, Runner::kProgram);
   complete_one();
 }
 
 // Returns whether the task ran and succeeded.
-bool TaskQueue::execute(StreamsLock& lock, Task& task) {
+bool TaskQueue::execute(StreamsLock& lock, Task& task, Runner runner) {
   if (skips(completed_ + 1)) return false;
   running_on_ = pthread_self();
+  const Burst burst = burst_;
   lock.unlock();
   std::optional<Error> error;
   try {
+    std::optional<ThreadCountScope> launchers_threads;
+    std::optional<PlainTeamScope> team;
+    // OpenMP would give the worker a team of its own, which slows the program's even when idle.
+    if ((burst.is_recent() || runner != Runner::kProgram) &&
+        task.plan().kind != TaskKind::kHostCode) {
+      if (burst.is_recent()) launchers_threads.emplace(burst.threads());
+      team.emplace(runner == Runner::kWorkerBesideProgram);
+    }
     task.run();
   } catch (...) {
     error = current_error(
@@ -64,13 +102,13 @@ bool TaskQueue::execute(StreamsLock& lock, Task& task) {
   return !error;
 }
 
-bool TaskQueue::step(StreamsLock& lock, bool is_worker) {
+bool TaskQueue::step(StreamsLock& lock, Runner runner) {
   if (running_on_ || entries_.empty()) return false;
   Entry& head = entries_.front();
   if (head.task) {
-    if (head.is_host_function && !is_worker) return false;
-    const bool succeeded = execute(lock, *head.task);
-    drop_task(head);
+    if (head.is_host_function && runner == Runner::kProgram) return false;
+    const bool succeeded = execute(lock, *head.task, runner);
+    drop_task(head, runner);
     if (head.gate && succeeded) {
       streams_changed().notify_all();  // Waiters now depend on the gate.
       return true;
@@ -89,22 +127,43 @@ bool TaskQueue::step(StreamsLock& lock, bool is_worker) {
   return true;
 }
 
-void TaskQueue::drop_task(Entry& entry) {
+void TaskQueue::drop_task(Entry& entry, Runner runner) {
   if (!entry.task) return;
   backlog_ -= entry.task->plan().work.nanoseconds;
-  held_.refund(entry.task->copied_bytes());
+  const size_t copied_bytes = entry.task->copied_bytes();
+  held_.refund(copied_bytes);
+  if (runner == Runner::kWorkerBesideProgram && entry.task->plan().kind == TaskKind::kOperator &&
+      copied_bytes == 0 && spent_.size() < spent_.capacity()) {
+    spent_.push_back(std::move(*entry.task));
+  }
   entry.task.reset();
 }
 
 void TaskQueue::complete_one() {
   held_.release_up_to(++completed_);
+  completed_hint_.store(completed_, std::memory_order_relaxed);
   byte_doublings_ = entry_doublings_ = 0;
   if (is_idle()) {
     busy_.note_idle();
     backlog_ = 0;  // Rounding leaves a little.
   }
   streams_changed().notify_all();
-  if (head_is_host_function()) needs_worker_.notify_one();
+  if (head_is_host_function()) call_worker();
+}
+
+// Around a burst, the task that another thread is running will most likely end before this one
+// could sleep and wake. So it first helps with that task's jobs.
+void TaskQueue::wait_for_change(StreamsLock& lock) {
+  if (burst_.is_recent() && running_on_) {
+    const uint64_t seen = completed_;
+    lock.unlock();
+    PlainTeamGuest().serve([&] { return completed_hint_.load(std::memory_order_relaxed) > seen; },
+                           kLongestSpinOfWaiter);
+    lock.lock();
+    // Otherwise it is still that task, whose end will be notified.
+    if (completed_ != seen || !running_on_) return;
+  }
+  wait_for_streams(lock);
 }
 
 Marker* TaskQueue::closed_gate() const {
@@ -153,10 +212,11 @@ void TaskQueue::run_to(StreamsLock& lock, uint64_t position) {
     int& count;
     ~Waiter() { --count; }
   } const waiter{++waiters_};
+  note_wait();
   while (completed_ < position) {
     if (step(lock)) continue;
     require_no_deadlock();
-    wait_for_streams(lock);
+    wait_for_change(lock);
   }
 }
 
@@ -212,7 +272,7 @@ void TaskQueue::wait_for_room(StreamsLock& lock, FunctionRef<bool()> has_room,
   while (completed_ < position && !has_room()) {
     if (step(lock)) continue;
     if (!waits_on_host()) {
-      wait_for_streams(lock);
+      wait_for_change(lock);
       continue;
     }
     const TaskQueue& blocker = blocking_queue();
@@ -248,6 +308,7 @@ void TaskQueue::reset_in_forked_child() {
   }
   // Leaked: freeing them could need a lock that another thread of the parent held.
   abandon_contents(entries_);
+  abandon_contents(spent_);
   held_.reset_in_forked_child();
   busy_.note_idle();
   completed_ = submitted_;

@@ -7,12 +7,16 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "base/function_ref.h"
+#include "base/scratch.h"
+#include "runtime/burst.h"
 #include "runtime/busy_streams.h"
 #include "runtime/first_failure.h"
 #include "runtime/held_memory.h"
@@ -25,6 +29,13 @@ namespace foothill {
 
 class TaskQueue {
  public:
+  // Who runs a task.
+  enum class Runner {
+    kProgram,
+    kWorker,
+    kWorkerBesideProgram,  // It leaves a core to the thread that is launching.
+  };
+
   // Its task runs, then it waits at its gate, then it reaches its marker. Each part is optional.
   struct Entry {
     std::optional<Task> task = {};
@@ -45,6 +56,18 @@ class TaskQueue {
   const Entry* head() const { return entries_.empty() ? nullptr : &entries_.front(); }
   Clock::time_point last_queued_at() const { return last_queued_at_; }
 
+  const Burst& burst() const { return burst_; }
+  // The start of any launch. `threads` is given if it counts towards a burst, and then so is its
+  // end.
+  void note_launch(std::optional<int> threads);
+  void note_end_of_launch() { gap_began_at_ = Clock::now(); }
+  // The program waits for the queue, or finds that it need not.
+  void note_wait();
+  // One of the tasks that the worker has finished during a burst, for a launching thread to
+  // destroy. Memory that another thread frees would cost both of them the allocator's lock.
+  std::optional<Task> take_spent_task();
+  void drop_spent_tasks() { spent_.clear(); }
+
   // The position of the last unfinished task that is chosen, or that runs at once. Else 0.
   uint64_t last_task_where(FunctionRef<bool(const Task&)> is_chosen) const;
 
@@ -56,7 +79,7 @@ class TaskQueue {
   // Does the next thing that the queue needs, here or in a queue that it waits for. Returns false,
   // without having let go of the lock, if only another thread can. Only the worker runs host
   // functions.
-  bool step(StreamsLock& lock, bool is_worker = false);
+  bool step(StreamsLock& lock, Runner runner = Runner::kProgram);
 
   // Returns once `position` is complete. Fails if that would need this very thread to go on.
   void run_to(StreamsLock& lock, uint64_t position);
@@ -72,8 +95,11 @@ class TaskQueue {
   // The marker that the head waits for, if it does. Else null.
   Marker* closed_gate() const;
 
-  // Notified when a host function comes to the head, or the queue is abandoned.
+  // Makes the worker look at the queue. It sleeps on the condition, or without the lock watches
+  // the count.
+  void call_worker();
   std::condition_variable& needs_worker() { return needs_worker_; }
+  uint64_t calls_of_worker() const { return calls_of_worker_.load(std::memory_order_relaxed); }
 
   void set_stop_on_failure(bool stop) { failure_.set_stops_stream(stop); }
   // Throws the first failure, if it came at `position` or earlier.
@@ -82,7 +108,7 @@ class TaskQueue {
   // From now on every task is skipped, and every gate is open.
   void abandon() {
     abandoned_ = true;
-    needs_worker_.notify_one();
+    call_worker();
   }
 
   const HeldMemory& held() const { return held_; }
@@ -100,9 +126,10 @@ class TaskQueue {
   void reset_in_forked_child();
 
  private:
-  bool execute(StreamsLock& lock, Task& task);
-  void drop_task(Entry& entry);
+  bool execute(StreamsLock& lock, Task& task, Runner runner);
+  void drop_task(Entry& entry, Runner runner = Runner::kProgram);
   void complete_one();
+  void wait_for_change(StreamsLock& lock);
   void wait_for_room(StreamsLock& lock, FunctionRef<bool()> has_room, Clock::duration patience,
                      int& doublings);
 
@@ -127,7 +154,13 @@ class TaskQueue {
   int byte_doublings_ = 0;
   int entry_doublings_ = 0;
   BusyLink busy_;
+  Burst burst_;
+  std::optional<Clock::time_point> gap_began_at_;
+  std::vector<Task> spent_;  // It never grows beyond its capacity.
   std::condition_variable needs_worker_;
+  // For threads that spin without the lock. They take it before they act on what they see.
+  alignas(kCacheLineBytes) std::atomic<uint64_t> calls_of_worker_ = 0;
+  alignas(kCacheLineBytes) std::atomic<uint64_t> completed_hint_ = 0;
 };
 
 }  // namespace foothill

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/plain_team.h"
 #include "support/session.h"
 
 namespace foothill::test {
@@ -72,6 +73,46 @@ TEST_F(ParallelFor, AScopeOverridesTheSettingsWhileItLives) {
     EXPECT_EQ(threads_used(100, kLong), 5);
   }
   EXPECT_EQ(threads_used(100, kLong), 3);
+}
+
+// The number of ranges that a job is cut into.
+int parts_of_a_job() {
+  std::atomic<int> parts = 0;
+  std::vector<int> visits(100);
+  parallel_for(std::ssize(visits), kLong, [&](int64_t begin, int64_t end) {
+    ++parts;
+    for (int64_t i = begin; i < end; ++i) ++visits[i];
+  });
+  EXPECT_EQ(visits, std::vector<int>(100, 1));
+  return parts;
+}
+
+TEST_F(ParallelFor, ThePlainTeamLeavesACoreUnlessItsThreadIsAGuest) {
+  {
+    const PlainTeamScope all_cores(false);
+    EXPECT_EQ(parts_of_a_job(), 3);
+  }
+  const PlainTeamScope beside_program(true);
+  EXPECT_EQ(parts_of_a_job(), 2);
+  const PlainTeamGuest never_serves;
+  EXPECT_EQ(parts_of_a_job(), 3);
+}
+
+TEST_F(ParallelFor, AGuestTakesItsPartOfEachJob) {
+  const PlainTeamGuest guest;
+  const std::jthread serving([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) guest.serve([] { return false; }, std::chrono::milliseconds(1));
+  });
+  const PlainTeamScope scope(true);
+  for (int job = 0; job < 20; ++job) {
+    std::atomic<bool> guest_has_come = false;
+    parallel_for(3, kLong, [&](int64_t begin, int64_t /*end*/) {
+      if (std::this_thread::get_id() == serving.get_id()) guest_has_come = true;
+      if (begin == 0) eventually([&] { return guest_has_come.load(); });
+    });
+    EXPECT_TRUE(guest_has_come);
+  }
+  for (int job = 0; job < 500; ++job) EXPECT_EQ(parts_of_a_job(), 3);
 }
 
 // Sanitizers and qemu-user cannot start threads in the child of a process that has several.
