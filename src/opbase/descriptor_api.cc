@@ -13,13 +13,19 @@ namespace {
 constexpr uint64_t kLongestArray = uint64_t{1} << 28;
 
 template <class T>
-std::vector<T> copy_of(const T* values, uint64_t count, const char* name) {
+std::span<const T> span_of(const T* values, uint64_t count, const char* name) {
   if (count == 0) return {};
   require_not_null(values, name);
   if (count > kLongestArray) {
     refuse("{} has {} entries, but may have at most {}", name, count, kLongestArray);
   }
-  return std::vector<T>(values, values + count);
+  return {values, count};
+}
+
+template <class T>
+std::shared_ptr<std::vector<T>> copy_of(const T* values, uint64_t count) {
+  const std::span<const T> given = span_of(values, count, "value");
+  return std::make_shared<std::vector<T>>(given.begin(), given.end());
 }
 
 template <class Handle, class Make>
@@ -31,14 +37,13 @@ Handle* create(const char* call, const Make& make) {
 
 template <class Handle, class T>
 Handle* create_array(const char* call, const T* values, uint64_t count) {
-  return create<Handle>(
-      call, [&] { return std::make_shared<std::vector<T>>(copy_of(values, count, "value")); });
+  return create<Handle>(call, [&] { return copy_of(values, count); });
 }
 
 template <class Handle, class Member>
 Handle* create_list(const char* call, const Member* const* members, uint64_t count) {
   return create<Handle>(call, [&] {
-    auto list = std::make_shared<std::vector<const Member*>>(copy_of(members, count, "value"));
+    auto list = copy_of(members, count);
     for (const Member* member : *list) {
       if (member != nullptr) look_up(member, "an entry of value");
     }
@@ -73,14 +78,13 @@ aclnnStatus get_size(const char* call, const Handle* handle, const char* name, u
   return aclnn_call(call, [&] { output(size, "size") = look_up(handle, name)->size(); });
 }
 
-aclnnStatus get_axes(const char* call, const aclTensor* tensor,
-                     std::vector<int64_t> TensorDescriptor::*field, int64_t** values,
-                     uint64_t* count) {
+aclnnStatus get_axes(const char* call, const aclTensor* tensor, AxisList TensorDescriptor::*field,
+                     int64_t** values, uint64_t* count) {
   return aclnn_call(call, [&] {
     require_not_null(values, "the pointer for the array");
     require_not_null(count, "the pointer for its length");
     const auto descriptor = look_up(tensor, "tensor");
-    const std::vector<int64_t>& axes = *descriptor.*field;
+    const AxisList& axes = *descriptor.*field;
     *values = new int64_t[axes.size()];
     std::copy(axes.begin(), axes.end(), *values);
     *count = axes.size();
@@ -94,14 +98,18 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
                            const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
   return create<aclTensor>(__func__, [&] {
     auto tensor = std::make_shared<TensorDescriptor>();
-    const std::vector<int64_t>& dims = tensor->dims = copy_of(viewDims, viewDimsNum, "viewDims");
+    const std::span<const int64_t> dims = span_of(viewDims, viewDimsNum, "viewDims");
     if (std::any_of(dims.begin(), dims.end(), [](int64_t dim) { return dim < 0; })) {
       refuse("viewDims is {}, but no size may be negative", list_text(dims));
     }
-    tensor->strides =
-        stride != nullptr ? copy_of(stride, viewDimsNum, "stride") : contiguous_strides(dims);
-    tensor->storage_dims =
-        storageDims != nullptr ? copy_of(storageDims, storageDimsNum, "storageDims") : dims;
+    tensor->dims.assign(dims);
+    if (stride != nullptr) {
+      tensor->strides.assign({stride, dims.size()});
+    } else {
+      tensor->strides.assign(contiguous_strides(dims));
+    }
+    tensor->storage_dims.assign(
+        storageDims != nullptr ? span_of(storageDims, storageDimsNum, "storageDims") : dims);
     tensor->view = {.dtype = dataType, .format = format, .offset = offset};
     tensor->update_view();
     tensor->address = tensorData;

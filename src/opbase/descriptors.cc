@@ -25,7 +25,7 @@ void TensorDescriptor::update_view() {
   extent = view.extent();
 }
 
-std::vector<int64_t> contiguous_strides(const std::vector<int64_t>& dims) {
+std::vector<int64_t> contiguous_strides(std::span<const int64_t> dims) {
   std::vector<int64_t> strides(dims.size());
   uint64_t stride = 1;  // If it wraps, so does the element count, and operators refuse that.
   for (size_t i = dims.size(); i-- > 0;) {

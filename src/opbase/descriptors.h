@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "aclnn/acl_meta.h"
 #include "base/view.h"
+#include "opbase/axis_list.h"
 #include "opbase/values.h"
 #include "runtime/handle_table.h"
 
@@ -16,10 +18,10 @@ namespace foothill {
 
 // It may describe what no operator accepts (nine axes, strings): the operator then says why.
 struct FOOTHILL_API TensorDescriptor {
-  std::vector<int64_t> dims;
-  std::vector<int64_t> strides;
-  std::vector<int64_t> storage_dims;  // Only kept to be read back. Clients get it wrong.
-  View view;                          // Has no axes if there are too many.
+  AxisList dims;
+  AxisList strides;
+  AxisList storage_dims;  // Only kept to be read back. Clients get it wrong.
+  View view;              // Has no axes if there are too many.
   std::optional<ByteRange> extent;
   std::atomic<void*> address{nullptr};
   std::shared_ptr<void> front_end_state;  // What aclTensor's members return references to.
@@ -28,7 +30,7 @@ struct FOOTHILL_API TensorDescriptor {
   void update_view();
 };
 
-FOOTHILL_API std::vector<int64_t> contiguous_strides(const std::vector<int64_t>& dims);
+FOOTHILL_API std::vector<int64_t> contiguous_strides(std::span<const int64_t> dims);
 
 // The table for each of the C types.
 FOOTHILL_API HandleTable<TensorDescriptor>& table_of(const aclTensor* type);

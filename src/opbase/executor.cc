@@ -56,7 +56,8 @@ void rebind(aclOpExecutor* handle, Counting counting, size_t index, std::optiona
            in_list ? "a list with such an entry" : "a tensor");
   }
   // The planned descriptor itself may have been reshaped by a result since.
-  const View& planned = executor->plan.operands[source - executor->sources.begin()];
+  const Plan& plan = executor->shared_plan ? *executor->shared_plan : executor->plan;
+  const View& planned = plan.operands[source - executor->sources.begin()];
   if (descriptor != source->tensor && !describes(*descriptor, planned)) {
     refuse("tensor is {}, but index {} is {}, which was planned as {}", descriptor->view.describe(),
            index, name, planned.describe());

@@ -33,6 +33,9 @@ struct Executor {
   std::shared_ptr<void> step_list;  // It owns `spec`.
   std::exception_ptr failure;       // Why it cannot be launched.
 
+  std::shared_ptr<const Plan> shared_plan;  // If the plan is cached, this stands in for `plan`.
+  std::vector<void*> addresses;             // In place of sources, for opbase/keyed_calls.h.
+
   SpinLock mutex;               // Guards the descriptors in `sources`.
   std::vector<Source> sources;  // One for each operand.
 };

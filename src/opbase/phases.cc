@@ -4,7 +4,9 @@
 #include "base/boundary.h"
 #include "base/settings.h"
 #include "opbase/bind_handles.h"
+#include "opbase/call_key.h"
 #include "opbase/executor.h"
+#include "opbase/keyed_calls.h"
 #include "runtime/context.h"
 #include "runtime/deferred_refusal.h"
 #include "runtime/findings.h"
@@ -37,19 +39,46 @@ void ask_for_workspace(Executor& executor) {
 Task::ShapeListener reshaper_of(std::vector<Executor::Source> sources) {
   return [sources = std::move(sources)](int slot, std::span<const int64_t> shape) {
     TensorDescriptor& tensor = *sources[slot].tensor;
-    std::ranges::copy(shape, tensor.dims.begin());
-    std::ranges::copy(contiguous_strides(tensor.dims), tensor.strides.begin());
+    tensor.dims.assign(shape);
+    tensor.strides.assign(contiguous_strides(shape));
     tensor.update_view();
   };
 }
 
+void plan_or_find(Executor& executor, const Settings& chosen, const CArgument* arguments) {
+  const Rules rules = rules_for(chosen);
+  PlanKey key;
+  // A custom operator's planning is its author's code, which may depend on anything.
+  const bool has_key = caches_plans(chosen) && executor.spec->chips != nullptr &&
+                       describe_call(executor, arguments, key);
+  if (has_key) executor.shared_plan = find_plan(key, chosen).plan;
+  if (executor.shared_plan) {
+    for (const Operand& operand : executor.shared_plan->operands) {
+      void* address = executor.sources[operand.slot].tensor->address;
+      if (address != nullptr) resolve(operand.name, address, operand.bytes);
+    }
+    return;
+  }
+  executor.sources.clear();
+  plan_from_handles(executor, rules, arguments);
+  if (!has_key || !is_worth_caching(executor.plan)) return;
+  // Launchers write the count of owners while a worker reads the plan, so the two lie apart.
+  executor.shared_plan = std::make_unique<const Plan>(std::move(executor.plan));
+  keep_plan(key, chosen, {executor.spec, executor.shared_plan});
+}
+
 Task bind(const std::shared_ptr<Executor>& executor, void* workspace) {
+  std::shared_ptr<const Plan> plan = executor->shared_plan;
+  if (!plan) plan = {executor, &executor->plan};
+  if (!executor->addresses.empty()) {
+    return {std::move(plan), [&](int slot) { return executor->addresses[slot]; }};
+  }
   const std::lock_guard lock(executor->mutex);
   const std::vector<Executor::Source>& sources = executor->sources;
-  Task task(std::shared_ptr<const Plan>(executor, &executor->plan), [&](int slot) {
+  Task task(std::move(plan), [&](int slot) {
     return slot < std::ssize(sources) ? sources[slot].tensor->address.load() : workspace;
   });
-  if (executor->plan.work.gives_shapes) task.listen_for_shapes(reshaper_of(sources));
+  if (task.plan().work.gives_shapes) task.listen_for_shapes(reshaper_of(sources));
   return task;
 }
 
@@ -122,10 +151,11 @@ aclnnStatus phase_one(const char* call, const OperatorSpec& spec,
     const Settings& chosen = settings();
     auto planned = std::make_shared<Executor>();
     planned->spec = &spec;
-    plan_from_handles(*planned, rules_for(chosen), arguments.begin());
+    plan_or_find(*planned, chosen, arguments.begin());
     // Scratch is private, because real clients hand over workspace that overlaps live tensors.
     if (chosen.asks_for_workspace) ask_for_workspace(*planned);
     const int64_t bytes = planned->workspace_bytes;
+    finish_keyed_call(*planned, chosen);
     *executor = publish(std::move(planned));
     *workspace_size = bytes;
   });

@@ -2,6 +2,7 @@
 #include "aclnn/aclnn_base.h"
 #include "base/boundary.h"
 #include "base/settings.h"
+#include "opbase/plan_cache.h"
 #include "runtime/context.h"
 #include "runtime/init_file.h"
 
@@ -16,8 +17,10 @@ aclnnStatus aclnnInit(const char* configPath) {
 }
 
 aclnnStatus aclnnFinalize() {
-  return aclnn_call(__func__,
-                    [] { synchronize_streams([](const Stream& /*stream*/) { return true; }); });
+  return aclnn_call(__func__, [] {
+    forget_plans();
+    synchronize_streams([](const Stream& /*stream*/) { return true; });
+  });
 }
 
 // Frameworks look these up by name to manage an arena for descriptors. Foothill has no such arena,

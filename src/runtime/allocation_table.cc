@@ -84,10 +84,25 @@ std::byte* resolve_in(const AllocationEntry& entry, const char* name, void* addr
 }  // namespace
 
 AllocationEntry* AllocationTable::around(uintptr_t address) {
-  auto after = entries.upper_bound(address);
-  if (after == entries.begin()) return nullptr;
-  --after;
-  return address - after->first < after->second.span ? &after->second : nullptr;
+  const auto holds_it = [&](const AllocationEntry& entry) {
+    return address - address_number(entry.allocation.address) < entry.span;
+  };
+  AllocationEntry*& last = last_found_[address / kHugePageBytes % last_found_.size()];
+  if (last != nullptr && holds_it(*last)) return last;
+  const auto after = entries.upper_bound(address);
+  if (after == entries.begin() || !holds_it(std::prev(after)->second)) return nullptr;
+  return last = &std::prev(after)->second;
+}
+
+decltype(AllocationTable::entries)::node_type AllocationTable::take_out(uintptr_t start) {
+  auto node = entries.extract(start);
+  if (node.empty()) return node;
+  const uintptr_t first = start / kHugePageBytes;
+  const uintptr_t last = (start + node.mapped().span) / kHugePageBytes;
+  for (uintptr_t page = first; page <= last && page - first < last_found_.size(); ++page) {
+    last_found_[page % last_found_.size()] = nullptr;
+  }
+  return node;
 }
 
 const Registration* AllocationTable::registration_of(uintptr_t address, size_t bytes) const {
@@ -197,7 +212,7 @@ void end_reservation(std::byte* address) {
 
 void forget_reservation(std::byte* address) noexcept {
   const std::lock_guard lock(allocation_table().mutex);
-  allocation_table().entries.erase(address_number(address));
+  allocation_table().take_out(address_number(address));
 }
 
 void charge_device(int device, size_t bytes) {

@@ -47,6 +47,8 @@ struct AllocationTable {
 
   // The entry whose addresses hold `address`, live or not.
   AllocationEntry* around(uintptr_t address);
+  // The only way to remove an entry.
+  decltype(entries)::node_type take_out(uintptr_t start);
   // Null unless one registration holds all of the bytes.
   const Registration* registration_of(uintptr_t address, size_t bytes) const;
   void drop_registrations(uintptr_t address, size_t bytes);
@@ -58,6 +60,8 @@ struct AllocationTable {
 
  private:
   std::array<uint64_t, kMaxDevices + 1> used_{};
+  // What `around` last found for each huge page, modulo their number. It spares a walk of the map.
+  std::array<AllocationEntry*, 256> last_found_{};
 };
 
 AllocationTable& allocation_table();

@@ -55,7 +55,7 @@ void give_back_addresses(const AllocationEntry& entry) noexcept {
 
 void forget(const AllocationEntry& entry) noexcept {
   std::unique_lock lock(allocation_table().mutex);
-  const auto node = allocation_table().entries.extract(address_number(entry.allocation.address));
+  const auto node = allocation_table().take_out(address_number(entry.allocation.address));
   lock.unlock();
   give_back_addresses(node.mapped());
 }

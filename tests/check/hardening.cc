@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "acl/acl.h"
+#include "aclnn/aclnn_base.h"
 #include "aclnnop/aclnn_softshrink.h"
 
 namespace {
@@ -140,6 +141,7 @@ int threads_named(const char* wanted) {
 // A stream's worker holds on to it for a moment, and a new stream clears away what is left of it.
 // A thread that stands in for OpenMP's stays, and so does its one record.
 int64_t allocations_at_rest() {
+  REQUIRE(aclnnFinalize() == 0);
   do {
     usleep(2000);
   } while (threads_named("foothill-stream") > 0);
@@ -156,6 +158,7 @@ int fail_each_allocation() {
   int refusals = 0;
   for (const int64_t count : {kSmall, kLarge}) {
     for (int64_t nth = 1, left = 0; left <= 0; ++nth) {
+      REQUIRE(aclnnFinalize() == 0);  // It forgets the plans, so that planning can fail too.
       allocations_left = nth;
       refusals += run_sample(count) ? 0 : 1;
       left = allocations_left.exchange(-1);
@@ -264,10 +267,12 @@ int call_from_static_destructors() {
   return 0;
 }
 
+bool is_next_to_fail() { return allocations_left > 0 && --allocations_left == 0; }
+
 }  // namespace
 
 void* operator new(size_t bytes) {
-  void* block = allocations_left > 0 && --allocations_left == 0 ? nullptr : std::malloc(bytes);
+  void* block = is_next_to_fail() ? nullptr : std::malloc(bytes);
   if (block == nullptr) throw std::bad_alloc();
   ++live_allocations;
   return block;
@@ -279,6 +284,23 @@ void operator delete(void* block) noexcept {
 }
 
 void operator delete(void* block, size_t /*bytes*/) noexcept { operator delete(block); }
+
+void* operator new(size_t bytes, std::align_val_t alignment) {
+  void* block = nullptr;
+  if (is_next_to_fail() || posix_memalign(&block, static_cast<size_t>(alignment), bytes) != 0) {
+    throw std::bad_alloc();
+  }
+  ++live_allocations;
+  return block;
+}
+
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
+  operator delete(block);
+}
+
+void operator delete(void* block, size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
+  operator delete(block);
+}
 
 int main(int argc, char** argv) try {
   const std::string trial = argc > 1 ? argv[1] : "";

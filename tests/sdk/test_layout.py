@@ -122,6 +122,12 @@ def test_what_is_declared_is_exported_and_the_reverse(sdk):
         "InitHugeMemThreadLocal",
         "UnInitHugeMemThreadLocal",
         "ReleaseHugeMem",
+        "CanUsePTACache",
+        "InitPTACacheThreadLocal",
+        "AddTensorAddrToCachedList",
+        "SetPTAHashKey",
+        "PTAGetExecCache",
+        "UnInitPTACacheThreadLocal",
     }
 
 

@@ -15,10 +15,12 @@ namespace {
 struct Shapes {
   op::Shape view;
   op::Shape storage;
+  op::Strides strides;
 
   void follow(const TensorDescriptor& tensor) {
     op::ToShape(tensor.dims.data(), tensor.dims.size(), view);
     op::ToShape(tensor.storage_dims.data(), tensor.storage_dims.size(), storage);
+    strides.assign(tensor.strides.begin(), tensor.strides.end());
   }
 };
 
@@ -75,8 +77,9 @@ const T& entry_of(const std::vector<T>& array, uint64_t index) {
 
 bool op::IsContiguous(const aclTensor* tensor) {
   const TensorDescriptor& descriptor = descriptor_of(tensor);
-  return descriptor.extent ? descriptor.view.is_contiguous()
-                           : descriptor.strides == contiguous_strides(descriptor.dims);
+  return descriptor.extent
+             ? descriptor.view.is_contiguous()
+             : std::ranges::equal(descriptor.strides, contiguous_strides(descriptor.dims));
 }
 
 const op::Shape& aclTensor::GetViewShape() const { return shapes_of(descriptor_of(this)).view; }
@@ -85,7 +88,9 @@ const op::Shape& aclTensor::GetStorageShape() const {
   return shapes_of(descriptor_of(this)).storage;
 }
 
-const op::Strides& aclTensor::GetViewStrides() const { return descriptor_of(this).strides; }
+const op::Strides& aclTensor::GetViewStrides() const {
+  return shapes_of(descriptor_of(this)).strides;
+}
 
 int64_t aclTensor::GetViewOffset() const { return descriptor_of(this).view.offset; }
 
@@ -99,17 +104,18 @@ op::Format aclTensor::GetViewFormat() const {
 
 void aclTensor::SetViewShape(const op::Shape& shape) {
   change(this, [&](TensorDescriptor& tensor) {
-    std::vector<int64_t> dims = op::ToShapeVector(shape);
+    const std::vector<int64_t> dims = op::ToShapeVector(shape);
     if (std::ranges::any_of(dims, [](int64_t dim) { return dim < 0; })) {
       refuse("SetViewShape is given {}, but no size may be negative", list_text(dims));
     }
-    tensor.strides = contiguous_strides(dims);
-    tensor.dims = std::move(dims);
+    tensor.strides.assign(contiguous_strides(dims));
+    tensor.dims.assign(dims);
   });
 }
 
 void aclTensor::SetStorageShape(const op::Shape& shape) {
-  change(this, [&](TensorDescriptor& tensor) { tensor.storage_dims = op::ToShapeVector(shape); });
+  change(this,
+         [&](TensorDescriptor& tensor) { tensor.storage_dims.assign(op::ToShapeVector(shape)); });
 }
 
 void aclTensor::SetViewStrides(const op::Strides& strides) {
@@ -118,7 +124,7 @@ void aclTensor::SetViewStrides(const op::Strides& strides) {
       refuse("SetViewStrides is given {}, but the shape is {}", list_text(strides),
              list_text(tensor.dims));
     }
-    tensor.strides = strides;
+    tensor.strides.assign(strides);
   });
 }
 

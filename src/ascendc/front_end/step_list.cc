@@ -174,8 +174,8 @@ StepValue StepList::view_of(int block, const View& view) {
 aclTensor* StepList::handle_for(const StepValue& value) {
   auto descriptor = std::make_shared<TensorDescriptor>();
   const View& view = descriptor->view = value.view;
-  descriptor->dims.assign(view.shape().begin(), view.shape().end());
-  descriptor->strides.assign(view.strides.begin(), view.strides.begin() + view.rank);
+  descriptor->dims.assign(view.shape());
+  descriptor->strides.assign(std::span(view.strides).first(view.rank));
   descriptor->storage_dims = descriptor->dims;
   descriptor->update_view();
   auto* handle = own<aclTensor>(std::move(descriptor));
