@@ -139,7 +139,7 @@ def test_huge_values_may_cancel_but_an_infinite_one_stays(device, dtype, huge):
 
 
 @pytest.mark.parametrize("queries", [1, 9])
-@pytest.mark.parametrize("dtype", ["FLOAT16", "DOUBLE"])
+@pytest.mark.parametrize("dtype", ["FLOAT16", "BF16", "DOUBLE"])
 def test_hidden_keys_may_hold_anything(device, queries, dtype):
     k, v = torch.ones(2, 1, 1, 300, 8)
     hidden = np.arange(300) % 7 != 3

@@ -138,6 +138,34 @@ def test_layouts_grouped_heads_and_head_sizes(device, sizes, layout, dtype):
     Case(sizes, layout=layout, dtype=dtype).check(device, np.random.default_rng(1))
 
 
+@pytest.mark.parametrize("mode", [0, 2])
+@pytest.mark.parametrize("sizes", [(1, 2, 1, 101, 101, 24, 40), (1, 3, 1, 11, 270, 34, 8)])
+def test_bf16_products_keep_the_precision_of_float32(device, sizes, mode):
+    seen = band(*sizes[3:5], -FAR, 0) if mode else True
+    arguments = {"attenMask": CAUSAL if mode else None, "sparseMode": mode}
+    Case(sizes, seen, dtype="BF16", arguments=arguments).check(device)
+
+
+@pytest.mark.parametrize("exponents", [(-127, 120, 0), (64, 64, 0), (0, 0, -126), (0, 0, 126)])
+def test_bf16_products_keep_the_range_of_float32(device, exponents):
+    """Powers of two in the queries and keys cancel with the scale, and those in the values stay."""
+    q, k, v = drawn(1, 1, 20, 8), drawn(1, 1, 37, 8), drawn(1, 1, 37, 6)
+    scaled = [(each * 2.0**n).numpy() for each, n in zip((q, k, v), exponents, strict=True)]
+    modes = [None, 2.0 ** -sum(exponents[:2]), 1.0, FAR, FAR, 1, "BNSD", 0, 0]
+    outs = [*[Out((1, 1, 20, 8), "FLOAT")] * 2, None, Out((1, 1, 20, 6), "FLOAT")]
+    out = result_of(device, FIRST[0], *scaled, None, None, None, *modes, *outs, dtype="BF16")[3]
+    unit = 2.0 ** exponents[2]
+    assert_within(out, (q @ k.mT).softmax(3) @ v * unit, 2.0**-16 * unit)
+
+
+def test_a_mask_may_hide_just_the_last_keys(device):
+    seen = torch.arange(300) < torch.tensor([0, 1, 70, 290])[:, None, None, None] + band(
+        9, 1, -4, 0
+    )
+    arguments = {"attenMask": ~seen.numpy(), "sparseMode": 1}
+    Case((4, 2, 2, 9, 300, 8, 8), seen, arguments=arguments).check(device)
+
+
 @pytest.mark.parametrize("lengths", [(300, 300), (140, 400), (400, 140), (1, 260), (5, 2100)])
 @pytest.mark.parametrize("mode", [2, 3, 4])
 def test_the_fixed_mask_stands_for_any_size(devices, mode, lengths):

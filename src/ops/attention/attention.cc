@@ -2,175 +2,141 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
-#include "base/parallel.h"
 #include "loops/matrix/shared_type.h"
 #include "ops/attention/score_tiles.h"
 
 namespace foothill {
 namespace {
 
-// A key that no query sees may hold anything, and NaN times a weight of 0 would spread.
-template <class T>
-class LiveValues final : public Factor {
- public:
-  // `live` has an entry for each key from `first` on.
-  LiveValues(const Factor& values, const int32_t* live, int64_t first)
-      : values_(values), live_(live), first_(first) {}
-
-  const void* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const override {
-    const auto* all = static_cast<const T*>(values_.read(scratch, batch, tile));
-    auto* kept = scratch.area<T>(kCodeArea);
-    for (int64_t row = 0, at = 0; row < tile.rows; ++row, at += tile.columns) {
-      const bool is_live = live_[tile.row + row - first_] != 0;
-      for (int64_t i = at; i < at + tile.columns; ++i) kept[i] = is_live ? all[i] : 0;
-    }
-    return kept;
-  }
-
- private:
-  const Factor& values_;
-  const int32_t* live_;
-  int64_t first_;
-};
-
 template <class T>
 class TiledAttention {
  public:
   explicit TiledAttention(const Attention& given)
-      : tiles_(given),
+      : sources_(given, kDTypeOf<T>),
         value_size_(given.value.dims[kLast]),
-        sum_pitch_(round_up(value_size_, kWidestPanel)),
-        values_(given.value, Axes::of(given.value, 3), kPosition, kLast, kDTypeOf<T>),
-        out_(tiles_.rows_of(given.out)),
-        sink_(tiles_.rows_of(given.sink)),
-        log_sum_(tiles_.rows_of(given.log_sum)),
-        maxima_(tiles_.rows_of(given.maxima)),
-        sums_(tiles_.rows_of(given.sums)) {}
+        values_(blocks().key_rows_of(given.value)),
+        out_(blocks().rows_of(given.out, kDTypeOf<T>)),
+        sink_(blocks().rows_of(given.sink, kDTypeOf<T>)),
+        log_sum_(blocks().rows_of(given.log_sum, kDTypeOf<T>)),
+        maxima_(blocks().rows_of(given.maxima, kDTypeOf<T>)),
+        sums_(blocks().rows_of(given.sums, kDTypeOf<T>)) {}
 
-  double nanoseconds() const { return tiles_.nanoseconds(); }
+  const QueryBlocks& blocks() const { return sources_.blocks; }
 
-  void operator()(const Task& task) const {
-    const int64_t blocks = tiles_.blocks();
-    parallel_for(tiles_.heads() * blocks, nanoseconds(), [&](int64_t begin, int64_t end) {
-      const TileScratch scratch = scratch_for_products(task, kAreas);
-      for (int64_t i = begin; i < end; ++i) {
-        attend(scratch, tiles_.block(i / blocks, from_both_ends(i % blocks, blocks)));
-      }
-    });
+  // Under a causal mask the last blocks cost the most, so they go first.
+  void run(const Task& task) const {
+    const int64_t count = blocks().blocks();
+    share_jobs(task, blocks(), kAreas, blocks().heads() * count, blocks().nanoseconds(),
+               [&](const TileScratch& scratch, int64_t job) {
+                 attend(scratch, blocks().block(job / count, count - 1 - job % count));
+               });
   }
 
  private:
-  using Block = QueryBlock;
-  enum Area { kSumArea = kFirstAreaAfterScores, kRetryArea, kAreas };
+  enum Area {
+    kValueAreas = kFirstAreaAfterScores,
+    kTotalArea = kValueAreas + HeadTile::kAreas,
+    kResultArea,
+    kRetryArea,
+    kAreas
+  };
+  static constexpr int64_t kPartRows = 48;
 
-  // What a block's queries have gathered from the keys so far.
-  struct Totals {
-    DenseRows<T> sums;  // Of the values, weighted by the exponentials and by `headroom`.
-    T headroom = 1;
-    std::array<RunningSoftmax<T>, kMostQueries> softmaxes = {};
+  // One try at a block.
+  struct Attempt {
+    // A key that no query sees may hold anything, and NaN times a weight of 0 would spread.
+    bool clears_hidden_values = false;
+    T headroom = 1;  // The weights are multiplied by it, and so are the results.
   };
 
-  void attend(const TileScratch& scratch, const Block& block) const {
-    Totals totals{{scratch.area<T>(kSumArea), sum_pitch_}};
-    average_values(scratch, block, totals);
-    if (may_have_overflowed(block, totals)) replace_overflows(scratch, block, totals.sums);
-    close_gaps(totals.sums, block.rows, value_size_);
-    out_.write(scratch, tiles_.tile_of(block, 0, value_size_), totals.sums.data);
+  void attend(const TileScratch& scratch, const QueryBlock& block) const {
+    T maxima[kMostQueries];
+    T sums[kMostQueries];
+    const RunningSoftmaxes<T> softmaxes{maxima, sums};
+    const Tile tile = blocks().tile_of(block, 0, value_size_);
+    T* results = scratch.area<T>(kResultArea);
+    if (!average_values(scratch, block, {}, softmaxes, results) &&
+        !average_values(scratch, block, {.clears_hidden_values = true}, softmaxes, results)) {
+      replace_overflows(scratch, block, softmaxes, results);
+    }
+    out_.write(scratch, tile, results);
     const auto write_statistic = [&](const std::optional<Rows>& rows, auto statistic) {
       if (!rows) return;
       const int64_t copies = rows->columns().count();
-      auto* values = scratch.area<T>(kScoreArea);
       for (int64_t row = 0; row < block.rows; ++row) {
-        std::fill_n(values + row * copies, copies, statistic(totals.softmaxes[row]));
+        std::fill_n(results + row * copies, copies, statistic(row));
       }
-      rows->write(scratch, tiles_.tile_of(block, 0, copies), values);
+      rows->write(scratch, blocks().tile_of(block, 0, copies), results);
     };
-    write_statistic(log_sum_,
-                    [](RunningSoftmax<T> row) { return row.maximum + std::log(row.sum); });
-    write_statistic(maxima_, [](RunningSoftmax<T> row) { return row.maximum; });
-    write_statistic(sums_, [](RunningSoftmax<T> row) { return row.sum; });
+    write_statistic(log_sum_, [&](int64_t row) { return maxima[row] + std::log(sums[row]); });
+    write_statistic(maxima_, [&](int64_t row) { return maxima[row]; });
+    write_statistic(sums_, [&](int64_t row) { return sums[row]; });
   }
 
-  // Leaves each query's result, times the headroom, in `totals.sums`. A query that sees no key gets
+  // Returns whether the results are finite where the softmaxes are. A query that sees no key gets
   // zeros.
-  void average_values(const TileScratch& scratch, const Block& whole, Totals& totals) const {
-    const Block block = tiles_.counted_part(whole);
-    std::fill_n(totals.sums.data, whole.rows * sum_pitch_, 0);
+  bool average_values(const TileScratch& scratch, const QueryBlock& whole, const Attempt& attempt,
+                      RunningSoftmaxes<T> softmaxes, T* results) const {
+    const QueryBlock block = blocks().counted_part(whole);
+    const PaddedRows<T> totals{scratch.area<T>(kTotalArea), round_up(value_size_, kScoreStep)};
+    std::fill_n(totals.data, whole.rows * totals.pitch, 0);
+    std::fill_n(softmaxes.maxima, whole.rows, kMasked<T>);
+    std::fill_n(softmaxes.sums, whole.rows, 0);
     if (sink_) {
-      const auto* sinks = sink_->read<T>(scratch, tiles_.tile_of(block, 0, 1), kScoreArea);
+      const auto* sinks = sink_->read<T>(scratch, blocks().tile_of(block, 0, 1), kScoreArea);
       for (int64_t row = 0; row < block.rows; ++row) {
-        if (sinks[row] != kMasked<T>) totals.softmaxes[row] = {sinks[row], 1};
+        softmaxes.maxima[row] = sinks[row];
+        softmaxes.sums[row] = sinks[row] != kMasked<T> ? 1 : 0;
       }
     }
-    const T* queries = tiles_.read_queries(scratch, block);
-    tiles_.for_each_tile(scratch, block, tiles_.all_keys(), [&](const KeyTile<T>& keys) {
-      take_keys(scratch, block, queries, keys, totals);
+    BlockScores<T> scores(sources_, scratch, block);
+    HeadTile values(values_, scratch, kValueAreas);
+    scores.for_each_part({0, blocks().key_count()}, kPartRows, [&](const ScorePart<T>& part) {
+      const PaddedRows<T> own = totals.from(part.first_row);
+      scores.kernels.take_tile(part, softmaxes.from(part.first_row), own, value_size_);
+      scores.drop(part, part.products);
+      scores.take_like_keys(values, part.whole);
+      take_care(attempt, part, values);
+      auto weights = part.as_weights(part.products);
+      scores.products.add_keys(weights, values, own);
     });
-    for (int64_t row = 0; row < block.rows; ++row) {
-      T* sum = totals.sums.data + row * sum_pitch_;
-      const T share = 1 / totals.softmaxes[row].sum;
-      for (int64_t i = 0; i < value_size_; ++i) sum[i] *= share;
-      if (totals.softmaxes[row].sum == 0) std::fill_n(sum, value_size_, 0);
+    return scores.kernels.divide(totals, softmaxes.sums, whole.rows, value_size_, results);
+  }
+
+  static void take_care(const Attempt& attempt, const ScorePart<T>& part, HeadTile& values) {
+    if (attempt.clears_hidden_values) {
+      values.keep_only([&](int64_t key) {
+        return std::any_of(part.sights, part.sights + part.rows,
+                           [key](const Sight<T>& sight) { return sight.sees(key); });
+      });
+    }
+    for (int64_t row = 0; attempt.headroom != 1 && row < part.rows; ++row) {
+      for (int64_t key = 0; key < part.keys; ++key) part.products[row][key] *= attempt.headroom;
     }
   }
 
-  // A result is a mean of values, so it fits. The sum that is divided to give it may not.
-  bool may_have_overflowed(const Block& block, const Totals& totals) const {
-    for (int64_t row = 0; row < block.rows; ++row) {
-      if (std::isfinite(totals.softmaxes[row].sum) &&
-          !all_finite(totals.sums.data + row * sum_pitch_, value_size_)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  // Computes the block again, with weights that a power of 2 makes so small that they add up to at
+  // A result is a mean of values, so it fits. The sum that is divided to give it may not. This
+  // computes the block again, with weights that a power of 2 makes so small that they add up to at
   // most a half. Results that were finite are kept, since tiny values would lose bits this way.
-  void replace_overflows(const TileScratch& scratch, const Block& block,
-                         DenseRows<T> results) const {
+  void replace_overflows(const TileScratch& scratch, const QueryBlock& block,
+                         RunningSoftmaxes<T> softmaxes, T* results) const {
     constexpr T kLargest = std::numeric_limits<T>::max();
-    const int exponent = std::ilogb(static_cast<T>(tiles_.key_count())) + 2;
-    Totals retry{{scratch.area<T>(kRetryArea), sum_pitch_}, std::ldexp(T{1}, -exponent)};
-    average_values(scratch, block, retry);
-    for (int64_t row = 0; row < block.rows; ++row) {
-      for (int64_t i = row * sum_pitch_; i < row * sum_pitch_ + value_size_; ++i) {
-        if (std::isfinite(results.data[i])) continue;
-        const T mean = retry.sums.data[i];
-        // Only rounding can take a mean of finite values past the largest one.
-        results.data[i] =
-            std::isfinite(mean) ? std::clamp(mean / retry.headroom, -kLargest, kLargest) : mean;
-      }
+    const T headroom = std::ldexp(T{1}, -std::ilogb(static_cast<T>(blocks().key_count())) - 2);
+    T* means = scratch.area<T>(kRetryArea);
+    average_values(scratch, block, {true, headroom}, softmaxes, means);
+    for (int64_t i = 0; i < block.rows * value_size_; ++i) {
+      if (std::isfinite(results[i])) continue;
+      // Only rounding can take a mean of finite values past the largest one.
+      results[i] =
+          std::isfinite(means[i]) ? std::clamp(means[i] / headroom, -kLargest, kLargest) : means[i];
     }
   }
 
-  void take_keys(const TileScratch& scratch, const Block& block, const T* queries,
-                 const KeyTile<T>& whole, Totals& totals) const {
-    const RunningSoftmaxKernels<T> kernels = running_softmax_kernels<T>();
-    const KeyTile<T> keys = whole.from_first_live();
-    const DenseRows<T> sums = totals.sums;
-    const auto take_row = [&](int64_t row, T* weights, T scale) {
-      const T factor =
-          kernels.take_part(weights, keys.bias_of(row), keys.count, scale, totals.softmaxes[row]);
-      for (int64_t i = 0; totals.headroom != 1 && i < keys.count; ++i) {
-        weights[i] *= totals.headroom;
-      }
-      tiles_.dropped(scratch.task(), block, row, keys).apply(weights);
-      T* sum = sums.data + row * sums.pitch;
-      for (int64_t i = 0; factor != 1 && i < value_size_; ++i) sum[i] *= factor;
-    };
-    const DenseRows<const T> weights = tiles_.score(scratch, block, queries, keys, take_row);
-    const LiveValues<T> live_values(values_, keys.live, keys.first);
-    multiply_by_panels<T>(scratch, weights, block.rows,
-                          keys.has_gaps() ? static_cast<const Factor&>(live_values) : values_,
-                          block.head, {keys.first, keys.count, 0, value_size_}, sums, true);
-  }
-
-  ScoreTiles<T> tiles_;
+  ScoreSources sources_;
   int64_t value_size_;
-  int64_t sum_pitch_;
-  DenseFactor values_;
+  HeadRows values_;
   Rows out_;
   std::optional<Rows> sink_;
   std::optional<Rows> log_sum_;
@@ -180,9 +146,9 @@ class TiledAttention {
 
 template <class T>
 Work work_in(const Attention& attention) {
-  TiledAttention<T> tiled(attention);
-  const double nanoseconds = tiled.nanoseconds();
-  return {.nanoseconds = nanoseconds, .run = std::move(tiled)};
+  const auto tiled = std::make_shared<const TiledAttention<T>>(attention);
+  return {.nanoseconds = tiled->blocks().nanoseconds(),
+          .run = [tiled](const Task& task) { tiled->run(task); }};
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 // Computes each tile of weights again, from the maxima and the sums. A query's gradient adds up its
-// tiles in order, and a key's adds up its blocks in order, so it does not matter whether one job
-// does both or two jobs do one each.
+// tiles in order, and a key's adds up its blocks in order, so it does not matter how the work is
+// divided into jobs.
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <functional>
+#include <memory>
 
 #include "base/parallel.h"
 #include "loops/elementwise/broadcast.h"
@@ -16,61 +19,48 @@
 namespace foothill {
 namespace {
 
-// A matrix in scratch memory.
+// Writes rows that have padding. They are spent.
 template <class T>
-class HeldFactor final : public Factor {
- public:
-  explicit HeldFactor(DenseRows<const T> rows) : rows_(rows) {}
-
-  const void* read(const TileScratch& scratch, int64_t /*batch*/, const Tile& tile) const override {
-    auto* panel = scratch.area<T>(kPanelArea);
-    for (int64_t row = 0; row < tile.rows; ++row) {
-      std::copy_n(rows_.data + (tile.row + row) * rows_.pitch + tile.column, tile.columns,
-                  panel + row * tile.columns);
-    }
-    return panel;
+void write_padded(const TileScratch& scratch, const Rows& out, const Tile& tile,
+                  PaddedRows<T> rows) {
+  for (int64_t row = 1; row < tile.rows && rows.pitch != tile.columns; ++row) {
+    std::memmove(rows.data + row * tile.columns, rows[row], tile.columns * sizeof(T));
   }
+  out.write(scratch, tile, rows.data);
+}
 
- private:
-  DenseRows<const T> rows_;
-};
-
-// The gradient of some keys or values of one head. It is kept transposed, a tile after another,
-// which spares transposing each tile of weights.
+// The gradient of some keys or values of one head.
 template <class T>
 class KeySums {
  public:
   KeySums(KeyRange keys, int64_t size)
-      : keys_(keys), size_(size), sums_(round_up(keys.end - keys.begin, kKeysAtOnce) * size) {}
+      : keys_(keys),
+        pitch_(round_up(size, kScoreStep)),
+        sums_((keys.end - keys.begin) * pitch_ + kCacheLineBytes / sizeof(T)) {}
 
-  // Adds the product of `transposed`, which has a column for each query, and `weights`.
-  void add(const TileScratch& scratch, const T* transposed, int64_t queries,
-           DenseRows<const T> weights, const KeyTile<T>& keys) {
-    multiply_by_panels<T>(scratch, {transposed, queries}, size_, HeldFactor<T>(weights), 0,
-                          {0, queries, 0, keys.count}, tile_at(keys.first), true);
+  PaddedRows<T> from(int64_t key) {
+    const uintptr_t skipped = -reinterpret_cast<uintptr_t>(sums_.data()) % kCacheLineBytes;
+    return {sums_.data() + skipped / sizeof(T) + (key - keys_.begin) * pitch_, pitch_};
   }
 
-  // `out` has a column for each key. The sums are spent.
-  void write(const TileScratch& scratch, const Rows& out, int64_t head) {
-    constexpr int64_t kRowsInArea = kAreaBytes / sizeof(T) / kKeysAtOnce;
-    for (int64_t first = keys_.begin; first < keys_.end; first += kKeysAtOnce) {
-      const int64_t count = std::min(kKeysAtOnce, keys_.end - first);
-      close_gaps(tile_at(first), size_, count);
-      for (int64_t row = 0; row < size_; row += kRowsInArea) {
-        out.write(scratch, {head * size_ + row, std::min(kRowsInArea, size_ - row), first, count},
-                  tile_at(first).data + row * count);
-      }
+  void add(KeySums& other) {
+    T* own = from(keys_.begin).data;
+    std::transform(own, from(keys_.end).data, other.from(keys_.begin).data, own, std::plus<>());
+  }
+
+  void write(const TileScratch& scratch, const QueryBlocks& blocks, const Rows& out, int64_t head) {
+    for (int64_t first = keys_.begin; first < keys_.end; first += blocks.keys_at_once()) {
+      const int64_t count = std::min(blocks.keys_at_once(), keys_.end - first);
+      write_padded(scratch, out,
+                   {head * blocks.key_count() + first, count, 0, out.columns().count()},
+                   from(first));
     }
   }
 
  private:
-  DenseRows<T> tile_at(int64_t first) {
-    return {sums_.data() + (first - keys_.begin) * size_, kKeysAtOnce};
-  }
-
   KeyRange keys_;
-  int64_t size_;
-  std::vector<T> sums_;
+  int64_t pitch_;
+  std::vector<T> sums_;  // With room to start at a cache line.
 };
 
 template <class T>
@@ -79,46 +69,40 @@ class TiledGradient {
   // `bias_sums` is a temporary of zeros, which is broadcast as the bias is.
   TiledGradient(const Attention& given, const AttentionGradients& gradients,
                 const std::optional<Operand>& bias_sums)
-      : tiles_(given),
-        scale_(static_cast<T>(given.scale)),
+      : sources_(given, kDTypeOf<T>),
         head_size_(given.key.dims[kLast]),
         value_size_(given.value.dims[kLast]),
-        keys_(given.key, Axes::of(given.key, 3), kPosition, kLast, kDTypeOf<T>),
-        values_(given.value, Axes::of(given.value, 3), kLast, kPosition, kDTypeOf<T>),
-        out_(tiles_.rows_of(given.out)),
-        maxima_(tiles_.rows_of(*given.maxima)),
-        sums_(tiles_.rows_of(*given.sums)),
-        sink_(tiles_.rows_of(given.sink)),
-        out_gradient_(tiles_.rows_of(gradients.out)),
-        query_gradient_(tiles_.rows_of(gradients.query)),
-        key_gradient_(by_element(gradients.key)),
-        value_gradient_(by_element(gradients.value)),
-        sink_gradient_(tiles_.rows_of(gradients.sink)),
+        values_(blocks().key_rows_of(given.value)),
+        out_gradient_(blocks().query_rows_of(gradients.out)),
+        wide_out_gradient_(blocks().rows_of(gradients.out, kDTypeOf<T>)),
+        out_(blocks().rows_of(given.out, kDTypeOf<T>)),
+        maxima_(blocks().rows_of(*given.maxima, kDTypeOf<T>)),
+        sums_(blocks().rows_of(*given.sums, kDTypeOf<T>)),
+        sink_(blocks().rows_of(given.sink, kDTypeOf<T>)),
+        query_gradient_(blocks().rows_of(gradients.query, kDTypeOf<T>)),
+        key_gradient_(Rows::along_last_axes(gradients.key, 1, kDTypeOf<T>)),
+        value_gradient_(Rows::along_last_axes(gradients.value, 1, kDTypeOf<T>)),
+        sink_gradient_(blocks().rows_of(gradients.sink, kDTypeOf<T>)),
         bias_sums_(bias_sums),
-        bias_rows_(tiles_.rows_of(bias_sums)) {}
+        bias_rows_(blocks().rows_of(bias_sums, kDTypeOf<T>)) {}
 
-  double nanoseconds() const { return tiles_.nanoseconds() * kProductsTogether / 2; }
+  double nanoseconds() const { return blocks().nanoseconds() * kProductsTogether / 2; }
 
-  void operator()(const Task& task) const {
-    const int64_t threads = thread_count();
-    const int64_t heads = tiles_.heads();
+  void run(const Task& task) const {
+    if (shares_bias(kBatch) || shares_bias(kHead) || shares_bias(kPosition))
+      return run_by_heads(task);
+    const int64_t jobs = blocks().heads() * shares();
     const bool leaves_threads_idle =
-        round_up(heads, threads) * kProductsTogether > heads * kProductsApart;
-    const bool queries_share_bias =
-        shares_bias(kBatch) || shares_bias(kHead) || shares_bias(kPosition);
-    if (!queries_share_bias && leaves_threads_idle && nanoseconds() > kLeastToSplit) {
-      run_in_parts(task);
-    } else {
-      run_by_heads(task);
-    }
+        round_up<int64_t>(jobs, thread_count()) * kProductsTogether > jobs * kProductsApart;
+    if (leaves_threads_idle && nanoseconds() > kLeastToSplit) return run_in_parts(task);
+    shares() > 1 ? run_by_shares(task) : run_by_heads(task);
   }
 
  private:
   enum Area {
-    kOutGradientArea = kFirstAreaAfterScores,
-    kTransposedQueryArea,
-    kTransposedOutGradientArea,
-    kScoreGradientArea,
+    kValueAreas = kFirstAreaAfterScores,
+    kOutGradientAreas = kValueAreas + HeadTile::kAreas,
+    kScoreGradientArea = kOutGradientAreas + HeadTile::kAreas,
     kQuerySumArea,
     kAreas
   };
@@ -126,194 +110,194 @@ class TiledGradient {
   static constexpr int64_t kProductsTogether = 5;
   static constexpr int64_t kProductsApart = 7;
   static constexpr double kLeastToSplit = 200e3;
-  static constexpr int64_t kKeysOfAPart = 2 * kKeysAtOnce;
+  static constexpr int64_t kEnoughHeads = 6;
+  static constexpr int64_t kMostShares = 32;
+  static constexpr int64_t kPartRows = 72;
 
   struct KeyTotals {
+    void add(KeyTotals& other) { keys.add(other.keys), values.add(other.values); }
+
     KeySums<T> keys;
     KeySums<T> values;
   };
-  // What every tile needs to know of a block.
-  struct Queries {
-    QueryBlock block;
-    const T* data;
-    const T* out_gradient;
-    std::array<RunningSoftmax<T>, kMostQueries> softmaxes = {};
-    std::array<T, kMostQueries> means = {};  // Of the weights' gradients, by those weights.
+  // What every tile needs to know of a block's queries.
+  struct Statistics {
+    T maxima[kMostQueries];
+    T sums[kMostQueries];
+    T means[kMostQueries];  // Of the weights' gradients, by those weights.
   };
 
-  static Rows by_element(const Operand& operand) {
-    return {operand, Axes::of(operand, 3).add(operand, kLast), Axes().add(operand, kPosition),
-            kDTypeOf<T>};
+  const QueryBlocks& blocks() const { return sources_.blocks; }
+  KeyRange all_keys() const { return {0, blocks().key_count()}; }
+
+  // Few heads of keys would leave threads idle. Then each run of blocks sums its share of the keys'
+  // gradients apart, and the shares are added in order.
+  int64_t shares() const {
+    const int64_t heads = blocks().heads();
+    return heads < kEnoughHeads && heads * blocks().runs() <= kMostShares ? blocks().runs() : 1;
   }
 
   bool shares_bias(int axis) const {
     return bias_sums_ && bias_sums_->dims[axis] > 1 && bias_sums_->strides[axis] == 0;
   }
 
+  void share(const Task& task, int64_t jobs,
+             FunctionRef<void(const TileScratch&, int64_t)> visit) const {
+    share_jobs(task, blocks(), kAreas, jobs, nanoseconds(), visit);
+  }
+
   // Heads that share a bias take turns in one job.
   void run_by_heads(const Task& task) const {
-    const int64_t key_heads = tiles_.key_heads();
-    const int64_t batch = tiles_.heads() / key_heads;
+    const int64_t key_heads = blocks().key_heads();
+    const int64_t batch = blocks().heads() / key_heads;
     const int64_t batch_jobs = shares_bias(kBatch) ? 1 : batch;
     const int64_t head_jobs = shares_bias(kHead) ? 1 : key_heads;
-    parallel_for(batch_jobs * head_jobs, nanoseconds(), [&](int64_t begin, int64_t end) {
-      const TileScratch scratch = scratch_for_products(task, kAreas);
-      for (int64_t job = begin; job < end; ++job) {
-        for (int64_t sample = job / head_jobs; sample < batch; sample += batch_jobs) {
-          for (int64_t head = job % head_jobs; head < key_heads; head += head_jobs) {
-            sum_for_keys(scratch, sample * key_heads + head, tiles_.all_keys(), true);
-          }
+    share(task, batch_jobs * head_jobs, [&](const TileScratch& scratch, int64_t job) {
+      for (int64_t sample = job / head_jobs; sample < batch; sample += batch_jobs) {
+        for (int64_t head = job % head_jobs; head < key_heads; head += head_jobs) {
+          write_for_keys(scratch, sample * key_heads + head, all_keys(), true);
         }
       }
+    });
+  }
+
+  void run_by_shares(const Task& task) const {
+    std::vector<std::optional<KeyTotals>> totals(blocks().heads() * shares());
+    share(task, std::ssize(totals), [&](const TileScratch& scratch, int64_t job) {
+      totals[job] = sum_share(scratch, job / shares(), job % shares(), all_keys(), true);
+    });
+    share(task, blocks().heads(), [&](const TileScratch& scratch, int64_t head) {
+      KeyTotals& first = *totals[head * shares()];
+      for (int64_t i = 1; i < shares(); ++i) first.add(*totals[head * shares() + i]);
+      write(scratch, head, first);
     });
   }
 
   void run_in_parts(const Task& task) const {
-    const auto share = [&](int64_t parts, auto visit) {
-      parallel_for(tiles_.heads() * parts, nanoseconds(), [&](int64_t begin, int64_t end) {
-        const TileScratch scratch = scratch_for_products(task, kAreas);
-        for (int64_t i = begin; i < end; ++i) {
-          visit(scratch, i / parts, from_both_ends(i % parts, parts));
-        }
-      });
-    };
-    share(tiles_.blocks(), [&](const TileScratch& scratch, int64_t head, int64_t part) {
-      take_block(scratch, tiles_.block(head, part), tiles_.all_keys(), true, nullptr);
+    const int64_t count = blocks().blocks();
+    share(task, blocks().heads() * count, [&](const TileScratch& scratch, int64_t job) {
+      take_block(scratch, blocks().block(job / count, count - 1 - job % count), all_keys(), true,
+                 nullptr);
     });
-    const int64_t count = tiles_.key_count();
-    share(ceil_div(count, kKeysOfAPart),
-          [&](const TileScratch& scratch, int64_t head, int64_t part) {
-            const int64_t first = part * kKeysOfAPart;
-            sum_for_keys(scratch, head, {first, std::min(first + kKeysOfAPart, count)}, false);
-          });
+    const int64_t parts = ceil_div(blocks().key_count(), kMostKeys);
+    share(task, blocks().heads() * parts, [&](const TileScratch& scratch, int64_t job) {
+      const int64_t first = job % parts * kMostKeys;
+      write_for_keys(scratch, job / parts,
+                     {first, std::min(first + kMostKeys, blocks().key_count())}, false);
+    });
   }
 
-  void sum_for_keys(const TileScratch& scratch, int64_t head, KeyRange keys,
-                    bool with_queries) const {
-    KeyTotals totals{{keys, head_size_}, {keys, value_size_}};
-    for (int64_t place = 0; place < tiles_.blocks(); ++place) {
-      const QueryBlock block = tiles_.block(head, place);
-      const KeyRange reach = tiles_.reach_of(block);
-      if (with_queries || (reach.begin < keys.end && reach.end > keys.begin)) {
-        take_block(scratch, block, keys, with_queries, &totals);
-      }
+  void write_for_keys(const TileScratch& scratch, int64_t head, KeyRange keys,
+                      bool with_queries) const {
+    KeyTotals totals = sum_share(scratch, head, 0, keys, with_queries);
+    for (int64_t i = 1; i < shares(); ++i) {
+      KeyTotals next = sum_share(scratch, head, i, keys, with_queries);
+      totals.add(next);
     }
-    totals.keys.write(scratch, key_gradient_, head);
-    totals.values.write(scratch, value_gradient_, head);
+    write(scratch, head, totals);
+  }
+
+  void write(const TileScratch& scratch, int64_t head, KeyTotals& totals) const {
+    totals.keys.write(scratch, blocks(), key_gradient_, head);
+    totals.values.write(scratch, blocks(), value_gradient_, head);
+  }
+
+  KeyTotals sum_share(const TileScratch& scratch, int64_t head, int64_t index, KeyRange keys,
+                      bool with_queries) const {
+    KeyTotals totals{{keys, head_size_}, {keys, value_size_}};
+    const int64_t count = blocks().blocks() / shares();
+    for (int64_t place = index * count; place < (index + 1) * count; ++place) {
+      take_block(scratch, blocks().block(head, place), keys, with_queries, &totals);
+    }
+    return totals;
   }
 
   // Adds to `totals` if they are given. `with_queries` needs all the keys.
   void take_block(const TileScratch& scratch, const QueryBlock& block, KeyRange range,
                   bool with_queries, KeyTotals* totals) const {
-    const Queries queries = read_block(scratch, block);
-    auto* transposed_queries = scratch.area<T>(kTransposedQueryArea);
-    auto* transposed_out_gradient = scratch.area<T>(kTransposedOutGradientArea);
-    if (totals != nullptr) {
-      transpose(queries.data, block.rows, head_size_, transposed_queries);
-      transpose(queries.out_gradient, block.rows, value_size_, transposed_out_gradient);
-    }
-    const DenseRows<T> sums{scratch.area<T>(kQuerySumArea), round_up(head_size_, kWidestPanel)};
+    BlockScores<T> scores(sources_, scratch, block);
+    if (!with_queries && !scores.reaches(range)) return;
+    Statistics statistics;
+    read_statistics(scratch, block, statistics);
+    HeadTile values(values_, scratch, kValueAreas);
+    HeadTile out_gradient(out_gradient_, scratch, kOutGradientAreas);
+    out_gradient.take(blocks().tile_of(block, 0, 0).row, block.rows);
+    const PaddedRows<T> gradients{scratch.area<T>(kScoreGradientArea), blocks().score_pitch()};
+    const PaddedRows<T> sums{scratch.area<T>(kQuerySumArea), round_up(head_size_, kScoreStep)};
     if (with_queries) std::fill_n(sums.data, block.rows * sums.pitch, 0);
-    tiles_.for_each_tile(scratch, block, range, [&](const KeyTile<T>& keys) {
-      const auto [weights, gradients] = weights_and_score_gradients(scratch, queries, keys);
+    HeadProducts& products = scores.products;
+    scores.for_each_part(range, kPartRows, [&](const ScorePart<T>& part) {
+      const int64_t first = part.first_row;
+      scores.take_like_keys(values, part.whole);
+      products.dots(out_gradient, first, part.rows, values, part.keys, gradients);
+      scores.drop(part, gradients);
+      scores.kernels.take_gradients(part, {statistics.maxima + first, statistics.sums + first},
+                                    statistics.means + first,
+                                    static_cast<T>(blocks().given().scale), gradients);
+      auto of_scores = part.as_weights(gradients);
       if (with_queries) {
-        multiply_by_panels<T>(scratch, gradients, block.rows, keys_, block.head,
-                              {keys.first, keys.count, 0, head_size_}, sums, true);
-        add_to_bias(scratch.task(), block, keys, gradients);
+        products.add_keys(of_scores, scores.keys, sums.from(first));
+        add_to_bias(scratch.task(), block, part, gradients);
       }
-      if (totals != nullptr) {
-        totals->keys.add(scratch, transposed_queries, block.rows, gradients, keys);
-        totals->values.add(scratch, transposed_out_gradient, block.rows, weights, keys);
-      }
+      if (totals == nullptr) return;
+      products.add_queries(of_scores, scores.queries, first, totals->keys.from(part.whole.begin));
+      scores.drop(part, part.products);
+      auto weights = part.as_weights(part.products);
+      products.add_queries(weights, out_gradient, first, totals->values.from(part.whole.begin));
     });
     if (!with_queries) return;
-    close_gaps(sums, block.rows, head_size_);
-    query_gradient_.write(scratch, tiles_.tile_of(block, 0, head_size_), sums.data);
-    write_sink_terms(scratch, queries);
+    write_padded(scratch, query_gradient_, blocks().tile_of(block, 0, head_size_), sums);
+    write_sink_terms(scratch, block, statistics);
   }
 
-  Queries read_block(const TileScratch& scratch, const QueryBlock& block) const {
-    const Tile results = tiles_.tile_of(block, 0, value_size_);
-    Queries queries{block, tiles_.read_queries(scratch, block),
-                    out_gradient_.read<T>(scratch, results, kOutGradientArea)};
-    const auto* out = out_.read<T>(scratch, results, kScoreArea);
-    const auto* maxima = maxima_.read<T>(scratch, tiles_.tile_of(block, 0, 1), kBiasArea);
-    const auto* sums = sums_.read<T>(scratch, tiles_.tile_of(block, 0, 1), kMaskArea);
-    for (int64_t row = 0; row < block.rows; ++row) {
-      double mean = 0;
-      for (int64_t i = row * value_size_; i < (row + 1) * value_size_; ++i) {
-        mean += double{out[i]} * queries.out_gradient[i];
-      }
-      queries.softmaxes[row] = {maxima[row], sums[row]};
-      queries.means[row] = static_cast<T>(mean);
-    }
-    return queries;
+  void read_statistics(const TileScratch& scratch, const QueryBlock& block, Statistics& out) const {
+    const Tile results = blocks().tile_of(block, 0, value_size_);
+    running_softmax_kernels<T>().row_dots(out_.read<T>(scratch, results, kScoreArea),
+                                          wide_out_gradient_.read<T>(scratch, results, kBiasArea),
+                                          block.rows, value_size_, out.means);
+    const Tile column = blocks().tile_of(block, 0, 1);
+    std::copy_n(maxima_.read<T>(scratch, column, kScoreArea), block.rows, out.maxima);
+    std::copy_n(sums_.read<T>(scratch, column, kScoreArea), block.rows, out.sums);
   }
 
-  static void transpose(const T* from, int64_t rows, int64_t columns, T* to) {
-    copy_plane_kernel(bits_of(kDTypeOf<T>))(
-        {reinterpret_cast<std::byte*>(to), 0, rows, 1},
-        {reinterpret_cast<std::byte*>(const_cast<T*>(from)), 0, 1, columns}, columns, rows);
-  }
-
-  // The weights are those after dropout.
-  std::array<DenseRows<const T>, 2> weights_and_score_gradients(const TileScratch& scratch,
-                                                                const Queries& queries,
-                                                                const KeyTile<T>& keys) const {
-    const RunningSoftmaxKernels<T> kernels = running_softmax_kernels<T>();
-    const QueryBlock& block = queries.block;
-    const DenseRows<T> gradients{scratch.area<T>(kScoreGradientArea), kKeysAtOnce};
-    multiply_by_panels<T>(scratch, {queries.out_gradient, value_size_}, block.rows, values_,
-                          block.head, {0, value_size_, keys.first, keys.count}, gradients, false);
-    const auto take_row = [&](int64_t row, T* weights, T scale) {
-      T* own = gradients.data + row * gradients.pitch;
-      kernels.weigh(weights, keys.bias_of(row), keys.count, scale, queries.softmaxes[row]);
-      const DroppedKeys dropped = tiles_.dropped(scratch.task(), block, row, keys);
-      dropped.apply(own);
-      kernels.to_score_gradients(own, weights, keys.count, queries.means[row], scale_);
-      dropped.apply(weights);
-    };
-    return {tiles_.score(scratch, block, queries.data, keys, take_row),
-            {gradients.data, gradients.pitch}};
-  }
-
-  // The bias is added before the scaling, so its gradient is that of the scores.
-  void add_to_bias(const Task& task, const QueryBlock& block, const KeyTile<T>& keys,
-                   DenseRows<const T> gradients) const {
+  // The bias is added before the scaling, so its gradient is that of the products.
+  void add_to_bias(const Task& task, const QueryBlock& block, const ScorePart<T>& part,
+                   PaddedRows<T> gradients) const {
     if (!bias_sums_ || !bias_rows_) return;
     const int64_t stride = bias_sums_->strides[kLast];
-    const int64_t first_row = tiles_.tile_of(block, 0, 0).row;
-    for (int64_t row = 0; row < block.rows; ++row) {
+    const int64_t first_row = blocks().tile_of(block, 0, 0).row + part.first_row;
+    for (int64_t row = 0; row < part.rows; ++row) {
       T* sums = reinterpret_cast<T*>(task.data(bias_sums_->slot)) +
-                bias_rows_->rows().offset_of(first_row + row) + keys.first * stride;
-      const T* terms = gradients.data + row * gradients.pitch;
-      for (int64_t i = 0; i < keys.count; ++i) sums[i * stride] += terms[i];
+                bias_rows_->rows().offset_of(first_row + row) + part.whole.begin * stride;
+      for (int64_t i = 0; i < part.keys; ++i) sums[i * stride] += gradients[row][i];
     }
   }
 
-  void write_sink_terms(const TileScratch& scratch, const Queries& queries) const {
+  void write_sink_terms(const TileScratch& scratch, const QueryBlock& block,
+                        const Statistics& statistics) const {
     if (!sink_ || !sink_gradient_) return;
-    const Tile tile = tiles_.tile_of(queries.block, 0, 1);
+    const Tile tile = blocks().tile_of(block, 0, 1);
     const auto* sinks = sink_->read<T>(scratch, tile, kBiasArea);
     auto* terms = scratch.area<T>(kScoreArea);
     for (int64_t row = 0; row < tile.rows; ++row) {
-      const auto [maximum, sum] = queries.softmaxes[row];
-      terms[row] = sum == 0 ? 0 : -std::exp(sinks[row] - maximum) / sum * queries.means[row];
+      const T sum = statistics.sums[row];
+      terms[row] =
+          sum == 0 ? 0
+                   : -std::exp(sinks[row] - statistics.maxima[row]) / sum * statistics.means[row];
     }
     sink_gradient_->write(scratch, tile, terms);
   }
 
-  ScoreTiles<T> tiles_;
-  T scale_;
+  ScoreSources sources_;
   int64_t head_size_;
   int64_t value_size_;
-  DenseFactor keys_;
-  DenseFactor values_;
+  HeadRows values_;
+  HeadRows out_gradient_;
+  Rows wide_out_gradient_;
   Rows out_;
   Rows maxima_;
   Rows sums_;
   std::optional<Rows> sink_;
-  Rows out_gradient_;
   Rows query_gradient_;
   Rows key_gradient_;
   Rows value_gradient_;
@@ -326,9 +310,9 @@ template <class T>
 Work gradients_in(const Attention& attention, const AttentionGradients& gradients) {
   const auto tiled = [&](const std::optional<Operand>& bias_sums) {
     if (attention.query.count() == 0 && attention.key.count() == 0) return in_turn({});
-    TiledGradient<T> work(attention, gradients, bias_sums);
-    const double nanoseconds = work.nanoseconds();
-    return Work{.nanoseconds = nanoseconds, .run = std::move(work)};
+    const auto work = std::make_shared<const TiledGradient<T>>(attention, gradients, bias_sums);
+    return Work{.nanoseconds = work->nanoseconds(),
+                .run = [work](const Task& task) { work->run(task); }};
   };
   if (!gradients.bias || !attention.bias) return tiled(std::nullopt);
   Steps steps;
