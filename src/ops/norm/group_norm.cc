@@ -71,22 +71,6 @@ struct GroupNormJob {
     return job;
   }
 
-  // Gives each plane the group's mean and rstd. Each plane's squares are measured from its own
-  // mean, so no two large sums are subtracted.
-  void merge(std::span<PlaneState> group, double plane_size) const {
-    double sum = 0;
-    for (const PlaneState& plane : group) sum += plane.mean;
-    const double whole_mean = sum / static_cast<double>(group.size());
-    double squares = 0;
-    for (const PlaneState& plane : group) {
-      const double distance = plane.mean - whole_mean;
-      squares += plane.products + distance * distance * plane_size;
-    }
-    const double scale =
-        1 / std::sqrt(squares / (plane_size * static_cast<double>(group.size())) + eps);
-    for (PlaneState& plane : group) plane.mean = whole_mean, plane.rstd = scale;
-  }
-
   // Whether a group can be normalised with one slope for each channel.
   bool is_ordinary_group(std::span<const PlaneState> group, const double* weights) const {
     const auto is_moderate = [](double value) {
@@ -104,15 +88,15 @@ struct GroupNormJob {
     const int64_t channels = sweep.x.dims[1];
     const std::vector<double> weights = read_doubles(task, gamma, channels, 1);
     const std::vector<double> biases = read_doubles(task, beta, channels, -0.0);
-    const int64_t plane_size = sweep.x.count() / sweep.x.dims[0] / channels;
+    const int64_t count = sweep.x.count() / mean.count();
     std::vector<double> means(mean.count());
     std::vector<double> scales(mean.count());
     std::vector<uint8_t> is_extreme(mean.count());
     const auto settle = [&](std::span<PlaneState> planes, int64_t first) {
       for_each_group(sweep, planes, first, [&](auto group, int64_t number, int64_t channel) {
-        merge(group, static_cast<double>(plane_size));
+        group[0].rstd = 1 / std::sqrt(group[0].products / static_cast<double>(count) + eps);
         for (size_t i = 0; i < group.size(); ++i) {
-          group[i].slope = group[i].rstd * weights[channel + i];
+          group[i].slope = group[0].rstd * weights[channel + i];
           group[i].shift = biases[channel + i];
         }
         means[number] = group[0].mean;

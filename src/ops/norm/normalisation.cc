@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/wide_range.h"
 #include "kernels/norms.h"
+#include "kernels/plane_norms.h"
 #include "loops/rows/tiling.h"
 
 namespace foothill {
@@ -115,8 +116,9 @@ class OrdinaryRows {
       has_centres = true;
       // The results' memory is fetched meanwhile.
       const ptrdiff_t lead = bytes_between(x, job_.y.dense_place_of(scratch_.task(), tile));
-      kernels_.add_moments({.x = {x, 0, lead}, .planes = tile.rows, .length = tile.columns},
-                           centres, {means_, scales_});
+      plane_kernels<T>(job_.compute_type)
+          .add_moments({.x = {x, 0, lead}, .planes = tile.rows, .length = tile.columns}, centres,
+                       {means_, scales_});
     });
   }
 

@@ -23,7 +23,9 @@ struct PlaneState {
 
 enum class PlaneSumming {
   kNothing,
-  kMoments,    // Gives `mean`, and as `products` the sum of the squared distances from it.
+  // Gives the first plane of each group the group's `mean`, and as `products` the sum of the
+  // squared distances from it.
+  kMoments,
   kGradients,  // From `mean` and `rstd`, gives the sums of dy and of dy * (x - mean).
 };
 

@@ -27,7 +27,7 @@ struct PlaneStrip {
 
 class PlaneTiling {
  public:
-  static constexpr int64_t kTileElements = 4 << 10;
+  static constexpr int64_t kTileElements = 16 << 10;
   // The most planes in a strip, and the most columns if they have terms of their own.
   static constexpr int64_t kMostTerms = 1 << 10;
 
@@ -36,14 +36,11 @@ class PlaneTiling {
 
   // For a tensor with the shape of x.
   Rows rows_of(const Operand& operand, aclDataType as) const;
-  // A matrix of one row, with the first element of each plane.
+  // A matrix of one row, with the first element of each group.
   Rows first_elements_of(const Operand& operand, aclDataType as) const;
 
   int64_t planes() const { return samples_ * planes_across_; }
   int64_t blocks() const { return samples_ * blocks_across_; }
-  int64_t block_columns() const { return block_planes_ * piece_; }
-  // Whether the second cache holds a block, its results and the next block.
-  bool has_small_blocks() const { return bands_ == 1 && rows_ * block_columns() <= 32 << 10; }
   // Where blocks are too few to share among threads, each is cut into this many bands.
   int64_t bands() const { return bands_; }
   // A block and a band. Neighbouring jobs are neighbours in memory.
@@ -59,8 +56,9 @@ class PlaneTiling {
   int64_t rows_joined() const { return rows_joined_; }
 
  private:
-  void choose_sizes(int64_t group);
+  void choose_sizes();
 
+  int64_t group_;
   bool by_sample_;
   uint32_t row_axes_ = 0;  // Without the batch's axis, if each sample has planes of its own.
   uint32_t piece_axes_ = 0;

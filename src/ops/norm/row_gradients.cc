@@ -8,6 +8,7 @@
 
 #include "base/overflow_watch.h"
 #include "kernels/norms.h"
+#include "kernels/plane_norms.h"
 #include "loops/float_or_double.h"
 #include "loops/promotion.h"
 #include "loops/rows/tiling.h"
