@@ -89,10 +89,8 @@ class LineLoops {
     }
 
     HWY_INLINE VFloat term(int64_t at, int64_t slot, VFloat guard) const {
-      if constexpr (Formula::kShifts) {
-        fetch_next_tile(at);
-        prefetch<1>(out + at * Codec::kBytes, 0);
-      }
+      if constexpr (Formula::kShifts) fetch_next_tile(at);
+      prefetch<1>(out + at * Codec::kBytes, 0);
       const VFloat value = Formula::term(x(at), y(at), guard);
       if (Formula::kKeepsTerms && terms != nullptr) put(value, terms + slot);
       return value;

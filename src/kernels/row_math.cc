@@ -1,4 +1,4 @@
-// The loops are plain, and the compiler vectorises them for each target.
+// Most loops are plain, and the compiler vectorises them for each target.
 #include "kernels/row_math.h"
 
 #include <cmath>
@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "kernels/row_math.cc"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "kernels/stretches-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -27,6 +27,20 @@ double sum(const T* x, int64_t count) {
   for (int64_t i = 0; done > 0 && i < kParts; ++i) total += parts[i];
   for (; done < count; ++done) total += x[done];
   return total;
+}
+
+template <class T>
+HWY_FLATTEN double sum_of_squared_differences(const T* x, const T* y, int64_t count) {
+  StretchSum<double, 4> sum;
+  for_each_stretch<double, 4>(0, count, [&]<class S>(S, int64_t at) HWY_ATTR {
+    S::fetch(x + at, kUsualLead);
+    S::fetch(y + at, kUsualLead);
+    FOOTHILL_EACH(i, S::kVectors) {
+      const auto difference = S::get(x + at, i) - S::get(y + at, i);
+      sum.add(i, difference, difference);
+    }
+  });
+  return sum.total();
 }
 
 template <int64_t kStep, class T>
@@ -49,7 +63,7 @@ void rotate(const T* x, const T* cos, const T* sin, bool adjacent_pairs, T* out,
 
 template <class T>
 RowMathOf<T> functions() {
-  return {sum<T>, rotate<T>};
+  return {sum<T>, sum_of_squared_differences<T>, rotate<T>};
 }
 
 RowMath float_functions() { return functions<float>(); }

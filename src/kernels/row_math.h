@@ -7,8 +7,9 @@ namespace foothill {
 
 template <class T>
 struct RowMathOf {
-  // It is summed in doubles.
+  // Each is computed in doubles.
   double (*sum)(const T* x, int64_t count);
+  double (*sum_of_squared_differences)(const T* x, const T* y, int64_t count);
 
   // out = x * cos + rotated(x) * sin, where pairs are adjacent or half a row apart. The rows follow
   // each other and have an even length, and `out` is no input.

@@ -19,6 +19,18 @@ struct OfGradient : OnFloats {
   static constexpr int kAttributes = 1;
 };
 
+// The second term puts back what the subtraction rounded away, which squaring would double.
+struct SquaredError : OnFloats {
+  template <class T>
+  T operator()(T x, T y) const {
+    const T error = x - y;
+    const T x_part = error + y;
+    const T lost = (x - x_part) + ((x_part - error) - y);
+    return select(abs(error) < 0x1p63, mul_add(error, error, (error + error) * lost),
+                  error * error);
+  }
+};
+
 struct SquaredErrorGradient : OfGradient {
   template <class T>
   T operator()(T gradient, T x, T y, T share) const {
@@ -98,7 +110,11 @@ struct LogitEntropy : OnFloats {
 struct LogitEntropyGradient : OfGradient {
   template <class T>
   T operator()(T gradient, T x, T y, T weight, T positive_weight, T share) const {
-    return ((1 - y) * sigmoid(x) - positive_weight * y * sigmoid(-x)) * weight * share * gradient;
+    // The lesser of the two chances is found first, since 1 less the greater would cancel.
+    const T lesser = sigmoid(-abs(x));
+    const T chance = select(x > 0, 1 - lesser, lesser);
+    const T other_chance = select(x > 0, lesser, 1 - lesser);
+    return ((1 - y) * chance - positive_weight * y * other_chance) * weight * share * gradient;
   }
 };
 
@@ -148,6 +164,10 @@ Scalar checked_beta(float beta) {
 }
 
 }  // namespace
+
+Work map_squared_errors(const Operand& self, const Operand& target, const Operand& out) {
+  return map(FOOTHILL_FORMULA(SquaredError), {self, target}, {out});
+}
 
 Work plan_mse_loss_backward(const Operand& grad_output, const Operand& self, const Operand& target,
                             int64_t reduction, Output grad_input) {
