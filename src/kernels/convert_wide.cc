@@ -51,7 +51,31 @@ HWY_INLINE To convert_value(From value) {
 }
 
 template <class From, class To>
+HWY_INLINE To convert_small(From value) {
+  return static_cast<To>(static_cast<int32_t>(value));
+}
+
+template <class From, class To>
 constexpr RowKernel kStep = each<From, To, convert_value<From, To>>;
+
+// The same for a block whose values are within INT32, which every target converts in vectors.
+template <class From, class To>
+void by_way_of_int32(const Row& given) {
+  const Row row = given;
+  for (size_t first = 0; first < row.count; first += kRowBlock) {
+    const Row block{row.in + first * sizeof(From), row.out + first * sizeof(To), kRowBlock};
+    hwy::UnsignedFromSize<sizeof(From)> beyond = 0;
+    for (size_t i = 0; i < kRowBlock; ++i) {
+      const auto value = load_unaligned<From>(block.in + i * sizeof(From));
+      if constexpr (std::is_integral_v<From>) {
+        beyond |= (static_cast<uint64_t>(value) + 0x8000'0000) >> 32;
+      } else {
+        beyond |= (std::bit_cast<uint32_t>(value) & ~kFloatSignBit) < power_of_two_bits(31) ? 0 : 1;
+      }
+    }
+    beyond == 0 ? each<From, To, convert_small<From, To>>(block) : kStep<From, To>(block);
+  }
+}
 
 // Clears the bits below `kept`, and sets that one if any of them was set. This is rounding to odd:
 // rounding the result again, to two or more bits fewer, gives what the exact value would.
@@ -85,7 +109,7 @@ struct Step {
 RowKernel wide_kernel(aclDataType from, aclDataType to) {
   static constexpr Step kSteps[] = {
       {ACL_FLOAT, ACL_DOUBLE, kStep<float, double>},
-      {ACL_FLOAT, ACL_INT64, kStep<float, int64_t>},
+      {ACL_FLOAT, ACL_INT64, by_way_of_int32<float, int64_t>},
       {ACL_FLOAT, ACL_UINT32, kStep<float, uint32_t>},
       {ACL_FLOAT, ACL_UINT64, kStep<float, uint64_t>},
       {ACL_DOUBLE, ACL_FLOAT, kStep<double, float>},
@@ -100,7 +124,7 @@ RowKernel wide_kernel(aclDataType from, aclDataType to) {
       {ACL_UINT32, ACL_FLOAT, kStep<uint32_t, float>},
       {ACL_INT64, ACL_BOOL, kStep<int64_t, bool>},
       {ACL_INT64, ACL_INT32, kStep<int64_t, int32_t>},
-      {ACL_INT64, ACL_FLOAT, kStep<int64_t, float>},
+      {ACL_INT64, ACL_FLOAT, by_way_of_int32<int64_t, float>},
       {ACL_INT64, ACL_DOUBLE, kStep<int64_t, double>},
       {ACL_UINT64, ACL_FLOAT, kStep<uint64_t, float>},
       {ACL_UINT64, ACL_DOUBLE, kStep<uint64_t, double>},

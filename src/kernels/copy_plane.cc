@@ -96,6 +96,28 @@ int64_t copy_even_elements(D d, std::byte* to, const std::byte* from, int64_t co
   return done;
 }
 
+// Lines of `count` lanes, which are adjacent in the source or, with kRepeats, all the same element.
+// The last vector of a line overlaps the one before. Pitches are in bytes.
+template <bool kRepeats, class D>
+void copy_short_lines(D d, std::byte* to, int64_t to_pitch, const std::byte* from,
+                      int64_t from_pitch, int64_t rows, int64_t count) {
+  using T = hn::TFromD<D>;
+  constexpr int64_t kStep = hn::MaxLanes(D()) * sizeof(T);
+  const int64_t last = count * static_cast<int64_t>(sizeof(T)) - kStep;
+  if constexpr (kStep > sizeof(T)) {
+    if (last < 0) {
+      return copy_short_lines<kRepeats>(hn::Half<D>(), to, to_pitch, from, from_pitch, rows, count);
+    }
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    std::byte* out = to + row * to_pitch;
+    const std::byte* in = from + row * from_pitch;
+    const auto end = kRepeats ? hn::Set(d, load_unaligned<T>(in)) : load(d, in + last);
+    for (int64_t at = 0; at < last; at += kStep) store(kRepeats ? end : load(d, in + at), out + at);
+    store(end, out + last);
+  }
+}
+
 #endif
 
 // With constant strides, the compiler vectorises this.
@@ -109,6 +131,7 @@ HWY_INLINE void copy_line(std::byte* __restrict to, int64_t to_stride,
 
 template <int64_t kSize>
 void copy_elements(Plane to, Plane from, int64_t rows, int64_t columns) {
+  if (columns == 0) return;
   std::byte* target = to.data + to.offset * kSize;
   const std::byte* source = from.data + from.offset * kSize;
 #if HWY_TARGET != HWY_SCALAR
@@ -123,6 +146,15 @@ void copy_elements(Plane to, Plane from, int64_t rows, int64_t columns) {
         transpose(d, target, to.row_stride * kSize, source, from.column_stride * kSize, columns,
                   rows)) {
       return;
+    }
+    constexpr int64_t kBytesWorthACall = 2048;
+    if (to.column_stride == 1 && from.column_stride == 1 && columns * kSize < kBytesWorthACall) {
+      return copy_short_lines<false>(hn::ScalableTag<uint8_t>(), target, to.row_stride * kSize,
+                                     source, from.row_stride * kSize, rows, columns * kSize);
+    }
+    if (to.column_stride == 1 && from.column_stride == 0) {
+      return copy_short_lines<true>(d, target, to.row_stride * kSize, source,
+                                    from.row_stride * kSize, rows, columns);
     }
   }
 #endif
@@ -146,8 +178,8 @@ void copy_elements(Plane to, Plane from, int64_t rows, int64_t columns) {
       }
 #endif
       copy_line<kSize>(out + done * kSize, 1, in + 2 * done * kSize, 2, columns - done);
-    } else if (to.column_stride == 1 && from.column_stride == 0) {
-      copy_line<kSize>(out, 1, in, 0, columns);
+    } else if (to.column_stride == 1 && from.column_stride == 3) {  // A colour of an image.
+      copy_line<kSize>(out, 1, in, 3, columns);
     } else {
       copy_line<kSize>(out, to.column_stride, in, from.column_stride, columns);
     }

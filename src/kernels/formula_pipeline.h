@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/pipeline.h"
+#include "kernels/vector_kernel.h"
 
 namespace foothill {
 
@@ -13,9 +14,10 @@ namespace foothill {
 class FormulaPipeline {
  public:
   // A kernel that `streams` heeds Blocks::stream.
-  FormulaPipeline(FormulaKernel kernel, bool streams);
+  FormulaPipeline(FormulaKernel kernel, bool streams) : kernel_(kernel), streams_(streams) {}
+  explicit FormulaPipeline(VectorKernel kernel) : vectors_(kernel) {}
   // With no formula: one output, and one input that is converted to it.
-  explicit FormulaPipeline(const Pipeline& conversion);
+  explicit FormulaPipeline(const Pipeline& conversion) : outputs_(1), copy_(conversion) {}
 
   // A conversion may be empty.
   void add_output(const Pipeline& from_kernel);
@@ -24,27 +26,40 @@ class FormulaPipeline {
   void add_scalar(std::span<const std::byte> element);
 
   size_t outputs() const { return outputs_; }
+  bool has_formula() const { return kernel_ != nullptr || vectors_ != nullptr; }
+  // Whether short rows cost little more than long ones, down to kShortestVectorRow.
+  bool suits_short_rows() const { return vectors_ != nullptr && converted_ == 0; }
+  bool only_copies() const;
 
-  // For rows of any length. `tensors` has the outputs and the inputs, but not the scalars.
+  // For rows of any length. `tensors` has the outputs and the inputs, but not the scalars. With a
+  // formula, an input whose cursor has no bits is one element for each row, which repeats along it.
   void run(std::span<const Cursor> tensors, size_t count, size_t rows, bool stream) const;
 
  private:
   using Pattern = std::array<std::byte, kWidestElementBytes>;
+  using Operands = uint32_t;  // A bit for each.
 
-  void add_tensor(const Pipeline& conversion, int kernels_bits);
-  void run_in_tiles(const Blocks& blocks) const;
+  void add_tensor(const Pipeline& conversion, int bits, int kernels_bits);
+  void spread(size_t input, const std::byte* element, std::byte* block) const;
+  void apply(const Blocks& blocks) const;
+  void run_rows(Cursor* operands, Operands converted, size_t count, size_t rows, bool stream) const;
+  void run_in_tiles(const Blocks& blocks, Operands converted) const;
 
   FormulaKernel kernel_ = nullptr;
+  VectorKernel vectors_ = nullptr;
   bool streams_ = true;
-  size_t operands_ = 0;
-  size_t outputs_ = 0;
+  uint8_t operands_ = 0;
+  uint8_t outputs_ = 0;
   int tile_bits_ = 0;  // For one element of every tensor, as the kernel has them.
-  // All that runs if there is no formula. Otherwise it streams for a kernel that does not.
+  Operands converted_ = 0;
+  Operands are_scalars_ = 0;
+  Operands narrow_ = 0;  // As in VectorRows.
+  // All that runs if there is no formula.
   Pipeline copy_{0};
   // The rest is by operand. Without conversions, which is usual, nothing is allocated.
   std::vector<Pipeline> conversions_;
-  std::array<uint8_t, kMaxRowOperands> scalar_bytes_{};  // 0 for a tensor.
-  std::array<Pattern, kMaxRowOperands> scalars_{};       // Each repeated to fill its pattern.
+  std::array<uint8_t, kMaxRowOperands> element_bytes_{};
+  std::array<Pattern, kMaxRowOperands> scalars_;
 };
 
 }  // namespace foothill

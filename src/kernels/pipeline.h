@@ -16,6 +16,7 @@ class Pipeline {
   void add(RowKernel kernel, int output_bits, int parts = 1);
 
   bool empty() const { return length_ == 0; }
+  bool is_only(RowKernel kernel) const { return length_ == 1 && kernels_[0] == kernel; }
   int input_bits() const { return input_bits_; }
   int output_bits() const { return output_bits_; }
 

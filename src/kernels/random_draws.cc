@@ -1,5 +1,6 @@
 #include "kernels/random_draws.h"
 
+#include <algorithm>
 #include <cstring>
 #include <numbers>
 
@@ -30,32 +31,49 @@ HWY_INLINE VDraws joined(VDraws low, VDraws high) {
   return hn::Or(hn::And(low, hn::Set(Draws(), UINT32_MAX)), hn::ShiftLeft<32>(high));
 }
 
+// Each round waits for the one before, so several vectors of blocks are made together.
+constexpr int kChains = 4;
+constexpr int64_t kBatchDraws = 2 * kChains * kBlocksAtOnce;
+
 // Each lane makes a block. Its four words are the low halves of four vectors.
-HWY_INLINE void draw_group(RandomStream stream, int64_t group, uint64_t* draws) {
+HWY_INLINE void draw_batch(RandomStream stream, uint64_t first_block, uint64_t* draws) {
   const Draws d;
-  for (int64_t at = 0; at < kDrawGroup; at += 2 * kBlocksAtOnce) {
-    VDraws x0 = hn::Iota(d, static_cast<uint64_t>(group) * (kDrawGroup / 2) + at / 2);
-    VDraws x1 = hn::ShiftRight<32>(x0);
-    VDraws x2 = hn::Set(d, stream.offset);
-    VDraws x3 = hn::ShiftRight<32>(x2);
-    VDraws key0 = hn::Set(d, stream.seed);
-    VDraws key1 = hn::ShiftRight<32>(key0);
-    for (int round = 0; round < 10; ++round) {
-      const VDraws first = product_of(x0, 0xD2511F53);
-      const VDraws second = product_of(x2, 0xCD9E8D57);
-      x0 = hn::Xor(hn::ShiftRight<32>(second), hn::Xor(x1, key0));
-      x1 = second;
-      x2 = hn::Xor(hn::ShiftRight<32>(first), hn::Xor(x3, key1));
-      x3 = first;
-      key0 = key0 + hn::Set(d, 0x9E3779B9);
-      key1 = key1 + hn::Set(d, 0xBB67AE85);
+  VDraws words[kChains][4];
+  for (int i = 0; i < kChains; ++i) {
+    words[i][0] = hn::Set(d, first_block + i * kBlocksAtOnce) + hn::Iota(d, 0);
+    words[i][1] = hn::ShiftRight<32>(words[i][0]);
+    words[i][2] = hn::Set(d, stream.offset);
+    words[i][3] = hn::ShiftRight<32>(words[i][2]);
+  }
+  VDraws key0 = hn::Set(d, stream.seed);
+  VDraws key1 = hn::ShiftRight<32>(key0);
+  for (int round = 0; round < 10; ++round) {
+#pragma GCC unroll 4
+    for (auto& x : words) {
+      const VDraws first = product_of(x[0], 0xD2511F53);
+      const VDraws second = product_of(x[2], 0xCD9E8D57);
+      x[0] = hn::Xor(hn::ShiftRight<32>(second), hn::Xor(x[1], key0));
+      x[1] = second;
+      x[2] = hn::Xor(hn::ShiftRight<32>(first), hn::Xor(x[3], key1));
+      x[3] = first;
     }
-    hn::StoreInterleaved2(joined(x0, x1), joined(x2, x3), d, draws + at);
+    key0 = key0 + hn::Set(d, 0x9E3779B9);
+    key1 = key1 + hn::Set(d, 0xBB67AE85);
+  }
+  for (const auto& x : words) {
+    hn::StoreInterleaved2(joined(x[0], x[1]), joined(x[2], x[3]), d, draws);
+    draws += 2 * kBlocksAtOnce;
   }
 }
 
 void draw(RandomStream stream, int64_t first_group, int64_t groups, uint64_t* draws) {
-  for (int64_t i = 0; i < groups; ++i) draw_group(stream, first_group + i, draws + i * kDrawGroup);
+  const uint64_t first_block = static_cast<uint64_t>(first_group) * (kDrawGroup / 2);
+  uint64_t spare[kBatchDraws];
+  for (int64_t at = 0, count = groups * kDrawGroup; at < count; at += kBatchDraws) {
+    const bool fits = at + kBatchDraws <= count;
+    draw_batch(stream, first_block + at / 2, fits ? draws + at : spare);
+    if (!fits) std::copy_n(spare, count - at, draws + at);
+  }
 }
 
 HWY_INLINE hn::Vec<Doubles> one_plus_fraction(VDraws draws) {
@@ -80,9 +98,13 @@ void to_normal(const uint64_t* draws, int64_t groups, double* values) {
 void keep_bits(RandomStream stream, int64_t first_group, int64_t groups, uint64_t threshold,
                uint8_t* bits) {
   const VBits least = hn::Set(Bits(), static_cast<uint32_t>(threshold));
+  constexpr int64_t kGroupsAtOnce = 16;
+  uint64_t ahead[kGroupsAtOnce * kDrawGroup];
   for (int64_t i = 0; i < groups; ++i) {
-    uint64_t draws[kDrawGroup];
-    draw_group(stream, first_group + i, draws);
+    if (i % kGroupsAtOnce == 0) {
+      draw(stream, first_group + i, std::min(kGroupsAtOnce, groups - i), ahead);
+    }
+    uint64_t* draws = ahead + i % kGroupsAtOnce * kDrawGroup;
     uint32_t dropped = threshold > UINT32_MAX ? UINT32_MAX : 0;
     for (size_t at = 0; at < kKeepBitGroup; at += kLanes) {
       const VBits words = load(Bits(), reinterpret_cast<std::byte*>(draws) + at * sizeof(uint32_t));

@@ -10,6 +10,14 @@
 
 namespace foothill {
 
+// Below this, the partial blocks at both ends cost more than streaming saves.
+constexpr size_t kShortestUnalignedStream = 16 * kRowBlock;
+
+// Whether each row starts a cache line.
+inline bool starts_lines(const Cursor& rows) {
+  return (reinterpret_cast<uintptr_t>(rows.data) | rows.pitch) % kCacheLineBytes == 0;
+}
+
 // A fixed kOperands unrolls the work for each row, which shows when rows are short.
 template <class RunBlocks, size_t kOperands>
 class RowCutter {
@@ -21,10 +29,8 @@ class RowCutter {
   void run(size_t count, size_t rows, bool stream) const {
     if (count == 0) return;
     const size_t tail = count % kRowBlock;
-    const Cursor& out = operands_[0];
-    const bool aligned = (reinterpret_cast<uintptr_t>(out.data) | out.pitch) % kCacheLineBytes == 0;
-    stream =
-        stream && outputs_ == 1 && ((aligned && tail == 0) || count >= kShortestUnalignedStream);
+    stream = stream && outputs_ == 1 &&
+             ((starts_lines(operands_[0]) && tail == 0) || count >= kShortestUnalignedStream);
     if (!stream && tail > 0 && count > kRowBlock && fills_bytes(tail) && !is_in_place()) {
       return run_with_overlapping_tails(count, rows);
     }
@@ -41,9 +47,6 @@ class RowCutter {
   }
 
  private:
-  // Below this, the partial blocks at both ends cost more than streaming saves.
-  static constexpr size_t kShortestUnalignedStream = 16 * kRowBlock;
-
   bool fills_bytes(size_t count) const {
     return std::ranges::all_of(operands_, [&](const Cursor& c) { return count * c.bits % 8 == 0; });
   }

@@ -21,6 +21,7 @@ HWY_INLINE void map_row(const Row row, const Formula formula) {
   for (size_t i = 0; i < row.count; i += kQuad) {
     const std::byte* in = row.in + i * From::kBytes;
     prefetch<4 * kStep>(in, row.lead);
+    if (!row.stream) prefetch<kQuad * To::kBytes>(row.out + i * To::kBytes, kUsualLead);
     To::store(formula(From::load(in)), formula(From::load(in + kStep)),
               formula(From::load(in + 2 * kStep)), formula(From::load(in + 3 * kStep)),
               row.out + i * To::kBytes, row.stream && !kGathers);
@@ -33,12 +34,14 @@ template <class T, int kInputs, size_t kElementBytes = sizeof(T), class Formula>
 HWY_INLINE void map_raw_blocks(const Blocks blocks, const Formula formula) {
   const hn::ScalableTag<T> d;
   std::byte* const out = blocks.operands[0].data;
+  const ptrdiff_t out_lead = blocks.operands[0].lead;
   const Cursor in[] = {blocks.operands[1], blocks.operands[kInputs]};
   for (size_t line = 0; line < blocks.count * kElementBytes; line += kCacheLineBytes) {
     // With two inputs in the cache, the extra instructions cost more than they save.
     for (int input = 0; (kInputs == 1 || blocks.stream) && input < kInputs; ++input) {
       prefetch<kCacheLineBytes>(in[input].data + line, in[input].lead);
     }
+    if (!blocks.stream) prefetch<kCacheLineBytes>(out + line, out_lead);
     for (size_t i = 0; i < kCacheLineBytes; i += hn::MaxLanes(d) * sizeof(T)) {
       const auto first = load(d, in[0].data + line + i);
       if constexpr (kInputs == 1) {
@@ -52,7 +55,8 @@ HWY_INLINE void map_raw_blocks(const Blocks blocks, const Formula formula) {
 
 template <class T, size_t kElementBytes = sizeof(T), class Formula>
 HWY_INLINE void map_raw_row(const Row& row, const Formula formula) {
-  const Cursor operands[] = {{row.out, 0, 0, 0}, {const_cast<std::byte*>(row.in), 0, 0, row.lead}};
+  const Cursor operands[] = {{row.out, 0, 0, kUsualLead},
+                             {const_cast<std::byte*>(row.in), 0, 0, row.lead}};
   map_raw_blocks<T, 1, kElementBytes>({operands, row.count, row.stream}, formula);
 }
 

@@ -1,6 +1,7 @@
 #include "loops/scalars.h"
 
 #include <cmath>
+#include <optional>
 
 #include "base/error.h"
 #include "kernels/convert.h"
@@ -9,11 +10,18 @@
 namespace foothill {
 namespace {
 
+// Nothing, unless C++ converts the value as aclnnCast does.
 template <class T>
-Scalar as_float_type(const Scalar& scalar, aclDataType to) {
+std::optional<Scalar> converted_plainly(const Scalar& scalar, aclDataType to) {
   const auto value = load_unaligned<T>(scalar.bytes.data());
-  return to == ACL_FLOAT ? scalar_of(static_cast<float>(value))
-                         : scalar_of(static_cast<double>(value));
+  if (to == ACL_FLOAT) return scalar_of(static_cast<float>(value));
+  if (to == ACL_DOUBLE) return scalar_of(static_cast<double>(value));
+  if constexpr (std::is_floating_point_v<T>) {
+    if (!(std::abs(value) < T{0x1p31})) return std::nullopt;
+  }
+  if (to == ACL_INT64) return scalar_of(static_cast<int64_t>(value));
+  if (to == ACL_INT32) return scalar_of(static_cast<int32_t>(value));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -21,11 +29,12 @@ Scalar as_float_type(const Scalar& scalar, aclDataType to) {
 Scalar converted(const Scalar& scalar, aclDataType to) {
   if (scalar.dtype == to) return scalar;
   // A pipeline would convert a whole block, which shows in the time of a small call.
-  if (to == ACL_FLOAT || to == ACL_DOUBLE) {
-    if (scalar.dtype == ACL_FLOAT) return as_float_type<float>(scalar, to);
-    if (scalar.dtype == ACL_DOUBLE) return as_float_type<double>(scalar, to);
-    if (scalar.dtype == ACL_INT64) return as_float_type<int64_t>(scalar, to);
-  }
+  std::optional<Scalar> plain;
+  if (scalar.dtype == ACL_FLOAT) plain = converted_plainly<float>(scalar, to);
+  if (scalar.dtype == ACL_DOUBLE) plain = converted_plainly<double>(scalar, to);
+  if (scalar.dtype == ACL_INT32) plain = converted_plainly<int32_t>(scalar, to);
+  if (scalar.dtype == ACL_INT64) plain = converted_plainly<int64_t>(scalar, to);
+  if (plain) return *plain;
   Scalar result{to};
   conversion_pipeline(scalar.dtype, to)
       .run({.in = scalar.bytes.data(), .out = result.bytes.data(), .count = 1});

@@ -81,3 +81,64 @@ def test_refusals(planner):
     ]:
         arguments = arguments_for(name, [*values, Out((3,))], "INT32")
         planner.refuses(INVALID, [words], name, *arguments.values())
+
+
+# The reference, and the error in units of the rounding of one float32.
+IN_VECTORS = {
+    "Tan": (torch.tan, 13),
+    "Asin": (torch.asin, 6),
+    "Acos": (torch.acos, 6),
+    "Atan": (torch.atan, 6),
+    "Sinh": (torch.sinh, 6),
+    "Cosh": (torch.cosh, 6),
+    "Atanh": (torch.atanh, 6),
+    "Log2": (torch.log2, 6),
+    "Log10": (torch.log10, 6),
+    "Log1p": (torch.log1p, 6),
+    "Exp2": (torch.exp2, 6),
+    "Expm1": (torch.expm1, 6),
+    "Erfc": (torch.erfc, 16),
+    "Erfinv": (torch.erfinv, 8),
+}
+
+
+@pytest.mark.parametrize("name", IN_VECTORS)
+def test_floats_of_every_size(device, name):
+    reference, units = IN_VECTORS[name]
+    rng = np.random.default_rng(len(name))
+    sizes = [10 ** rng.uniform(-45, 38, 9000), 10 ** rng.uniform(-3, 2.3, 20_000)]
+    near_one = 1 + 10 ** rng.uniform(-8, 0, 9000) * rng.choice([-1, 1], 9000)
+    values = np.concatenate([*sizes, near_one, [0, 1, 88.5, 89.2, np.inf, np.nan]])
+    x = tensor(np.concatenate([values, -values]))
+    given = exact(x)
+    expected = reference(given)
+    # The reduced angle has lost digits, and an exponential multiplies its argument's rounding.
+    if name == "Tan":
+        units = units + given.abs().clamp(max=39_000) * 2.0**-15 * (expected + 1 / expected).abs()
+    if name == "Erfc":
+        units = units + 5 * given.clamp(0, 11) ** 2
+    error = (UNIT * units * expected.abs()).nan_to_num(0) + 2.0**-147
+    assert_within(result_of(device, name, x, Out(x.dims)), expected, error)
+
+
+def test_whole_powers_and_their_logarithms_are_exact(device):
+    for name, x, expected in [
+        ("Exp2", np.arange(-149.0, 128), 2.0 ** np.arange(-149, 128)),
+        ("Log2", 2.0 ** np.arange(-149, 128), np.arange(-149, 128)),
+        ("Log10", 10.0 ** np.arange(11), np.arange(11)),
+    ]:
+        equal(result_of(device, name, x, Out(x.shape)).read(), expected)
+    bases, exponents = np.arange(-11.0, 12)[:, None], np.arange(7.0)
+    out = result_of(device, "PowTensorTensor", bases, exponents, Out((23, 7)))
+    equal(out.read(), bases**exponents)
+
+
+def test_powers_of_every_size(device):
+    rng = np.random.default_rng(0)
+    ends = [0, 1, 1e-42, 1 + 2**-23, 3e38, np.inf, np.nan]
+    bases = np.concatenate([10 ** rng.normal(size=100), 10 ** rng.uniform(-38, 38, 50), ends])
+    exponents = np.concatenate([rng.uniform(0, 40, 100), ends, [2, 3, 2**24 - 1, 2**24, 7e8]])
+    x, y = tensor(np.r_[bases, -bases][:, None]), tensor(np.r_[exponents, -exponents])
+    expected = exact(x) ** exact(y)
+    out = result_of(device, "PowTensorTensor", x, y, Out(expected.shape))
+    assert_within(out, expected, UNIT / 2 * expected.abs())

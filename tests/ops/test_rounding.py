@@ -20,7 +20,7 @@ DIVISIONS = [
 
 
 @pytest.mark.parametrize(("name", "attributes", "reference"), DIVISIONS)
-@pytest.mark.parametrize("dtype", ["INT8", "INT64", "FLOAT", "DOUBLE"])
+@pytest.mark.parametrize("dtype", ["INT8", "INT32", "INT64", "FLOAT", "DOUBLE"])
 def test_operands_of_either_sign(planner, name, attributes, reference, dtype):
     sizes = [1, 2, 3, 7, 100] + ([] if "INT" in dtype else [0, 0.1, 2.5, np.inf, np.nan])
     divisors = array([*sizes, *np.negative(sizes)], dtype)
@@ -28,6 +28,21 @@ def test_operands_of_either_sign(planner, name, attributes, reference, dtype):
     shape = (x.size, divisors.size)
     out = result_of(planner, name, x, divisors, *attributes, Out(shape), dtype=dtype)
     equal(out.read(), reference(torch.from_numpy(x), torch.from_numpy(divisors)))
+
+
+@pytest.mark.parametrize("dtype", ["INT32", "FLOAT"])
+def test_dividends_next_to_multiples_of_every_size(device, dtype):
+    rng = np.random.default_rng(0)
+    y = array(2 ** rng.uniform(0, 15, 9000) * rng.choice([-1, 1], 9000), dtype)
+    quotients = np.round(2 ** rng.uniform(0, 16 if dtype == "INT32" else 30, y.size))
+    x = array(y * quotients * rng.choice([-1, 1], y.size), dtype)
+    x = (x.view(np.int32) + rng.integers(-1, 2, x.size, np.int32)).view(x.dtype)
+    for name, reference in [
+        ("FmodTensor", np.fmod),
+        ("RemainderTensorTensor", np.remainder),
+        ("FloorDivide", np.floor_divide),
+    ]:
+        equal(result_of(device, name, x, y, Out(x.shape), dtype=dtype).read(), reference(x, y))
 
 
 @pytest.mark.parametrize("dtype", ["INT32", "INT64"])

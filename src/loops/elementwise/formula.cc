@@ -40,6 +40,10 @@ bool is_beyond(aclDataType integer_type, const Input& input) {
                                           value_of<int64_t>(input.scalar());
 }
 
+bool is_one_number(const Input& input) {
+  return input.tensor() == nullptr || is_one_element(*input.tensor());
+}
+
 // Which kernel serves some inputs, and how their values reach it and come back.
 class Choice {
  public:
@@ -65,6 +69,11 @@ class Choice {
                })) {
       // A bound of -1 must not become 255.
       kernel_ = narrowest_kernel(formula, ACL_INT64);
+    }
+    // A kernel for vectors keeps its attributes in registers.
+    if (formula.attributes > 0 && kernel_ != nullptr && kernel_->on_float[0] != nullptr &&
+        !std::ranges::all_of(inputs.last(formula.attributes), is_one_number)) {
+      kernel_ = narrowest_kernel(formula, ACL_DOUBLE);
     }
   }
 
@@ -118,6 +127,49 @@ class Choice {
   const TypedKernel* kernel_;
 };
 
+// The formula's kernel for the outputs' 16-bit type, or null if some operand would need converting.
+VectorKernel unconverted_kernel(const TypedKernel& kernel, std::span<const Input> inputs,
+                                std::span<const Operand* const> outputs) {
+  const aclDataType dtype = outputs[0]->dtype;
+  if (dtype != ACL_BF16 && dtype != ACL_FLOAT16) return nullptr;
+  for (const Operand* output : outputs) {
+    if (output->dtype != dtype) return nullptr;
+  }
+  for (const Input& input : inputs) {
+    // A formula of one input may rely on having only 16 bits to keep.
+    if (input.dtype() != dtype && (inputs.size() == 1 || !is_one_number(input))) return nullptr;
+  }
+  const auto& by_target = dtype == ACL_BF16 ? kernel.on_bfloat16 : kernel.on_float16;
+  return by_target[static_cast<int>(settings().simd)];
+}
+
+// `outputs` have their shapes and types.
+FormulaPipeline pipeline_for(const Choice& choice, std::span<const Input> inputs,
+                             std::span<const Operand* const> outputs) {
+  const TypedKernel& kernel = choice.kernel();
+  const auto target = static_cast<int>(settings().simd);
+  const VectorKernel narrow = unconverted_kernel(kernel, inputs, outputs);
+  const VectorKernel vectors = narrow != nullptr ? narrow : kernel.on_float[target];
+  FormulaPipeline pipeline = vectors != nullptr
+                                 ? FormulaPipeline(vectors)
+                                 : FormulaPipeline(kernel.by_target[target], kernel.streams);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    pipeline.add_output(narrow != nullptr ? Pipeline(16) : choice.to_output(i, *outputs[i]));
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Input& input = inputs[i];
+    if (input.tensor() == nullptr) {
+      const Scalar value = choice.from_scalar(i, input.scalar());
+      pipeline.add_scalar(std::span(value.bytes).first(bytes_of(value.dtype)));
+    } else if (narrow != nullptr && input.dtype() == outputs[0]->dtype) {
+      pipeline.add_input(Pipeline(16));
+    } else {
+      pipeline.add_input(choice.from_tensor(i, input.dtype()));
+    }
+  }
+  return pipeline;
+}
+
 }  // namespace
 
 Work map(const Formula& formula, std::initializer_list<Input> inputs,
@@ -141,34 +193,15 @@ Work map(const Formula& formula, std::initializer_list<Input> inputs,
       broadcasts ? std::optional(broadcast_shape(sources)) : std::nullopt;
 
   const Choice choice(formula, inputs);
-  const TypedKernel& kernel = choice.kernel();
-  FormulaPipeline pipeline(kernel.by_target[static_cast<int>(settings().simd)], kernel.streams);
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Output& output = outputs.begin()[i];
     const aclDataType dtype = choice.result_type(i);
     tensors[i] = broadcasts
                      ? &output.with_shape(shape->shape(), dtype, "that of the inputs, broadcast")
                      : &output.like(*sources[0], dtype);
-    pipeline.add_output(choice.to_output(i, *tensors[i]));
   }
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Input& input = inputs.begin()[i];
-    if (input.tensor() != nullptr) {
-      pipeline.add_input(choice.from_tensor(i, input.dtype()));
-    } else {
-      const Scalar value = choice.from_scalar(i, input.scalar());
-      pipeline.add_scalar(std::span(value.bytes).first(bytes_of(value.dtype)));
-    }
-  }
-
-  std::vector<Operand> widened;
-  if (broadcasts) {
-    widened.reserve(sources.size());
-    for (const Operand*& source : sources) {
-      source = &widened.emplace_back(broadcast_to(*source, *tensors[0]));
-    }
-  }
-  return map_elements(std::move(pipeline), std::span(tensors).first(count), kernel.nanoseconds);
+  return map_elements(pipeline_for(choice, inputs, std::span(tensors).first(outputs.size())),
+                      std::span(tensors).first(count), choice.kernel().nanoseconds);
 }
 
 }  // namespace foothill

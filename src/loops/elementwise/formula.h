@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <span>
 
-#include "kernels/row.h"
+#include "kernels/vector_kernel.h"
 #include "opbase/arguments.h"
 
 namespace foothill {
@@ -22,6 +22,12 @@ struct TypedKernel {
   std::array<FormulaKernel, kMostTargets> by_target;
   bool streams;        // Whether it heeds Blocks::stream.
   double nanoseconds;  // For one element.
+  // A formula that is written for vectors has these in place of `by_target`. It may have ones that
+  // do the same arithmetic on tensors that are all FLOAT16, or all BF16.
+  using VectorKernels = std::array<VectorKernel, kMostTargets>;
+  VectorKernels on_float = {};
+  VectorKernels on_float16 = {};
+  VectorKernels on_bfloat16 = {};
 };
 
 // A formula with its types erased. formula_kernels.h makes one from a C++ type.

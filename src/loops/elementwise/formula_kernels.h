@@ -122,7 +122,8 @@ struct ScalarKernel<F, T, std::index_sequence<kIn...>, std::index_sequence<kOut.
 
   static constexpr std::array<FormulaKernel, kMostTargets> by_target() {
 #ifdef __x86_64__
-    if constexpr (!std::is_same_v<T, double> && !kIsComplex<T> && F::kNanoseconds == 0) {
+    constexpr bool kMayVectorise = F::kNanoseconds == 0 || std::is_same_v<T, int32_t>;
+    if constexpr (!std::is_same_v<T, double> && !kIsComplex<T> && kMayVectorise) {
       if constexpr (FOOTHILL_ALL_SIMD_TARGETS != 0) {
         return {run, run_avx2, run_avx512};
       } else {

@@ -23,26 +23,31 @@ std::array<View, kMaxViews> views_of(std::span<const Operand* const> operands) {
 
 template <int kViews>
 LoopNestOf<kViews>::LoopNestOf(std::span<const View> views) {
-  build(views.size(), [&](size_t view) -> const View& { return views[view]; });
+  for (size_t view = 0; view < views.size(); ++view) offsets[view] = views[view].offset;
+  build(views[kOutput], views.size(),
+        [&](size_t view, int axis) { return views[view].strides[axis]; });
 }
 
 template <int kViews>
 LoopNestOf<kViews>::LoopNestOf(std::span<const Operand* const> operands) {
-  build(operands.size(), [&](size_t view) -> const View& { return *operands[view]; });
+  for (size_t view = 0; view < operands.size(); ++view) offsets[view] = operands[view]->offset;
+  build(*operands[kOutput], operands.size(), [&](size_t view, int axis) -> int64_t {
+    const View& own = *operands[view];
+    axis += own.rank - operands[kOutput]->rank;
+    return axis < 0 || own.dims[axis] == 1 ? 0 : own.strides[axis];
+  });
 }
 
 template <int kViews>
-void LoopNestOf<kViews>::build(size_t count, FunctionRef<const View&(size_t)> view_at) {
-  const View& output = view_at(kOutput);
-  for (size_t view = 0; view < count; ++view) offsets[view] = view_at(view).offset;
-
+template <class StrideAt>
+void LoopNestOf<kViews>::build(const View& output, size_t count, const StrideAt& stride_at) {
   int moving = 0;
   for (int i = output.rank - 1; i >= 0; --i) {
     if (output.dims[i] == 1) continue;
     Axis axis{output.dims[i]};
     const bool reversed = output.strides[i] < 0;
     for (size_t view = 0; view < count; ++view) {
-      const int64_t stride = view_at(view).strides[i];
+      const int64_t stride = stride_at(view, i);
       axis.strides[view] = reversed ? -stride : stride;
       if (reversed) offsets[view] += stride * (axis.length - 1);
     }

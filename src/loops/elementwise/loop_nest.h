@@ -23,6 +23,7 @@ struct LoopNestOf {
 
   // The views must not be empty.
   explicit LoopNestOf(std::span<const View> views);
+  // These need only broadcast to the output's shape.
   explicit LoopNestOf(std::span<const Operand* const> operands);
 
   // Each view's element offset at the `index`th point of the axes from `first_axis` outward.
@@ -34,7 +35,8 @@ struct LoopNestOf {
   PerView offsets{};
 
  private:
-  void build(size_t count, FunctionRef<const View&(size_t)> view_at);
+  template <class StrideAt>
+  void build(const View& output, size_t count, const StrideAt& stride_at);
 };
 
 // For an output and two inputs. The element-wise loop has the only other size.

@@ -1,10 +1,11 @@
 // A pipeline needs rows of adjacent elements. Where every operand has long ones, it runs on them as
 // they lie. Otherwise the work is cut into tiles, and the operands that have none are packed into
-// scratch a tile at a time.
+// scratch a tile at a time. Short rows are joined into one in the same way.
 #include "loops/elementwise/strided_loop.h"
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
@@ -16,7 +17,8 @@
 namespace foothill {
 namespace {
 
-constexpr int64_t kShortRow = kRowBlock;
+// From here on, starting a row costs little beside the work on it.
+constexpr int64_t kLongRow = 8 * kRowBlock;
 constexpr int64_t kTileBytes = 16 << 10;  // For each packed operand.
 constexpr int64_t kTransposedTileRows = 64;
 constexpr int64_t kTransposedTileColumns = 256;
@@ -26,17 +28,20 @@ constexpr double kPackingSlowdown = 3;
 template <int kViews>
 class StridedLoop {
  public:
-  StridedLoop(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
-              double nanoseconds)
-      : operands_(tensors, pipeline.outputs(), nanoseconds),
-        pipeline_(std::move(pipeline)),
-        nest_(tensors) {
+  StridedLoop(FormulaPipeline&& pipeline, const OperandSet& operands,
+              std::span<const Operand* const> tensors)
+      : operands_(operands), pipeline_(std::move(pipeline)), nest_(tensors) {
+    bool packs = false;
     for (int view = 0; view < operands_.size; ++view) {
-      packed_[view] = !has_rows(view);
-      tiled_ = tiled_ || packed_[view];
+      if (can_repeat(view)) operands_.repeating |= 1U << view;
+      packed_[view] = !operands_.repeats(view) && !has_rows(view);
+      packs = packs || packed_[view];
     }
-    if (tiled_ || (nest_.rank > 1 && columns() < kShortRow)) choose_tiles();
-    if (tiled_) operands_.large = exceeds_cache(bytes_fetched());
+    const bool has_short_rows = nest_.rank > 1 && !has_long_rows();
+    copies_planes_ =
+        (packs || has_short_rows) && operands_.bits[kOutput] >= 8 && pipeline_.only_copies();
+    if (packs || copies_planes_ || (has_short_rows && is_better_joined())) choose_tiles();
+    operands_.bytes = bytes_fetched();
   }
 
   double nanoseconds() const { return operands_.nanoseconds * (tiled_ ? kPackingSlowdown : 1); }
@@ -63,6 +68,15 @@ class StridedLoop {
   using Bases = OperandSet::Addresses;
   using Nest = LoopNestOf<kViews>;
 
+  // What a tile takes of an input.
+  struct Part {
+    int64_t offset;
+    int64_t height;
+    int64_t width;
+
+    bool operator==(const Part&) const = default;
+  };
+
   int64_t columns() const { return nest_.axes[0].length; }
   int64_t rows() const { return nest_.axes[1].length; }
   int64_t tiles_across() const { return ceil_div(columns(), tile_columns_); }
@@ -70,16 +84,48 @@ class StridedLoop {
 
   int widest_bits() const { return std::max<int>(8, std::ranges::max(operands_.bits)); }
 
+  int64_t tile_elements() const { return kTileBytes * 8 / widest_bits(); }
+
+  bool has_long_rows() const {
+    return columns() >= (pipeline_.suits_short_rows() ? int64_t{kShortestVectorRow} : kLongRow);
+  }
+
   // The gaps between close elements go through the cache too.
   double bytes_fetched() const {
-    double bits = 0;
+    double total = 0;
     for (int view = 0; view < operands_.size; ++view) {
-      const int64_t step = std::abs(nest_.axes[0].strides[view]);
+      const int64_t step = std::max<int64_t>(1, std::abs(nest_.axes[0].strides[view]));
       const bool close = step < std::abs(nest_.axes[1].strides[view]) || nest_.rank == 1;
-      bits += static_cast<double>(
+      auto bits = static_cast<double>(
           std::min<int64_t>((close ? step : 1) * operands_.bits[view], 8 * kCacheLineBytes));
+      for (int i = 0; i < nest_.rank; ++i) {
+        if (nest_.axes[i].strides[view] != 0) bits *= static_cast<double>(nest_.axes[i].length);
+      }
+      total += bits;
     }
-    return bits / 8 * static_cast<double>(nest_.points_from(0));
+    return total / 8;
+  }
+
+  // Whether the view is an input with one element for each long row, or one for all.
+  bool can_repeat(int view) const {
+    if (view < operands_.outputs || operands_.bits[view] < 8 || !pipeline_.has_formula()) {
+      return false;
+    }
+    const int axes = has_long_rows() ? 1 : nest_.rank;
+    return std::all_of(nest_.axes.begin(), nest_.axes.begin() + axes,
+                       [&](const auto& axis) { return axis.strides[view] == 0; });
+  }
+
+  // Joining is cheap if only broadcast inputs have to be packed for it, and a row that is the same
+  // in several tiles is packed once.
+  bool is_better_joined() const {
+    if (has_long_rows()) return false;
+    if (columns() < int64_t{kRowBlock}) return true;
+    for (int view = 0; view < operands_.size; ++view) {
+      const int64_t down = nest_.axes[1].strides[view];
+      if (down != columns() && down != 0 && nest_.axes[0].strides[view] != 0) return false;
+    }
+    return columns() % kRowBlock != 0 || rows() * columns() > 4 * tile_elements();
   }
 
   // Whether the view's elements are adjacent along axis 0, in rows of whole bytes.
@@ -107,8 +153,8 @@ class StridedLoop {
   void choose_tiles() {
     tiled_ = true;
     output_has_rows_ = !packed_[kOutput];
-    const int64_t elements = kTileBytes * 8 / widest_bits();
     const int transposed = transposed_axis();
+    const int64_t elements = tile_elements() * (copies_planes_ && transposed == 0 ? 4 : 1);
     if (transposed != 0) {
       std::swap(nest_.axes[1], nest_.axes[transposed]);
       tile_rows_ = std::min(rows(), kTransposedTileRows);
@@ -121,10 +167,11 @@ class StridedLoop {
     if (2 * columns() < 3 * tile_columns_) tile_columns_ = columns();
     tile_rows_ = std::min(rows(), std::max(tile_rows_, elements / tile_columns_));
 
-    // Short rows are joined into one, so they must follow each other without a gap.
-    joined_ = columns() < kShortRow;
+    // Rows that are joined must follow each other without a gap.
+    joined_ = tile_columns_ == columns() && is_better_joined();
     for (int view = 0; joined_ && view < operands_.size; ++view) {
-      packed_[view] = packed_[view] || nest_.axes[1].strides[view] != columns();
+      if (!operands_.repeats(view) && nest_.axes[1].strides[view] != columns())
+        packed_[view] = true;
     }
     // The padding keeps the rows of a transposed tile out of each other's cache sets.
     scratch_pitch_ =
@@ -134,16 +181,18 @@ class StridedLoop {
   // A part is a granule of a row. Whole rows along axis 1 go to the pipeline together.
   void run_rows(const Bases& bases, bool stream, int64_t begin, int64_t end) const {
     const int64_t granules = ceil_div(columns(), kShareGranule);
+    const auto in_rows = [&](int64_t parts) { return granules < 2 ? parts : parts / granules; };
     while (begin < end) {
-      const int64_t row = begin / granules;
-      const int64_t first = begin % granules;
+      const int64_t row = in_rows(begin);
+      const int64_t first = begin - row * granules;
       const int64_t last = std::min(granules, first + end - begin);
       const int64_t height =
-          last - first < granules ? 1 : std::min(rows() - row % rows(), (end - begin) / granules);
+          last - first < granules ? 1 : std::min(rows() - row % rows(), in_rows(end - begin));
       const auto offsets = nest_.offsets_at(1, row);
       OperandSet::Cursors starts;
       for (int view = 0; view < operands_.size; ++view) {
-        starts[view] = operands_.cursor(bases[view], view, offsets[view] + first * kShareGranule,
+        const int64_t across = first * kShareGranule * nest_.axes[0].strides[view];
+        starts[view] = operands_.cursor(bases[view], view, offsets[view] + across,
                                         nest_.axes[1].strides[view]);
       }
       const int64_t width = std::min(columns(), last * kShareGranule) - first * kShareGranule;
@@ -159,6 +208,7 @@ class StridedLoop {
     std::array<CopyPlane, kViews> copy{};
     for (int view = 0; view < operands_.size; ++view)
       copy[view] = copy_plane_kernel(operands_.bits[view]);
+    std::array<Part, kViews> in_scratch{};
 
     for (int64_t tile = begin; tile < end; ++tile) {
       const int64_t column = tile % tiles_across() * tile_columns_;
@@ -176,12 +226,22 @@ class StridedLoop {
         return Plane{scratch + view * room, 0, scratch_pitch_, 1};
       };
 
+      if (copies_planes_ && (!stream || joined_)) {
+        const auto start = [&](int view) {
+          return operands_.cursor(bases[view], view, home(view).offset).data;
+        };
+        if (start(kOutput) != start(1)) copy[kOutput](home(kOutput), home(1), height, width);
+        continue;
+      }
+
       OperandSet::Cursors starts;
       for (int view = 0; view < operands_.size; ++view) {
         const Plane from = home(view);
         const Plane used = packed_[view] ? packed(view) : from;
         starts[view] = operands_.cursor(used.data, view, used.offset, used.row_stride);
         if (!packed_[view] || view < operands_.outputs) continue;
+        const Part part{from.offset, height, width};
+        if (std::exchange(in_scratch[view], part) == part) continue;
         copy[view](used, from, height, width);
         if (height > 1) continue;
         // Memory would be idle while the kernel reads scratch, so it fetches the next tile.
@@ -202,6 +262,7 @@ class StridedLoop {
   std::array<bool, kViews> packed_{};
   bool tiled_ = false;
   bool joined_ = false;
+  bool copies_planes_ = false;  // A plain copy needs no scratch between its two sides.
   bool output_has_rows_ = true;
   int64_t tile_rows_ = 1;
   int64_t tile_columns_ = 1;
@@ -209,19 +270,19 @@ class StridedLoop {
 };
 
 template <int kViews>
-Work work_of(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
-             double nanoseconds) {
-  StridedLoop<kViews> loop(std::move(pipeline), tensors, nanoseconds);
+Work work_of(FormulaPipeline&& pipeline, const OperandSet& operands,
+             std::span<const Operand* const> tensors) {
+  StridedLoop<kViews> loop(std::move(pipeline), operands, tensors);
   return {loop.nanoseconds(), true, std::move(loop)};
 }
 
 }  // namespace
 
-Work map_strided_elements(FormulaPipeline&& pipeline, std::span<const Operand* const> tensors,
-                          double nanoseconds) {
+Work map_strided_elements(FormulaPipeline&& pipeline, const OperandSet& operands,
+                          std::span<const Operand* const> tensors) {
   // Building and moving a nest for the most operands would show in the time of a small call.
   const auto plan = tensors.size() <= kMaxViews ? work_of<kMaxViews> : work_of<kMaxRowOperands>;
-  return plan(std::move(pipeline), tensors, nanoseconds);
+  return plan(std::move(pipeline), operands, tensors);
 }
 
 }  // namespace foothill

@@ -11,6 +11,9 @@ namespace foothill {
 // (kernels/lanes-inl.h).
 struct Vectors {};
 
+// The same, with further kernels that read and write FLOAT16 and BF16 as they lie.
+struct VectorsOfAnyFloat {};
+
 // As a compute type: the formula has a kernel of its own for tensors of this dtype,
 // `template <aclDataType> static void run_blocks(const Blocks&)`. Its attributes are FLOAT scalars.
 template <aclDataType kDType>
@@ -44,8 +47,23 @@ struct FastSignature {
 
 template <class F, class... Versions>
 struct KernelFor<Vectors, F, Versions...> {
-  static constexpr TypedKernel kKernel = FastSignature<ACL_FLOAT, F>::with(
-      {F::template run_vectors<F>, Versions::template run_vectors<Versions>...});
+  static constexpr TypedKernel kKernel = [] {
+    TypedKernel kernel = FastSignature<ACL_FLOAT, F>::with({});
+    kernel.on_float = {F::template run_vectors<F, ACL_FLOAT>,
+                       Versions::template run_vectors<Versions, ACL_FLOAT>...};
+    return kernel;
+  }();
+};
+
+// The first version is the one without vectors, which would gain nothing.
+template <class F, class... Versions>
+struct KernelFor<VectorsOfAnyFloat, F, Versions...> {
+  static constexpr TypedKernel kKernel = [] {
+    TypedKernel kernel = KernelFor<Vectors, F, Versions...>::kKernel;
+    kernel.on_float16 = {nullptr, Versions::template run_vectors<Versions, ACL_FLOAT16>...};
+    kernel.on_bfloat16 = {nullptr, Versions::template run_vectors<Versions, ACL_BF16>...};
+    return kernel;
+  }();
 };
 
 template <aclDataType kDType, class F, class... Versions>

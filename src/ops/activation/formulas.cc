@@ -14,10 +14,11 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-struct Relu : OnReals {
+struct Relu : QuickOnReals {
+  static constexpr bool kRounds = false;
   template <class T>
   T operator()(T x) const {
-    return x <= 0 ? T{0} : x;
+    return select(x <= 0, T(0), x);
   }
 };
 
@@ -29,7 +30,7 @@ struct Threshold : OnReals {
   }
 };
 
-struct LeakyRelu : OnFloats {
+struct LeakyRelu : QuickOnFloats {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T x, T slope) const {
@@ -81,14 +82,14 @@ struct Silu : OnFloatsAndComplex {
   }
 };
 
-struct Hardsigmoid : OnFloats {
+struct Hardsigmoid : QuickOnFloats {
   template <class T>
   T operator()(T x) const {
-    return -at_least(-6, -at_least(0, x + 3)) / 6;
+    return at_most(6, at_least(0, x + 3)) / 6;
   }
 };
 
-struct Hardswish : OnFloats {
+struct Hardswish : QuickOnFloats {
   template <class T>
   T operator()(T x) const {
     return x * Hardsigmoid()(x);

@@ -1,26 +1,35 @@
 // Arithmetic on every kind of number. Integers wrap.
 #include <cmath>
 
-#include "loops/elementwise/formula_kernels.h"
+#include "loops/elementwise/vector_formula.h"
 #include "loops/promotion.h"
 #include "loops/scalars.h"
 #include "ops/arithmetic/plans.h"
 
-namespace foothill {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/arithmetic/formulas.cc"
+#include <hwy/foreach_target.h>
+
+#include "loops/elementwise/vector_formula-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
 namespace {
 
-struct Abs : OnNumbers {
+struct Abs : QuickOnNumbers {
+  static constexpr bool kRounds = false;
   template <class T>
   auto operator()(T x) const {
     if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(x <= 0 ? -x : x);
     } else {
-      return std::abs(x);
+      return abs(x);
     }
   }
 };
 
-struct Neg : OnNumbers {
+struct Neg : QuickOnNumbers {
+  static constexpr bool kRounds = false;
   template <class T>
   T operator()(T x) const {
     return -x;
@@ -47,7 +56,7 @@ T times_alpha(T alpha, T x) {
   return alpha * x;
 }
 
-struct Add : OnNumbers {
+struct Add : QuickOnNumbers {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T x, T y, T alpha) const {
@@ -55,7 +64,7 @@ struct Add : OnNumbers {
   }
 };
 
-struct Sub : OnNumbers {
+struct Sub : QuickOnNumbers {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T x, T y, T alpha) const {
@@ -63,23 +72,25 @@ struct Sub : OnNumbers {
   }
 };
 
-struct Mul : OnNumbers {
+struct Mul : QuickOnRealsAnd<bool, Complex64, Complex128> {
   template <class T>
   T operator()(T x, T y) const {
-    return x * y;
+    if constexpr (std::is_same_v<T, bool>) {
+      return x && y;
+    } else {
+      return x * y;
+    }
   }
 };
 
-using OnFractions = ComputesIn<float, double, Complex64, Complex128>;
-
-struct Div : OnFractions {
+struct Div : QuickOnFloatsAndComplex {
   template <class T>
   T operator()(T x, T y) const {
     return x / y;
   }
 };
 
-struct Addcmul : OnNumbers {
+struct Addcmul : QuickOnNumbers {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T x, T y, T z, T value) const {
@@ -87,7 +98,7 @@ struct Addcmul : OnNumbers {
   }
 };
 
-struct Addcdiv : OnFractions {
+struct Addcdiv : QuickOnFloatsAndComplex {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T x, T y, T z, T value) const {
@@ -96,13 +107,24 @@ struct Addcdiv : OnFractions {
 };
 
 // It measures from the nearer end, so that the weights 0 and 1 give the ends exactly.
-struct Lerp : OnFractions {
+struct Lerp : QuickOnFloatsAndComplex {
   template <class T>
   T operator()(T start, T end, T weight) const {
-    const bool is_near_start = std::abs(weight) < 0.5F;
-    return (is_near_start ? start : end) + (is_near_start ? weight : weight - T{1}) * (end - start);
+    const auto is_near_start = abs(weight) < 0.5F;
+    return select(is_near_start, start, end) +
+           select(is_near_start, weight, weight - T(1)) * (end - start);
   }
 };
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include "ops/arithmetic/formula_plans.h"
+
+namespace foothill {
+namespace {
 
 // A factor takes no part in promotion, so the type of the operands must hold it.
 Scalar checked_factor(const char* name, const Scalar& factor,
@@ -117,23 +139,25 @@ Scalar checked_factor(const char* name, const Scalar& factor,
 }  // namespace
 
 Work plan_add(const Input& self, const Input& other, const Scalar& alpha, Output out) {
-  return map<Add>({self, other, checked_factor("alpha", alpha, {self, other})}, {out});
+  return map(FOOTHILL_FORMULA(Add), {self, other, checked_factor("alpha", alpha, {self, other})},
+             {out});
 }
 
 Work plan_sub(const Operand& self, const Input& other, const Scalar& alpha, Output out) {
-  return map<Sub>({self, other, checked_factor("alpha", alpha, {self, other})}, {out});
+  return map(FOOTHILL_FORMULA(Sub), {self, other, checked_factor("alpha", alpha, {self, other})},
+             {out});
 }
 
 Work plan_rsub(const Operand& self, const Input& other, const Scalar& alpha, Output out) {
-  return map<Sub>({other, self, checked_factor("alpha", alpha, {self, other})}, {out});
+  return map(FOOTHILL_FORMULA(Sub), {other, self, checked_factor("alpha", alpha, {self, other})},
+             {out});
 }
 
 Work plan_addcmul(const Operand& self, const Operand& tensor1, const Operand& tensor2,
                   const Scalar& value, Output out) {
   const Scalar factor = checked_factor("value", value, {self, tensor1, tensor2});
-  return map<Addcmul>({self, tensor1, tensor2, factor}, {out});
+  return map(FOOTHILL_FORMULA(Addcmul), {self, tensor1, tensor2, factor}, {out});
 }
 
 }  // namespace foothill
-
-#include "ops/arithmetic/formula_plans.h"
+#endif

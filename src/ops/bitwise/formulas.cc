@@ -1,4 +1,6 @@
 // Operations on bits and on truth values.
+#include <limits>
+
 #include "loops/elementwise/formula_kernels.h"
 #include "loops/promotion.h"
 #include "loops/scalars.h"
@@ -7,30 +9,31 @@
 namespace foothill {
 namespace {
 
-using OnBits = ComputesIn<uint8_t, int32_t, int64_t>;
+template <class... More>
+using OnBitsAnd = ComputesIn<uint8_t, int32_t, int64_t, More...>;
 
-struct And : OnBits {
+struct And : OnBitsAnd<bool> {
   template <class T>
   T operator()(T x, T y) const {
     return x & y;
   }
 };
 
-struct Or : OnBits {
+struct Or : OnBitsAnd<bool> {
   template <class T>
   T operator()(T x, T y) const {
     return x | y;
   }
 };
 
-struct Xor : OnBits {
+struct Xor : OnBitsAnd<bool> {
   template <class T>
   T operator()(T x, T y) const {
     return x ^ y;
   }
 };
 
-struct Not : OnBits {
+struct Not : OnBitsAnd<> {
   template <class T>
   T operator()(T x) const {
     return ~x;
@@ -38,21 +41,24 @@ struct Not : OnBits {
 };
 
 // A narrower result wraps, which drops the bits that were shifted out of it.
-struct LeftShift : ComputesIn<int64_t> {
+struct LeftShift : ComputesIn<int32_t, int64_t> {
   template <class T>
   T operator()(T x, T count) const {
-    return count < 0 || count > 63 ? 0 : static_cast<T>(static_cast<uint64_t>(x) << count);
+    constexpr T kMost = std::numeric_limits<T>::digits;
+    const auto shifted = static_cast<std::make_unsigned_t<T>>(x) << (count & kMost);
+    return count < 0 || count > kMost ? 0 : static_cast<T>(shifted);
   }
 };
 
-struct RightShift : ComputesIn<int64_t> {
+struct RightShift : ComputesIn<int32_t, int64_t> {
   template <class T>
   T operator()(T x, T count) const {
-    return x >> (count < 0 || count > 63 ? 63 : count);
+    constexpr T kMost = std::numeric_limits<T>::digits;
+    return x >> (count < 0 || count > kMost ? kMost : count);
   }
 };
 
-using OnTruths = ComputesIn<uint8_t, int64_t, float, double, Complex128>;
+using OnTruths = ComputesIn<uint8_t, bool, int64_t, float, double, Complex128>;
 
 struct LogicalAnd : OnTruths {
   template <class T>

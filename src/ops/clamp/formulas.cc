@@ -1,36 +1,40 @@
 // Limiting elements to bounds.
 #include <cmath>
 
-#include "loops/elementwise/formula_kernels.h"
+#include "loops/elementwise/vector_formula.h"
 #include "loops/promotion.h"
 #include "loops/scalars.h"
 #include "ops/clamp/plans.h"
 
-namespace foothill {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/clamp/formulas.cc"
+#include <hwy/foreach_target.h>
+
+#include "loops/elementwise/vector_formula-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
 namespace {
 
 // A NaN in the bound or in x gives NaN.
-struct ClampMin : OnReals {
+struct ClampMin : QuickOnReals {
   template <class T>
   T operator()(T x, T min) const {
-    return x > min || std::isnan(x) ? x : min;
+    return select(is_nan(x), x, larger(x, min));
   }
 };
 
-struct ClampMax : OnReals {
+struct ClampMax : QuickOnReals {
   template <class T>
   T operator()(T x, T max) const {
-    return x < max || std::isnan(x) ? x : max;
+    return select(is_nan(x), x, smaller(x, max));
   }
 };
 
-struct Clamp : OnReals {
+struct Clamp : QuickOnReals {
   template <class T>
   T operator()(T x, T min, T max) const {
-    // GCC does not vectorise ClampMax of ClampMin.
-    const T raised = x <= min ? min : x;
-    const T limited = raised >= max ? max : raised;
-    return std::isunordered(min, max) ? min + max : limited;
+    return select(is_nan(x), x, smaller(larger(x, min), select(is_nan(min), min, max)));
   }
 };
 
@@ -47,6 +51,16 @@ struct NanToNum : ComputesIn<int64_t, float, double, Complex128> {
     }
   }
 };
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+#include "ops/clamp/formula_plans.h"
+
+namespace foothill {
+namespace {
 
 // -1 if the whole number `bound` is below every value of `dtype`, 1 if above them, and otherwise 0.
 int side_of(aclDataType dtype, const Scalar& bound) {
@@ -80,9 +94,12 @@ Work plan_clamp(const Operand& self, const Scalar* min, const Scalar* max, Outpu
   }
   const aclDataType common = promotion.result();
   if (category_of(common) == Category::kInteger) require_range_within(common, min, max);
-  if (max == nullptr) return map<ClampMin>({self, as_bound("min", *min, common)}, {out});
-  if (min == nullptr) return map<ClampMax>({self, as_bound("max", *max, common)}, {out});
-  return map<Clamp>({self, as_bound("min", *min, common), as_bound("max", *max, common)}, {out});
+  if (max == nullptr)
+    return map(FOOTHILL_FORMULA(ClampMin), {self, as_bound("min", *min, common)}, {out});
+  if (min == nullptr)
+    return map(FOOTHILL_FORMULA(ClampMax), {self, as_bound("max", *max, common)}, {out});
+  return map(FOOTHILL_FORMULA(Clamp),
+             {self, as_bound("min", *min, common), as_bound("max", *max, common)}, {out});
 }
 
 Work plan_clamp_min(const Operand& self, const Scalar& min, Output out) {
@@ -95,9 +112,9 @@ Work plan_clamp_max(const Operand& self, const Scalar& max, Output out) {
 
 Work plan_clamp_tensor(const Operand& self, const Operand* min, const Operand* max, Output out) {
   if (min == nullptr && max == nullptr) refuse("min and max are both null, but one must be given");
-  if (max == nullptr) return map<ClampMin>({self, *min}, {out});
-  if (min == nullptr) return map<ClampMax>({self, *max}, {out});
-  return map<Clamp>({self, *min, *max}, {out});
+  if (max == nullptr) return map(FOOTHILL_FORMULA(ClampMin), {self, *min}, {out});
+  if (min == nullptr) return map(FOOTHILL_FORMULA(ClampMax), {self, *max}, {out});
+  return map(FOOTHILL_FORMULA(Clamp), {self, *min, *max}, {out});
 }
 
 Work plan_hardtanh(const Operand& self, const Scalar& min, const Scalar& max, Output out) {
@@ -112,5 +129,4 @@ Work plan_hardtanh(const Operand& self, const Scalar& min, const Scalar& max, Ou
 }
 
 }  // namespace foothill
-
-#include "ops/clamp/formula_plans.h"
+#endif

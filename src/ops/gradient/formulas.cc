@@ -22,15 +22,15 @@ T conjugate(T x) {
   }
 }
 
-struct ThresholdBackward : OnReals {
+struct ThresholdBackward : QuickOnReals {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T gradient, T x, T threshold) const {
-    return x <= threshold ? T{0} : gradient;
+    return select(x <= threshold, T(0), gradient);
   }
 };
 
-struct HardtanhBackward : OnFloats {
+struct HardtanhBackward : QuickOnFloats {
   static constexpr int kAttributes = 2;
   template <class T>
   T operator()(T gradient, T x, T min, T max) const {
@@ -38,7 +38,7 @@ struct HardtanhBackward : OnFloats {
   }
 };
 
-struct LeakyReluBackward : OnFloats {
+struct LeakyReluBackward : QuickOnFloats {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T gradient, T x, T slope) const {
@@ -70,14 +70,14 @@ struct SoftplusBackward : OnFloats {
   }
 };
 
-struct SigmoidBackward : OnFloatsAndComplex {
+struct SigmoidBackward : QuickOnFloatsAndComplex {
   template <class T>
   T operator()(T gradient, T y) const {
     return gradient * conjugate((T(1) - y) * y);
   }
 };
 
-struct TanhBackward : OnFloatsAndComplex {
+struct TanhBackward : QuickOnFloatsAndComplex {
   template <class T>
   T operator()(T gradient, T y) const {
     return gradient * conjugate(T(1) - y * y);
@@ -107,7 +107,7 @@ struct SiluBackward : OnFloatsAndComplex {
   }
 };
 
-struct HardsigmoidBackward : OnFloats {
+struct HardsigmoidBackward : QuickOnFloats {
   template <class T>
   T operator()(T gradient, T x) const {
     return select(abs(x) < 3, gradient / 6, T(0));
@@ -116,14 +116,14 @@ struct HardsigmoidBackward : OnFloats {
 
 // At -3 and 3 this takes the slope of the curved part, and the second version that of the straight
 // parts.
-struct HardswishBackward : OnFloats {
+struct HardswishBackward : QuickOnFloats {
   template <class T>
   T operator()(T gradient, T x) const {
     return select(x < -3, T(0), select(x > 3, gradient, gradient * (x / 3 + 0.5)));
   }
 };
 
-struct HardswishBackwardV2 : OnFloats {
+struct HardswishBackwardV2 : QuickOnFloats {
   template <class T>
   T operator()(T gradient, T x) const {
     return select(x <= -3, T(0), select(x >= 3, gradient, gradient * (x / 3 + 0.5)));

@@ -12,21 +12,21 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-struct Sqrt : OnFloatsAndComplex {
+struct Sqrt : QuickOnFloatsAndComplex {
   template <class T>
   T operator()(T x) const {
     return sqrt(x);
   }
 };
 
-struct Rsqrt : OnFloatsAndComplex {
+struct Rsqrt : QuickOnFloatsAndComplex {
   template <class T>
   T operator()(T x) const {
     return T(1) / sqrt(x);
   }
 };
 
-struct Reciprocal : OnFloatsAndComplex {
+struct Reciprocal : QuickOnFloatsAndComplex {
   template <class T>
   T operator()(T x) const {
     return T(1) / x;

@@ -22,7 +22,7 @@ struct Amsgrad : OnFloats {
   std::array<T, 4> operator()(T param, T average, T square, T largest, T gradient, T step_size,
                               T root_correction, T rate1, T rate2, T decay, T eps,
                               T divisor) const {
-    gradient = gradient / divisor;
+    gradient = gradient * (1 / divisor);  // That division leaves the loop.
     if constexpr (kDecoupled) {
       param = param - param * decay;
     } else {
@@ -37,7 +37,7 @@ struct Amsgrad : OnFloats {
 };
 
 template <bool kDecoupled>
-struct Adam : OnFloats {
+struct Adam : QuickOnFloats {
   static constexpr int kAttributes = 7;
   template <class T>
   std::array<T, 3> operator()(T param, T average, T square, T gradient, T step_size,
@@ -75,6 +75,18 @@ struct Unscaled : OnFloats {
     return gradient / scale;
   }
 };
+
+bool scale_finite_floats(float* values, int64_t count, float factor) {
+  LaneMask is_finite = Lanes(0) < 1;
+  int64_t done = 0;
+  for (; done + int64_t{kLanes} <= count; done += kLanes) {
+    const Lanes some = hn::LoadU(Floats(), values + done);
+    is_finite = both(is_finite, abs(some) < kInfinite);
+    hn::StoreU((some * factor).raw, Floats(), values + done);
+  }
+  return scale_finite<float>(values + done, count - done, factor) &&
+         hn::AllTrue(Floats(), is_finite);
+}
 
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE
@@ -116,6 +128,10 @@ Work update_by_sgd(const Operand& param, const Operand& grad, const Operand* buf
               scalar_of(options.momentum), scalar_of(is_first ? 1 : 1 - options.dampening),
               scalar_of(options.nesterov)},
              {param, *buffer});
+}
+
+bool scale_finite(float* values, int64_t count, float factor) {
+  return FOOTHILL_DISPATCH(scale_finite_floats)(values, count, factor);
 }
 
 Work divide_in_place(const Operand& grad, const Operand& scale) {

@@ -7,14 +7,13 @@
 #include <tuple>
 #include <vector>
 
-#include "kernels/all_finite.h"
-#include "kernels/norms.h"
 #include "loops/elementwise/fill.h"
 #include "loops/elementwise/formula_kernels.h"
 #include "loops/float_or_double.h"
 #include "loops/rows/tiling.h"
 #include "ops/optimiser/plans.h"
 #include "ops/optimiser/single_number.h"
+#include "ops/optimiser/updates.h"
 
 namespace foothill {
 namespace {
@@ -68,11 +67,10 @@ class ScaledGradient {
  private:
   template <class T>
   bool unscale_tile(const TileScratch& scratch, const Tile& tile, T factor) const {
-    const T* values = elements_.read<T>(scratch, tile, 0);
-    const bool is_finite = all_finite(values, tile.columns);
-    T* results = scratch.area<T>(0);
-    norm_kernels<T>().normalise_row({values, nullptr, 0, factor, tile.columns}, nullptr, results);
-    elements_.write(scratch, tile, results);
+    // They lie in the gradient or in scratch, and either may be written.
+    T* values = const_cast<T*>(elements_.read<T>(scratch, tile, 0));
+    const bool is_finite = scale_finite(values, tile.columns, factor);
+    elements_.write(scratch, tile, values);
     return is_finite;
   }
 

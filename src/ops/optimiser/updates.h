@@ -1,6 +1,7 @@
 // The element-wise part of each optimiser, which formulas.cc compiles for each SIMD target.
 #pragma once
 
+#include "kernels/all_finite.h"
 #include "opbase/arguments.h"
 
 namespace foothill {
@@ -43,6 +44,15 @@ struct SgdOptions {
 
 Work update_by_sgd(const Operand& param, const Operand& grad, const Operand* buffer,
                    const Operand& divisor, const SgdOptions& options);
+
+// Multiplies each value by `factor`, and returns whether all of them were finite.
+template <class T>
+bool scale_finite(T* values, int64_t count, T factor) {
+  const bool is_finite = all_finite(values, count);
+  for (int64_t i = 0; i < count; ++i) values[i] *= factor;
+  return is_finite;
+}
+bool scale_finite(float* values, int64_t count, float factor);
 
 Work divide_in_place(const Operand& grad, const Operand& scale);
 

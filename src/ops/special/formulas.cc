@@ -5,63 +5,100 @@
 #include <numbers>
 
 #include "loops/elementwise/library_formula.h"
+#include "loops/elementwise/vector_formula.h"
 #include "ops/special/plans.h"
 
-namespace foothill {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/special/formulas.cc"
+#include <hwy/foreach_target.h>
+
+#include "loops/elementwise/vector_formula-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
 namespace {
 
-using std::expm1, std::log1p, std::numbers::ln2;
+using HWY_NAMESPACE::expm1, HWY_NAMESPACE::log1p;
+using std::erfc, std::exp2, std::log10, std::log2, std::numbers::ln2;
 
-Complex128 log1p(Complex128 x) {
+HWY_INLINE Lanes log2(Lanes x) {
+  const SplitLogarithm split(x);
+  return mul_add(split.rest, std::numbers::log2e, split.octaves);
+}
+
+HWY_INLINE Lanes log10(Lanes x) {
+  // The logarithm of 2 is in two parts, the first short enough that its product is exact.
+  constexpr double kShort = 0x1.344p-2;
+  const SplitLogarithm split(x);
+  return mul_add(split.octaves, kShort,
+                 mul_add(split.octaves, ln2 * std::numbers::log10e - kShort,
+                         split.rest * std::numbers::log10e));
+}
+
+HWY_INLINE Lanes exp2(Lanes x) {
+  constexpr float kRounder = 0x1.8p23F + 2 * 127;  // It leaves the sum of two exponent fields.
+  const Lanes within = at_most(200, at_least(-200, x));
+  const Lanes rounded = within + kRounder;
+  const VBits fields = hn::BitCast(Bits(), rounded.raw);
+  const VBits half = hn::ShiftRight<1>(fields);
+  return exp_of_small(((within - (rounded - kRounder)) * ln2).raw) * with_exponent_field(half) *
+         with_exponent_field(fields - half);
+}
+
+HWY_INLINE Lanes erfc(Lanes x) { return 2 * normal_distribution(x * -std::numbers::sqrt2); }
+
+inline Complex128 log1p(Complex128 x) {
   // The last factor undoes the rounding of the sum.
   const Complex128 sum = 1.0 + x;
   if (sum == 1.0) return x;
   return sum - 1.0 == x ? std::log(sum) : std::log(sum) * (x / (sum - 1.0));
 }
 
-Complex128 expm1(Complex128 x) {
+inline Complex128 expm1(Complex128 x) {
   const double half_sine = std::sin(x.imag() / 2);
   return {expm1(x.real()) * std::cos(x.imag()) - 2 * half_sine * half_sine,
           std::exp(x.real()) * std::sin(x.imag())};
 }
 
-struct Log2 : AnyByLibrary {
+using InVectorsOrByLibrary = OnFloatsAnd<Complex128>;
+
+struct Log2 : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x) const {
     if constexpr (kIsComplex<T>) {
       return std::log(x) / ln2;
     } else {
-      return std::log2(x);
+      return log2(x);
     }
   }
 };
 
-struct Log10 : AnyByLibrary {
+struct Log10 : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x) const {
-    return std::log10(x);
+    return log10(x);
   }
 };
 
-struct Log1p : AnyByLibrary {
+struct Log1p : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x) const {
     return log1p(x);
   }
 };
 
-struct Exp2 : AnyByLibrary {
+struct Exp2 : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x) const {
     if constexpr (kIsComplex<T>) {
       return std::exp(x * ln2);
     } else {
-      return std::exp2(x);
+      return exp2(x);
     }
   }
 };
 
-struct Expm1 : AnyByLibrary {
+struct Expm1 : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x) const {
     return expm1(x);
@@ -117,34 +154,53 @@ struct LogitGrad : RealByLibrary {
   }
 };
 
-struct Erfc : RealByLibrary {
+struct Erfc : OnFloats {
   template <class T>
   T operator()(T x) const {
-    return std::erfc(x);
+    return erfc(x);
   }
 };
 
-struct Erfinv : RealByLibrary {
-  static constexpr double kNanoseconds = 100;
+// The result over x is a smooth function of the logarithm below, or far out of its root. Each fit
+// has a relative error below 7e-8.
+HWY_INLINE Lanes erfinv(Lanes x) {
+  const Lanes depth = -log((1 - x) * (1 + x));
+  const Lanes near = polynomial(
+      depth - 2.5, {-8.263732e-09F, 2.803171e-08F, 4.6027216e-07F, -3.5217713e-06F, -4.9446357e-06F,
+                    0.00021857038F, -0.0012527545F, -0.004177661F, 0.24664028F, 1.5014094F});
+  const Lanes far = polynomial(
+      sqrt(depth) - 3, {-0.00020678398F, 0.00010199577F, 0.0013616944F, -0.003674182F, 0.005731768F,
+                        -0.007622558F, 0.009440629F, 1.0016742F, 2.8329768F});
+  return x * select(depth < 5, near, select(equals(depth, kInfinite), depth, far));
+}
+
+inline double erfinv(double x) {
+  const double y = std::abs(x);
+  if (!(y < 1)) return y == 1 ? x * kInfinite : kNotANumber;
+  // Winitzki's approximation has about three digits, and each of Halley's steps triples them.
+  constexpr double kShape = 0.147;
+  const double logarithm = log1p(-y * y);
+  const double middle = 2 / (std::numbers::pi * kShape) + logarithm / 2;
+  double root = std::sqrt(std::sqrt(middle * middle - logarithm / kShape) - middle);
+  for (int step = 0; step < 3; ++step) {
+    const double excess = y > 0.5 ? (1 - y) - std::erfc(root) : std::erf(root) - y;
+    root -= excess / (2 * std::numbers::inv_sqrtpi * std::exp(-root * root) + root * excess);
+  }
+  return std::copysign(root, x);
+}
+
+struct Erfinv : OnFloats {
+  static constexpr double kNanoseconds = 30;
   template <class T>
   T operator()(T x) const {
-    const double y = std::abs(x);
-    if (!(y < 1))
-      return y == 1 ? x * std::numeric_limits<T>::infinity() : std::numeric_limits<T>::quiet_NaN();
-    // Winitzki's approximation has about three digits, and each of Halley's steps triples them.
-    constexpr double kShape = 0.147;
-    const double logarithm = log1p(-y * y);
-    const double middle = 2 / (std::numbers::pi * kShape) + logarithm / 2;
-    double root = std::sqrt(std::sqrt(middle * middle - logarithm / kShape) - middle);
-    for (int steps = std::is_same_v<T, float> ? 2 : 3; steps > 0; --steps) {
-      const double excess = y > 0.5 ? (1 - y) - std::erfc(root) : std::erf(root) - y;
-      root -= excess / (2 * std::numbers::inv_sqrtpi * std::exp(-root * root) + root * excess);
-    }
-    return std::copysign(static_cast<T>(root), x);
+    return erfinv(x);
   }
 };
 
 }  // namespace
-}  // namespace foothill
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
+#if HWY_ONCE
 #include "ops/special/formula_plans.h"
+#endif
