@@ -36,6 +36,19 @@ Lines lines_of(const Plane& plane) {
           plane.column_stride * kBytes};
 }
 
+// A whole vector that starts with these lanes.
+template <class D>
+HWY_INLINE VFloat repeated(D /*d*/, hn::Vec<D> values) {
+  if constexpr (hn::MaxLanes(D()) == kLanes) {
+    return values;
+  } else {
+#if HWY_TARGET != HWY_SCALAR
+    const hn::Twice<D> twice;
+    return repeated(twice, hn::Combine(twice, values, values));
+#endif
+  }
+}
+
 // Stores as many elements as `d` has lanes.
 template <class To, class D>
 HWY_INLINE void put(D d, hn::Vec<D> values, std::byte* to) {
@@ -44,10 +57,8 @@ HWY_INLINE void put(D d, hn::Vec<D> values, std::byte* to) {
   } else if constexpr (hn::MaxLanes(D()) == kLanes) {
     To::store_one(values, to, false);
   } else {
-    float lanes[kLanes]{};
     std::byte codes[kLanes * To::kBytes];
-    hn::StoreU(values, d, lanes);
-    To::store_one(hn::LoadU(Floats(), lanes), codes, false);
+    To::store_one(repeated(d, values), codes, false);
     std::memcpy(to, codes, hn::MaxLanes(D()) * To::kBytes);
   }
 }
@@ -175,7 +186,9 @@ void copy(Plane to_plane, Plane from_plane, int64_t rows, int64_t columns) {
     if (to.column_step == To::kBytes) return copy_rows<To, From>(Floats(), to, from, rows, columns);
 #if HWY_TARGET != HWY_SCALAR
     if (to.row_step == To::kBytes) {
-      return transpose<To, From, kReadsTensor>(Floats(), to, from, rows, columns);
+      // Reading more lines at once would overfill a set of the cache, if all fall in one.
+      using Tag = std::conditional_t<kReadsTensor, hn::CappedTag<float, 8>, Floats>;
+      return transpose<To, From, kReadsTensor>(Tag(), to, from, rows, columns);
     }
 #endif
   }

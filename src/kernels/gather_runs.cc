@@ -13,31 +13,37 @@ namespace foothill::HWY_NAMESPACE {
 namespace {
 
 using Codes = hn::ScalableTag<uint16_t>;
+constexpr int64_t kStep = hn::MaxLanes(Codes());
 
-// A run's last vector spills into the next run, which is written afterwards.
-template <class D>
-void gather_by(D d, const GatheredRuns& given) {
-  constexpr int64_t kStep = hn::MaxLanes(D());
+// The last vector spills into the next run, which is written afterwards.
+HWY_INLINE void copy_run(const uint16_t* from, int64_t length, uint16_t* to) {
+  int64_t i = 0;
+  do {
+    hn::StoreU(hn::LoadU(Codes(), from + i), Codes(), to + i);
+  } while ((i += kStep) < length);
+}
+
+void gather(const GatheredRuns& given) {
   const GatheredRuns job = given;
-  const int32_t* offset = job.offsets;
+  const int64_t line_length = job.line * job.length;
+  const int32_t* offsets = job.offsets;
   for (int64_t row = 0; row < job.rows; ++row) {
     uint16_t* to = job.to + row * job.pitch;
-    for (int64_t run = 0; run < job.runs; ++run, to += job.length) {
-      const uint16_t* from = job.source + *offset++;
-      for (int64_t i = 0; i < job.length; i += kStep) hn::StoreU(hn::LoadU(d, from + i), d, to + i);
+    for (int64_t run = 0; run < job.runs; run += job.line, offsets += job.line, to += line_length) {
+      const int32_t last = offsets[job.line - 1];
+      if (last < job.outside && last - offsets[0] == line_length - job.length) {
+        copy_run(job.source + offsets[0], line_length, to);
+        continue;
+      }
+      for (int64_t i = 0; i < job.line; ++i) {
+        copy_run(job.source + offsets[i], job.length, to + i * job.length);
+      }
     }
-    for (int64_t i = 0; i < kRunSlack; i += kStep) hn::StoreU(hn::Zero(d), d, to + i);
+    for (int64_t i = 0; i < kRunSlack; i += kStep) hn::StoreU(hn::Zero(Codes()), Codes(), to + i);
   }
 }
 
-void gather(const GatheredRuns& job) {
-  constexpr int64_t kShortRun = 8;
-  if (job.length <= kShortRun) return gather_by(hn::CappedTag<uint16_t, kShortRun>(), job);
-  gather_by(Codes(), job);
-}
-
 MagnitudeRange range_of(const uint16_t* values, int64_t count) {
-  constexpr int64_t kStep = hn::MaxLanes(Codes());
   const Codes d;
   MagnitudeRange range;
   auto below_least = hn::Set(d, range.below_least);

@@ -17,6 +17,10 @@ struct GatheredRuns {
   int64_t rows;
   int64_t runs;
   int64_t length;
+  // Runs come in lines of this many, which are evenly spaced unless one has the offset `outside`.
+  // That is above all others. A line whose runs follow each other is copied as one.
+  int64_t line;
+  int32_t outside;
   uint16_t* to;
   int64_t pitch;
 };

@@ -79,8 +79,10 @@ class Bf16WeightGradient {
         const int64_t depth = positions_in(slice.outputs);
         images.include(windows.read(task, image_, slice, channels.shifted(group * channels_)));
         windows.gather(0, {0, depth}, rows, row_pitch);
+        // The zeros after each row complete its last vector.
         kernels_.pack_right({reinterpret_cast<std::byte*>(rows), ACL_BF16, row_pitch}, depth,
-                            columns, reinterpret_cast<std::byte*>(right));
+                            round_up(columns, kernels_.column_step),
+                            reinterpret_cast<std::byte*>(right));
         factors_.read(task, slice.outputs, filters, StagedAs<uint16_t>{left, 1, left_pitch});
         for (int64_t row = 0; row < filters.count(); ++row) {
           std::fill_n(left + row * left_pitch + depth, kRunSlack, 0);

@@ -80,7 +80,8 @@ Work convolve(const Convolution& convolution) {
   if (!suit_direct_loops(convolution.weight, {&convolution.input, bias, &convolution.out})) {
     return work_of(convolution);
   }
-  if (std::optional<Work> product = convolve_pointwise(convolution)) return std::move(*product);
+  if (std::optional<Work> product = convolve_pointwise(convolution))
+    return not_in_place(std::move(*product));
   Steps steps;
   Attempts attempts;
   attempts.add(convolve_depthwise(convolution));

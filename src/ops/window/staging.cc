@@ -13,11 +13,19 @@ void copy_runs(CopyPlane kernel, bool reads, Plane home, const Axes& positions, 
                Plane scratch) {
   const int64_t start = home.offset;
   const int64_t run = positions.run_length();
+  const int64_t pitch = scratch.row_stride;
   home.row_stride = positions.run_stride();
+  // The kernels are fastest along rows.
+  const bool is_planar = pitch == 1;
+  if (is_planar) {
+    std::swap(home.row_stride, home.column_stride);
+    std::swap(scratch.row_stride, scratch.column_stride);
+  }
   for (int64_t first = 0; first < positions.count(); first += run) {
     home.offset = start + positions.offset_of(first);
-    scratch.offset = first * scratch.row_stride;
-    kernel(reads ? scratch : home, reads ? home : scratch, run, channels);
+    scratch.offset = first * pitch;
+    kernel(reads ? scratch : home, reads ? home : scratch, is_planar ? channels : run,
+           is_planar ? run : channels);
   }
 }
 

@@ -51,7 +51,8 @@ WindowRows::WindowRows(const Slicing& slicing, const TapPhases& phases, int64_t 
       kernels_(run_kernels()),
       patterns_(slicing, 1),
       source_{reinterpret_cast<uint16_t*>(scratch), channels},
-      zeros_(slicing.most_inputs() * channels),
+      zeros_(static_cast<int32_t>(slicing.most_inputs() * channels)),
+      line_(slicing.is_transposed() ? 1 : slicing.along(3).kernel),
       offsets_(phases.count()) {
   std::fill_n(source_.data, 2 * scratch_floats(slicing, channels), 0);
 }
@@ -81,8 +82,7 @@ void WindowRows::make_tables(int64_t windows) {
   }
   std::partial_sum(first_rows_.begin(), first_rows_.end(), first_rows_.begin());
   for (int64_t phase = 0; phase < phases_.count(); ++phase) {
-    offsets_[phase].assign(rows_of(phase).count() * phases_.taps_in(phase),
-                           static_cast<int32_t>(zeros_));
+    offsets_[phase].assign(rows_of(phase).count() * phases_.taps_in(phase), zeros_);
   }
   rows_.resize(windows);
   std::vector<int64_t> next_rows = first_rows_;
@@ -106,6 +106,8 @@ void WindowRows::gather(int64_t phase, Places rows, uint16_t* to, int64_t pitch)
                    .rows = rows.count(),
                    .runs = taps,
                    .length = channels_,
+                   .line = line_,
+                   .outside = zeros_,
                    .to = to,
                    .pitch = pitch});
 }

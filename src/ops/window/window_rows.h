@@ -65,7 +65,8 @@ class WindowRows {
   RunKernels kernels_;
   TapPatterns patterns_;
   StagedAs<uint16_t> source_;
-  int64_t zeros_;  // Where the run is that stands for a tap outside the image.
+  int32_t zeros_;  // Where the run is that stands for a tap outside the image.
+  int64_t line_;   // The taps whose runs may follow each other.
   int64_t channels_ = 0;
   MagnitudeRange range_;
   std::vector<int64_t> first_rows_;
