@@ -20,6 +20,14 @@ constexpr int64_t kLine = kCacheLineBytes;
 
 #define FOOTHILL_UNROLLED _Pragma("GCC unroll 8")
 
+// How many bytes ahead of a run to prefetch.
+constexpr int64_t kLead = 1024;
+
+// The same for runs that are `pitch` bytes apart: it is the same place in a later one.
+int64_t lead_across(int64_t pitch) {
+  return pitch * (kLead / std::max<int64_t>(std::abs(pitch), 1) + 1);
+}
+
 // Fewer than kLanes elements, and then zeros.
 template <class Codec>
 HWY_NOINLINE VFloat load_first(const std::byte* from, int64_t count) {
@@ -32,17 +40,17 @@ template <class Codec, int kRows>
 void column_dots(const FewRowProduct& given) {
   constexpr int kColumns = kRows == 4 && HWY_TARGET == HWY_AVX2 ? 3 : 4;
   constexpr int64_t kBytes = Codec::kBytes;
-  constexpr int64_t kLeastLead = 3072;
   const FewRowProduct job = given;
   const int64_t pitch = job.right.column_stride * kBytes;
-  // Prefetches aim at the columns of a later step.
-  const int64_t step = kColumns * pitch;
-  const int64_t lead = step * (kLeastLead / std::max<int64_t>(std::abs(step), 1) + 1);
-  for (int64_t first = 0; first < job.columns; first += kColumns) {
+  // The columns that are read together lie far apart, so each is part of one long run of memory.
+  const int64_t apart = ceil_div<int64_t>(job.columns, kColumns);
+  const bool is_long = pitch == job.depth * kBytes || job.depth * kBytes >= 4 * kLead;
+  const int64_t lead = is_long ? kLead : lead_across(pitch);
+  for (int64_t first = 0; first < apart; ++first) {
     const std::byte* columns[kColumns];
     VFloat sums[kRows][kColumns];
     FOOTHILL_UNROLLED for (int i = 0; i < kColumns; ++i) {
-      columns[i] = job.right.data + std::min(first + i, job.columns - 1) * pitch;
+      columns[i] = job.right.data + std::min(first + i * apart, job.columns - 1) * pitch;
       FOOTHILL_UNROLLED for (int row = 0; row < kRows; ++row) sums[row][i] = hn::Zero(Floats());
     }
     const auto add = [&](int64_t k, auto load_left, auto load_right) HWY_ATTR {
@@ -77,9 +85,9 @@ void column_dots(const FewRowProduct& given) {
       }
     }
     FOOTHILL_UNROLLED for (int i = 0; i < kColumns; ++i) {
-      if (first + i >= job.columns) break;
+      if (first + i * apart >= job.columns) break;
       FOOTHILL_UNROLLED for (int row = 0; row < kRows; ++row) {
-        job.sums[row * job.sums_pitch + first + i] +=
+        job.sums[row * job.sums_pitch + first + i * apart] +=
             hn::GetLane(hn::SumOfLanes(Floats(), sums[row][i]));
       }
     }
