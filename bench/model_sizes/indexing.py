@@ -57,6 +57,20 @@ def index_put(name: str, inputs: Inputs, adds: bool) -> Sized:
     )
 
 
+def cache_update(count: int) -> Sized:
+    return Sized(
+        "InplaceIndexCopy",
+        f"{count} positions of a 4x8x1024x64 cache",
+        lambda t: [
+            t.normal(4, 8, 1024, 64),
+            2,
+            t.of(torch.arange(count)),
+            t.normal(4, 8, count, 64),
+        ],
+        torch.Tensor.index_copy_,
+    )
+
+
 def masked_fill(operator: str, value: Callable[[Tensors], Any]) -> Sized:
     return Sized(
         operator,
@@ -204,20 +218,8 @@ CASES = [
         lambda t: [t.normal(2048, 768), 0, t.indices(512, below=2048), t.normal(512, 768), 1],
         lambda *given: torch.index_add(*given[:4]),
     ),
-    *(
-        Sized(
-            "InplaceIndexCopy",
-            f"{n} positions of a 4x8x1024x64 cache",
-            lambda t, n=n: [
-                t.normal(4, 8, 1024, 64),
-                2,
-                t.of(torch.arange(n)),
-                t.normal(4, 8, n, 64),
-            ],
-            torch.Tensor.index_copy_,
-        )
-        for n in (1, 256)
-    ),
+    cache_update(1),
+    cache_update(256),
     masked_fill("InplaceMaskedFillScalar", lambda _: -8192.0),
     masked_fill("InplaceMaskedFillTensor", lambda t: t.normal(1)[0]),
     *masked(0.02),

@@ -5,6 +5,7 @@
 #include "loops/index/combining.h"
 #include "loops/index/made_operands.h"
 #include "loops/index/new_axis.h"
+#include "loops/index/pieces.h"
 #include "ops/index/plans.h"
 #include "ops/index/updated_copy.h"
 
@@ -157,7 +158,7 @@ Work plan_one_hot(const Operand& self, int64_t num_classes, const Operand& on_va
       repeated_value(steps, "onValue", on_value, out, with_new_axis(self, axis).shape());
   const Operand off = repeated_value(steps, "offValue", off_value, out, out.shape());
   steps.add(scatter(elements_along(out, axis, with_new_axis(self, axis)), on, Combine::kReplace,
-                    plan_copy(off, out)));
+                    copy_of_view(off, out)));
   return steps.finish();
 }
 

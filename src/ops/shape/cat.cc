@@ -8,10 +8,10 @@
 #include "loops/elementwise/fill.h"
 #include "loops/imaginary_parts.h"
 #include "loops/index/new_axis.h"
+#include "loops/index/pieces.h"
 #include "loops/promotion.h"
 #include "opbase/steps.h"
 #include "ops/shape/paired_axes.h"
-#include "ops/shape/pieces.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {

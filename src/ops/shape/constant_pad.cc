@@ -1,6 +1,6 @@
 #include "loops/axes.h"
 #include "loops/imaginary_parts.h"
-#include "ops/shape/pieces.h"
+#include "loops/index/pieces.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {

@@ -6,7 +6,7 @@
 #include "loops/imaginary_parts.h"
 #include "loops/index/combining.h"
 #include "loops/index/made_operands.h"
-#include "ops/shape/pieces.h"
+#include "loops/index/pieces.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {

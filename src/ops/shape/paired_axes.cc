@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "loops/axes.h"
+#include "loops/index/pieces.h"
 #include "opbase/steps.h"
-#include "ops/shape/pieces.h"
 
 namespace foothill {
 

@@ -3,10 +3,10 @@
 
 #include "loops/axes.h"
 #include "loops/imaginary_parts.h"
+#include "loops/index/pieces.h"
 #include "loops/rows/tiling.h"
 #include "opbase/steps.h"
 #include "ops/shape/paired_axes.h"
-#include "ops/shape/pieces.h"
 #include "ops/shape/plans.h"
 
 namespace foothill {

@@ -1,4 +1,4 @@
-#include "ops/shape/pieces.h"
+#include "loops/index/pieces.h"
 
 #include <algorithm>
 #include <cstdlib>
