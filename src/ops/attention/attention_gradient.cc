@@ -29,37 +29,50 @@ void write_padded(const TileScratch& scratch, const Rows& out, const Tile& tile,
   out.write(scratch, tile, rows.data);
 }
 
-// The gradient of some keys or values of one head.
+// The gradient of some keys or values of one head: a tile after another, with a column for each
+// key.
 template <class T>
 class KeySums {
  public:
-  KeySums(KeyRange keys, int64_t size)
+  KeySums(const QueryBlocks& blocks, KeyRange keys, int64_t size)
       : keys_(keys),
-        pitch_(round_up(size, kScoreStep)),
-        sums_((keys.end - keys.begin) * pitch_ + kCacheLineBytes / sizeof(T)) {}
+        size_(size),
+        at_once_(blocks.keys_at_once()),
+        pitch_(std::min(blocks.score_pitch(),
+                        round_up(keys.end - keys.begin, kScoreStep) + kScoreStep / 2)),
+        count_(ceil_div(keys.end - keys.begin, at_once_) * size * pitch_),
+        sums_(count_ + kCacheLineBytes / sizeof(T)) {}
 
-  PaddedRows<T> from(int64_t key) {
-    const uintptr_t skipped = -reinterpret_cast<uintptr_t>(sums_.data()) % kCacheLineBytes;
-    return {sums_.data() + skipped / sizeof(T) + (key - keys_.begin) * pitch_, pitch_};
+  PaddedRows<T> tile_at(int64_t key) {
+    return {start() + (key - keys_.begin) / at_once_ * size_ * pitch_, pitch_};
   }
 
   void add(KeySums& other) {
-    T* own = from(keys_.begin).data;
-    std::transform(own, from(keys_.end).data, other.from(keys_.begin).data, own, std::plus<>());
+    std::transform(start(), start() + count_, other.start(), start(), std::plus<>());
   }
 
-  void write(const TileScratch& scratch, const QueryBlocks& blocks, const Rows& out, int64_t head) {
-    for (int64_t first = keys_.begin; first < keys_.end; first += blocks.keys_at_once()) {
-      const int64_t count = std::min(blocks.keys_at_once(), keys_.end - first);
-      write_padded(scratch, out,
-                   {head * blocks.key_count() + first, count, 0, out.columns().count()},
-                   from(first));
+  // `first_row` is that of the head's first key.
+  void write(const TileScratch& scratch, const Rows& out, int64_t first_row) {
+    auto* rows = scratch.area<std::byte>(kScoreArea);
+    for (int64_t first = keys_.begin; first < keys_.end; first += at_once_) {
+      const int64_t count = std::min(at_once_, keys_.end - first);
+      const Plane columns{reinterpret_cast<std::byte*>(tile_at(first).data), 0, 1, pitch_};
+      copy_plane_kernel(bits_of(kDTypeOf<T>))({rows, 0, size_, 1}, columns, count, size_);
+      out.write(scratch, {first_row + first, count, 0, size_}, rows);
     }
   }
 
  private:
+  T* start() {
+    const uintptr_t skipped = -reinterpret_cast<uintptr_t>(sums_.data()) % kCacheLineBytes;
+    return sums_.data() + skipped / sizeof(T);
+  }
+
   KeyRange keys_;
+  int64_t size_;
+  int64_t at_once_;
   int64_t pitch_;
+  int64_t count_;
   std::vector<T> sums_;  // With room to start at a cache line.
 };
 
@@ -198,13 +211,13 @@ class TiledGradient {
   }
 
   void write(const TileScratch& scratch, int64_t head, KeyTotals& totals) const {
-    totals.keys.write(scratch, blocks(), key_gradient_, head);
-    totals.values.write(scratch, blocks(), value_gradient_, head);
+    totals.keys.write(scratch, key_gradient_, head * blocks().key_count());
+    totals.values.write(scratch, value_gradient_, head * blocks().key_count());
   }
 
   KeyTotals sum_share(const TileScratch& scratch, int64_t head, int64_t index, KeyRange keys,
                       bool with_queries) const {
-    KeyTotals totals{{keys, head_size_}, {keys, value_size_}};
+    KeyTotals totals{{blocks(), keys, head_size_}, {blocks(), keys, value_size_}};
     const int64_t count = blocks().blocks() / shares();
     for (int64_t place = index * count; place < (index + 1) * count; ++place) {
       take_block(scratch, blocks().block(head, place), keys, with_queries, &totals);
@@ -240,10 +253,11 @@ class TiledGradient {
         add_to_bias(scratch.task(), block, part, gradients);
       }
       if (totals == nullptr) return;
-      products.add_queries(of_scores, scores.queries, first, totals->keys.from(part.whole.begin));
+      products.add_queries(of_scores, scores.queries, first,
+                           totals->keys.tile_at(part.whole.begin));
       scores.drop(part, part.products);
       auto weights = part.as_weights(part.products);
-      products.add_queries(weights, out_gradient, first, totals->values.from(part.whole.begin));
+      products.add_queries(weights, out_gradient, first, totals->values.tile_at(part.whole.begin));
     });
     if (!with_queries) return;
     write_padded(scratch, query_gradient_, blocks().tile_of(block, 0, head_size_), sums);

@@ -79,12 +79,15 @@ const HeadTile::Packed& HeadTile::for_dots(const TileKernels& kernels, bool is_l
   return for_dots_;
 }
 
-const HeadTile::Packed& HeadTile::for_sums(const TileKernels& kernels, int64_t first,
+const HeadTile::Packed& HeadTile::for_sums(const TileKernels& kernels, bool is_left, int64_t first,
                                            int64_t rows) {
   if (for_sums_.kernels != &kernels || for_sums_.first != first || for_sums_.rows != rows) {
     auto* to = scratch_.area<std::byte>(first_area_ + kSumArea);
-    for_sums_ = {&kernels, to, kernels.pack_right(matrix().from(first, 0), rows, size(), to), first,
-                 rows};
+    const InputMatrix from = matrix().from(first, 0);
+    for_sums_ = {&kernels, to,
+                 is_left ? kernels.pack_left(from.transposed(), size(), rows, to)
+                         : kernels.pack_right(from, rows, size(), to),
+                 first, rows};
   }
   return for_sums_;
 }
@@ -119,8 +122,8 @@ void HeadProducts::dots(HeadTile& queries, int64_t first, int64_t rows, HeadTile
       {rows, columns, depth, left, pitch, keys.for_dots(kernels, false).data, out.data, out.pitch});
 }
 
-void HeadProducts::for_each_term(Weights<float>& weights, HeadTile& tile, int64_t first,
-                                 int64_t rows,
+void HeadProducts::for_each_term(Weights<float>& weights, HeadTile& tile, bool is_left,
+                                 int64_t first, int64_t rows,
                                  FunctionRef<void(const TileKernels&, const InputMatrix&)> add) {
   const int64_t pitch = weights.values.pitch;
   if (!has_few_queries_ && pairs_ != nullptr && is_worth_splitting_for(*pairs_, floats_) &&
@@ -135,14 +138,15 @@ void HeadProducts::for_each_term(Weights<float>& weights, HeadTile& tile, int64_
     constexpr MagnitudeRange kWeights{bf16_bits(kLeastSplitWeight),
                                       bf16_bits(kGreatestSplitWeight)};
     if (weights.suits_bf16 &&
-        suits_bf16_instructions(kWeights, tile.for_sums(*pairs_, first, rows).range, rows)) {
+        suits_bf16_instructions(kWeights, tile.for_sums(*pairs_, is_left, first, rows).range,
+                                rows)) {
       for (const uint16_t* term : {low, high}) {
         add(*pairs_, {reinterpret_cast<const std::byte*>(term), ACL_BF16, pitch});
       }
       return;
     }
   }
-  tile.for_sums(floats_, first, rows);
+  tile.for_sums(floats_, is_left, first, rows);
   add(floats_, {reinterpret_cast<const std::byte*>(weights.values.data), ACL_FLOAT, pitch});
 }
 
@@ -153,7 +157,7 @@ void HeadProducts::add_keys(Weights<float>& weights, HeadTile& keys, PaddedRows<
                             weights.values.pitch * kPackedWordBytes, keys.matrix(), sums.data,
                             sums.pitch});
   }
-  for_each_term(weights, keys, 0, keys.rows_,
+  for_each_term(weights, keys, false, 0, keys.rows_,
                 [&](const TileKernels& kernels, const InputMatrix& left) {
                   const int64_t columns = round_up(keys.size(), kernels.column_step);
                   // Each panel starts with the first keys, so fewer keys than were packed go a
@@ -172,16 +176,15 @@ void HeadProducts::add_keys(Weights<float>& weights, HeadTile& keys, PaddedRows<
 void HeadProducts::add_queries(Weights<float>& weights, HeadTile& queries, int64_t first,
                                PaddedRows<float> sums) {
   const int64_t depth = weights.rows;
-  auto* transposed = scratch_.area<std::byte>(first_area_ + kTransposedArea);
-  for_each_term(
-      weights, queries, first, depth, [&](const TileKernels& kernels, const InputMatrix& left) {
-        // With the padding, the packing has whole vectors.
-        kernels.pack_left(left.transposed(), round_up(weights.count, kernels.column_step), depth,
-                          transposed);
-        kernels.multiply({weights.count, round_up(queries.size(), kernels.column_step), depth,
-                          transposed, kernels.left_pitch(depth), queries.for_sums_.data, sums.data,
-                          sums.pitch, sums.data, sums.pitch});
-      });
+  auto* packed = scratch_.area<std::byte>(first_area_ + kPackedArea);
+  const auto add = [&](const TileKernels& kernels, const InputMatrix& right) {
+    const int64_t columns = round_up(weights.count, kernels.column_step);
+    kernels.pack_right(right, depth, columns, packed);
+    kernels.multiply({queries.size(), columns, depth, queries.for_sums_.data,
+                      kernels.left_pitch(depth), packed, sums.data, sums.pitch, sums.data,
+                      sums.pitch});
+  };
+  for_each_term(weights, queries, true, first, depth, add);
 }
 
 void HeadProducts::dots(HeadTile& queries, int64_t first, int64_t rows, HeadTile& keys,
@@ -213,10 +216,10 @@ void HeadProducts::add_keys(Weights<double>& weights, HeadTile& keys, PaddedRows
 
 void HeadProducts::add_queries(Weights<double>& weights, HeadTile& queries, int64_t first,
                                PaddedRows<double> sums) {
-  const PaddedRows<const double> right = queries.doubles().from(first);
-  for (int64_t key = 0; key < weights.count; ++key) {
+  const PaddedRows<const double> left = queries.doubles().from(first);
+  for (int64_t i = 0; i < queries.size(); ++i) {
     for (int64_t row = 0; row < weights.rows; ++row) {
-      add_scaled(weights.values[row][key], right[row], queries.size(), sums[key]);
+      add_scaled(left[row][i], weights.values[row], weights.count, sums[i]);
     }
   }
 }

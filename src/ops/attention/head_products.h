@@ -48,9 +48,9 @@ class HeadTile {
 
   InputMatrix matrix() const { return {elements_.data, source_.dtype, elements_.pitch, 1}; }
   PaddedRows<const double> doubles() const;
-  // A tile is either the left or the right side of its dot products.
+  // A tile of queries is the left side of its products, and a tile of keys is the right.
   const Packed& for_dots(const TileKernels& kernels, bool is_left);
-  const Packed& for_sums(const TileKernels& kernels, int64_t first, int64_t rows);
+  const Packed& for_sums(const TileKernels& kernels, bool is_left, int64_t first, int64_t rows);
 
   const HeadRows& source_;
   const TileScratch& scratch_;
@@ -98,18 +98,19 @@ class HeadProducts {
   // Adds the weighted sum of the keys to each query's sums.
   void add_keys(Weights<float>& weights, HeadTile& keys, PaddedRows<float> sums);
   void add_keys(Weights<double>& weights, HeadTile& keys, PaddedRows<double> sums);
-  // Adds the weighted sum of the queries from `first` on to each key's sums.
+  // Adds the weighted sum of the queries from `first` on to each key's sums. Those are columns,
+  // which spares transposing the weights.
   void add_queries(Weights<float>& weights, HeadTile& queries, int64_t first,
                    PaddedRows<float> sums);
   void add_queries(Weights<double>& weights, HeadTile& queries, int64_t first,
                    PaddedRows<double> sums);
 
  private:
-  enum Area { kHighArea, kLowArea, kTransposedArea };
+  enum Area { kHighArea, kLowArea, kPackedArea };
 
   // Packs those rows of `tile`, and calls add(the kernels, a term of the weights in their type).
-  void for_each_term(Weights<float>& weights, HeadTile& tile, int64_t first, int64_t rows,
-                     FunctionRef<void(const TileKernels&, const InputMatrix&)> add);
+  void for_each_term(Weights<float>& weights, HeadTile& tile, bool is_left, int64_t first,
+                     int64_t rows, FunctionRef<void(const TileKernels&, const InputMatrix&)> add);
 
   const TileScratch& scratch_;
   int first_area_;

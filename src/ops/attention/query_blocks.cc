@@ -100,10 +100,10 @@ HeadRows QueryBlocks::key_rows_of(const Operand& operand) const {
 }
 
 TileScratch QueryBlocks::scratch(const Task& task, int areas) const {
-  // A packed row may be padded by kScoreStep elements more.
+  // Packing may pad either side by kScoreStep elements more.
+  const int64_t rows = round_up(std::max(block_rows_, keys_at_once_), kScoreStep);
   const int64_t elements =
-      std::max(round_up(std::max(block_rows_, keys_at_once_), kScoreStep) * (widest_ + kScoreStep),
-               (kMostScoreRows + kScoreStep) * score_pitch());
+      std::max((rows + kScoreStep) * (widest_ + kScoreStep), kMostScoreRows * score_pitch());
   return {task, areas, ceil_div<int64_t>(elements * bytes_of(type_), kWidestElementBytes)};
 }
 
