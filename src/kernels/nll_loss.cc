@@ -112,6 +112,30 @@ void multiply_and_scale(NllPicks& picks, int64_t count, double factor, float* lo
   }
 }
 
+template <class Target>
+bool has_bad_target(const NllInputs& given, int64_t first_row, int64_t count) {
+  const NllInputs in = given;
+  const std::byte* targets = in.targets + first_row * in.target_stride;
+  const auto search = [&](int64_t stride) HWY_ATTR {
+    int64_t bad = 0;
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t target = load_unaligned<Target>(targets + i * stride);
+      const int64_t outside =
+          static_cast<uint64_t>(target) >= static_cast<uint64_t>(in.classes) ? 1 : 0;
+      bad |= outside & (target != in.ignore_index ? 1 : 0);
+    }
+    return bad != 0;
+  };
+  // With a constant stride, the compiler uses vectors.
+  return in.target_stride == sizeof(Target) ? search(sizeof(Target)) : search(in.target_stride);
+}
+
+bool has_bad_target_of(aclDataType targets, const NllInputs& in, int64_t first_row, int64_t count) {
+  if (targets == ACL_INT64) return has_bad_target<int64_t>(in, first_row, count);
+  return (targets == ACL_INT32 ? has_bad_target<int32_t> : has_bad_target<uint8_t>)(in, first_row,
+                                                                                    count);
+}
+
 template <class Codec, class Code, Code kOne, class Target>
 constexpr NllKernels<float> kKernels{pick<Code, kOne, Target>, multiply<Codec>,
                                      multiply_and_scale<Codec>};
@@ -164,6 +188,11 @@ template <class Target>
 constexpr auto kPickDoubles = N_SCALAR::pick<uint64_t, 0x3FF0'0000'0000'0000, Target>;
 
 }  // namespace
+
+bool has_target_out_of_range(aclDataType targets, const NllInputs& inputs, int64_t first_row,
+                             int64_t count) {
+  return FOOTHILL_DISPATCH(has_bad_target_of)(targets, inputs, first_row, count);
+}
 
 template <>
 NllKernels<float> nll_kernels(aclDataType scores, aclDataType targets) {

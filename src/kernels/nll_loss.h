@@ -63,6 +63,9 @@ struct NllKernels {
   void (*multiply_and_scale)(NllPicks& picks, int64_t count, WideRange<T> factor, T* losses);
 };
 
+bool has_target_out_of_range(aclDataType targets, const NllInputs& inputs, int64_t first_row,
+                             int64_t count);
+
 // The weights have the scores' type. Targets are INT32, INT64 or UINT8.
 template <class T>
 NllKernels<T> nll_kernels(aclDataType scores, aclDataType targets);

@@ -19,6 +19,28 @@ constexpr int64_t kPlaneRowsAtOnce = 16;
 
 // E is the type of the tiles' elements, and T that of the arithmetic.
 
+// A loop that goes down some rows, and then across, defeats the processor's prefetcher. If the rows
+// follow each other, this fetches the next ones in the order of their addresses.
+template <class E>
+class NextRows {
+ public:
+  HWY_INLINE NextRows(const PlaneRows<const void>& rows, int64_t first, int64_t columns)
+      : start_(rows.row<const E>(first)),
+        moves_(rows.pitch == columns ? 1 : 0),
+        lead_(moves_ * kPlaneRowsAtOnce * columns * static_cast<ptrdiff_t>(sizeof(E))) {}
+
+  template <class S>
+  HWY_INLINE void fetch() {
+    S::fetch(start_, lead_);
+    lead_ += moves_ * S::kSize * static_cast<ptrdiff_t>(sizeof(E));
+  }
+
+ private:
+  const E* start_;
+  ptrdiff_t moves_;
+  ptrdiff_t lead_;
+};
+
 template <bool kCentred, class E, class T>
 HWY_FLATTEN void add_moments_along(const PlaneTile tile, const T* centres, PlaneSums sums) {
   for (int64_t plane = 0; plane < tile.planes; ++plane) {
@@ -46,6 +68,7 @@ template <class E, class T>
 HWY_FLATTEN void add_moments_down(const PlaneTile tile, const T* centres, PlaneSums sums) {
   for (int64_t first = 0; first < tile.rows; first += kPlaneRowsAtOnce) {
     const int64_t end = std::min(first + kPlaneRowsAtOnce, tile.rows);
+    NextRows<E> next(tile.x, first, tile.planes);
     for_each_stretch<double, 4>(0, tile.planes, [&]<class S>(S, int64_t at) HWY_ATTR {
       using V = hn::Vec<typename S::Tag>;
       V centre[S::kVectors];
@@ -58,9 +81,11 @@ HWY_FLATTEN void add_moments_down(const PlaneTile tile, const T* centres, PlaneS
       }
       for (int64_t row = first; row < end; ++row) {
         const E* x = tile.x.row<const E>(row) + at;
+        next.template fetch<S>();
         FOOTHILL_EACH(i, S::kVectors) {
           const V distance = S::get(x, i) - centre[i];
-          plain[i] = plain[i] + distance;
+          // The adders are busy with converting and subtracting.
+          plain[i] = hn::MulAdd(distance, hn::Set(typename S::Tag(), 1), plain[i]);
           squares[i] = hn::MulAdd(distance, distance, squares[i]);
         }
       }
@@ -120,6 +145,8 @@ HWY_FLATTEN void add_gradients_down(const PlaneTile tile, const PlaneTerms<T> te
                                     PlaneSums sums) {
   for (int64_t first = 0; first < tile.rows; first += kPlaneRowsAtOnce) {
     const int64_t end = std::min(first + kPlaneRowsAtOnce, tile.rows);
+    NextRows<E> next_x(tile.x, first, tile.planes);
+    NextRows<E> next_dy(tile.dy, first, tile.planes);
     for_each_stretch<T, 2>(0, tile.planes, [&]<class S>(S, int64_t at) HWY_ATTR {
       using V = hn::Vec<typename S::Tag>;
       V plain[S::kVectors];
@@ -128,6 +155,8 @@ HWY_FLATTEN void add_gradients_down(const PlaneTile tile, const PlaneTerms<T> te
       for (int64_t row = first; row < end; ++row) {
         const E* x = tile.x.row<const E>(row) + at;
         const E* dy = tile.dy.row<const E>(row) + at;
+        next_x.template fetch<S>();
+        next_dy.template fetch<S>();
         FOOTHILL_EACH(i, S::kVectors) {
           const V value =
               (S::get(x, i) - S::get(terms.centre + at, i)) * S::get(terms.slope + at, i);

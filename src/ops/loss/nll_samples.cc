@@ -9,7 +9,7 @@
 namespace foothill {
 namespace {
 
-constexpr double kNanosecondsToCheckATarget = 0.6;
+constexpr double kNanosecondsToCheckATarget = 0.3;
 
 int class_axis(const View& scores) { return scores.rank > 1 ? 1 : 0; }
 
@@ -115,11 +115,7 @@ void NllSamples::check_targets_first(const Task& task) const {
   parallel_for(count_, nanoseconds, [&](int64_t begin, int64_t end) {
     for_each_run(begin, end - begin, [&](const Run& run) {
       const NllInputs inputs = inputs_of(task, run, kScores);
-      int64_t bad = 0;
-      for (int64_t row = run.first; row < run.first + run.count; ++row) {
-        bad += inputs.is_out_of_range(target_of(inputs, row)) ? 1 : 0;
-      }
-      if (bad > 0) found = true;
+      if (has_target_out_of_range(targets_.dtype, inputs, run.first, run.count)) found = true;
     });
   });
   if (found) report_bad_target(task);

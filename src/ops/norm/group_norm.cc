@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <memory>
 
 #include "loops/elementwise/fill.h"
@@ -50,6 +51,24 @@ void for_each_group(const PlaneSweep& sweep, std::span<PlaneState> planes, int64
   }
 }
 
+// The least and the greatest magnitude of a group's weights, other than 0.
+struct WeightRange {
+  explicit WeightRange(std::span<const double> weights) {
+    for (const double weight : weights) {
+      if (weight != 0) least = std::min(least, std::abs(weight));
+      greatest = std::max(greatest, std::abs(weight));
+    }
+  }
+
+  // Whether each can be multiplied by rstd first, and no weighted value needs its bias to fit.
+  bool suits(double rstd) const {
+    return least * rstd > 0x1p-120 && greatest * std::max(rstd, 1.0) < 0x1p90;
+  }
+
+  double least = std::numeric_limits<double>::infinity();
+  double greatest = 0;
+};
+
 struct GroupNormJob {
   PlaneSweep sweep;
   std::optional<Operand> gamma;
@@ -71,19 +90,6 @@ struct GroupNormJob {
     return job;
   }
 
-  // Whether a group can be normalised with one slope for each channel.
-  bool is_ordinary_group(std::span<const PlaneState> group, const double* weights) const {
-    const auto is_moderate = [](double value) {
-      return value == 0 || (std::abs(value) > 0x1p-90 && std::abs(value) < 0x1p90);
-    };
-    bool is_all = (type == ACL_DOUBLE ? is_ordinary<double> : is_ordinary<float>)(group[0].mean,
-                                                                                  group[0].rstd);
-    for (const PlaneState& plane : group) {
-      is_all = is_all && is_moderate(*weights++) && is_moderate(plane.slope);
-    }
-    return is_all;
-  }
-
   void operator()(const Task& task) const {
     const int64_t channels = sweep.x.dims[1];
     const std::vector<double> weights = read_doubles(task, gamma, channels, 1);
@@ -92,16 +98,22 @@ struct GroupNormJob {
     std::vector<double> means(mean.count());
     std::vector<double> scales(mean.count());
     std::vector<uint8_t> is_extreme(mean.count());
+    std::vector<WeightRange> ranges;
+    for (int64_t first = 0; first < channels; first += sweep.group) {
+      ranges.emplace_back(std::span(weights).subspan(first, sweep.group));
+    }
+    const auto is_plain = type == ACL_DOUBLE ? is_ordinary<double> : is_ordinary<float>;
     const auto settle = [&](std::span<PlaneState> planes, int64_t first) {
       for_each_group(sweep, planes, first, [&](auto group, int64_t number, int64_t channel) {
-        group[0].rstd = 1 / std::sqrt(group[0].products / static_cast<double>(count) + eps);
+        const double scale = 1 / std::sqrt(group[0].products / static_cast<double>(count) + eps);
         for (size_t i = 0; i < group.size(); ++i) {
-          group[i].slope = group[0].rstd * weights[channel + i];
+          group[i].slope = scale * weights[channel + i];
           group[i].shift = biases[channel + i];
         }
         means[number] = group[0].mean;
-        scales[number] = group[0].rstd;
-        if (!is_ordinary_group(group, &weights[channel])) is_extreme[number] = 1;
+        scales[number] = scale;
+        if (!is_plain(group[0].mean, scale) || !ranges[number % groups].suits(scale))
+          is_extreme[number] = 1;
       });
     };
     sweep.run(

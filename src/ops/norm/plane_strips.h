@@ -38,8 +38,10 @@ class PlaneStrips {
     const PlaneTerms<T> spread{spread_out(own, entries, terms.centre, 0),
                                dy_ ? spread_out(own, entries, terms.slope, 1) : nullptr, nullptr,
                                nullptr};
+    // The totals of bands lie beside those of other threads.
+    const bool adds_to_totals = entries.are_planes() && tiling_.bands() == 1;
     PlaneSums sums = totals;
-    if (!entries.are_planes()) {
+    if (!adds_to_totals) {
       sums = {own.area<double>(kSums), own.area<double>(kSums) + kTermPitch};
       std::fill_n(sums.plain, entries.count(), 0);
       std::fill_n(sums.products, entries.count(), 0);
@@ -48,7 +50,7 @@ class PlaneStrips {
       dy_ ? kernels_.add_gradients(tile, spread, sums)
           : kernels_.add_moments(tile, spread.centre, sums);
     });
-    if (entries.are_planes()) return;
+    if (adds_to_totals) return;
     gather(entries, sums.plain, totals.plain);
     gather(entries, sums.products, totals.products);
   }
