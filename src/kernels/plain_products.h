@@ -6,9 +6,10 @@
 #include <complex>
 #include <cstdint>
 
-#include "kernels/products.h"
-
 namespace foothill {
+
+// Every target's panel width divides this.
+constexpr int64_t kWidestPanel = 64;
 
 // c = a * panel, or c += a * panel. The panel is dense.
 template <class T>

@@ -14,7 +14,8 @@ Work plan_general_product(ProductOperands operands) {
   const aclDataType as = computing_type_for({&left, &right, &out, addend ? &*addend : nullptr});
   const int rows = out.rank - 2;
   const int columns = out.rank - 1;
-  if (out.dims[columns] <= kFewRows && out.dims[columns] < out.dims[rows]) {
+  constexpr int64_t kFewColumns = 4;
+  if (out.dims[columns] <= kFewColumns && out.dims[columns] < out.dims[rows]) {
     left = transposed(std::exchange(right, transposed(left)));
     out = transposed(out);
     if (addend) addend = transposed(*addend);

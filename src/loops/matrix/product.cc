@@ -17,8 +17,9 @@ enum Area { kLeftArea = kFirstOwnArea, kSumArea, kAreas };
 // For float32. Wider types take fewer rows, so that a block has the same size in bytes.
 constexpr int64_t kMostBlockRows = 256;
 constexpr int64_t kMostBlockColumns = 256;
-static_assert(kMostBlockRows * std::max(kMostPanelDepth, kMostBlockColumns) <= kAreaFloats &&
-              kFewRows * kMostDotDepth <= kAreaFloats && kMostBlockColumns <= kMostDotColumns);
+static_assert(kMostBlockRows * std::max(kMostPanelDepth, kMostBlockColumns) <= kAreaFloats);
+// A block of depth starts at a multiple of this, so it never parts two codes that share a byte.
+constexpr int64_t kDepthStep = 32;
 constexpr double kNanosecondsPerFloatProduct = 0.02;
 constexpr double kNanosecondsPerPlainProduct = 0.3;
 constexpr double kNanosecondsPerWeight = 0.1;
@@ -47,13 +48,11 @@ class BlockedProduct {
         depth_(product_.left.columns().count()),
         columns_(product_.out.columns().count()),
         batches_(product_.out.rows().count() / product_.rows),
-        by_dots_(product_.rows <= kFewRows && product_.right->has_dots()),
+
         block_rows_(even_part(product_.rows,
                               kMostBlockRows * bytes_of(ACL_FLOAT) / bytes_of(product_.computes_in),
                               1)),
-        block_depth_(by_dots_ ? product_.right->dot_depth()
-                              : even_part(depth_, kMostPanelDepth, kWeightBlock)),
-        strip_columns_(by_dots_ ? kWidestPanel / 4 : kWidestPanel) {}
+        block_depth_(even_part(depth_, kMostPanelDepth, kDepthStep)) {}
 
   double nanoseconds() const {
     const double per_product = product_.computes_in == ACL_FLOAT ? kNanosecondsPerFloatProduct
@@ -63,18 +62,18 @@ class BlockedProduct {
   }
 
   void operator()(const Task& task) const {
-    const int64_t strips = ceil_div(columns_, strip_columns_);
+    const int64_t strips = ceil_div(columns_, kWidestPanel);
     const int64_t blocks = ceil_div(product_.rows, block_rows_);
     parallel_for(batches_ * blocks * strips, nanoseconds(), [&](int64_t begin, int64_t end) {
       const TileScratch scratch = scratch_for_products(task, kAreas);
       while (begin < end) {
         const int64_t left = std::min(end - begin, strips - begin % strips);
-        const int64_t taken = even_part(left, kMostBlockColumns / strip_columns_, 1);
+        const int64_t taken = even_part(left, kMostBlockColumns / kWidestPanel, 1);
         const int64_t row = begin / strips % blocks * block_rows_;
-        const int64_t column = begin % strips * strip_columns_;
+        const int64_t column = begin % strips * kWidestPanel;
         compute(scratch, begin / strips / blocks,
                 {row, std::min(block_rows_, product_.rows - row), column,
-                 std::min(taken * strip_columns_, columns_ - column)});
+                 std::min(taken * kWidestPanel, columns_ - column)});
         begin += taken;
       }
     });
@@ -101,13 +100,12 @@ class BlockedProduct {
     const OverflowWatch watch;
     tile.row += batch * product_.rows;
     const DenseRows<T> sums{scratch.area<T>(kSumArea), round_up(tile.columns, kWidestPanel)};
-    const auto multiply = multiplier<T>(by_dots_);
     if (depth_ == 0) std::fill_n(sums.data, tile.rows * sums.pitch, T{});
     for (int64_t k = 0; k < depth_; k += block_depth_) {
       const int64_t depth = std::min(block_depth_, depth_ - k);
       const auto* left = product_.left.read<T>(scratch, {tile.row, tile.rows, k, depth}, kLeftArea);
-      multiply(scratch, {left, depth}, tile.rows, *product_.right, batch,
-               {k, depth, tile.column, tile.columns}, sums, k > 0);
+      multiply_by_panels<T>(scratch, {left, depth}, tile.rows, *product_.right, batch,
+                            {k, depth, tile.column, tile.columns}, sums, k > 0);
     }
     close_gaps(sums, tile.rows, tile.columns);
     if (product_.bias) {
@@ -123,10 +121,8 @@ class BlockedProduct {
   int64_t depth_;
   int64_t columns_;
   int64_t batches_;
-  bool by_dots_;
   int64_t block_rows_;
   int64_t block_depth_;
-  int64_t strip_columns_;
 };
 
 }  // namespace

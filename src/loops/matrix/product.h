@@ -1,4 +1,4 @@
-// The loop of every matrix product: blocks, threads, the bias and the rounding of the result.
+// The loop of the general matrix product: blocks, threads, the bias and the rounding of the result.
 #pragma once
 
 #include <memory>

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
+#include "kernels/products.h"
 #include "loops/elementwise/broadcast.h"
 #include "loops/matrix/batches.h"
 #include "loops/matrix/product.h"
