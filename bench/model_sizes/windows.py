@@ -49,7 +49,7 @@ class Layer:
     @property
     def output(self) -> Shape:
         given = [torch.empty(shape, device="meta") for shape in (self.shape, self.weight)]
-        return tuple(torch.convolution(*given, None, *self.options).shape)
+        return tuple(aten.convolution(*given, None, *self.options).shape)
 
     def tensors(self, t: Tensors, *shapes: Shape) -> list[torch.Tensor]:
         return [(t.channels_last if self.channels_last else t.normal)(*shape) for shape in shapes]
