@@ -1,6 +1,7 @@
 #include "opbase/plan_cache.h"
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
@@ -33,6 +34,12 @@ PlanCache& plan_cache() {
 }
 
 }  // namespace
+
+uint64_t PlanKey::hash() const {
+  uint64_t mixed = 0;
+  for (const uint64_t word : words()) mixed = std::rotl(mixed, 7) + word * 0x9E37'79B9'7F4A'7C15;
+  return mixed;
+}
 
 CachedPlan find_plan(const PlanKey& key, const Settings& chosen) {
   PlanCache& cache = plan_cache();

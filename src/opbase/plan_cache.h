@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -17,20 +16,20 @@ namespace foothill {
 class PlanKey {
  public:
   void add(uint64_t word) {
-    if (size_ < words_.size()) words_[size_] = word;
-    ++size_;
-    hash_ = std::rotl(hash_ ^ word, 23) * 0x9E37'79B9'7F4A'7C15;
+    words_[size_] = word;
+    size_ += fits() ? 1 : 0;
   }
 
   // The rest is only for a key that fits.
-  bool fits() const { return size_ <= words_.size(); }
+  bool fits() const { return size_ < kMostWords; }
   std::span<const uint64_t> words() const { return std::span(words_).first(size_); }
-  uint64_t hash() const { return hash_; }
+  uint64_t hash() const;
 
  private:
-  std::array<uint64_t, 160> words_;
-  size_t size_ = 0;
-  uint64_t hash_ = 0;
+  static constexpr int kMostWords = 160;
+
+  std::array<uint64_t, kMostWords + 1> words_;
+  int size_ = 0;
 };
 
 struct CachedPlan {

@@ -87,11 +87,14 @@ AllocationEntry* AllocationTable::around(uintptr_t address) {
   const auto holds_it = [&](const AllocationEntry& entry) {
     return address - address_number(entry.allocation.address) < entry.span;
   };
-  AllocationEntry*& last = last_found_[address / kHugePageBytes % last_found_.size()];
-  if (last != nullptr && holds_it(*last)) return last;
+  auto& last = last_found_[address / kHugePageBytes % last_found_.size()];
+  for (AllocationEntry* entry : last) {
+    if (entry != nullptr && holds_it(*entry)) return entry;
+  }
   const auto after = entries.upper_bound(address);
   if (after == entries.begin() || !holds_it(std::prev(after)->second)) return nullptr;
-  return last = &std::prev(after)->second;
+  std::shift_right(last.begin(), last.end(), 1);
+  return last[0] = &std::prev(after)->second;
 }
 
 decltype(AllocationTable::entries)::node_type AllocationTable::take_out(uintptr_t start) {
@@ -100,7 +103,7 @@ decltype(AllocationTable::entries)::node_type AllocationTable::take_out(uintptr_
   const uintptr_t first = start / kHugePageBytes;
   const uintptr_t last = (start + node.mapped().span) / kHugePageBytes;
   for (uintptr_t page = first; page <= last && page - first < last_found_.size(); ++page) {
-    last_found_[page % last_found_.size()] = nullptr;
+    last_found_[page % last_found_.size()] = {};
   }
   return node;
 }

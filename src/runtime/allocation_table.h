@@ -60,8 +60,8 @@ struct AllocationTable {
 
  private:
   std::array<uint64_t, kMaxDevices + 1> used_{};
-  // What `around` last found for each huge page, modulo their number. It spares a walk of the map.
-  std::array<AllocationEntry*, 256> last_found_{};
+  // What `around` last found in each huge page, modulo their number. It spares a walk of the map.
+  std::array<std::array<AllocationEntry*, 4>, 256> last_found_{};
 };
 
 AllocationTable& allocation_table();

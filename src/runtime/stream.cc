@@ -178,6 +178,11 @@ void Stream::report_failure(uint64_t position) {
 
 void Stream::synchronize(Deadline deadline) {
   require_not_recording("be synchronised");
+  if (!any_observer()) {  // With nobody to tell, an idle stream needs the lock only once.
+    const StreamsLock lock = lock_streams();
+    queue_.note_wait();
+    if (queue_.is_idle()) return queue_.report_failure(queue_.submitted());
+  }
   const uint64_t position = finish_queued_work(deadline);
   order_.tell_host(position);
   report_failure(position);
