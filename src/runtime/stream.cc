@@ -59,7 +59,7 @@ void Stream::launch(Task task) {
   StreamsLock lock = admit(task);
   spent = queue_.take_spent_task();
   queue_.note_launch(threads);
-  const bool is_handed_over = counts_for_burst && queue_.burst().is_recent();
+  const bool is_handed_over = counts_for_burst && queue_.burst().hands_over();
   if (queue_.is_idle() && nanoseconds < kShortTaskNanoseconds && !is_handed_over) {
     queue_.run_at_once(lock, task);
   } else {

@@ -59,14 +59,14 @@ std::optional<TaskQueue::Runner> StreamWorker::role_for_head() const {
     return kWorker;
   }
   const double nanoseconds = head->task ? head->task->plan().work.nanoseconds : 0;
-  if (queue_.burst().is_on() && nanoseconds < kLongestNanosecondsBeside)
+  if (queue_.burst().overlaps() && nanoseconds < kLongestNanosecondsBeside)
     return kWorkerBesideProgram;
   // A thread that is still launching will most likely wait soon, and run the tasks itself.
   return now - head->queued_at >= kLongestDelay ? std::optional(kWorker) : std::nullopt;
 }
 
 bool StreamWorker::should_stand_by() const {
-  return queue_.burst().is_recent() && !is_dismissed_ &&
+  return queue_.burst().hands_over() && !is_dismissed_ &&
          Clock::now() - std::max(queue_.last_queued_at(), last_helped_at_) < kLongestStandBy;
 }
 

@@ -35,7 +35,7 @@ void TaskQueue::note_launch(std::optional<int> threads) {
   if (gap_began_at_) burst_.note_gap(Clock::now() - *std::exchange(gap_began_at_, std::nullopt));
   if (!threads) return;
   burst_.note_launch(*threads);
-  if (burst_.is_on()) spent_.reserve(kMostSpentTasks);
+  if (burst_.overlaps()) spent_.reserve(kMostSpentTasks);
 }
 
 void TaskQueue::note_wait() {
@@ -64,7 +64,7 @@ uint64_t TaskQueue::push(Entry entry) {
     backlog_ += queued.task->plan().work.nanoseconds;
   }
   busy_.note_new_work();
-  if (!running_on_ && (head_is_host_function() || burst_.is_recent())) call_worker();
+  if (!running_on_ && (head_is_host_function() || burst_.hands_over())) call_worker();
   return ++submitted_;
 }
 
@@ -154,7 +154,7 @@ void TaskQueue::complete_one() {
 // Around a burst, the task that another thread is running will most likely end before this one
 // could sleep and wake. So it first helps with that task's jobs.
 void TaskQueue::wait_for_change(StreamsLock& lock) {
-  if (burst_.is_recent() && running_on_) {
+  if (burst_.hands_over() && running_on_) {
     const uint64_t seen = completed_;
     lock.unlock();
     PlainTeamGuest().serve([&] { return completed_hint_.load(std::memory_order_relaxed) > seen; },

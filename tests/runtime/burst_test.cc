@@ -21,9 +21,9 @@ TEST(Burst, BeginsAfterEnoughLaunchesAndIsForgottenAfterManyShortRuns) {
   for (int i = 1; i < Burst::kLeastLaunches; ++i) burst.note_launch(2);
   EXPECT_FALSE(burst.is_recent());
   burst.note_launch(2);
-  EXPECT_TRUE(burst.is_on());
+  EXPECT_TRUE(burst.overlaps());
   for (int i = 0; i < 1000; ++i) burst.note_wait();
-  EXPECT_FALSE(burst.is_on());
+  EXPECT_FALSE(burst.overlaps());
   for (int i = 1; i < Burst::kWaitsToForget; ++i) {
     EXPECT_TRUE(burst.is_recent());
     burst.note_launch(2);
@@ -32,7 +32,7 @@ TEST(Burst, BeginsAfterEnoughLaunchesAndIsForgottenAfterManyShortRuns) {
   EXPECT_FALSE(burst.is_recent());
 }
 
-TEST(Burst, NeedsASecondThreadAndAProgramThatTakesItsTime) {
+TEST(Burst, OverlappingNeedsASecondThreadAndAProgramThatTakesItsTime) {
   Burst alone = after_gaps_of(2 * Burst::kLeastGap);
   Burst hurried = after_gaps_of(Burst::kLeastGap / 2);
   hurried.note_gap(std::chrono::seconds(1));
@@ -40,8 +40,9 @@ TEST(Burst, NeedsASecondThreadAndAProgramThatTakesItsTime) {
     alone.note_launch(1);
     hurried.note_launch(2);
   }
-  EXPECT_FALSE(alone.is_on() || alone.is_recent());
-  EXPECT_FALSE(hurried.is_on() || hurried.is_recent());
+  EXPECT_FALSE(alone.overlaps() || alone.is_recent());
+  EXPECT_TRUE(hurried.is_recent());
+  EXPECT_FALSE(hurried.overlaps() || hurried.hands_over());
 }
 
 class Bursts : public Session {
