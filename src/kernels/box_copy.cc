@@ -77,6 +77,20 @@ struct StridedRun {
   }
 };
 
+// Writes each of `length` adjacent elements twice. The compiler vectorises it.
+template <class T>
+struct DoubledRun {
+  int64_t length;
+
+  HWY_INLINE void operator()(std::byte* __restrict to, const std::byte* __restrict from) const {
+    for (int64_t i = 0; i < length; ++i) {
+      const auto value = load_unaligned<T>(from + i * sizeof(T));
+      store_unaligned(value, to + 2 * i * sizeof(T));
+      store_unaligned(value, to + (2 * i + 1) * sizeof(T));
+    }
+  }
+};
+
 template <int64_t kBytes>
 void copy_box(std::byte* to, const std::byte* from, const Box& box) {
   const BoxAxis inner = box[0];
@@ -87,6 +101,10 @@ void copy_box(std::byte* to, const std::byte* from, const Box& box) {
   if constexpr (kBytes <= 8) {
     using T = hwy::UnsignedFromSize<kBytes>;
     if (inner.to_stride == kBytes && (inner.from_stride == 0 || inner.from_stride == -kBytes)) {
+      if (inner.length == 2 && inner.from_stride == 0 && box[1].from_stride == kBytes &&
+          box[1].to_stride == 2 * kBytes) {
+        return for_each_run(to, from, {box[1], box[2], BoxAxis()}, DoubledRun<T>{box[1].length});
+      }
       if (bytes >= kWidestMove) {
         return for_each_run(to, from, box, ShuffledRun<hn::ScalableTag<T>>{inner});
       }

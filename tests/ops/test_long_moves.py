@@ -27,6 +27,7 @@ def test_runs_of_every_length(device, dtype, width):
     check("Flip", x[:, ::-1, ::-1], x, (1, 2))
     check("Cat", np.concatenate([x, x[..., 1:]], 2), [x, x[..., 1:]], 2)
     check("RepeatInterleaveIntWithDim", x.repeat(width, 2), x, width, 2, width**2)
+    check("RepeatInterleaveIntWithDim", x.repeat(2, 2), x, 2, 2, 2 * width)
     check("Embedding", x[0][[4, 0, 4]], x[0], tensor([4, 0, 4], "INT64"))
 
 
@@ -39,6 +40,8 @@ def test_outputs_that_are_cut_into_parts(planner, shape):
     check("Flip", np.flip(x, axes[::2]), x, axes[::2])
     check("Roll", np.roll(x, 1, axes), x, (1,) * len(shape), axes)
     check("Roll", np.roll(x, -5), x, (-5,), ())
+    if len(shape) > 1:
+        check("Tril", np.tril(x, 1), x, 1)
     check("Stack", np.stack([x, -x], -1), [x, -x], -1)
     check("ConstantPadNd", np.pad(x, (1, 2), constant_values=7), x, (1, 2) * len(shape), 7)
 

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "base/arithmetic.h"
 #include "base/parallel.h"
 #include "loops/elementwise/copy.h"
 #include "loops/imaginary_parts.h"
@@ -58,12 +59,18 @@ Work copy_triangle(Triangle triangle, const Operand& self, int64_t diagonal, con
       }
     }
   };
+  const auto copy_range = [=](const Task& task, int64_t begin, int64_t end) {
+    for (int64_t matrix = begin / height; matrix * height < end; ++matrix) {
+      copy_rows(task, matrix, std::max<int64_t>(begin - matrix * height, 0),
+                std::min(end - matrix * height, height));
+    }
+  };
+  // A thread takes rows from both ends, so that each has as much of one large triangle.
+  const int64_t half = ceil_div<int64_t>(rows, 2);
   return {.nanoseconds = nanoseconds, .run = [=](const Task& task) {
-            parallel_for(rows, nanoseconds, [&](int64_t begin, int64_t end) {
-              for (int64_t matrix = begin / height; matrix * height < end; ++matrix) {
-                copy_rows(task, matrix, std::max<int64_t>(begin - matrix * height, 0),
-                          std::min(end - matrix * height, height));
-              }
+            parallel_for(half, nanoseconds, [&](int64_t begin, int64_t end) {
+              copy_range(task, begin, end);
+              copy_range(task, std::max(rows - end, half), rows - begin);
             });
           }};
 }
