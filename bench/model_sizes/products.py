@@ -1,13 +1,14 @@
 """Matrix products, with the shapes of Llama, ViT and BERT layers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
 from model_sizes import PRODUCTS, Sized, Tensors
 
 # Without bfloat16 instructions, PyTorch takes seconds for a larger product of that type.
-MOST_BF16_FLOPS = 10**9
+MOST_BF16_FLOPS = 240_000_000
 
 
 def dtypes_for(flops: int) -> Sequence[str]:
@@ -28,7 +29,11 @@ def product(operator: str, use: str, layouts: str, *sizes: int, f16: bool = Fals
     """The sizes are those of the batch, and then M, K and N."""
     flops = 2 * torch.Size(sizes).numel()
     name = f"{'x'.join(map(str, sizes))} {layouts}, {use}"
-    facts = {"dtypes": (*dtypes_for(flops), *["f16"] * f16), "group": PRODUCTS, "flops": flops}
+    facts: dict[str, Any] = {
+        "dtypes": (*dtypes_for(flops), *["f16"] * f16),
+        "group": PRODUCTS,
+        "flops": flops,
+    }
     if operator in ("Addmm", "Baddbmm"):
         add = torch.addmm if operator == "Addmm" else torch.baddbmm
         addend = sizes[-1:] if operator == "Addmm" else (*sizes[:2], sizes[-1])
