@@ -134,15 +134,15 @@ RowRule rule_for(aclDataType computes_in, Rule rule) {
 }
 
 BandRule means_of_band(std::vector<float> divisors) {
-  return [divisors = std::move(divisors), kernels = pooling_kernels()](const Band& band) {
+  return [divisors = std::move(divisors), kernels = pooling_kernels()](const PoolingBand& band) {
     kernels.sum(band.lanes, divisors.data() + band.results.row);
   };
 }
 
 // A place collects the shares of the windows that cover it.
 BandRule gradient_of_band(std::vector<float> divisors) {
-  return [divisors = std::move(divisors), kernels = pooling_kernels()](const Band& band) {
-    auto* shares = band.scratch.area<float>(Band::kFreeArea);
+  return [divisors = std::move(divisors), kernels = pooling_kernels()](const PoolingBand& band) {
+    auto* shares = band.scratch.area<float>(PoolingBand::kFreeArea);
     std::fill_n(shares + band.source.size(), kPooledLanes, 0.0F);
     kernels.divide_rows(band.lanes.source, band.source.rows, band.source.columns,
                         divisors.data() + band.source.row, shares);

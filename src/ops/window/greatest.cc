@@ -27,11 +27,11 @@ class PlaceWriter {
   }
 
   // The places are in the band's free area, in the layout of its results.
-  void write(const Band& band) const {
+  void write(const PoolingBand& band) const {
     const Tile& tile = band.results;
-    auto* places = band.scratch.area<std::byte>(Band::kFreeArea);
+    auto* places = band.scratch.area<std::byte>(PoolingBand::kFreeArea);
     if (!are_bytes_) return by_windows_.write(band.scratch, tile, places);
-    auto* planes = band.scratch.area<std::byte>(Band::kSourceArea);
+    auto* planes = band.scratch.area<std::byte>(PoolingBand::kSourceArea);
     copy_plane_kernel(32)({planes, 0, 1, tile.rows}, {places, 0, tile.columns, 1}, tile.rows,
                           tile.columns);
     write(band.scratch, {tile.column, tile.columns, tile.row, tile.rows}, planes);
@@ -135,8 +135,8 @@ Work pool_from_lowest(const Pooling& pooling, aclDataType dtype, const RuleFrom&
 
 Work pool_in_bands(const PoolingShape& shape, const Operand& self, const Operand& out,
                    const std::optional<PlaceWriter>& indices, Work by_rows) {
-  const BandRule rule = [indices, greatest = pooling_kernels().greatest](const Band& band) {
-    greatest(band.lanes, band.scratch.area<int32_t>(Band::kFreeArea));
+  const BandRule rule = [indices, greatest = pooling_kernels().greatest](const PoolingBand& band) {
+    greatest(band.lanes, band.scratch.area<int32_t>(PoolingBand::kFreeArea));
     if (indices) indices->write(band);
   };
   return for_each_band(

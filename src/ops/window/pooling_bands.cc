@@ -48,11 +48,11 @@ class PoolingBands {
     std::atomic<bool> has_overflowed = false;
     parallel_for(blocks * bands, nanoseconds(), [&](int64_t begin, int64_t end) {
       // An area is sized for COMPLEX128, and no element here is wider than half of that.
-      const TileScratch scratch(task, Band::kFreeArea + 1,
+      const TileScratch scratch(task, PoolingBand::kFreeArea + 1,
                                 band_positions() * block_planes_ / 2 + kPooledLanes);
       const OverflowWatch watch;
       for (int64_t i = begin; i < end; ++i) {
-        const Band band = read_band(scratch, windows, i / bands * block_planes_, i % bands);
+        const PoolingBand band = read_band(scratch, windows, i / bands * block_planes_, i % bands);
         rule(band);
         results_.write(scratch, band.results, band.lanes.results);
       }
@@ -110,8 +110,8 @@ class PoolingBands {
     return windows;
   }
 
-  Band read_band(const TileScratch& scratch, const AllWindows& all, int64_t plane,
-                 int64_t index) const {
+  PoolingBand read_band(const TileScratch& scratch, const AllWindows& all, int64_t plane,
+                        int64_t index) const {
     const int64_t first_line = index * band_lines_;
     const int64_t lines = std::min(band_lines_, result_length(cut_axis_) - first_line);
     std::array<std::span<const WindowPlaces>, 3> windows{all[0], all[1], all[2]};
@@ -124,9 +124,9 @@ class PoolingBands {
     if (read.count() < 0) read = {};
     const int64_t planes = std::min(block_planes_, planes_ - plane);
     const Tile source{read.first * source_line_, read.count() * source_line_, plane, planes};
-    const auto* values = source_.read<float>(scratch, source, Band::kSourceArea);
+    const auto* values = source_.read<float>(scratch, source, PoolingBand::kSourceArea);
     if (planes % kPooledLanes != 0) {
-      auto* own = scratch.area<float>(Band::kSourceArea);
+      auto* own = scratch.area<float>(PoolingBand::kSourceArea);
       if (values != own) values = std::copy_n(values, source.size(), own) - source.size();
       std::fill_n(own + source.size(), kPooledLanes, 0.0F);
     }

@@ -7,7 +7,7 @@
 
 namespace foothill {
 
-struct Band {
+struct PoolingBand {
   // A rule may use this area of the scratch, and the source's once it is done with that.
   static constexpr int kFreeArea = 2;
   static constexpr int kSourceArea = 0;
@@ -20,7 +20,7 @@ struct Band {
 };
 
 // Fills the band's results.
-using BandRule = std::function<void(const Band&)>;
+using BandRule = std::function<void(const PoolingBand&)>;
 
 // The two tensors of a pooling. In a gradient, the source is the pooled one.
 struct PoolingEnds {
