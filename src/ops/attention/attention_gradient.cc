@@ -124,7 +124,7 @@ class TiledGradient {
   static constexpr int64_t kProductsApart = 7;
   static constexpr double kLeastToSplit = 200e3;
   static constexpr int64_t kEnoughHeads = 6;
-  static constexpr int64_t kMostShares = 32;
+  static constexpr double kMostSumsInShares = 0x1p23;
   static constexpr int64_t kPartRows = 72;
 
   struct KeyTotals {
@@ -147,7 +147,10 @@ class TiledGradient {
   // gradients apart, and the shares are added in order.
   int64_t shares() const {
     const int64_t heads = blocks().heads();
-    return heads < kEnoughHeads && heads * blocks().runs() <= kMostShares ? blocks().runs() : 1;
+    const double sums = static_cast<double>(heads * blocks().runs()) *
+                        static_cast<double>(blocks().key_count()) *
+                        static_cast<double>(head_size_ + value_size_);
+    return heads < kEnoughHeads && sums <= kMostSumsInShares ? blocks().runs() : 1;
   }
 
   bool shares_bias(int axis) const {

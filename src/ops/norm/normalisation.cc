@@ -148,9 +148,10 @@ class OrdinaryRows {
       held_ = {tile.column, weights_of<T>(job_.weight, scratch_, tile, kWeightArea),
                weights_of<T>(job_.bias, scratch_, tile, kBiasArea)};
     }
-    // Mending needs x, so it is not written over yet.
+    // Mending needs the inputs, so they are not written over yet.
     T* y = reinterpret_cast<T*>(job_.y.dense_place_of(scratch_.task(), tile));
-    if (y == nullptr || y == x) y = scratch_.area<T>(kYArea);
+    if (y == nullptr || y == x || y == held_.weight || y == held_.bias)
+      y = scratch_.area<T>(kYArea);
     const ptrdiff_t next_tile = tile.size() * static_cast<ptrdiff_t>(sizeof(T));
     const OverflowWatch watch;
     for (int64_t i = 0, at = 0; i < tile.rows; ++i, at += tile.columns) {
