@@ -31,7 +31,4 @@ class LossGradient {
   double share_ = 1;
 };
 
-// (self - target)² in float32, within two roundings. For tensors that are not DOUBLE.
-Work map_squared_errors(const Operand& self, const Operand& target, const Operand& out);
-
 }  // namespace foothill

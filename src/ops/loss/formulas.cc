@@ -4,6 +4,7 @@
 #include "loops/tensor_or.h"
 #include "ops/loss/elementwise_loss.h"
 #include "ops/loss/plans.h"
+#include "ops/loss/squared_errors.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/loss/formulas.cc"
