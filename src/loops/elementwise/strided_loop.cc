@@ -36,6 +36,8 @@ class StridedLoop {
       if (can_repeat(view)) operands_.repeating |= 1U << view;
       packed_[view] = !operands_.repeats(view) && !has_rows(view);
       packs = packs || packed_[view];
+      const int64_t row_bytes = ceil_div<int64_t>(columns() * operands_.bits[view], 8);
+      if (nest_.rank > 1 && row_bytes < kUsualLead) rows_ahead_[view] = kUsualLead / row_bytes;
     }
     const bool has_short_rows = nest_.rank > 1 && !has_long_rows();
     copies_planes_ =
@@ -194,6 +196,7 @@ class StridedLoop {
         const int64_t across = first * kShareGranule * nest_.axes[0].strides[view];
         starts[view] = operands_.cursor(bases[view], view, offsets[view] + across,
                                         nest_.axes[1].strides[view]);
+        if (rows_ahead_[view] > 0) starts[view].lead = rows_ahead_[view] * starts[view].pitch;
       }
       const int64_t width = std::min(columns(), last * kShareGranule) - first * kShareGranule;
       pipeline_.run(starts, width, height, stream);
@@ -260,6 +263,8 @@ class StridedLoop {
   FormulaPipeline pipeline_;
   Nest nest_;
   std::array<bool, kViews> packed_{};
+  // What lies just past a short row may be a gap, so a later row is prefetched instead.
+  std::array<int, kViews> rows_ahead_{};
   bool tiled_ = false;
   bool joined_ = false;
   bool copies_planes_ = false;  // A plain copy needs no scratch between its two sides.

@@ -13,31 +13,35 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
-// A step of the loop is two vectors of elements. The types that follow say how they lie in memory.
-struct TwoVectors {
-  VFloat first;
-  VFloat second;
-};
+// A step of the loop is one or two vectors of elements. A layout says how they lie in memory.
+template <size_t kVectors>
+using VectorStep = std::array<Lanes, kVectors>;
 
-template <class Codec>
+template <class Codec, size_t kCount>
 struct ConsecutiveVectors {
+  static constexpr size_t kVectors = kCount;
   static constexpr size_t kElementBytes = Codec::kBytes;
   static constexpr size_t kVectorBytes = kLanes * kElementBytes;
 
   static HWY_INLINE VFloat repeated(const std::byte* element, [[maybe_unused]] bool is_narrow) {
     if constexpr (std::is_same_v<Codec, Float16>) {
       const hn::Rebind<uint16_t, Floats> codes;
-      if (is_narrow)
+      if (is_narrow) {
         return Codec::decode(Floats(), hn::Set(codes, load_unaligned<uint16_t>(element)));
+      }
     }
     return all(load_unaligned<float>(element));
   }
-  static HWY_INLINE TwoVectors load(const std::byte* from) {
-    return {Codec::load(from), Codec::load(from + kVectorBytes)};
+  static HWY_INLINE VectorStep<kVectors> load(const std::byte* from) {
+    if constexpr (kVectors == 1) {
+      return {Lanes(Codec::load(from))};
+    } else {
+      return {Lanes(Codec::load(from)), Lanes(Codec::load(from + kVectorBytes))};
+    }
   }
-  static HWY_INLINE void store(VFloat first, VFloat second, std::byte* to, bool stream) {
-    Codec::store_one(first, to, stream);
-    Codec::store_one(second, to + kVectorBytes, stream);
+  static HWY_INLINE void store(const VectorStep<kVectors>& step, std::byte* to, bool stream) {
+    Codec::store_one(step[0].raw, to, stream);
+    if constexpr (kVectors == 2) Codec::store_one(step[1].raw, to + kVectorBytes, stream);
   }
 };
 
@@ -45,20 +49,24 @@ struct ConsecutiveVectors {
 // arithmetic makes none unless it is given one.
 template <bool kRounds>
 struct EvenAndOddBFloat16 {
+  static constexpr size_t kVectors = 2;
   static constexpr size_t kElementBytes = 2;
 
   static HWY_INLINE VFloat repeated(const std::byte* element, bool is_narrow) {
-    if (is_narrow)
+    if (is_narrow) {
       return hn::BitCast(Floats(), bits(uint32_t{load_unaligned<uint16_t>(element)} << 16));
+    }
     const auto value = load_unaligned<float>(element);
     return all(std::isnan(value) ? std::numeric_limits<float>::quiet_NaN() : value);
   }
-  static HWY_INLINE TwoVectors load(const std::byte* from) {
+  static HWY_INLINE VectorStep<2> load(const std::byte* from) {
     const VBits pairs = HWY_NAMESPACE::load(Bits(), from);
     return {hn::BitCast(Floats(), hn::ShiftLeft<16>(pairs)),
             hn::BitCast(Floats(), pairs & bits(0xFFFF'0000))};
   }
-  static HWY_INLINE void store(VFloat even, VFloat odd, std::byte* to, bool stream) {
+  static HWY_INLINE void store(const VectorStep<2>& step, std::byte* to, bool stream) {
+    const VFloat even = step[0].raw;
+    const VFloat odd = step[1].raw;
     const VBits low = kRounds ? BFloat16::round(even) : bits_of_lanes(even);
     const VBits high = kRounds ? BFloat16::round(odd) & bits(0xFFFF'0000) : bits_of_lanes(odd);
     HWY_NAMESPACE::store(hn::ShiftRight<16>(low) | high, to, stream);
@@ -66,7 +74,7 @@ struct EvenAndOddBFloat16 {
 };
 
 template <class Layout>
-constexpr size_t kStepBytes = 2 * kLanes* Layout::kElementBytes;
+constexpr size_t kStepBytes = (Layout::kVectors * Layout::kElementBytes) * kLanes;
 
 // With one lane, it would take longer than the step.
 template <class Layout>
@@ -83,10 +91,16 @@ class VectorInput {
     if (repeats()) element_ = Layout::repeated(cursor_.data, is_narrow_);
   }
 
-  HWY_INLINE TwoVectors at(size_t offset) const {
-    if (repeats()) return {element_, element_};
-    prefetch_step<Layout>(cursor_.data + offset, cursor_.lead);
-    return Layout::load(cursor_.data + offset);
+  HWY_INLINE VectorStep<Layout::kVectors> at(size_t offset) const {
+    if (!repeats()) {
+      prefetch_step<Layout>(cursor_.data + offset, cursor_.lead);
+      return Layout::load(cursor_.data + offset);
+    }
+    if constexpr (Layout::kVectors == 1) {
+      return {Lanes(element_)};
+    } else {
+      return {Lanes(element_), Lanes(element_)};
+    }
   }
 
   HWY_INLINE void to_next_row() {
@@ -103,15 +117,24 @@ class VectorInput {
   bool is_narrow_;
 };
 
-template <class F, class... Values>
-HWY_INLINE auto apply_to_both(Values... values) {
-  return std::array{F()(Lanes(values.first)...), F()(Lanes(values.second)...)};
+// A step for each output.
+template <class F, size_t kVectors, size_t... kOut, class... Steps>
+HWY_INLINE std::array<VectorStep<kVectors>, sizeof...(kOut)> results_of(
+    std::index_sequence<kOut...> /*outputs*/, const Steps&... inputs) {
+  using formula_detail::result_at;
+  auto first = F()(inputs[0]...);
+  if constexpr (kVectors == 1) {
+    return {{VectorStep<1>{result_at<kOut>(first)}...}};
+  } else {
+    auto second = F()(inputs[1]...);
+    return {{VectorStep<2>{result_at<kOut>(first), result_at<kOut>(second)}...}};
+  }
 }
 
 // A ragged row ends with a step that overlaps the one before. So that it also works in place, that
 // step comes first, and its results wait aside.
 template <class F, class Layout, size_t... kOut, class... Inputs>
-HWY_INLINE void map_steps(const VectorRows rows, std::index_sequence<kOut...> /*outputs*/,
+HWY_INLINE void map_steps(const VectorRows rows, std::index_sequence<kOut...> outputs,
                           Inputs... inputs) {
   constexpr size_t kStep = kStepBytes<Layout>;
   Cursor out[] = {rows.operands[kOut]...};
@@ -122,14 +145,17 @@ HWY_INLINE void map_steps(const VectorRows rows, std::index_sequence<kOut...> /*
     for (bool is_end = is_ragged;; is_end = false) {
       std::byte* to[] = {(is_end ? aside[kOut] : out[kOut].data)...};
       for (size_t at = is_end ? last : 0; at <= last; at += kStep) {
-        const auto [first, second] = apply_to_both<F>(inputs.at(at)...);
+        // GCC would keep a const array in memory.
+        auto results = results_of<F, Layout::kVectors>(outputs, inputs.at(at)...);
         bool stream = sizeof...(kOut) == 1 && rows.stream;
         // Hiding it keeps the compiler from building each loop twice, for no gain.
         if constexpr (sizeof...(kOut) == 1) asm volatile("" : "+r"(stream));
-        if (!stream) prefetch_step<Layout>(to[0], out[0].lead);
-        (Layout::store(formula_detail::result_at<kOut>(first).raw,
-                       formula_detail::result_at<kOut>(second).raw, to[kOut], stream),
-         ...);
+        if (HWY_UNLIKELY(stream)) {
+          Layout::store(results[0], to[0], true);
+        } else {
+          prefetch_step<Layout>(to[0], out[0].lead);
+          (Layout::store(results[kOut], to[kOut], false), ...);
+        }
         ((to[kOut] += kStep), ...);
       }
       if (!is_end) break;
@@ -159,11 +185,11 @@ struct InVectors : ComputesIn<Types...> {
 
   template <class F, aclDataType kDType>
   [[gnu::flatten]] static void run_vectors(const VectorRows& rows) {
-    using Consecutive =
-        ConsecutiveVectors<std::conditional_t<kDType == ACL_FLOAT, Float32, Float16>>;
-    map_vectors<
-        F, std::conditional_t<kDType == ACL_BF16, EvenAndOddBFloat16<F::kRounds>, Consecutive>>(
-        rows, typename formula_detail::SignatureOf<F, double>::InputPlaces());
+    using Codec = std::conditional_t<kDType == ACL_FLOAT, Float32, Float16>;
+    // A slow formula gains nothing from a second vector, which takes as long again to compile.
+    using Layout = std::conditional_t<kDType == ACL_BF16, EvenAndOddBFloat16<F::kRounds>,
+                                      ConsecutiveVectors<Codec, F::kNanoseconds == 0 ? 2 : 1>>;
+    map_vectors<F, Layout>(rows, typename formula_detail::SignatureOf<F, double>::InputPlaces());
   }
 };
 

@@ -31,10 +31,22 @@ struct ClampMax : QuickOnReals {
   }
 };
 
-struct Clamp : QuickOnReals {
+struct Clamp : OnReals {
   template <class T>
   T operator()(T x, T min, T max) const {
-    return select(is_nan(x), x, smaller(larger(x, min), select(is_nan(min), min, max)));
+    // GCC does not vectorise ClampMax of ClampMin.
+    const T raised = x <= min ? min : x;
+    const T limited = raised >= max ? max : raised;
+    return std::isunordered(min, max) ? min + max : limited;
+  }
+};
+
+// For bounds that are not NaN, and leave x its type.
+struct ClampToNumbers : QuickOnFloats {
+  static constexpr int kAttributes = 2;
+  template <class T>
+  T operator()(T x, T min, T max) const {
+    return select(is_nan(x), x, smaller(larger(x, min), max));
   }
 };
 
@@ -98,7 +110,9 @@ Work plan_clamp(const Operand& self, const Scalar* min, const Scalar* max, Outpu
     return map(FOOTHILL_FORMULA(ClampMin), {self, as_bound("min", *min, common)}, {out});
   if (min == nullptr)
     return map(FOOTHILL_FORMULA(ClampMax), {self, as_bound("max", *max, common)}, {out});
-  return map(FOOTHILL_FORMULA(Clamp),
+  const bool is_plain = common == self.dtype && category_of(common) == Category::kFloat &&
+                        !std::isunordered(value_of<double>(*min), value_of<double>(*max));
+  return map(is_plain ? FOOTHILL_FORMULA(ClampToNumbers) : FOOTHILL_FORMULA(Clamp),
              {self, as_bound("min", *min, common), as_bound("max", *max, common)}, {out});
 }
 

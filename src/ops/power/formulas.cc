@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-inline int64_t power(int64_t base, int64_t exponent) {
+[[maybe_unused]] int64_t power(int64_t base, int64_t exponent) {
   if (exponent < 0) return base == 1 || base == -1 ? (exponent % 2 != 0 ? base : 1) : 0;
   int64_t result = 1;
   for (; exponent > 0; exponent /= 2, base *= base) {

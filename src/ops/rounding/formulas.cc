@@ -110,7 +110,7 @@ T truncated_rest(T x, T y) {
   return x - truncated_quotient(x, y) * y;
 }
 
-inline double truncated_rest(double x, double y) { return std::fmod(x, y); }
+[[maybe_unused]] double truncated_rest(double x, double y) { return std::fmod(x, y); }
 
 HWY_INLINE Lanes truncated_rest(Lanes x, Lanes y) {
   // A small quotient is right or one too large, and a fused multiply-add then leaves the exact

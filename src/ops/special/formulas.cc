@@ -47,14 +47,14 @@ HWY_INLINE Lanes exp2(Lanes x) {
 
 HWY_INLINE Lanes erfc(Lanes x) { return 2 * normal_distribution(x * -std::numbers::sqrt2); }
 
-inline Complex128 log1p(Complex128 x) {
+[[maybe_unused]] Complex128 log1p(Complex128 x) {
   // The last factor undoes the rounding of the sum.
   const Complex128 sum = 1.0 + x;
   if (sum == 1.0) return x;
   return sum - 1.0 == x ? std::log(sum) : std::log(sum) * (x / (sum - 1.0));
 }
 
-inline Complex128 expm1(Complex128 x) {
+[[maybe_unused]] Complex128 expm1(Complex128 x) {
   const double half_sine = std::sin(x.imag() / 2);
   return {expm1(x.real()) * std::cos(x.imag()) - 2 * half_sine * half_sine,
           std::exp(x.real()) * std::sin(x.imag())};
@@ -174,7 +174,7 @@ HWY_INLINE Lanes erfinv(Lanes x) {
   return x * select(depth < 5, near, select(equals(depth, kInfinite), depth, far));
 }
 
-inline double erfinv(double x) {
+[[maybe_unused]] double erfinv(double x) {
   const double y = std::abs(x);
   if (!(y < 1)) return y == 1 ? x * kInfinite : kNotANumber;
   // Winitzki's approximation has about three digits, and each of Halley's steps triples them.
