@@ -173,7 +173,7 @@ def comparison_cases() -> list[Sized]:
 
 
 def integer_cases() -> list[Sized]:
-    arithmetic = [
+    arithmetic: list[tuple[str, Inputs, Callable[..., Any]]] = [
         ("Add", of_wholes(2, 1), add),
         ("Mul", of_wholes(2), torch.mul),
         ("Muls", of_wholes(1, 3), torch.mul),
@@ -184,7 +184,7 @@ def integer_cases() -> list[Sized]:
         ("RemainderTensorScalar", of_wholes(1, 7), torch.remainder),
         ("RemainderTensorTensor", of_wholes(2), torch.remainder),
     ]
-    logic = [
+    logic: list[tuple[str, Inputs, Callable[..., Any]]] = [
         ("BitwiseAndTensor", of_masks(2), torch.bitwise_and),
         ("BitwiseOrTensor", of_masks(2), torch.bitwise_or),
         ("BitwiseNot", of_masks(1), torch.bitwise_not),

@@ -25,14 +25,19 @@ class FormulaPipeline {
   // An input that has this one element everywhere.
   void add_scalar(std::span<const std::byte> element);
 
+  // For a kernel that reads every tensor as whole rows.
+  void forbid_repeats() { takes_repeats_ = false; }
+
   size_t outputs() const { return outputs_; }
   bool has_formula() const { return kernel_ != nullptr || vectors_ != nullptr; }
+  bool takes_repeats() const { return has_formula() && takes_repeats_; }
   // Whether short rows cost little more than long ones, down to kShortestVectorRow.
   bool suits_short_rows() const { return vectors_ != nullptr && converted_ == 0; }
   bool only_copies() const;
 
-  // For rows of any length. `tensors` has the outputs and the inputs, but not the scalars. With a
-  // formula, an input whose cursor has no bits is one element for each row, which repeats along it.
+  // For rows of any length. `tensors` has the outputs and the inputs, but not the scalars. If it
+  // takes repeats, an input whose cursor has no bits is one element for each row, which repeats
+  // along it.
   void run(std::span<const Cursor> tensors, size_t count, size_t rows, bool stream) const;
 
  private:
@@ -48,6 +53,7 @@ class FormulaPipeline {
   FormulaKernel kernel_ = nullptr;
   VectorKernel vectors_ = nullptr;
   bool streams_ = true;
+  bool takes_repeats_ = true;
   uint8_t operands_ = 0;
   uint8_t outputs_ = 0;
   int tile_bits_ = 0;  // For one element of every tensor, as the kernel has them.

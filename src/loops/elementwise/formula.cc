@@ -153,6 +153,8 @@ FormulaPipeline pipeline_for(const Choice& choice, std::span<const Input> inputs
   FormulaPipeline pipeline = vectors != nullptr
                                  ? FormulaPipeline(vectors)
                                  : FormulaPipeline(kernel.by_target[target], kernel.streams);
+  const bool has_own_kernel = vectors == nullptr && kernel.streams;
+  if (has_own_kernel) pipeline.forbid_repeats();
   for (size_t i = 0; i < outputs.size(); ++i) {
     pipeline.add_output(narrow != nullptr ? Pipeline(16) : choice.to_output(i, *outputs[i]));
   }

@@ -34,7 +34,7 @@ struct OperandSet {
     for (int view = 0; view < size; ++view) {
       slots[view] = operands[view]->slot;
       bits[view] = static_cast<uint8_t>(bits_of(operands[view]->dtype));
-      if (view >= outputs && pipeline.has_formula() && is_one_element(*operands[view])) {
+      if (view >= outputs && pipeline.takes_repeats() && is_one_element(*operands[view])) {
         repeating |= 1U << view;
       } else {
         total_bits += bits[view];

@@ -110,7 +110,7 @@ class StridedLoop {
 
   // Whether the view is an input with one element for each long row, or one for all.
   bool can_repeat(int view) const {
-    if (view < operands_.outputs || operands_.bits[view] < 8 || !pipeline_.has_formula()) {
+    if (view < operands_.outputs || operands_.bits[view] < 8 || !pipeline_.takes_repeats()) {
       return false;
     }
     const int axes = has_long_rows() ? 1 : nest_.rank;
