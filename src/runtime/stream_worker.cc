@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/thread_sanitizer.h"
+#include "runtime/stream.h"
 
 namespace foothill {
 namespace {
@@ -21,6 +22,12 @@ constexpr auto kIdleLife = 50ms;
 // The program may wait at any moment, and a job that has begun without its core cannot use that.
 constexpr double kLongestNanosecondsBeside = 1e6;
 constexpr char kWorkerName[] = "foothill-stream";
+
+bool is_nearly_full(const TaskQueue& queue) {
+  constexpr double kShare = 0.95;
+  return static_cast<double>(queue.size()) > kShare * Stream::kQueueLimit ||
+         queue.backlog() > kShare * Stream::kBacklogNanoseconds;
+}
 
 }  // namespace
 
@@ -58,6 +65,8 @@ std::optional<TaskQueue::Runner> StreamWorker::role_for_head() const {
   if (queue_.completed() < urgent_until_ || now - queue_.last_queued_at() >= kPeriod) {
     return kWorker;
   }
+  // Each launch into a full queue first runs a task, and can use every core for that.
+  if (queue_.burst().hands_over() && is_nearly_full(queue_)) return std::nullopt;
   const double nanoseconds = head->task ? head->task->plan().work.nanoseconds : 0;
   if (queue_.burst().overlaps() && nanoseconds < kLongestNanosecondsBeside)
     return kWorkerBesideProgram;
