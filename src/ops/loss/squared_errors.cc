@@ -27,14 +27,14 @@ Rows in_order_of(const Operand& model, const Operand& operand) {
 
 // Writes the sum over `divisor` to a DOUBLE temporary. Squares of floats cannot overflow there.
 Work sum_in_chunks(const Operand& self, const Operand& target, double divisor, int slot) {
-  constexpr int64_t kMostChunks = 256;
+  constexpr int64_t kMostPartialSums = 256;
   const Rows x = in_order_of(self, self);
   const Rows y = in_order_of(self, target);
   const Tiling tiling = Tiling(x).costing(0.2);
   const auto run = [=](const Task& task) {
     const int64_t tiles = tiling.segments();
-    const int64_t chunks = std::min(tiles, kMostChunks);
-    std::array<double, kMostChunks> sums;
+    const int64_t chunks = std::min(tiles, kMostPartialSums);
+    std::array<double, kMostPartialSums> sums;
     tiling.share(task, chunks, 2, [&](const TileScratch& scratch, int64_t chunk) {
       double sum = 0;
       for (int64_t i = tiles * chunk / chunks; i < tiles * (chunk + 1) / chunks; ++i) {
