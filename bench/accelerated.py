@@ -6,6 +6,7 @@ from itertools import product
 
 import torch
 import train_segmentation
+from torch import nn
 from torch.nn import functional
 
 import foothill.torch
@@ -25,6 +26,8 @@ RESIZES: tuple[tuple[Shape, Shape], ...] = (
     ((2, 64, 32, 32), (48, 48)),
     ((2, 3, 512, 512), (224, 224)),
 )
+IMAGES: tuple[Shape, ...] = ((1, 8, 8, 8), (4, 32, 56, 56), (4, 128, 7, 7))
+ROWS: tuple[Shape, ...] = ((1, 16), (1, 1024), (256, 384))
 SCORES: tuple[Shape, ...] = ((2, 4), (64, 100), (256, 4000), (1, 3, 4, 4), (2, 21, 128, 128))
 
 
@@ -112,6 +115,39 @@ def calls() -> Iterator[tuple[str, str, Callable[[], Work]]]:
             yield dtype, f"{name} {text(shape)} {dtype}", partial(on_scores, name, shape, dtype)
 
 
+def image_layers(channels: int) -> dict[str, nn.Module]:
+    return {
+        "3x3 convolution": nn.Conv2d(channels, channels, 3, padding=1),
+        "1x1 convolution": nn.Conv2d(channels, channels, 1),
+        "depthwise convolution": nn.Conv2d(channels, channels, 3, padding=1, groups=channels),
+        "batch norm": nn.BatchNorm2d(channels),
+        "max pool": nn.MaxPool2d(3, 2, 1),
+        "average pool": nn.AvgPool2d(2),
+        "adaptive pool": nn.AdaptiveAvgPool2d(3),
+    }
+
+
+def row_layers(width: int) -> dict[str, nn.Module]:
+    return {"linear": nn.Linear(width, width, bias=False)}
+
+
+def layer(name: str, backward: bool, shape: Shape, dtype: str, layout: str) -> Work:
+    module = (image_layers if len(shape) == 4 else row_layers)(shape[1])[name].to(DTYPES[dtype])
+    x = random(shape, dtype, layout).requires_grad_()
+    if not backward:
+        return partial(module, x)
+    result, leaves = module(x), [x, *module.parameters()]
+    return partial(torch.autograd.grad, result, leaves, torch.randn_like(result), retain_graph=True)
+
+
+def layer_calls() -> Iterator[tuple[str, Callable[[], Work]]]:
+    inputs = [*product(IMAGES, ("NCHW", "NHWC")), *product(ROWS, ("rows",))]
+    for (shape, layout), dtype, backward in product(inputs, ("f32", "bf16"), (False, True)):
+        for name in (image_layers if len(shape) == 4 else row_layers)(4):
+            title = f"{name}{' backward' * backward} {text(shape)} {dtype} {layout}"
+            yield title, partial(layer, name, backward, shape, dtype, layout)
+
+
 def cases() -> Iterator[tuple[str, str, Maker]]:
     for dtype, layout in (("f32", "NCHW"), ("f32", "NHWC"), ("bf16", "NCHW")):
         step = partial(four_operator_step, dtype, layout)
@@ -120,3 +156,5 @@ def cases() -> Iterator[tuple[str, str, Maker]]:
     for dtype, title, make in calls():
         group = "Accelerated, left to PyTorch" if dtype == "f64" else "Accelerated calls"
         yield group, title, partial(contest, make)
+    for title, make in layer_calls():
+        yield "Accelerated layers", title, partial(contest, make)

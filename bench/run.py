@@ -10,6 +10,8 @@ from titles import matches, processor
 
 # PyTorch's names for our instruction sets.
 ATEN_CAPABILITIES = {"scalar": "default", "avx2": "avx2", "avx512": "avx512"}
+# About a second of work, in which the threads spread over the cores and the clock settles.
+WARMING_MULTIPLY_ADDS = 10**11
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -79,6 +81,7 @@ def main() -> None:
     print(f"{title}; oneDNN {setting['onednn']}")
     print("Each ratio is the peer's time divided by Foothill's, with its quartiles.\n")
 
+    api.multiply_adds(WARMING_MULTIPLY_ADDS)()
     results = []
     for number, case in enumerate(cases, 1):
         print(f"[{number:3}/{len(cases)}] ", end="", flush=True)

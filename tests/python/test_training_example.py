@@ -1,11 +1,14 @@
 import re
 
 import pytest
+import torch
 
 from support.python_process import run_python
 from support.runner import ROOT
 
 EXAMPLE = [ROOT / "examples" / "train_segmentation.py", "--steps", 30]
+# Three dense ones and their gradients, which only a processor without AVX-512 serves.
+CONVOLUTIONS = 6 if torch.backends.cpu.get_cpu_capability() == "AVX2" else 0
 
 
 def losses_and_calls(*command):
@@ -23,10 +26,13 @@ def pytorchs_curve():
 
 
 def test_the_loss_falls_as_it_does_without_foothill(pytorchs_curve):
-    # Of a step's eight calls, the two shrinks have a size that is left to PyTorch.
-    assert losses_and_calls(*EXAMPLE) == (pytorchs_curve, 30 * 6)
+    # Of a step's eight other calls, the two shrinks have a size that is left to PyTorch.
+    assert losses_and_calls(*EXAMPLE) == (pytorchs_curve, 30 * (6 + CONVOLUTIONS))
 
 
 def test_two_processes_follow_the_same_curve(pytorchs_curve):
     torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
-    assert losses_and_calls(*torchrun, "--nproc-per-node", 2, *EXAMPLE) == (pytorchs_curve, 30 * 8)
+    assert losses_and_calls(*torchrun, "--nproc-per-node", 2, *EXAMPLE) == (
+        pytorchs_curve,
+        30 * (8 + CONVOLUTIONS),
+    )

@@ -28,9 +28,16 @@ def widened(value):
     return torch.float32 if value in narrow else value
 
 
-def assert_as_accurate(ours, theirs, wide):
+def telling_strides(tensor):
+    return [stride for stride, size in zip(tensor.stride(), tensor.shape, strict=True) if size != 1]
+
+
+def assert_as_accurate(ours, theirs, wide, strides):
     """`wide` is PyTorch's result from float32 inputs, as it sums 16-bit ones in 16 bits."""
-    assert (ours.dtype, ours.shape, ours.stride()) == (theirs.dtype, theirs.shape, theirs.stride())
+    if ours is None or theirs is None:
+        assert ours is theirs
+        return
+    assert (ours.dtype, ours.shape, strides(ours)) == (theirs.dtype, theirs.shape, strides(theirs))
     if not ours.is_floating_point() or ours.numel() == 0:
         assert torch.equal(ours, theirs)
         return
@@ -53,8 +60,10 @@ def assert_unchanged(function, *arguments):
         assert (type(ours), message(ours)) == (type(theirs), message(theirs))
     else:
         wide = tree_leaves(function(*tree_map(widened, arguments)))
+        # PyTorch's own kernels for convolution differ in the stride of an axis of one element.
+        convolves = any("convolution" in name for name in served(acceleration.report()))
         for results in zip(ours, theirs, wide, strict=True):
-            assert_as_accurate(*results)
+            assert_as_accurate(*results, telling_strides if convolves else torch.Tensor.stride)
     return acceleration.report()
 
 

@@ -29,8 +29,9 @@ size_t prepare_route(std::string_view name) {
   const Route& route = kRoutes.at(index);
   kernels[index].callee = &operator_named(route.our_name);
   if (route.signature != nullptr) {
-    kernels[index].pytorchs_own =
-        find_symbol(text("_ZN2at3cpu{}{}E{}", name.size(), name, route.signature->mangled).c_str());
+    const std::string symbol = text("_ZN2at{}{}{}{}E{}", route.home.size(), route.home, name.size(),
+                                    name, route.signature->mangled);
+    kernels[index].pytorchs_own = find_symbol(symbol.c_str());
   }
   return index;
 }
@@ -113,12 +114,13 @@ Object run_from_python(PyObject* index_and_fallback, ArgumentList given) {
 }  // namespace
 
 Object routes_and_counts(PyObject* /*module*/, ArgumentList /*arguments*/) {
-  Object list = own(PyList_New(kRouteCount));
+  Object list = own(PyList_New(0));
   for (size_t i = 0; i < kRouteCount; ++i) {
-    Object row = own(Py_BuildValue("sOll", kRoutes[i].aten_name,
-                                   kRoutes[i].signature == nullptr ? Py_True : Py_False,
-                                   kernels[i].served.load(), kernels[i].left.load()));
-    PyList_SetItem(list.get(), static_cast<Py_ssize_t>(i), row.release());
+    if (kRoutes[i].is_needed != nullptr && !kRoutes[i].is_needed()) continue;
+    const Object row = own(Py_BuildValue("sOll", kRoutes[i].aten_name,
+                                         kRoutes[i].signature == nullptr ? Py_True : Py_False,
+                                         kernels[i].served.load(), kernels[i].left.load()));
+    if (PyList_Append(list.get(), row.get()) != 0) throw PythonError();
   }
   return list;
 }

@@ -80,51 +80,61 @@ bool describe(Tensor* tensor, View& view) {
   return view.count() > 0;
 }
 
-// An operator's outputs come last, except for those that work in place, which have no route.
-std::span<const Parameter> inputs_of(const OperatorSpec& spec) {
-  return {spec.parameters.begin(),
-          std::ranges::find(spec.parameters, Access::kWrite, &Parameter::access)};
+// One of our operator's parameters that is no result.
+struct Input {
+  int place;
+  const Parameter& parameter;
+  const Argument& argument;
+  View& view;
+};
+
+void for_each_input(const OperatorSpec& callee, Request& request,
+                    FunctionRef<void(const Input&)> visit) {
+  for (int place = 0, theirs = 0; place < std::ssize(callee.parameters); ++place) {
+    if (callee.parameters[place].access == Access::kWrite) continue;
+    visit({place, callee.parameters[place], request.arguments[theirs], request.tensors[theirs]});
+    ++theirs;
+  }
 }
 
 // Valid calls must be turned away here, since a refusal's exception takes microseconds.
-bool describe_tensors(std::span<const Parameter> inputs, Request& request) {
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].kind != ParameterKind::kTensor) continue;
-    Tensor* tensor = request.arguments[i].tensor;
-    if (inputs[i].optional && !is_defined(tensor)) continue;
-    View& view = request.tensors[i];
-    if (!is_defined(tensor) || !describe(tensor, view) || !inputs[i].dtypes.contains(view.dtype) ||
-        (view.dtype != ACL_INT64 && view.dtype != request.tensors[0].dtype)) {
-      return false;
-    }
-  }
-  return true;
+bool describe_tensor(const Input& input, const View& first) {
+  const auto& [place, parameter, argument, view] = input;
+  if (parameter.kind != ParameterKind::kTensor) return true;
+  if (!is_defined(argument.tensor)) return parameter.optional;
+  return describe(argument.tensor, view) && parameter.dtypes.contains(view.dtype) &&
+         (parameter.dtypes.contains(ACL_FLOAT)
+              ? view.dtype == first.dtype && view.dtype != ACL_INT64
+              : view.dtype == ACL_INT64);
 }
 
-void give_inputs(std::span<const Parameter> inputs, const Request& request, DirectCall& call) {
-  for (int i = 0; i < std::ssize(inputs); ++i) {
-    const Argument& argument = request.arguments[i];
-    if (inputs[i].kind == ParameterKind::kTensor) {
-      if (request.tensors[i].dtype == ACL_DT_UNDEFINED) continue;
-      void* data = nullptr;
-      abi().data_to_read(argument.tensor, &data);
-      call.add_tensor(i, request.tensors[i], data);
-    } else if (inputs[i].kind == ParameterKind::kIntArray) {
-      // The request outlives the call, so nothing needs to own the array.
-      call.binder().set_array(i, {std::shared_ptr<void>(), &argument.integers});
-    } else if (inputs[i].kind == ParameterKind::kScalar) {
-      call.binder().set_scalar(i, scalar_of(*argument.real));
-    } else {
-      // A scale that is absent becomes 0, which means the same to our operators.
-      call.binder().set_number(i,
-                               argument.real ? Number(*argument.real) : Number(argument.integer));
-    }
+void give(const Input& input, DirectCall& call) {
+  const auto& [place, parameter, argument, view] = input;
+  const IntArray& integers = argument.integers;
+  if (parameter.kind == ParameterKind::kTensor) {
+    if (view.dtype == ACL_DT_UNDEFINED) return;
+    void* data = nullptr;
+    (parameter.access == Access::kUpdate ? abi().data_to_write : abi().data_to_read)(
+        argument.tensor, &data);
+    call.add_tensor(place, view, data);
+  } else if (parameter.kind == ParameterKind::kIntArray) {
+    // The request outlives the call, so nothing needs to own the array.
+    call.binder().set_array(place, {std::shared_ptr<void>(), &integers});
+  } else if (parameter.kind == ParameterKind::kBoolArray) {
+    call.binder().set_array(place, std::make_shared<BoolArray>(integers.begin(), integers.end()));
+  } else if (parameter.kind == ParameterKind::kScalar) {
+    call.binder().set_scalar(place, scalar_of(*argument.real));
+  } else {
+    // A scale or a divisor that is absent becomes 0, which means the same to our operators.
+    call.binder().set_number(place,
+                             argument.real ? Number(*argument.real) : Number(argument.integer));
   }
 }
 
 View laid_out_as(Verdict verdict, View result, const View& first) {
   if (verdict != Verdict::kLikeFirstArgument) {
-    return laid_out(result, verdict == Verdict::kChannelsLast ? kChannelsLastOrder : kRowMajor);
+    const bool has_channels_last = verdict == Verdict::kChannelsLast && result.rank == 4;
+    return laid_out(result, has_channels_last ? kChannelsLastOrder : kRowMajor);
   }
   result.strides = first.strides;
   return result;
@@ -190,26 +200,35 @@ bool is_surely_finite(const DirectCall& call, const Operand& operand) {
 
 bool serve(const Route& route, const OperatorSpec& callee, const ArgumentArray& arguments,
            Results& results) {
-  const std::span<const Parameter> inputs = inputs_of(callee);
   Request request{arguments, {}};
-  if (!has_memory(route, arguments) || !describe_tensors(inputs, request)) return false;
-  const Verdict verdict = route.judge(request);
+  bool is_taken = has_memory(route, arguments);
+  for_each_input(callee, request, [&](const Input& input) {
+    is_taken = is_taken && describe_tensor(input, request.tensors[0]);
+  });
+  const Verdict verdict = is_taken ? route.judge(request) : Verdict::kLeaveToPyTorch;
   if (verdict == Verdict::kLeaveToPyTorch) return false;
 
-  const auto first_output = static_cast<int>(inputs.size());
-  const auto end = static_cast<int>(callee.parameters.size());
   try {
-    DirectCall call(callee, {.conventions = Conventions::kPyTorch}, end);
-    give_inputs(inputs, request, call);
-    for (int i = first_output; i < end; ++i) call.binder().add_open_output(i);
+    DirectCall call(callee, {.conventions = Conventions::kPyTorch}, callee.parameters.size());
+    for_each_input(callee, request, [&](const Input& input) { give(input, call); });
+    const size_t first_output = call.operands().size();
+    for (int place = 0; place < std::ssize(callee.parameters); ++place) {
+      if (callee.parameters[place].access == Access::kWrite) call.binder().add_open_output(place);
+    }
     call.plan([&](const View& result) { return laid_out_as(verdict, result, request.tensors[0]); });
     const ThreadCountScope as_many_as_pytorch(pytorchs_thread_count());
     if (route.must_be_finite == MustBeFinite::kInput && !is_surely_finite(call, call.operands()[0]))
       return false;
     const int32_t dtype = torch_dtype_of(arguments[0].tensor);
-    const std::span outputs = std::span(call.operands()).last(end - first_output);
+    const std::span outputs = std::span(call.operands()).subspan(first_output);
     for (size_t i = 0; i < outputs.size(); ++i) {
-      call.set_data(outputs[i], allocate(outputs[i], dtype, results[i]));
+      if (outputs[i].dtype == ACL_DT_UNDEFINED) {  // A gradient that was not asked for.
+        results[i] = undefined_tensor();
+      } else {
+        call.set_data(
+            outputs[i],
+            allocate(outputs[i], outputs[i].dtype == ACL_INT64 ? abi().int64 : dtype, results[i]));
+      }
     }
     call.run();
     return route.must_be_finite != MustBeFinite::kResult || is_surely_finite(call, outputs[0]);

@@ -16,14 +16,15 @@ namespace foothill::python::torch {
 struct Argument {
   Tensor* tensor = nullptr;
   OwnedTensor owner;
-  IntArray integers;
+  IntArray integers;           // Also bools.
   int64_t integer = 0;         // Also a bool or a dtype.
+  bool is_given = false;       // For one that is optional.
   std::optional<double> real;  // Also a Scalar.
 };
 
-constexpr size_t kMostArguments = 7;
+constexpr size_t kMostArguments = 12;
 using ArgumentArray = std::array<Argument, kMostArguments>;
-using Results = std::array<OwnedTensor, 2>;
+using Results = std::array<OwnedTensor, 3>;
 
 // C++ types that are passed as PyTorch's own are.
 struct IntArrayRef {
@@ -32,6 +33,7 @@ struct IntArrayRef {
 };
 using OptionalTensor = std::optional<Tensor>;
 using OptionalReal = std::optional<double>;
+using OutputMask = std::array<bool, 3>;
 enum class ScalarType : int8_t {};
 
 // Its destructor is not trivial, so it is returned through memory, as at::Tensor is.
@@ -39,6 +41,12 @@ struct ReturnedTensor : Tensor {
   ~ReturnedTensor() {}
 };
 using TwoTensors = std::tuple<ReturnedTensor, ReturnedTensor>;
+using ThreeTensors = std::tuple<ReturnedTensor, ReturnedTensor, ReturnedTensor>;
+
+template <class T>
+constexpr bool kIsOptional = requires(T value) {
+  value.has_value();
+};
 
 inline std::optional<Slot> take_optional(Slot slot) {
   auto* place = reinterpret_cast<Slot*>(slot);
@@ -52,11 +60,13 @@ template <class T>
 void take(Slot slot, Argument& argument) {
   if constexpr (std::is_same_v<T, Tensor>) {
     argument.owner.reset(argument.tensor = reinterpret_cast<Tensor*>(slot));
-  } else if constexpr (std::is_same_v<T, OptionalTensor>) {
-    if (const auto value = take_optional(slot)) take<Tensor>(*value, argument);
-  } else if constexpr (std::is_same_v<T, OptionalReal>) {
-    if (const auto value = take_optional(slot)) argument.real = std::bit_cast<double>(*value);
-  } else if constexpr (std::is_same_v<T, IntArrayRef>) {
+  } else if constexpr (kIsOptional<T>) {
+    const auto value = take_optional(slot);
+    argument.is_given = value.has_value();
+    if (value) take<typename T::value_type>(*value, argument);
+  } else if constexpr (std::is_same_v<T, double>) {
+    argument.real = std::bit_cast<double>(slot);
+  } else if constexpr (std::is_same_v<T, IntArrayRef> || std::is_same_v<T, OutputMask>) {
     auto* list = reinterpret_cast<void*>(slot);
     size_t size = 0;
     abi().list_size(list, &size);
@@ -74,10 +84,13 @@ template <class T>
 T pass(const Argument& argument) {
   if constexpr (std::is_same_v<T, Tensor>) {
     return *argument.tensor;
-  } else if constexpr (std::is_same_v<T, OptionalTensor>) {
-    return argument.tensor != nullptr ? T(*argument.tensor) : std::nullopt;
-  } else if constexpr (std::is_same_v<T, OptionalReal>) {
-    return argument.real;
+  } else if constexpr (kIsOptional<T>) {
+    return argument.is_given ? T(pass<typename T::value_type>(argument)) : std::nullopt;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return *argument.real;
+  } else if constexpr (std::is_same_v<T, OutputMask>) {
+    return {argument.integers.at(0) != 0, argument.integers.at(1) != 0,
+            argument.integers.at(2) != 0};
   } else if constexpr (std::is_same_v<T, IntArrayRef>) {
     return {argument.integers.data(), argument.integers.size()};
   } else {
@@ -85,15 +98,20 @@ T pass(const Argument& argument) {
   }
 }
 
-inline OwnedTensor adopt(const ReturnedTensor& returned) {
+inline OwnedTensor undefined_tensor() {
   Tensor* tensor = nullptr;
-  abi().new_undefined_tensor(&tensor);  // Which holds no count that would need giving back.
-  tensor->impl = returned.impl;
+  abi().new_undefined_tensor(&tensor);
   return OwnedTensor(tensor);
 }
 
+inline OwnedTensor adopt(const ReturnedTensor& returned) {
+  OwnedTensor tensor = undefined_tensor();  // Which holds no count that would need giving back.
+  tensor->impl = returned.impl;
+  return tensor;
+}
+
 struct Signature {
-  // How the parameters are spelt at the end of the name of a function in at::cpu.
+  // How the parameters are spelt at the end of the name of PyTorch's function.
   const char* mangled;
   void (*take_arguments)(const Slot* stack, ArgumentArray& arguments);
   Results (*call)(void* function, const ArgumentArray& arguments);
@@ -119,10 +137,10 @@ class SignatureOf {
                       std::index_sequence<Places...> /*places*/) {
     const Result result = reinterpret_cast<Result (*)(Parameters...)>(function)(
         pass<std::decay_t<Parameters>>(arguments[Places])...);
-    if constexpr (std::is_same_v<Result, TwoTensors>) {
-      return {adopt(std::get<0>(result)), adopt(std::get<1>(result))};
-    } else {
+    if constexpr (std::is_same_v<Result, ReturnedTensor>) {
       return {adopt(result)};
+    } else {
+      return std::apply([](const auto&... each) { return Results{adopt(each)...}; }, result);
     }
   }
 };
