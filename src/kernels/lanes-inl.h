@@ -208,8 +208,10 @@ HWY_INLINE Lanes log1p(Lanes x) {
 HWY_INLINE LaneMask is_fast_angle(Lanes x) { return abs(x) <= 39000; }
 
 HWY_INLINE Lanes sin(Lanes x) {
+  // Highway's loses the sign of a zero.
+  const Lanes fast = hn::Sin(Floats(), select(is_fast_angle(x), x, 0).raw);
   return repaired(
-      is_fast_angle(x), hn::Sin(Floats(), select(is_fast_angle(x), x, 0).raw),
+      is_fast_angle(x), select(equals(x, 0), x, fast),
       [](float angle, float /*none*/) { return std::sin(angle); }, x);
 }
 HWY_INLINE Lanes cos(Lanes x) {

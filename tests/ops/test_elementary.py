@@ -42,6 +42,17 @@ def test_small_complex_arguments_keep_their_digits(planner, name):
     assert_within(out, series, 8 * DOUBLE_UNIT * series.abs())
 
 
+@pytest.mark.parametrize("dtype", ["FLOAT", "FLOAT16", "BF16", "DOUBLE"])
+def test_a_function_that_rises_through_zero_keeps_its_sign(devices, dtype):
+    zeros = np.resize([-0.0, 0.0, -0.0], 67)
+    names = ["Sin", "Tan", "Asin", "Atan", "Sinh", "Tanh", "Asinh", "Atanh"]
+    for name in [*names, "Erf", "Erfinv", "Expm1", "Log1p"]:
+        for device in devices:
+            out = exact(result_of(device, name, zeros, Out(zeros.shape), dtype=dtype))
+            equal(out, zeros)
+            assert out.signbit().tolist() == np.signbit(zeros).tolist(), name
+
+
 def test_logit_with_a_negative_eps_clamps_nothing(planner):
     x = np.array([-1, 0, 0.5, 1, 2])
     nan, inf = np.nan, np.inf
