@@ -1,6 +1,7 @@
 """The batch and group norms, in each way that their loop cuts up a tensor."""
 
 import math
+import os
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ IMAGES = {
     "no pixels": ((41, 1100), False, 1),
     "narrow blocks": ((2, 300, 9, 5), True, 30),
     "joined rows in bands": ((2, 12, 67, 59), True, 3),
+    "more samples than are taken at once": ((67, 1000, 2), False, 8),
 }
 
 
@@ -75,6 +77,24 @@ def test_part_of_a_gradients_sum_may_overflow(device, name):
         "LayerNormBackward": [(1,), x, x + 1, None, None],
     }[name]
     equal(result_of(device, name, dy, x, *middle, *options)[2].read(), [2.0**127])
+
+
+@pytest.mark.skipif("FOOTHILL_TEST_RUNNER" in os.environ, reason="sanitizers keep freed memory")
+def test_a_group_norms_gradient_needs_no_memory_for_each_sample(new_device):
+    device, channels = new_device(threads=2), 1024
+
+    def peak_after(samples):
+        ones = tensor(np.ones(1)).but(dims=(samples, channels), strides=(0, 0))
+        statistic, sums = ones.but(dims=(samples, 2)), Out((channels,))
+        options = [samples, channels, 1, 2, (False, False, True), None, None, sums]
+        out = result_of(
+            device, "GroupNormBackward", ones, ones, statistic, statistic, None, *options
+        )
+        equal(out[2].read(), np.full(channels, samples))
+        return device.runners[0].peak_bytes()
+
+    few = peak_after(128)
+    assert peak_after(4096) - few < 16 << 20  # Two doubles for each plane would be 64 MiB.
 
 
 def test_an_outlier_at_the_start_does_not_spoil_the_variance(device):

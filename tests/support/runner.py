@@ -131,6 +131,11 @@ class Runner:
         self._seen += len(printed)
         return printed.decode()
 
+    def peak_bytes(self):
+        """The most memory that the process has had resident."""
+        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) * 1024
+
     def has_ended(self):
         return self._process.poll() is not None
 

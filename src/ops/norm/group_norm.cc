@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 
+#include "loops/axes.h"
 #include "loops/elementwise/fill.h"
 #include "loops/float_or_double.h"
 #include "opbase/steps.h"
@@ -148,9 +149,38 @@ struct GroupGradientJob {
     }
   }
 
+  // Each plane has terms in memory, so a large batch is taken some samples at a time.
   void operator()(const Task& task) const {
+    constexpr int64_t kMostPlanes = 64 << 10;
+    const int64_t samples = sweep.x.dims[0];
     const int64_t channels = sweep.x.dims[1];
+    const int64_t at_once = std::max<int64_t>(kMostPlanes / channels, 1);
     const std::vector<double> weights = read_doubles(task, gamma, channels, 1);
+    std::vector<double> weight_sums(channels);
+    std::vector<double> bias_sums(channels);
+    for (int64_t first = 0; first < samples; first += at_once) {
+      for_samples(first, std::min(at_once, samples - first))
+          .add_to(task, weights, weight_sums, bias_sums);
+    }
+    if (of_weight) write_doubles(task, *of_weight, weight_sums);
+    if (of_bias) write_doubles(task, *of_bias, bias_sums);
+  }
+
+  GroupGradientJob for_samples(int64_t first, int64_t count) const {
+    GroupGradientJob part = *this;
+    for (Operand* each : {&part.sweep.x, &part.mean, &part.rstd}) {
+      *each = narrowed(*each, 0, first, count);
+    }
+    for (std::optional<Operand>* each : {&part.sweep.dy, &part.sweep.out}) {
+      if (*each) *each = narrowed(**each, 0, first, count);
+    }
+    return part;
+  }
+
+  // It also writes the input's gradient.
+  void add_to(const Task& task, std::span<const double> weights, std::span<double> weight_sums,
+              std::span<double> bias_sums) const {
+    const int64_t channels = sweep.x.dims[1];
     const std::vector<double> means = read_doubles(task, mean);
     const std::vector<double> scales = read_doubles(task, rstd);
     const int64_t count = sweep.x.count() / mean.count();
@@ -171,15 +201,13 @@ struct GroupGradientJob {
         terms[planes_in_all + first++] = plane.plain;
       }
     });
-    const auto write_sums = [&](const std::optional<Operand>& out, double* sums) {
-      if (!out) return;
-      for (int64_t first = channels; first < planes_in_all; first += channels) {
-        std::transform(sums, sums + channels, sums + first, sums, std::plus<>());
-      }
-      write_doubles(task, *out, {sums, sums + channels});
+    const auto add = [](std::span<double> sums, const double* sample) {
+      std::transform(sums.begin(), sums.end(), sample, sums.begin(), std::plus<>());
     };
-    write_sums(of_weight, &terms[0]);
-    write_sums(of_bias, &terms[planes_in_all]);
+    for (int64_t first = 0; first < planes_in_all; first += channels) {
+      add(weight_sums, &terms[first]);
+      add(bias_sums, &terms[planes_in_all + first]);
+    }
   }
 };
 
