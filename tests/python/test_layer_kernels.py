@@ -110,6 +110,12 @@ def test_calls_with_one_argument_spoilt(name):
     check_spoilt_calls(name, CALLS[name])
 
 
+@pytest.mark.parametrize("batches", [(1, 3), (3, 1)])
+def test_bmm_still_refuses_to_broadcast(batches):
+    factors = [torch.ones(batch, 4, 4, dtype=torch.bfloat16) for batch in batches]
+    assert "bmm" not in served(assert_unchanged(torch.bmm, *factors))
+
+
 @pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
 def test_a_network_trains_as_before(layout):
     torch.manual_seed(0)

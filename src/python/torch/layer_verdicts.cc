@@ -95,8 +95,11 @@ Verdict convolution_backward(const Request& request) {
   return convolve(request, request.tensors[1], request.tensors[2], 4);
 }
 
+// Our operator would broadcast a batch of one, which PyTorch refuses.
 Verdict narrow_product(const Request& request) {
-  return request.tensors[0].dtype != ACL_FLOAT ? kContiguous : kLeaveToPyTorch;
+  const View& left = request.tensors[0];
+  const bool has_same_batch = left.rank != 3 || left.dims[0] == request.tensors[1].dims[0];
+  return left.dtype != ACL_FLOAT && has_same_batch ? kContiguous : kLeaveToPyTorch;
 }
 
 // Outside training it only streams memory, as PyTorch's does. PyTorch keeps the statistics of a
