@@ -76,6 +76,8 @@ void finish_keyed_call(const Executor& planned, const Settings& chosen) {
   call.key = 0;
 }
 
+void abandon_keyed_call() { keyed_call.key = 0; }
+
 }  // namespace foothill
 
 using namespace foothill;

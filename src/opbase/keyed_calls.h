@@ -14,4 +14,7 @@ namespace foothill {
 // vain.
 void finish_keyed_call(const Executor& planned, const Settings& chosen);
 
+// For a phase one that has failed. torch_npu then raises, and never ends the call.
+void abandon_keyed_call();
+
 }  // namespace foothill

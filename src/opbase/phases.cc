@@ -159,7 +159,9 @@ aclnnStatus phase_one(const char* call, const OperatorSpec& spec,
     *executor = publish(std::move(planned));
     *workspace_size = bytes;
   });
-  return status == 0 ? 0 : defer_refusal(status);
+  if (status == 0) return 0;
+  abandon_keyed_call();
+  return defer_refusal(status);
 }
 
 aclnnStatus phase_two(const OperatorSpec& spec, void* workspace, uint64_t workspace_size,

@@ -141,6 +141,18 @@ TEST_F(CachedPlans, ACallThatItsKeyMayNotDescribeIsPlannedAgain) {
   EXPECT_OK(aclDestroyIntArray(axes));
 }
 
+// torch_npu raises at a refusal, and so never says that the call is over.
+TEST_F(CachedPlans, TheKeyOfARefusedCallIsNotGivenToTheNext) {
+  const auto values = on_device({3.0F});
+  EXPECT_EQ(ask("aclnnSoftshrink", 7, {values.data(), values.data()}), nullptr);
+  uint64_t bytes = 0;
+  aclOpExecutor* executor = nullptr;
+  aclTensor* both = tensor(values);
+  EXPECT_NE(aclnnSoftshrinkGetWorkspaceSize(both, nullptr, both, &bytes, &executor), 0);
+  launch_shrink(values, values, stream);
+  EXPECT_EQ(ask("aclnnSoftshrink", 7, {values.data(), values.data()}), nullptr);
+}
+
 TEST_F(CachedPlans, NewSettingsForgetThemAndAChipTurnsThemOff) {
   const auto values = on_device({9.0F});
   shrink(6, values, values);
