@@ -80,10 +80,21 @@ int openmp_team_size() {
   static std::atomic<int> latest = 0;
   int size = latest.load(std::memory_order_relaxed);
   if (const OpenMpUse use; use.is_granted()) {
-    size = omp_get_max_threads();
+    size = std::min(omp_get_max_threads(), omp_get_thread_limit());
     latest.store(size, std::memory_order_relaxed);
   }
   return size > 0 ? size : std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+// The environment decides, so one answer serves.
+bool openmp_binds_threads() {
+  enum Answer { kUnknown, kNo, kYes };
+  static std::atomic<Answer> answer = kUnknown;
+  if (answer == kUnknown) {
+    const OpenMpUse use;
+    if (use.is_granted()) answer = omp_get_proc_bind() != omp_proc_bind_false ? kYes : kNo;
+  }
+  return answer == kYes;
 }
 
 bool try_openmp_team(int wanted, TeamWork work) {

@@ -7,6 +7,7 @@
 namespace foothill {
 
 int openmp_team_size();
+bool openmp_binds_threads();
 
 // Returns false, with nothing done, if OpenMP might hang or end the process. One thread at a time
 // may call it.

@@ -3,14 +3,11 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <atomic>
 #include <memory>
 #include <new>
 #include <utility>
 
 #include "base/cancellation.h"
-#include "base/scratch.h"
-#include "base/semaphore.h"
 #include "base/spin.h"
 #include "base/thread_room.h"
 #include "base/thread_sanitizer.h"
@@ -24,36 +21,6 @@ constexpr size_t kMemberStackBytes = size_t{8} << 20;
 // Several times what sleeping and waking would cost, which covers the gaps between a model's jobs.
 constexpr std::chrono::microseconds kSpinTime{300};
 
-// Where one part of a job is offered. Whoever takes the offer does the part, and may be any thread.
-class alignas(kCacheLineBytes) Seat {
- public:
-  void offer(const TeamWork& work, int part, int parts) {
-    work_ = &work;
-    part_ = part;
-    parts_ = parts;
-    offered_.post();
-  }
-
-  bool try_to_serve() {
-    if (!offered_.try_wait()) return false;
-    (*work_)(part_, parts_);
-    finished_.post();
-    return true;
-  }
-
-  // Once for each offer.
-  void wait_for_the_end() {
-    if (!spin_until([&] { return finished_.try_wait(); }, kSpinTime)) finished_.wait();
-  }
-
- private:
-  const TeamWork* work_ = nullptr;
-  int part_ = 0;
-  int parts_ = 0;
-  Semaphore offered_;
-  Semaphore finished_;
-};
-
 struct Member {
   Seat seat;
   // Both sides exchange it, so either the member sees the offer or the offer rings the bell.
@@ -63,8 +30,6 @@ struct Member {
 };
 
 struct PlainTeam {
-  Seat guest_seat;
-  std::atomic<int> guests = 0;
   Member* first = nullptr;
   Member* last = nullptr;
   int size = 0;
@@ -112,9 +77,28 @@ int gather_members(int wanted) {
 
 }  // namespace
 
+void Seat::offer(const TeamWork& work, int part, int parts) {
+  work_ = &work;
+  part_ = part;
+  parts_ = parts;
+  offered_.post();
+}
+
+bool Seat::try_to_serve() {
+  if (!offered_.try_wait()) return false;
+  (*work_)(part_, parts_);
+  finished_.post();
+  return true;
+}
+
+void Seat::wait_for_the_end() {
+  if (!spin_until([&] { return finished_.try_wait(); }, kSpinTime)) finished_.wait();
+}
+
 void run_plain_team(int wanted, TeamWork work) {
   const PlainTeamScope* scope = innermost_team_scope;
-  const bool has_guest = scope != nullptr && plain_team.guests.load(std::memory_order_relaxed) > 0;
+  const bool has_guest =
+      scope != nullptr && scope->room().guests.load(std::memory_order_relaxed) > 0;
   const bool spares_a_member = has_guest || (scope != nullptr && scope->leaves_a_core());
   const int members = gather_members(std::max(wanted - (spares_a_member ? 2 : 1), 0));
   const int parts = members + (has_guest && wanted > 1 ? 2 : 1);
@@ -125,9 +109,9 @@ void run_plain_team(int wanted, TeamWork work) {
     if (member->may_sleep.exchange(false)) member->bell.post();
   }
   const bool uses_guest_seat = parts > members + 1;
-  if (uses_guest_seat) plain_team.guest_seat.offer(work, parts - 1, parts);
+  if (uses_guest_seat) scope->room().seat.offer(work, parts - 1, parts);
   const auto for_each_seat = [&, end = member](auto visit) {
-    if (uses_guest_seat) visit(plain_team.guest_seat);
+    if (uses_guest_seat) visit(scope->room().seat);
     for (Member* it = plain_team.first; it != end; it = it->next) visit(it->seat);
   };
   work(0, parts);
@@ -135,16 +119,20 @@ void run_plain_team(int wanted, TeamWork work) {
   for_each_seat([](Seat& seat) { seat.wait_for_the_end(); });
 }
 
-PlainTeamScope::PlainTeamScope(bool leaves_a_core)
-    : outer_(std::exchange(innermost_team_scope, this)), leaves_a_core_(leaves_a_core) {}
+PlainTeamScope::PlainTeamScope(GuestRoom& room, bool leaves_a_core)
+    : outer_(std::exchange(innermost_team_scope, this)),
+      room_(room),
+      leaves_a_core_(leaves_a_core) {}
 
 PlainTeamScope::~PlainTeamScope() { innermost_team_scope = outer_; }
 
 const PlainTeamScope* PlainTeamScope::current() { return innermost_team_scope; }
 
-PlainTeamGuest::PlainTeamGuest() { plain_team.guests.fetch_add(1, std::memory_order_relaxed); }
+PlainTeamGuest::PlainTeamGuest(GuestRoom& room) : room_(room) {
+  room_.guests.fetch_add(1, std::memory_order_relaxed);
+}
 
-PlainTeamGuest::~PlainTeamGuest() { plain_team.guests.fetch_sub(1, std::memory_order_relaxed); }
+PlainTeamGuest::~PlainTeamGuest() { room_.guests.fetch_sub(1, std::memory_order_relaxed); }
 
 bool PlainTeamGuest::serve(FunctionRef<bool()> is_done, std::chrono::microseconds time) const {
   const CancellationHold uncancelled;
@@ -152,7 +140,7 @@ bool PlainTeamGuest::serve(FunctionRef<bool()> is_done, std::chrono::microsecond
   bool has_served = false;
   spin_until(
       [&] {
-        if (!plain_team.guest_seat.try_to_serve()) return is_done();
+        if (!room_.seat.try_to_serve()) return is_done();
         has_served = true;
         return is_done() || std::chrono::steady_clock::now() >= end;
       },

@@ -24,6 +24,8 @@ std::mutex one_region;
 
 int usual_team_size() { return openmp_team_size(); }
 
+bool are_threads_bound() { return openmp_binds_threads(); }
+
 void run_team(int wanted, bool hurry, TeamWork work) {
   const ExitHold hold(HeldLibrary::kThreads);
   if (!hold.is_granted()) return work(0, 1);
@@ -34,7 +36,8 @@ void run_team(int wanted, bool hurry, TeamWork work) {
   }
   const CancellationHold uncancelled;
   // ThreadSanitizer cannot see how OpenMP orders its threads.
-  const bool prefers_plain = has_thread_sanitizer() || PlainTeamScope::current() != nullptr;
+  const bool prefers_plain =
+      has_thread_sanitizer() || (PlainTeamScope::current() != nullptr && !are_threads_bound());
   if (prefers_plain || !try_openmp_team(wanted, work)) run_plain_team(wanted, work);
 }
 

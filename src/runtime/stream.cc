@@ -1,10 +1,12 @@
 #include "runtime/stream.h"
 
+#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "base/parallel.h"
 #include "base/thread_id.h"
+#include "base/thread_team.h"
 
 namespace foothill {
 namespace {
@@ -48,18 +50,31 @@ uint64_t Stream::enqueue(TaskQueue::Entry entry) {
   return queue_.push(std::move(entry));
 }
 
+// Under the streams' lock. A burst only saves time, so no launch may fail for lack of its worker.
+bool Stream::can_hand_over() {
+  if (!queue_.burst().hands_over()) return false;
+  try {
+    if (!worker_.is_running()) worker_.start(shared_from_this());
+    return true;
+  } catch (const std::system_error&) {
+    queue_.forget_burst();
+    return false;
+  }
+}
+
 void Stream::launch(Task task) {
   if (const auto taker = recorder_.get()) return taker->record(*this, std::move(task), false);
   if (is_default_) return launch_and_wait(std::move(task));
   const double nanoseconds = task.plan().work.nanoseconds;
   // Observers make a launch slow, and share so much with a running task that nothing would overlap.
-  const bool counts_for_burst = nanoseconds >= Burst::kLeastNanoseconds && !any_observer();
+  const bool counts_for_burst =
+      nanoseconds >= Burst::kLeastNanoseconds && !any_observer() && !are_threads_bound();
   const auto threads = counts_for_burst ? std::optional(thread_count()) : std::nullopt;
   std::optional<Task> spent;  // It is destroyed after the lock is let go.
   StreamsLock lock = admit(task);
   spent = queue_.take_spent_task();
   queue_.note_launch(threads);
-  const bool is_handed_over = counts_for_burst && queue_.burst().hands_over();
+  const bool is_handed_over = counts_for_burst && can_hand_over();
   if (queue_.is_idle() && nanoseconds < kShortTaskNanoseconds && !is_handed_over) {
     queue_.run_at_once(lock, task);
   } else {

@@ -94,6 +94,7 @@ class FOOTHILL_API Stream : public std::enable_shared_from_this<Stream> {
   StreamsLock admit(Task& task);
   void make_room(StreamsLock& lock);
   uint64_t enqueue(TaskQueue::Entry entry);
+  bool can_hand_over();
   std::shared_ptr<Marker> mark(bool is_record);
   void report_failure(uint64_t position);
 

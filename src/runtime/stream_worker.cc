@@ -113,7 +113,7 @@ void StreamWorker::work() {
       if (queue_.step(lock, *role)) continue;
     }
     if (should_stand_by()) {
-      stand_by(lock, guest ? *guest : guest.emplace());
+      stand_by(lock, guest ? *guest : guest.emplace(queue_.guest_room()));
     } else {
       guest.reset();
       rest(lock);

@@ -6,7 +6,6 @@
 
 #include "base/leak_sanitizer.h"
 #include "base/parallel.h"
-#include "base/plain_team.h"
 
 namespace foothill {
 namespace {
@@ -89,7 +88,7 @@ bool TaskQueue::execute(StreamsLock& lock, Task& task, Runner runner) {
     if ((burst.is_recent() || runner != Runner::kProgram) &&
         task.plan().kind != TaskKind::kHostCode) {
       if (burst.is_recent()) launchers_threads.emplace(burst.threads());
-      team.emplace(runner == Runner::kWorkerBesideProgram);
+      team.emplace(guest_room_, runner == Runner::kWorkerBesideProgram);
     }
     task.run();
   } catch (...) {
@@ -157,8 +156,9 @@ void TaskQueue::wait_for_change(StreamsLock& lock) {
   if (burst_.hands_over() && running_on_) {
     const uint64_t seen = completed_;
     lock.unlock();
-    PlainTeamGuest().serve([&] { return completed_hint_.load(std::memory_order_relaxed) > seen; },
-                           kLongestSpinOfWaiter);
+    PlainTeamGuest(guest_room_)
+        .serve([&] { return completed_hint_.load(std::memory_order_relaxed) > seen; },
+               kLongestSpinOfWaiter);
     lock.lock();
     // Otherwise it is still that task, whose end will be notified.
     if (completed_ != seen || !running_on_) return;
@@ -303,6 +303,7 @@ bool TaskQueue::try_to_hold(const std::shared_ptr<const void>& resource, size_t 
 
 void TaskQueue::reset_in_forked_child() {
   std::construct_at(&needs_worker_);
+  std::construct_at(&guest_room_);
   for (const Entry& entry : entries_) {
     if (entry.marker) entry.marker->reach_in_forked_child();
   }

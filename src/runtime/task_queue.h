@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
+#include "base/plain_team.h"
 #include "base/scratch.h"
 #include "runtime/burst.h"
 #include "runtime/busy_streams.h"
@@ -57,6 +58,9 @@ class TaskQueue {
   Clock::time_point last_queued_at() const { return last_queued_at_; }
 
   const Burst& burst() const { return burst_; }
+  void forget_burst() { burst_ = {}; }
+  // For a thread that would help with the jobs of its tasks. Guests need no lock.
+  GuestRoom& guest_room() { return guest_room_; }
   // The start of any launch. `threads` is given if it counts towards a burst, and then so is its
   // end.
   void note_launch(std::optional<int> threads);
@@ -158,6 +162,7 @@ class TaskQueue {
   std::optional<Clock::time_point> gap_began_at_;
   std::vector<Task> spent_;  // It never grows beyond its capacity.
   std::condition_variable needs_worker_;
+  GuestRoom guest_room_;
   // For threads that spin without the lock. They take it before they act on what they see.
   alignas(kCacheLineBytes) std::atomic<uint64_t> calls_of_worker_ = 0;
   alignas(kCacheLineBytes) std::atomic<uint64_t> completed_hint_ = 0;

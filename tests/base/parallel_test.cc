@@ -88,22 +88,24 @@ int parts_of_a_job() {
 }
 
 TEST_F(ParallelFor, ThePlainTeamLeavesACoreUnlessItsThreadIsAGuest) {
+  GuestRoom room;
   {
-    const PlainTeamScope all_cores(false);
+    const PlainTeamScope all_cores(room, false);
     EXPECT_EQ(parts_of_a_job(), 3);
   }
-  const PlainTeamScope beside_program(true);
+  const PlainTeamScope beside_program(room, true);
   EXPECT_EQ(parts_of_a_job(), 2);
-  const PlainTeamGuest never_serves;
+  const PlainTeamGuest never_serves(room);
   EXPECT_EQ(parts_of_a_job(), 3);
 }
 
 TEST_F(ParallelFor, AGuestTakesItsPartOfEachJob) {
-  const PlainTeamGuest guest;
+  GuestRoom room;
+  const PlainTeamGuest guest(room);
   const std::jthread serving([&](const std::stop_token& stop) {
     while (!stop.stop_requested()) guest.serve([] { return false; }, std::chrono::milliseconds(1));
   });
-  const PlainTeamScope scope(true);
+  const PlainTeamScope scope(room, true);
   for (int job = 0; job < 20; ++job) {
     std::atomic<bool> guest_has_come = false;
     parallel_for(3, kLong, [&](int64_t begin, int64_t /*end*/) {

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/plain_team.h"
+#include "base/thread_id.h"
 #include "runtime/context.h"
 #include "support/session.h"
 
@@ -105,6 +106,27 @@ TEST_F(Bursts, TasksKeepTheirOrderWhoeverRunsThemAndAllAreDestroyed) {
   EXPECT_OK(aclrtSynchronizeStream(stream));
   EXPECT_EQ(values, expected);
   EXPECT_TRUE(eventually([&] { return witness.use_count() == 1; }));
+}
+
+// Otherwise its own stream would stand still for as long as that part takes.
+TEST_F(Bursts, AWorkerTakesNoPartOfAnotherStreamsJob) {
+  const std::shared_ptr<Stream> bystander = stream_of(stream);
+  begin_burst();
+  stream = new_stream();
+  for (int round = 0; round < 20; ++round) {
+    begin_burst();
+    launch([&] {
+      std::atomic<pid_t> its_worker = 0;
+      bystander->launch_host_function(
+          Task::of_action("a probe", [&] { its_worker = kernel_thread_id(); }));
+      while (!bystander->query()) std::this_thread::yield();
+      parallel_for(3, 1e9, [&](int64_t /*begin*/, int64_t /*end*/) {
+        EXPECT_NE(kernel_thread_id(), its_worker);
+        usleep(1000);
+      });
+    });
+    EXPECT_OK(aclrtSynchronizeStream(stream));
+  }
 }
 
 TEST_F(Bursts, AFailureIsReportedByTheNextSynchronization) {

@@ -90,6 +90,21 @@ def test_with_no_room_the_caller_works_alone(take_steps, openmp, before, threads
     assert take_steps(f"load {before} allocate {limit} fill fill count", openmp) == [threads]
 
 
+@pytest.mark.parametrize("limit", ["spare-mib=0", "spare-tasks=0"])
+def test_a_burst_of_short_tasks_needs_no_thread(take_steps, limit):
+    assert take_steps(f"load allocate {limit} burst count") == [1]
+
+
+def test_threads_that_openmp_binds_to_cores_also_serve_a_burst(take_steps, openmp):
+    """Any other thread would inherit the one core of the thread that started it."""
+    assert take_steps("load fill burst count", openmp, OMP_PROC_BIND="true") == [TEAM]
+
+
+def test_a_burst_keeps_to_the_limit_on_openmp_threads(take_steps, openmp):
+    variables = {"FOOTHILL_THREADS": "", "OMP_NUM_THREADS": TEAM, "OMP_THREAD_LIMIT": 1}
+    assert take_steps("load burst count", openmp, **variables) == [1]
+
+
 def test_a_team_that_exists_needs_no_room(take_steps, openmp):
     assert take_steps("load fill spare-tasks=0 fill count", openmp) == [TEAM]
 

@@ -27,6 +27,7 @@ namespace {
 using Steps = std::span<char*>;
 
 constexpr size_t kBytes = 4 << 20;
+constexpr size_t kShort = 512 << 10;  // A fill of this size can run inside its launch.
 constexpr unsigned kSecondsToHang = 100;
 
 void* library = nullptr;
@@ -58,6 +59,21 @@ void fill_and_free() {
   CALL(aclrtFreeHost, buffer);
 }
 
+// Many short launches, with time between them and no wait.
+void fill_in_a_burst() {
+  constexpr char kFills = 40;
+  aclrtStream stream = nullptr;
+  if (buffer == nullptr) allocate();
+  CALL(aclrtCreateStream, &stream);
+  for (char value = 1; value <= kFills; ++value) {
+    CALL(aclrtMemsetAsync, buffer, kShort, value, kShort, stream);
+    usleep(10);
+  }
+  CALL(aclrtSynchronizeStream, stream);
+  require(std::ranges::count(std::span(static_cast<char*>(buffer), kShort), kFills) == kShort,
+          "the burst");
+}
+
 void run_own_region(int threads) {
   int members = 0;
 #pragma omp parallel num_threads(threads) reduction(+ : members)
@@ -67,7 +83,6 @@ void run_own_region(int threads) {
 
 // A replay runs its short tasks under a lock that fork takes too.
 [[noreturn]] void replay_for_ever() {
-  constexpr size_t kShort = 512 << 10;
   aclrtStream stream = nullptr;
   aclmdlRI graph = nullptr;
   allocate();
@@ -171,6 +186,8 @@ void take_here(const std::string& step, long number) {
     allocate();
   } else if (step == "fill") {
     fill();
+  } else if (step == "burst") {
+    fill_in_a_burst();
   } else if (step == "own") {
     run_own_region(static_cast<int>(number));
   } else if (step == "busy") {
