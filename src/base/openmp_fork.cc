@@ -85,12 +85,13 @@ void reset_openmp_in_child() {
     pthread_atfork(prepare_openmp_for_fork, let_others_in, reset_openmp_in_child);
 
 // LLVM's runtime adds its handlers of fork and exit as it starts, and newer handlers run first.
-// Starting it at load would make it miss the variables that the program sets.
+// Starting it at load would make it miss the variables that the program sets. A fork that begins
+// between its handlers and ours may hang, so the call is one that does least after adding them.
 bool start_openmp() {
   Start state = openmp_start;
   if (state == Start::kNotBegun && openmp_start.compare_exchange_strong(state, Start::kBegun)) {
     const ExitHold first_to_end(HeldLibrary::kOpenMp);
-    omp_get_max_threads();
+    omp_get_thread_limit();
     if (is_llvm_openmp()) pthread_atfork(keep_others_out, let_others_in, nullptr);
     openmp_start = Start::kDone;
   }
