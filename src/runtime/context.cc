@@ -15,6 +15,8 @@ thread_local aclrtContext current_handle = nullptr;
 std::atomic<int> default_device{kNoDevice};
 std::array<std::array<std::atomic<bool>, kMaxDevices>, kMaxDevices> peer_access{};
 std::array<std::atomic<aclrtContext>, kMaxDevices> default_contexts{};
+// Made as the library loads, since a fork would miss a lock that another thread makes meanwhile.
+ForkSafe<std::mutex> default_contexts_mutex(LockRank::kContexts);
 
 HandleTable<Context>& context_handles() {
   static auto& table = *new HandleTable<Context>(HandleKind::kContext, "context");
@@ -66,9 +68,8 @@ void set_peer_access(int device, int peer, bool enabled) { peer_access[device][p
 bool can_reach(int device, int peer) { return device == peer || peer_access[device][peer]; }
 
 void enter_default_context(int device) {
-  static ForkSafe<std::mutex> mutex(LockRank::kContexts);
   require_device(device);
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(default_contexts_mutex);
   if (default_contexts[device] == nullptr) default_contexts[device] = new_context(device, true);
   current_handle = default_contexts[device];
 }
