@@ -11,10 +11,10 @@ namespace foothill {
 // The most threads that parallel_for would use on this thread now.
 FOOTHILL_API int thread_count();
 
-// Calls body(begin, end) once a thread, on ranges that together cover [0, count). `nanoseconds`
-// estimates the whole job on one thread, so that short jobs wake nobody. Where the ranges are cut
-// depends on the thread count, so a result must not. Other threads run in the default
-// floating-point mode, as a task's own does. The first exception is rethrown.
+// Calls body(begin, end) on ranges that together cover [0, count), about one for each thread. None
+// may wait for another. `nanoseconds` estimates the whole job on one thread, so short jobs wake
+// nobody. Where the ranges are cut depends on the thread count, so a result must not. Other threads
+// run in the default floating-point mode, as a task's own does. The first exception is rethrown.
 FOOTHILL_API void parallel_for(int64_t count, double nanoseconds,
                                FunctionRef<void(int64_t, int64_t)> body);
 
