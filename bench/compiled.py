@@ -1,5 +1,6 @@
 """torch.compile as a peer."""
 
+import ctypes
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,9 +12,13 @@ from api import Call
 
 @functools.cache
 def check_vector_instructions() -> None:
-    """Its probes can fail in silence, and then it emits scalar code, which would flatter us."""
-    from torch._inductor import cpu_vec_isa
+    """Scalar code would flatter us."""
+    from torch._inductor import config, cpu_vec_isa
 
+    # conda's PyTorch keeps SLEEF in a library that the compiled code is not linked with. So that
+    # code needs its symbols to be global, and the probe, in another process, fails in silence.
+    ctypes.CDLL("libtorch_cpu.so", ctypes.RTLD_GLOBAL)
+    config.cpp.vec_isa_ok = True
     if not cpu_vec_isa.pick_vec_isa():
         raise SystemExit("torch.compile finds no vector instructions. Mend that, or pass --quick.")
 

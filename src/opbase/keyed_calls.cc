@@ -8,6 +8,7 @@
 
 #include "base/boundary.h"
 #include "opbase/plan_cache.h"
+#include "runtime/observer.h"
 
 namespace foothill {
 namespace {
@@ -84,11 +85,11 @@ using namespace foothill;
 
 extern "C" {
 
-// Whoever watches calls, to fail them for instance, must see phase one.
+// An observer of calls, which may fail them, must see phase one.
 FOOTHILL_API bool CanUsePTACache(const char* name) {
   bool can = false;
   try {
-    can = name != nullptr && call_watcher == nullptr && caches_plans(settings());
+    can = name != nullptr && observers().empty() && caches_plans(settings());
   } catch (...) {
     // Phase one will report the bad setting.
   }
