@@ -208,6 +208,7 @@ Pool& pool() {
   static Pool& instance = *new Pool;
   return instance;
 }
+[[maybe_unused]] const auto& pool_at_load = pool();
 
 size_t capacity_for(size_t bytes, size_t unit) {
   if (bytes > kLargestBlock) throw std::bad_alloc();

@@ -13,6 +13,7 @@ HandleTable<Executor>& executor_handles() {
       "has been destroyed, or spent by its launch (see aclSetAclOpExecutorRepeatable)");
   return table;
 }
+[[maybe_unused]] static const auto& executor_handles_at_load = executor_handles();
 
 namespace {
 

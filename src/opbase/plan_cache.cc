@@ -32,6 +32,7 @@ PlanCache& plan_cache() {
   static PlanCache& instance = *new PlanCache;
   return instance;
 }
+[[maybe_unused]] const auto& plan_cache_at_load = plan_cache();
 
 }  // namespace
 

@@ -18,6 +18,7 @@ StreamList& registry() {
   static StreamList& instance = *new (room) StreamList;
   return instance;
 }
+[[maybe_unused]] const auto& registry_at_load = registry();
 
 // Of the queues that are about to hold `allocation`, waits for the fullest that has no room.
 void make_room_to_hold(StreamsLock& lock, uint64_t allocation) {

@@ -144,6 +144,7 @@ AllocationTable& allocation_table() {
   static AllocationTable& instance = *new AllocationTable;
   return instance;
 }
+[[maybe_unused]] static const auto& allocation_table_at_load = allocation_table();
 
 const CallSite* observed_site() { return any_observer() ? current_call_site() : nullptr; }
 

@@ -61,6 +61,7 @@ Mailbox& mailbox() {
   static Mailbox& instance = *new Mailbox;
   return instance;
 }
+[[maybe_unused]] const auto& mailbox_at_load = mailbox();
 
 void forget_other_threads() {
   std::construct_at(&mailbox().changed);

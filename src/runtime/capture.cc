@@ -19,6 +19,7 @@ HandleTable<TaskGroup>& group_handles() {
                                                    "has ended with its graph");
   return table;
 }
+[[maybe_unused]] const auto& group_handles_at_load = group_handles();
 
 }  // namespace
 
@@ -86,6 +87,7 @@ std::vector<std::shared_ptr<Capture>>& under_way() {
   static auto& captures = *new std::vector<std::shared_ptr<Capture>>;
   return captures;
 }
+[[maybe_unused]] const auto& under_way_at_load = under_way();
 
 std::shared_ptr<Capture> capture_of(const Stream& stream) {
   return std::static_pointer_cast<Capture>(stream.recorder());

@@ -22,6 +22,7 @@ HandleTable<Context>& context_handles() {
   static auto& table = *new HandleTable<Context>(HandleKind::kContext, "context");
   return table;
 }
+[[maybe_unused]] const auto& context_handles_at_load = context_handles();
 
 aclrtContext new_context(int device, bool is_default) {
   auto context = std::make_shared<Context>();
@@ -138,6 +139,7 @@ HandleTable<Stream>& stream_handles() {
   static auto& table = *new HandleTable<Stream>(HandleKind::kStream, "stream");
   return table;
 }
+[[maybe_unused]] static const auto& stream_handles_at_load = stream_handles();
 
 std::shared_ptr<Stream> stream_of(aclrtStream handle) {
   if (handle == nullptr) return current_context()->default_stream;

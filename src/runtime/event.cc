@@ -9,6 +9,7 @@ std::mutex& events_mutex() {
   static ForkSafe<std::mutex> mutex(LockRank::kEvents);
   return mutex;
 }
+[[maybe_unused]] const auto& events_mutex_at_load = events_mutex();
 
 }  // namespace
 
@@ -84,6 +85,7 @@ HandleTable<Event>& event_handles() {
   static auto& table = *new HandleTable<Event>(HandleKind::kEvent, "event");
   return table;
 }
+[[maybe_unused]] static const auto& event_handles_at_load = event_handles();
 
 Clock::time_point completion_time(aclrtEvent event, const char* name) {
   const std::shared_ptr<Marker> record = event_handles().get(event, name)->standing();

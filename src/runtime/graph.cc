@@ -30,6 +30,7 @@ std::mutex& captures_mutex() {
   static ForkSafe<std::mutex> mutex(LockRank::kCaptures);
   return mutex;
 }
+[[maybe_unused]] static const auto& captures_mutex_at_load = captures_mutex();
 
 std::shared_ptr<const Graph::Node> Graph::node_for(Task task, bool is_host_function) {
   task.remember_call_site();
@@ -81,5 +82,6 @@ HandleTable<Graph>& graph_handles() {
   static auto& table = *new HandleTable<Graph>(HandleKind::kGraph, "aclmdlRI");
   return table;
 }
+[[maybe_unused]] static const auto& graph_handles_at_load = graph_handles();
 
 }  // namespace foothill

@@ -31,6 +31,7 @@ Claims& claims() {
   static Claims& instance = *new Claims;
   return instance;
 }
+[[maybe_unused]] const auto& claims_at_load = claims();
 
 // Another thread may have put a new claim in its place already.
 Claim::~Claim() {

@@ -8,6 +8,8 @@
 #include "runtime/all_streams.h"
 
 namespace foothill {
+
+[[maybe_unused]] static const auto& streams_sync_at_load = streams_sync();
 namespace {
 
 // Threads of the parent may have been waiting on the condition.

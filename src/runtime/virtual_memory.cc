@@ -130,6 +130,7 @@ State& state() {
   static State& instance = *new State;
   return instance;
 }
+[[maybe_unused]] const auto& state_at_load = state();
 
 struct Place {
   std::list<Reservation>::iterator reservation;
