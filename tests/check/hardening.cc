@@ -278,6 +278,13 @@ void* operator new(size_t bytes) {
   return block;
 }
 
+// A sanitizer has its own versions of the forms that do not throw, and those would not be counted.
+void* operator new(size_t bytes, const std::nothrow_t& /*tag*/) noexcept try {
+  return operator new(bytes);
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
 void operator delete(void* block) noexcept {
   if (block != nullptr) --live_allocations;
   std::free(block);
@@ -292,6 +299,13 @@ void* operator new(size_t bytes, std::align_val_t alignment) {
   }
   ++live_allocations;
   return block;
+}
+
+void* operator new(size_t bytes, std::align_val_t alignment, const std::nothrow_t& /*tag*/) noexcept
+    try {
+  return operator new(bytes, alignment);
+} catch (const std::bad_alloc&) {
+  return nullptr;
 }
 
 void operator delete(void* block, std::align_val_t /*alignment*/) noexcept {
