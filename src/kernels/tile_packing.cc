@@ -60,6 +60,45 @@ struct PairWords {
   }
 };
 
+// Finds the range of bfloat16 values, which come singly or in vectors of pairs.
+class RangeFinder {
+ public:
+  HWY_INLINE RangeFinder()
+      : below_least_(hn::Set(Halves(), UINT16_MAX)), greatest_(hn::Zero(Halves())) {}
+
+  HWY_INLINE void include(uint32_t element) {
+    const auto magnitude = static_cast<uint16_t>(element & kMagnitudeBits);
+    singles_.include({static_cast<uint16_t>(magnitude - 1), magnitude});
+  }
+
+#if HWY_TARGET != HWY_SCALAR
+  HWY_INLINE void include(VBits pairs) {
+    const auto magnitudes = hn::BitCast(Halves(), pairs) & hn::Set(Halves(), kMagnitudeBits);
+    below_least_ = hn::Min(below_least_, magnitudes - hn::Set(Halves(), 1));
+    greatest_ = hn::Max(greatest_, magnitudes);
+  }
+#endif
+
+  HWY_INLINE MagnitudeRange range() const {
+    constexpr size_t kCount = hn::MaxLanes(Halves());
+    uint16_t below_least[kCount];
+    uint16_t greatest[kCount];
+    hn::StoreU(below_least_, Halves(), below_least);
+    hn::StoreU(greatest_, Halves(), greatest);
+    MagnitudeRange range = singles_;
+    for (size_t i = 0; i < kCount; ++i) range.include({below_least[i], greatest[i]});
+    return range;
+  }
+
+ private:
+  using Halves = hn::ScalableTag<uint16_t>;
+  static constexpr uint16_t kMagnitudeBits = 0x7FFF;
+
+  MagnitudeRange singles_;
+  hn::Vec<Halves> below_least_;
+  hn::Vec<Halves> greatest_;
+};
+
 struct Stretch {
   int64_t begin;
   int64_t end;
@@ -70,10 +109,29 @@ struct Stretch {
   }
 };
 
-// With kAlong, a line's elements are adjacent in the source. With kIsLeft, they are in the target.
+// Where packed words go. On the left, a line's words are adjacent, and lines are `pitch` bytes
+// apart. On the right it is the other way round.
+template <bool kIsLeft>
+struct PackedPlaces {
+  std::byte* data;  // Of the first word of `first_line`.
+  int64_t first_line;
+  int64_t pitch;
+
+  HWY_INLINE std::byte* at(int64_t line, int64_t word) const {
+    line -= first_line;
+    return data + (kIsLeft ? line * pitch + word * kPackedWordBytes
+                           : word * pitch + line * kPackedWordBytes);
+  }
+};
+
+// With kAlong, a line's elements are adjacent in the source. If the packed words are adjacent in
+// the same direction, a move copies one vector. Otherwise it transposes a block, which has four
+// adjacent words from each of kLanes places. What whole moves leave is packed word by word.
 template <class Format, bool kAlong, bool kIsLeft>
 class Packer {
  public:
+  using Places = PackedPlaces<kIsLeft>;
+
   // The rows of `source` are the lines.
   HWY_INLINE Packer(const InputMatrix& source, int64_t lines, int64_t depth)
       : data_(source.data),
@@ -83,61 +141,54 @@ class Packer {
         depth_(depth),
         has_vectors_(kLanes > 1 && (kAlong ? source.column_stride : source.row_stride) == 1) {}
 
-  // `to` is the place of the first word of the first line.
-  HWY_INLINE void pack(Stretch lines, Stretch words, std::byte* to, int64_t pitch) {
-    const auto place = [&](int64_t line, int64_t word) HWY_ATTR {
-      line -= lines.begin;
-      return to + (kIsLeft ? line * pitch + word * kPackedWordBytes
-                           : word * pitch + line * kPackedWordBytes);
-    };
-    // Surplus columns may repeat the last, since their sums are dropped.
-    const int64_t line_limit = !has_vectors_ ? 0 : kAlong ? lines.end : lines_;
-    const Stretch fast_lines = lines.whole(kLineStep, line_limit);
-    const Stretch fast_words = words.whole(kWordStep, depth_ / Format::kPerWord);
-    if constexpr (kAlong) {
-      for (int64_t line = lines.begin; line < fast_lines.end; line += kLineStep) {
-        for (int64_t word = words.begin; word < fast_words.end; word += kWordStep) {
-          move(line, word, place(line, word), pitch);
-        }
-      }
-    } else {
-      for (int64_t word = words.begin; word < fast_words.end; word += kWordStep) {
-        for (int64_t line = lines.begin; line < fast_lines.end; line += kLineStep) {
-          move(line, word, place(line, word), pitch);
-        }
-      }
-    }
-    for (int64_t line = fast_words.end < words.end ? lines.begin : fast_lines.end; line < lines.end;
-         ++line) {
-      for (int64_t word = line < fast_lines.end ? fast_words.end : words.begin; word < words.end;
-           ++word) {
-        store_unaligned(word_at(line, word), place(line, word));
-      }
-    }
+  // Lines and words beyond the source are padding.
+  HWY_INLINE void pack(Stretch lines, Stretch words, const Places& to) {
+    // Moves along lines also fill the surplus ones, with the last line. Their sums are dropped.
+    const int64_t line_limit = kAlong ? lines.end : lines_;
+    const Stretch moved_lines = lines.whole(kLineStep, has_vectors_ ? line_limit : 0);
+    const Stretch moved_words = words.whole(kWordStep, depth_ / Format::kPerWord);
+    pack_by_moves(moved_lines, moved_words, to);
+    if (moved_words.end < words.end) pack_by_words(moved_lines, {moved_words.end, words.end}, to);
+    pack_by_words({moved_lines.end, lines.end}, words, to);
   }
 
   HWY_INLINE MagnitudeRange range() const {
-    MagnitudeRange range = range_;
-    if constexpr (Format::kPerWord == 2 && kLanes > 1) {
-      uint16_t below_least[2 * kLanes];
-      uint16_t greatest[2 * kLanes];
-      hn::StoreU(below_least_, Halves(), below_least);
-      hn::StoreU(greatest_, Halves(), greatest);
-      for (size_t i = 0; i < 2 * kLanes; ++i) range.include({below_least[i], greatest[i]});
-    }
-    return range;
+    return kFindsRange ? finder_.range() : MagnitudeRange();
   }
 
  private:
-  using Halves = hn::ScalableTag<uint16_t>;
-  static constexpr uint16_t kMagnitudeBits = 0x7FFF;
-
-  // One move is a vector, or a transposition of four words from each of kLanes places.
+  static constexpr bool kFindsRange = Format::kPerWord == 2;
   static constexpr bool kTransposes = kAlong != kIsLeft;
+  // What one move takes from the source: adjacent words, and places that are apart.
   static constexpr int64_t kAdjacentStep = kTransposes ? 4 : kLanes;
   static constexpr int64_t kApartStep = kTransposes ? kLanes : 1;
   static constexpr int64_t kLineStep = kAlong ? kApartStep : kAdjacentStep;
   static constexpr int64_t kWordStep = kAlong ? kAdjacentStep : kApartStep;
+
+  // In the order of the source's memory.
+  HWY_INLINE void pack_by_moves(Stretch lines, Stretch words, const Places& to) {
+    if constexpr (kAlong) {
+      for (int64_t line = lines.begin; line < lines.end; line += kLineStep) {
+        for (int64_t word = words.begin; word < words.end; word += kWordStep) {
+          move(line, word, to.at(line, word), to.pitch);
+        }
+      }
+    } else {
+      for (int64_t word = words.begin; word < words.end; word += kWordStep) {
+        for (int64_t line = lines.begin; line < lines.end; line += kLineStep) {
+          move(line, word, to.at(line, word), to.pitch);
+        }
+      }
+    }
+  }
+
+  HWY_INLINE void pack_by_words(Stretch lines, Stretch words, const Places& to) {
+    for (int64_t line = lines.begin; line < lines.end; ++line) {
+      for (int64_t word = words.begin; word < words.end; ++word) {
+        store_unaligned(word_at(line, word), to.at(line, word));
+      }
+    }
+  }
 
   HWY_INLINE uint32_t word_at(int64_t line, int64_t word) {
     uint32_t value = 0;
@@ -145,10 +196,7 @@ class Packer {
       if (line >= lines_ || k >= depth_) break;
       const uint32_t element = Format::element(data_ + line * line_pitch_ + k * depth_pitch_);
       value |= element << 16 * i;
-      if constexpr (Format::kPerWord == 2) {
-        const auto magnitude = static_cast<uint16_t>(element & kMagnitudeBits);
-        range_.include({static_cast<uint16_t>(magnitude - 1), magnitude});
-      }
+      if constexpr (kFindsRange) finder_.include(element);
     }
     return value;
   }
@@ -184,11 +232,7 @@ class Packer {
 
   HWY_INLINE void write(VBits words, std::byte* to) {
     store(words, to);
-    if constexpr (Format::kPerWord == 2) {
-      const auto magnitudes = hn::BitCast(Halves(), words) & hn::Set(Halves(), kMagnitudeBits);
-      below_least_ = hn::Min(below_least_, magnitudes - hn::Set(Halves(), 1));
-      greatest_ = hn::Max(greatest_, magnitudes);
-    }
+    if constexpr (kFindsRange) finder_.include(words);
   }
 
   HWY_INLINE void move(int64_t line, int64_t word, std::byte* to, [[maybe_unused]] int64_t pitch) {
@@ -218,9 +262,7 @@ class Packer {
   int64_t lines_;
   int64_t depth_;
   bool has_vectors_;
-  MagnitudeRange range_;
-  hn::Vec<Halves> below_least_ = hn::Set(Halves(), UINT16_MAX);
-  hn::Vec<Halves> greatest_ = hn::Zero(Halves());
+  RangeFinder finder_;
 };
 
 template <class Format, bool kAlong, bool kIsLeft>
@@ -229,7 +271,7 @@ HWY_NOINLINE MagnitudeRange pack_as(const TileKernels& kernels, const InputMatri
   Packer<Format, kAlong, kIsLeft> packer(source, lines, depth);
   const int64_t words = kernels.words(depth);
   if constexpr (kIsLeft) {
-    packer.pack({0, lines}, {0, words}, to, kernels.left_pitch(depth));
+    packer.pack({0, lines}, {0, words}, {to, 0, kernels.left_pitch(depth)});
   } else {
     // The source is read a few of its runs at a time, each from end to end.
     const int64_t slab = kAlong ? words : 8;
@@ -239,7 +281,7 @@ HWY_NOINLINE MagnitudeRange pack_as(const TileKernels& kernels, const InputMatri
       for (int64_t line = 0; line < padded; line += panel) {
         const int64_t width = std::min(panel, padded - line);
         packer.pack({line, line + width}, {word, std::min(word + slab, words)},
-                    to + line * words * kPackedWordBytes, width * kPackedWordBytes);
+                    {to + line * words * kPackedWordBytes, line, width * kPackedWordBytes});
       }
     }
   }
