@@ -1,6 +1,7 @@
 #include "opbase/descriptors.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace foothill {
 namespace {
@@ -62,5 +63,10 @@ HandleTable<std::vector<const aclTensor*>>& table_of(const aclTensorList* /*type
 HandleTable<std::vector<const aclScalar*>>& table_of(const aclScalarList* /*type*/) {
   return table<std::vector<const aclScalar*>>(HandleKind::kScalarList, "aclScalarList");
 }
+
+[[maybe_unused]] static const auto descriptor_tables_at_load =
+    std::apply([](auto... types) { return std::tie(table_of(types)...); },
+               std::tuple<aclTensor*, aclScalar*, aclIntArray*, aclFloatArray*, aclBoolArray*,
+                          aclTensorList*, aclScalarList*>());
 
 }  // namespace foothill
