@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -52,6 +54,44 @@ def test_the_addend_follows_each_kind_of_product(device, sides):
     expected = exact(addend) + exact(left) @ exact(right)
     error = (depth + 2) * UNIT * (exact(addend).abs() + exact(left).abs() @ exact(right).abs())
     assert_within(result_of(device, "InplaceAddmm", addend, left, right, 1, 1, 0), expected, error)
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes"),
+    [
+        ("Addmm", ((2501, 3), (3, 1001), (2501, 1))),
+        ("Addmv", ((2_500_001, 2), (2,), (2_500_001,))),
+        ("Baddbmm", ((7, 601, 3), (7, 3, 701), (7, 1, 701))),
+        ("Baddbmm", ((3, 1100, 2), (1, 2, 1100), (1100, 1100))),
+    ],
+)
+def test_a_large_scaled_product_is_right_in_every_slab(device, name, shapes):
+    rng = np.random.default_rng(0)
+    left, right, addend = (rng.integers(-9, 9, shape).astype(float) for shape in shapes)
+    expected = 3 * (left @ right) - 2 * addend
+    equal(
+        scaled_product(device, name, addend, left, right, -2, 3, Out(expected.shape)).read(),
+        expected,
+    )
+
+
+@pytest.mark.skipif("FOOTHILL_TEST_RUNNER" in os.environ, reason="sanitizers keep freed memory")
+@pytest.mark.parametrize("name", ["Baddbmm", "Addbmm"])
+def test_a_scaled_product_needs_no_memory_for_each_matrix(new_device, name):
+    """The result takes 16 MiB at most. Whole products or copied factors would take 64 or more."""
+    device, side = new_device(threads=2), 64
+    one = tensor(np.ones(1), "INT8")
+
+    def peak_after(batch):
+        depth, shape = (1, (batch, side, side)) if name == "Baddbmm" else (4 * side, (side, 1))
+        left = one.but(dims=(batch, side, depth), strides=(0, 0, 0))
+        right = one.but(dims=(batch, depth, shape[-1]), strides=(0, 0, 0))
+        out = scaled_product(device, name, one, left, right, 2, 3, Out(shape), "INT8")
+        equal(out.read(), np.full(shape, 5 if name == "Baddbmm" else 2))
+        return device.runners[0].peak_bytes()
+
+    few = peak_after(128)
+    assert peak_after(4096) - few < 56 << 20
 
 
 def test_bad_scales_and_shapes_are_refused(planner):

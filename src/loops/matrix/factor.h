@@ -29,7 +29,8 @@ class Factor {
   virtual const void* read(const TileScratch& scratch, int64_t batch, const Tile& tile) const = 0;
 };
 
-// A tensor, read as `as`. `batches` may repeat its matrices, by a stride of 0.
+// A tensor, read as `as`. `batches` may repeat its matrices, by a stride of 0. Rows past the end of
+// a matrix are those of the next.
 class DenseFactor final : public Factor {
  public:
   DenseFactor(const Operand& operand, const Axes& batches, int depth_axis, int column_axis,

@@ -36,6 +36,14 @@ Work Factors::multiply_into(const Operand& out, const Operand* addend) const {
                             addend ? std::optional(as_matrices(*addend)) : std::nullopt});
 }
 
+Factors Factors::part(int64_t first, int64_t count) const {
+  Factors part = *this;
+  part.left_ = narrowed(left_, 0, first, count);
+  if (right_.rank > 2) part.right_ = narrowed(right_, 0, first, count);
+  part.shape_[0] = count;
+  return part;
+}
+
 bool Factors::is_faster_alone(const Operand& out, const Operand& addend) const {
   constexpr int64_t kLeastDepth = 64;
   return addend.slot == out.slot && left_.dims[left_.rank - 1] >= kLeastDepth &&

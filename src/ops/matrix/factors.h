@@ -20,6 +20,9 @@ class Factors {
   // `addend` has the shape of `out`, and may be `out` itself.
   Work multiply_into(const Operand& out, const Operand* addend = nullptr) const;
 
+  // The factors of `count` places along the product's first axis. The first factor is no vector.
+  Factors part(int64_t first, int64_t count) const;
+
   // Whether the product is faster without the addend, by more than adding it afterwards takes.
   bool is_faster_alone(const Operand& out, const Operand& addend) const;
 

@@ -1,8 +1,9 @@
 // beta * self + alpha * a product. With a beta of 0, self is not read, so it is an indexed operand.
+#include <algorithm>
 #include <cmath>
 
+#include "base/arithmetic.h"
 #include "loops/elementwise/broadcast.h"
-#include "loops/elementwise/copy.h"
 #include "loops/elementwise/formula_kernels.h"
 #include "loops/matrix/batches.h"
 #include "loops/matrix/product.h"
@@ -75,24 +76,48 @@ class Scales {
   Scalar alpha_;
 };
 
-// `steps` holds whatever prepares the factors.
+// The product goes through a temporary, a slab of its first axis at a time.
+Work scale_in_slabs(const Factors& factors, const Scales& scales, aclDataType computes_in,
+                    const Operand& addend, const Operand& out) {
+  constexpr int64_t kSlabBytes = 4 << 20;
+  // Each slab of rows reads the whole right factor.
+  constexpr int64_t kLeastRows = 512;
+  const int64_t length = out.dims[0];
+  const int64_t fitting = kSlabBytes / bytes_of(computes_in) / (out.count() / length);
+  const int64_t slabs = ceil_div(length, std::max(fitting, out.rank > 2 ? 1 : kLeastRows));
+  const int64_t thickness = ceil_div(length, slabs);
+
+  Steps steps;
+  const Operand room = steps.temporary(narrowed(out, 0, 0, thickness).shape(), computes_in);
+  const auto plan_slab = [=](int64_t slab) {
+    const int64_t first = slab * thickness;
+    const int64_t count = std::min(thickness, length - first);
+    const Operand product = narrowed(room, 0, 0, count);
+    return in_turn({factors.part(first, count).multiply_into(product),
+                    scales.combine(product, scalar_of(true), narrowed(addend, 0, first, count),
+                                   narrowed(out, 0, first, count))});
+  };
+  const Work first = plan_slab(0);
+  steps.add(slabs == 1 ? first
+                       : in_turn(slabs, first.nanoseconds * static_cast<double>(slabs), plan_slab));
+  return steps.finish();
+}
+
 Work add_product(const Operand& self, const Operand& first, const Operand& second,
-                 const Scalar& beta, const Scalar& alpha, Output result, int8_t cube_math_type,
-                 Steps steps = {}) {
+                 const Scalar& beta, const Scalar& alpha, Output result, int8_t cube_math_type) {
   check_cube_math_type(cube_math_type);
   const Factors factors(first, second);
   const Operand& out = factors.output(result, shared_type({&self, &first, &second}));
   const aclDataType dtype = shared_type({&self, &first, &second, &out});
   const Scales scales(beta, alpha, dtype);
   const Operand addend = broadcast_to(self, out);
-  if (scales.only_adds() && !(scales.reads_self() && factors.is_faster_alone(out, addend))) {
-    steps.add(factors.multiply_into(out, scales.reads_self() ? &addend : nullptr));
-  } else {
-    const Operand product = steps.temporary(out.shape(), computing_type(dtype));
-    steps.add(factors.multiply_into(product));
-    steps.add(scales.combine(product, scalar_of(true), addend, out));
-  }
-  return scales.announced(steps.finish(), self, out);
+  const bool needs_no_temporary =
+      out.count() == 0 ||
+      (scales.only_adds() && !(scales.reads_self() && factors.is_faster_alone(out, addend)));
+  return scales.announced(needs_no_temporary
+                              ? factors.multiply_into(out, scales.reads_self() ? &addend : nullptr)
+                              : scale_in_slabs(factors, scales, computing_type(dtype), addend, out),
+                          self, out);
 }
 
 void require_batches(const Operand& batch1, const Operand& batch2) {
@@ -100,13 +125,13 @@ void require_batches(const Operand& batch1, const Operand& batch2) {
   require_rank(batch2, 3, "[B, K, N]");
 }
 
-// A contiguous copy of a tensor of rank 3, as a matrix of the given shape.
-Operand copied_as_matrix(Steps& steps, const Operand& tensor, int64_t rows, int64_t columns) {
-  Operand copy = steps.temporary(tensor.shape(), tensor.dtype);
-  steps.add(plan_copy(tensor, copy));
-  static_cast<View&>(copy) = contiguous_view(std::array{rows, columns}, tensor.dtype);
-  copy.name = tensor.name;
-  return copy;
+// The sum of the products is one product, of the matrices laid side by side and end to end.
+Work sum_of_products(const Operand& batch1, const Operand& batch2, const Operand& sum) {
+  const aclDataType as = sum.dtype;
+  return work_of({as, sum.dims[0],
+                  Rows(batch1, Axes().add(batch1, 1), Axes().add(batch1, 0).add(batch1, 2), as),
+                  std::make_shared<DenseFactor>(batch2, Axes().add(batch2, 0), 1, 2, as),
+                  Rows::along_last_axes(sum, 1, as)});
 }
 
 // PyTorch's addr is its only scaled product that drops no fraction.
@@ -150,23 +175,25 @@ Work plan_baddbmm(const Operand& self, const Operand& batch1, const Operand& bat
   return add_product(self, batch1, batch2, beta, alpha, out, cube_math_type);
 }
 
-// The sum of the products is one product, of the matrices laid side by side and end to end.
 Work plan_addbmm(const Operand& self, const Operand& batch1, const Operand& batch2,
-                 const Scalar& beta, const Scalar& alpha, Output out, int8_t cube_math_type) {
+                 const Scalar& beta, const Scalar& alpha, Output result, int8_t cube_math_type) {
+  check_cube_math_type(cube_math_type);
   require_batches(batch1, batch2);
   require_shape(batch2, std::array{batch1.dims[0], batch1.dims[2], batch2.dims[2]},
                 "for the batch and the depth of batch1");
-  int64_t depth = 0;
-  if (__builtin_mul_overflow(batch1.dims[0], batch1.dims[2], &depth)) {
+  if (int64_t depth = 0; __builtin_mul_overflow(batch1.dims[0], batch1.dims[2], &depth)) {
     refuse("batch1 has shape {}, whose size overflows", list_text(batch1.shape()));
   }
-  Operand by_rows = batch1;
-  std::swap(by_rows.dims[0], by_rows.dims[1]);
-  std::swap(by_rows.strides[0], by_rows.strides[1]);
+  const Operand& out =
+      result.with_shape(std::array{batch1.dims[1], batch2.dims[2]},
+                        shared_type({&self, &batch1, &batch2}), "that of the product");
+  const aclDataType dtype = shared_type({&self, &batch1, &batch2, &out});
+  const Scales scales(beta, alpha, dtype);
   Steps steps;
-  const Operand wide = copied_as_matrix(steps, by_rows, batch1.dims[1], depth);
-  const Operand tall = copied_as_matrix(steps, batch2, depth, batch2.dims[2]);
-  return add_product(self, wide, tall, beta, alpha, out, cube_math_type, std::move(steps));
+  const Operand sum = steps.temporary(out.shape(), computing_type(dtype));
+  steps.add(sum_of_products(batch1, batch2, sum));
+  steps.add(scales.combine(sum, scalar_of(true), broadcast_to(self, out), out));
+  return scales.announced(steps.finish(), self, out);
 }
 
 Work plan_addmv(const Operand& self, const Operand& mat, const Operand& vec, const Scalar& alpha,
