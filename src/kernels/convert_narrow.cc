@@ -61,19 +61,20 @@ void float_to_integer(const Row& given) {
   }
 }
 
-// From 2^24 on, the low byte is folded into the bit above it, so that the float is exact and still
+// From 2^23 on, the low byte is folded into the bit above it, so that the float is exact and still
 // on the right side of every bfloat16 tie. The other narrow formats have overflowed by then.
 HWY_INLINE VInt fold_low_byte_if_large(VInt value) {
   const VInt low_byte =
-      hn::IfThenElseZero(hn::Abs(value) > hn::Set(Ints(), 1 << 24), hn::Set(Ints(), 0xFF));
+      hn::IfThenElseZero(hn::Abs(value) > hn::Set(Ints(), 1 << 23), hn::Set(Ints(), 0xFF));
   return hn::AndNot(low_byte, value | ((value & low_byte) + low_byte));
 }
 
-// Veltkamp's splitting rounds to 8 bits with ties to even, in fewer steps than integers take.
-HWY_INLINE VBits nearest_bfloat16(VInt exact_as_float) {
-  const VFloat value = hn::ConvertTo(Floats(), exact_as_float);
-  const VFloat large = value * hn::Set(Floats(), 0x1p16F + 1);
-  return bits_of_lanes(large - (large - value));
+// A large addend leaves room for only 8 bits, which the addition rounds with ties to even. The
+// value must have at most 23, so that the addend is even also where the sum has a higher exponent.
+HWY_INLINE VBits nearest_bfloat16(VInt short_value) {
+  const VFloat value = hn::ConvertTo(Floats(), short_value);
+  const VFloat factor = hn::Set(Floats(), 0x1p16F);
+  return bits_of_lanes(hn::NegMulAdd(value, factor, hn::MulAdd(value, factor, value)));
 }
 
 void int32_to_bfloat16(const Row& given) {
@@ -85,7 +86,7 @@ void int32_to_bfloat16(const Row& given) {
     for (size_t j = 0; j < 4; ++j) quad[j] = Int32::load(in + j * sizeof(VInt));
     const VInt magnitudes =
         (hn::Abs(quad[0]) | hn::Abs(quad[1])) | (hn::Abs(quad[2]) | hn::Abs(quad[3]));
-    if (!hn::AllTrue(Ints(), hn::ShiftRight<24>(magnitudes) == hn::Zero(Ints()))) {
+    if (HWY_UNLIKELY(!hn::AllTrue(Ints(), hn::ShiftRight<23>(magnitudes) == hn::Zero(Ints())))) {
       for (VInt& value : quad) value = fold_low_byte_if_large(value);
     }
     store_narrowed<2, true>(nearest_bfloat16(quad[0]), nearest_bfloat16(quad[1]),

@@ -7,7 +7,7 @@
 #endif
 
 #include "acl/acl_base.h"
-#include "kernels/codecs-inl.h"
+#include "kernels/bfloat16_pairs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -60,17 +60,12 @@ HWY_INLINE void map_raw_row(const Row& row, const Formula formula) {
   map_raw_blocks<T, 1, kElementBytes>({operands, row.count, row.stream}, formula);
 }
 
-// A formula on the two bfloat16 in each lane, which saves moving them between lanes. Arithmetic
-// on such inputs makes no NaN that BFloat16::round would damage.
 template <class Formula>
 struct OnBFloat16Pairs {
   Formula formula;
 
   HWY_INLINE VBits operator()(VBits pairs) const {
-    const VBits high_half = bits(0xFFFF'0000);
-    const VFloat low = formula(hn::BitCast(Floats(), hn::ShiftLeft<16>(pairs)));
-    const VFloat high = formula(hn::BitCast(Floats(), pairs & high_half));
-    return hn::ShiftRight<16>(BFloat16::round(low)) | (BFloat16::round(high) & high_half);
+    return rounded_bfloat16_pairs(formula(even_bfloat16(pairs)), formula(odd_bfloat16(pairs)));
   }
 };
 

@@ -88,6 +88,13 @@ def test_values_in_range_agree_with_pytorch(device, source):
         assert_identical(cast(device, values, source, target), expected)
 
 
+def test_integers_beside_powers_of_two_round_to_bfloat16(device):
+    """Each size has vectors to itself, as a large neighbour changes the way that is taken."""
+    sizes = (2 ** np.arange(9, 31)[:, None] + np.arange(-256, 256)).ravel()
+    x = array(np.r_[sizes, -sizes], "INT32")
+    assert_identical(cast(device, x, "INT32", "BF16"), reference_cast(x, "INT32", "BF16"))
+
+
 def test_any_byte_but_zero_is_true(device):
     flags = np.arange(256, dtype=np.uint8)
     for target in ("FLOAT", "BF16", "INT8", "UINT8", "INT64", "HIFLOAT8"):

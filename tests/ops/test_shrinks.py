@@ -63,6 +63,12 @@ def test_every_value_at_many_thresholds(device, dtype):
             )
 
 
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_an_infinite_band_holds_infinity(device, dtype):
+    x = array([np.inf, -np.inf, -3, np.nan], dtype)
+    assert_identical(softshrink(device, x, np.inf, dtype), array([0, 0, 0, np.nan], dtype))
+
+
 @pytest.mark.parametrize("seed", range(60))
 def test_random_views(device, seed):
     rng = np.random.default_rng(seed)

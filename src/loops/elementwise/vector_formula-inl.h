@@ -6,22 +6,19 @@
 #define FOOTHILL_LOOPS_VECTOR_FORMULA_INL_H_
 #endif
 
-#include "kernels/codecs-inl.h"
+#include "kernels/bfloat16_pairs-inl.h"
 #include "kernels/lanes-inl.h"
 #include "loops/elementwise/vector_formula.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
-// A step of the loop is one or two vectors of elements. A layout says how they lie in memory.
-template <size_t kVectors>
-using VectorStep = std::array<Lanes, kVectors>;
-
-template <class Codec, size_t kCount>
-struct ConsecutiveVectors {
-  static constexpr size_t kVectors = kCount;
+// A format says how elements lie in memory. Its unit is the least that it moves at once, and holds
+// kVectors of float32.
+template <class Codec>
+struct OneVector {
+  static constexpr size_t kVectors = 1;
   static constexpr size_t kElementBytes = Codec::kBytes;
-  static constexpr size_t kVectorBytes = kLanes * kElementBytes;
 
   static HWY_INLINE VFloat repeated(const std::byte* element, [[maybe_unused]] bool is_narrow) {
     if constexpr (std::is_same_v<Codec, Float16>) {
@@ -32,23 +29,14 @@ struct ConsecutiveVectors {
     }
     return all(load_unaligned<float>(element));
   }
-  static HWY_INLINE VectorStep<kVectors> load(const std::byte* from) {
-    if constexpr (kVectors == 1) {
-      return {Lanes(Codec::load(from))};
-    } else {
-      return {Lanes(Codec::load(from)), Lanes(Codec::load(from + kVectorBytes))};
-    }
-  }
-  static HWY_INLINE void store(const VectorStep<kVectors>& step, std::byte* to, bool stream) {
-    Codec::store_one(step[0].raw, to, stream);
-    if constexpr (kVectors == 2) Codec::store_one(step[1].raw, to + kVectorBytes, stream);
+  static HWY_INLINE void load(const std::byte* from, VFloat* unit) { *unit = Codec::load(from); }
+  static HWY_INLINE void store(const VFloat* unit, std::byte* to, bool stream) {
+    Codec::store_one(*unit, to, stream);
   }
 };
 
-// Each bfloat16 stays in its lane. Rounding would damage a NaN with bits in its low half, but
-// arithmetic makes none unless it is given one.
 template <bool kRounds>
-struct EvenAndOddBFloat16 {
+struct BFloat16Pairs {
   static constexpr size_t kVectors = 2;
   static constexpr size_t kElementBytes = 2;
 
@@ -56,112 +44,159 @@ struct EvenAndOddBFloat16 {
     if (is_narrow) {
       return hn::BitCast(Floats(), bits(uint32_t{load_unaligned<uint16_t>(element)} << 16));
     }
+    // Rounding could damage another NaN.
     const auto value = load_unaligned<float>(element);
     return all(std::isnan(value) ? std::numeric_limits<float>::quiet_NaN() : value);
   }
-  static HWY_INLINE VectorStep<2> load(const std::byte* from) {
+  static HWY_INLINE void load(const std::byte* from, VFloat* unit) {
     const VBits pairs = HWY_NAMESPACE::load(Bits(), from);
-    return {hn::BitCast(Floats(), hn::ShiftLeft<16>(pairs)),
-            hn::BitCast(Floats(), pairs & bits(0xFFFF'0000))};
+    unit[0] = even_bfloat16(pairs);
+    unit[1] = odd_bfloat16(pairs);
   }
-  static HWY_INLINE void store(const VectorStep<2>& step, std::byte* to, bool stream) {
-    const VFloat even = step[0].raw;
-    const VFloat odd = step[1].raw;
-    const VBits low = kRounds ? BFloat16::round(even) : bits_of_lanes(even);
-    const VBits high = kRounds ? BFloat16::round(odd) & bits(0xFFFF'0000) : bits_of_lanes(odd);
-    HWY_NAMESPACE::store(hn::ShiftRight<16>(low) | high, to, stream);
+  static HWY_INLINE void store(const VFloat* unit, std::byte* to, bool stream) {
+    HWY_NAMESPACE::store(
+        kRounds ? rounded_bfloat16_pairs(unit[0], unit[1]) : exact_bfloat16_pairs(unit[0], unit[1]),
+        to, stream);
   }
 };
 
-template <class Layout>
-constexpr size_t kStepBytes = (Layout::kVectors * Layout::kElementBytes) * kLanes;
+template <aclDataType kDType, bool kRounds = true>
+using FormatOf =
+    std::conditional_t<kDType == ACL_BF16, BFloat16Pairs<kRounds>,
+                       OneVector<std::conditional_t<kDType == ACL_FLOAT, Float32, Float16>>>;
 
-// With one lane, it would take longer than the step.
-template <class Layout>
-HWY_INLINE void prefetch_step([[maybe_unused]] const std::byte* from,
-                              [[maybe_unused]] ptrdiff_t lead) {
-  if constexpr (kLanes > 1) prefetch<kStepBytes<Layout>>(from, lead);
-}
+// One step of a loop: kCount vectors, or a unit if that is more.
+template <class Format, size_t kCount>
+struct VectorStep : Format {
+  static constexpr size_t kVectors = std::max(kCount, Format::kVectors);
+  static constexpr size_t kVectorBytes = kLanes * Format::kElementBytes;
+  static constexpr size_t kBytes = kVectors * kVectorBytes;
+  static_assert(kVectors * kLanes <= kShortestVectorRow);
 
-template <class Layout, bool kIsAttribute>
+  using Values = std::array<VFloat, kVectors>;
+
+  static HWY_INLINE Values load(const std::byte* from) {
+    Values values;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kVectors; i += Format::kVectors) {
+      Format::load(from + i * kVectorBytes, &values[i]);
+    }
+    return values;
+  }
+  static HWY_INLINE void store(const Values& values, std::byte* to, bool stream) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kVectors; i += Format::kVectors) {
+      Format::store(&values[i], to + i * kVectorBytes, stream);
+    }
+  }
+  // With one lane, it would take longer than the step.
+  static HWY_INLINE void prefetch([[maybe_unused]] const std::byte* from,
+                                  [[maybe_unused]] ptrdiff_t lead) {
+    if constexpr (kLanes > 1) HWY_NAMESPACE::prefetch<kBytes>(from, lead);
+  }
+};
+
+template <class Step, bool kIsAttribute>
 class VectorInput {
  public:
   HWY_INLINE VectorInput(const VectorRows& rows, size_t operand)
       : cursor_(rows.operands[operand]), is_narrow_((rows.narrow >> operand & 1) != 0) {
-    if (repeats()) element_ = Layout::repeated(cursor_.data, is_narrow_);
+    if (repeats()) spread();
   }
 
-  HWY_INLINE VectorStep<Layout::kVectors> at(size_t offset) const {
-    if (!repeats()) {
-      prefetch_step<Layout>(cursor_.data + offset, cursor_.lead);
-      return Layout::load(cursor_.data + offset);
+  HWY_INLINE const typename Step::Values& at(size_t offset) {
+    if (HWY_LIKELY(!repeats())) {
+      Step::prefetch(cursor_.data + offset, cursor_.lead);
+      values_ = Step::load(cursor_.data + offset);
     }
-    if constexpr (Layout::kVectors == 1) {
-      return {Lanes(element_)};
-    } else {
-      return {Lanes(element_), Lanes(element_)};
-    }
+    return values_;
   }
 
   HWY_INLINE void to_next_row() {
     if (kIsAttribute) return;
     cursor_.data += cursor_.pitch;
-    if (repeats()) element_ = Layout::repeated(cursor_.data, is_narrow_);
+    if (HWY_UNLIKELY(repeats())) spread();
   }
 
  private:
   HWY_INLINE bool repeats() const { return kIsAttribute || cursor_.bits == 0; }
 
-  VFloat element_ = hn::Zero(Floats());
+  HWY_INLINE void spread() {
+    const VFloat element = Step::repeated(cursor_.data, is_narrow_);
+#pragma GCC unroll 4
+    for (VFloat& copy : values_) copy = element;
+  }
+
+  typename Step::Values values_{};
   Cursor cursor_;
   bool is_narrow_;
 };
 
-// A step for each output.
-template <class F, size_t kVectors, size_t... kOut, class... Steps>
-HWY_INLINE std::array<VectorStep<kVectors>, sizeof...(kOut)> results_of(
-    std::index_sequence<kOut...> /*outputs*/, const Steps&... inputs) {
-  using formula_detail::result_at;
-  auto first = F()(inputs[0]...);
-  if constexpr (kVectors == 1) {
-    return {{VectorStep<1>{result_at<kOut>(first)}...}};
-  } else {
-    auto second = F()(inputs[1]...);
-    return {{VectorStep<2>{result_at<kOut>(first), result_at<kOut>(second)}...}};
-  }
+template <class F, size_t kVector, class... Inputs>
+HWY_INLINE auto result_for(const Inputs&... inputs) {
+  return F()(Lanes(inputs[kVector])...);
+}
+
+template <size_t kOut, class... Results>
+HWY_INLINE std::array<VFloat, sizeof...(Results)> values_of(const Results&... results) {
+  return {formula_detail::result_at<kOut>(results).raw...};
+}
+
+template <size_t... kOut, class... Results>
+HWY_INLINE std::array<std::array<VFloat, sizeof...(Results)>, sizeof...(kOut)> by_output(
+    std::index_sequence<kOut...> /*outputs*/, Results... results) {
+  return {{values_of<kOut>(results...)...}};
+}
+
+// The values of a step for each output. GCC would keep them in memory if a loop made them.
+template <class F, class Outputs, size_t... kVector, class... Inputs>
+HWY_INLINE auto results_of(Outputs outputs, std::index_sequence<kVector...> /*vectors*/,
+                           const Inputs&... inputs) {
+  return by_output(outputs, result_for<F, kVector>(inputs...)...);
 }
 
 // A ragged row ends with a step that overlaps the one before. So that it also works in place, that
 // step comes first, and its results wait aside.
-template <class F, class Layout, size_t... kOut, class... Inputs>
+template <class F, class Step, size_t... kOut, class... Inputs>
 HWY_INLINE void map_steps(const VectorRows rows, std::index_sequence<kOut...> outputs,
                           Inputs... inputs) {
-  constexpr size_t kStep = kStepBytes<Layout>;
+  constexpr size_t kStep = Step::kBytes;
   Cursor out[] = {rows.operands[kOut]...};
-  const size_t last = rows.count * Layout::kElementBytes - kStep;
+  const size_t last = rows.count * Step::kElementBytes - kStep;
   const bool is_ragged = last % kStep != 0;
   alignas(kCacheLineBytes) std::byte aside[sizeof...(kOut)][kStep];
-  for (size_t rows_left = rows.rows; rows_left > 0;) {
-    for (bool is_end = is_ragged;; is_end = false) {
-      std::byte* to[] = {(is_end ? aside[kOut] : out[kOut].data)...};
-      for (size_t at = is_end ? last : 0; at <= last; at += kStep) {
-        // GCC would keep a const array in memory.
-        auto results = results_of<F, Layout::kVectors>(outputs, inputs.at(at)...);
+  for (size_t rows_left = rows.rows;;) {
+    size_t at = 0;
+    std::byte* to[] = {out[kOut].data...};
+    if (HWY_UNLIKELY(is_ragged)) {
+      at = last;
+      ((to[kOut] = aside[kOut]), ...);
+    }
+    for (;;) {
+      do {
+        auto results =
+            results_of<F>(outputs, std::make_index_sequence<Step::kVectors>(), inputs.at(at)...);
         bool stream = sizeof...(kOut) == 1 && rows.stream;
         // Hiding it keeps the compiler from building each loop twice, for no gain.
         if constexpr (sizeof...(kOut) == 1) asm volatile("" : "+r"(stream));
         if (HWY_UNLIKELY(stream)) {
-          Layout::store(results[0], to[0], true);
+          Step::store(results[0], to[0], true);
         } else {
-          prefetch_step<Layout>(to[0], out[0].lead);
-          (Layout::store(results[kOut], to[kOut], false), ...);
+          Step::prefetch(to[0], out[0].lead);
+          (Step::store(results[kOut], to[kOut], false), ...);
         }
         ((to[kOut] += kStep), ...);
+        at += kStep;
+      } while (at <= last);
+      if (HWY_LIKELY(!is_ragged)) break;
+      if (at < last + kStep) {  // The whole steps are done too.
+        for (size_t i = 0; i < kStep; i += sizeof(VBits)) {
+          (store(load(Bits(), aside[kOut] + i), out[kOut].data + last + i), ...);
+        }
+        break;
       }
-      if (!is_end) break;
-    }
-    for (size_t at = 0; is_ragged && at < kStep; at += sizeof(VBits)) {
-      (store(load(Bits(), aside[kOut] + at), out[kOut].data + last + at), ...);
+      at = 0;
+      ((to[kOut] = out[kOut].data), ...);
     }
     if (--rows_left == 0) break;
     ((out[kOut].data += out[kOut].pitch), ...);
@@ -169,13 +204,12 @@ HWY_INLINE void map_steps(const VectorRows rows, std::index_sequence<kOut...> ou
   }
 }
 
-template <class F, class Layout, size_t... kIn>
+template <class F, class Step, size_t... kIn>
 HWY_INLINE void map_vectors(const VectorRows& rows, std::index_sequence<kIn...> /*inputs*/) {
   using Outputs = typename formula_detail::SignatureOf<F, double>::OutputPlaces;
   constexpr size_t kFirstAttribute = sizeof...(kIn) - F::kAttributes;
-  map_steps<F, Layout>(
-      rows, Outputs(),
-      VectorInput<Layout, (kIn >= kFirstAttribute)>(rows, Outputs::size() + kIn)...);
+  map_steps<F, Step>(rows, Outputs(),
+                     VectorInput<Step, (kIn >= kFirstAttribute)>(rows, Outputs::size() + kIn)...);
 }
 
 template <class... Types>
@@ -185,11 +219,14 @@ struct InVectors : ComputesIn<Types...> {
 
   template <class F, aclDataType kDType>
   [[gnu::flatten]] static void run_vectors(const VectorRows& rows) {
-    using Codec = std::conditional_t<kDType == ACL_FLOAT, Float32, Float16>;
-    // A slow formula gains nothing from a second vector, which takes as long again to compile.
-    using Layout = std::conditional_t<kDType == ACL_BF16, EvenAndOddBFloat16<F::kRounds>,
-                                      ConsecutiveVectors<Codec, F::kNanoseconds == 0 ? 2 : 1>>;
-    map_vectors<F, Layout>(rows, typename formula_detail::SignatureOf<F, double>::InputPlaces());
+    using Format = FormatOf<kDType, F::kRounds>;
+    using Inputs = typename formula_detail::SignatureOf<F, double>::InputPlaces;
+    // A longer step spreads the loop's own cost, which shows where there is little to read. It
+    // takes longer to compile too, and a slow formula gains nothing from it.
+    constexpr bool kReadsLittle = (Inputs::size() - F::kAttributes) * Format::kElementBytes <= 4;
+    constexpr bool kTakesFour = kReadsLittle && kLanes > 1 && 4 * kLanes <= kShortestVectorRow;
+    constexpr size_t kVectors = F::kNanoseconds > 0 ? 1 : kTakesFour ? 4 : 2;
+    map_vectors<F, VectorStep<Format, kVectors>>(rows, Inputs());
   }
 };
 

@@ -38,7 +38,7 @@ int32_t top_of_band(aclDataType dtype, float lambda) {
   return half_to_float(nearest) > lambda ? nearest - 1 : nearest;
 }
 
-// Lambda must not be negative, nor -0.
+// Lambda must be finite, and neither negative nor -0.
 struct Softshrink : Shrink {
   template <class T>
   T operator()(T x, T lambda) const {
@@ -49,7 +49,8 @@ struct Softshrink : Shrink {
     VFloat lambda;
 
     HWY_INLINE VFloat operator()(VFloat x) const {
-      return hn::IfThenZeroElse(hn::Abs(x) <= lambda, x - hn::CopySignToAbs(lambda, x));
+      // In this order, a zero is subtracted from itself and so loses its sign.
+      return x - hn::Min(lambda, hn::Max(hn::Neg(lambda), x));
     }
   };
 
@@ -144,8 +145,10 @@ Scalar threshold_for(const Rules& rules, aclDataType dtype, const Scalar& lambd)
 Work plan_softshrink(const Operand& self, const Scalar& lambd, Output out) {
   const auto lambda = value_of<double>(lambd);
   if (!(lambda >= 0)) refuse("lambd is {}, but must be at least 0", lambda);
-  return map(FOOTHILL_FORMULA(Softshrink), {self, scalar_of(static_cast<float>(std::abs(lambda)))},
-             {out});
+  const auto band = static_cast<float>(std::abs(lambda));
+  // With nothing outside the band, the two shrinks are the same.
+  return map(std::isinf(band) ? FOOTHILL_FORMULA(Hardshrink) : FOOTHILL_FORMULA(Softshrink),
+             {self, scalar_of(band)}, {out});
 }
 
 Work plan_hardshrink(const Rules& rules, const Operand& self, const Scalar& lambd, Output out) {
