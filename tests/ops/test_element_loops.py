@@ -85,6 +85,23 @@ def test_every_16_bit_value_rounds_once(device, dtype):
             assert_identical(out.read(), expected.astype(x.dtype))
 
 
+@pytest.mark.parametrize("dtype", ["INT8", "UINT8", "INT16"])
+def test_bits_of_narrow_integers(device, dtype):
+    x = array(np.random.default_rng(0).integers(2**16, size=(300, 1)), dtype)
+    y = array(np.r_[-3:70, 127, 128, 256, 257, -(2**15)], dtype)
+    wide_x, wide_y = x.astype(np.int64), y.astype(np.int64)
+    count = np.where((wide_y < 0) | (wide_y > 40), 40, wide_y)
+    for name, expected in [
+        ("BitwiseAndTensor", wide_x & wide_y),
+        ("BitwiseOrTensor", wide_x | wide_y),
+        ("BitwiseXorTensor", wide_x ^ wide_y),
+        ("LeftShift", wide_x << count),
+        ("RightShift", wide_x >> count),
+    ]:
+        out = result_of(device, name, x, y, Out(expected.shape), dtype=dtype)
+        equal(out.read(), expected.astype(x.dtype))
+
+
 def test_one_wider_element_is_rounded_for_a_16_bit_output(device):
     out = result_of(device, "Neg", tensor([1 + 2.0**-7 - 2.0**-20]), Out((1,), "BF16"))
     equal(out.read(), np.array([-1 - 2.0**-7]))

@@ -70,10 +70,13 @@ class Choice {
       // A bound of -1 must not become 255.
       kernel_ = narrowest_kernel(formula, ACL_INT64);
     }
-    // A kernel for vectors keeps its attributes in registers.
-    if (formula.attributes > 0 && kernel_ != nullptr && kernel_->on_float[0] != nullptr &&
+    // The kernels for vectors and for integers keep their attributes in registers.
+    if (kernel_ != nullptr &&
         !std::ranges::all_of(inputs.last(formula.attributes), is_one_number)) {
-      kernel_ = narrowest_kernel(formula, ACL_DOUBLE);
+      if (category_of(kernel_->type) < Category::kFloat) {
+        fail(ACLNN_ERR_INNER, "its formula takes single numbers as attributes");
+      }
+      if (kernel_->on_float[0] != nullptr) kernel_ = narrowest_kernel(formula, ACL_DOUBLE);
     }
   }
 

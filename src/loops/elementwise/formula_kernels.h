@@ -28,7 +28,8 @@ template <class... T>
 struct ComputesIn {
   using Types = TypeList<T...>;
 
-  // How many of the last inputs take no part in promotion, such as a slope.
+  // How many of the last inputs take no part in promotion, such as a slope. For integers, each must
+  // be a single number.
   static constexpr int kAttributes = 0;
   // Whether inputs are first rounded to the promoted type, so that FLOAT16 0.3 equals FLOAT 0.3.
   static constexpr bool kCompares = false;
@@ -75,6 +76,17 @@ using SignatureOf = Signature<decltype(&F::template operator()<T>)>;
 template <class T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
+// A complex number that was stored whole would be put together in memory first, which stalls.
+template <class T>
+[[gnu::always_inline]] inline void store_element(T value, std::byte* to) {
+  if constexpr (kIsComplex<T>) {
+    store_unaligned(value.real(), to);
+    store_unaligned(value.imag(), to + sizeof(T) / 2);
+  } else {
+    store_unaligned<Stored<T>>(value, to);
+  }
+}
+
 template <class F, class T, class = typename SignatureOf<F, T>::InputPlaces,
           class = typename SignatureOf<F, T>::OutputPlaces>
 struct ScalarKernel;
@@ -90,21 +102,31 @@ struct ScalarKernel<F, T, std::index_sequence<kIn...>, std::index_sequence<kOut.
   static constexpr aclDataType kOutputs[] = {kDTypeOf<Out<kOut>>...};
   static_assert(sizeof...(kIn) + sizeof...(kOut) <= kMaxRowOperands);
 
+  // Whether the input is read only once.
+  template <size_t kPlace>
+  static constexpr bool kIsFixed = std::is_integral_v<T>&& kPlace + F::kAttributes >=
+                                   sizeof...(kIn);
+
+  template <size_t kPlace>
+  [[gnu::always_inline]] static In<kPlace> element(const std::byte* block, size_t i) {
+    return static_cast<In<kPlace>>(
+        load_unaligned<Stored<In<kPlace>>>(block + i * sizeof(In<kPlace>)));
+  }
+
   [[gnu::always_inline]] static void loop(const Blocks& blocks) {
     const Cursor* inputs = blocks.operands + sizeof...(kOut);
     const std::byte* in[] = {inputs[kIn].data...};
     const size_t steps[] = {inputs[kIn].bytes_for(kRowBlock)...};
     std::byte* out[] = {blocks.operands[kOut].data...};
+    const std::tuple<In<kIn>...> first(element<kIn>(in[kIn], 0)...);
     for (size_t left = blocks.count; left > 0; left -= kRowBlock) {
 #ifndef __clang__
 #pragma GCC ivdep  // An output is apart from each input, or exactly on it.
 #endif
       for (size_t i = 0; i < kRowBlock; ++i) {
-        const auto result = F().template operator()<T>(static_cast<In<kIn>>(
-            load_unaligned<Stored<In<kIn>>>(in[kIn] + i * sizeof(In<kIn>)))...);
-        (store_unaligned<Stored<Out<kOut>>>(result_at<kOut>(result),
-                                            out[kOut] + i * sizeof(Out<kOut>)),
-         ...);
+        const auto result = F().template operator()<T>(kIsFixed<kIn> ? std::get<kIn>(first)
+                                                                     : element<kIn>(in[kIn], i)...);
+        (store_element<Out<kOut>>(result_at<kOut>(result), out[kOut] + i * sizeof(Out<kOut>)), ...);
       }
       ((in[kIn] += steps[kIn]), ...);
       ((out[kOut] += kRowBlock * sizeof(Out<kOut>)), ...);

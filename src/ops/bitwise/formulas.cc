@@ -1,5 +1,6 @@
 // Operations on bits and on truth values.
-#include <limits>
+#include <bit>
+#include <type_traits>
 
 #include "loops/elementwise/formula_kernels.h"
 #include "loops/promotion.h"
@@ -7,10 +8,15 @@
 #include "ops/bitwise/plans.h"
 
 namespace foothill {
+
+// Only this family computes in 16 bits.
+template <>
+inline constexpr aclDataType kDTypeOf<int16_t> = ACL_INT16;
+
 namespace {
 
 template <class... More>
-using OnBitsAnd = ComputesIn<uint8_t, int32_t, int64_t, More...>;
+using OnBitsAnd = ComputesIn<uint8_t, int8_t, int16_t, int32_t, int64_t, More...>;
 
 struct And : OnBitsAnd<bool> {
   template <class T>
@@ -40,21 +46,43 @@ struct Not : OnBitsAnd<> {
   }
 };
 
+// Applies `shift` for a count below T's width. Few processors can shift narrow lanes by counts of
+// their own, so there each bit of the count has a step.
+template <class T, class Shift>
+T shifted(T x, T count, Shift shift) {
+  if constexpr (sizeof(T) >= 4) {
+    return shift(x, count);
+  } else {
+    constexpr int kBitsOfCount = std::countr_zero(8 * sizeof(T));
+#pragma GCC unroll 4
+    for (int bit = 0; bit < kBitsOfCount; ++bit) {
+      const T is_set = -(count >> bit & 1);  // GCC would make branches of a selection.
+      x ^= (x ^ shift(x, 1 << bit)) & is_set;
+    }
+    return x;
+  }
+}
+
+template <class T>
+constexpr T kLongestShift = 8 * sizeof(T) - 1;
+
 // A narrower result wraps, which drops the bits that were shifted out of it.
-struct LeftShift : ComputesIn<int32_t, int64_t> {
+struct LeftShift : OnBitsAnd<> {
   template <class T>
   T operator()(T x, T count) const {
-    constexpr T kMost = std::numeric_limits<T>::digits;
-    const auto shifted = static_cast<std::make_unsigned_t<T>>(x) << (count & kMost);
-    return count < 0 || count > kMost ? 0 : static_cast<T>(shifted);
+    const T within = count & kLongestShift<T>;
+    return shifted<T>(count == within ? x : 0, within,
+                      [](T bits, T by) -> T { return bits << by; });
   }
 };
 
-struct RightShift : ComputesIn<int32_t, int64_t> {
+struct RightShift : OnBitsAnd<> {
   template <class T>
   T operator()(T x, T count) const {
-    constexpr T kMost = std::numeric_limits<T>::digits;
-    return x >> (count < 0 || count > kMost ? kMost : count);
+    const T within = count & kLongestShift<T>;
+    const T sign = std::is_signed_v<T> ? x >> kLongestShift<T> : 0;
+    return shifted<T>(count == within ? x : sign, within,
+                      [](T bits, T by) -> T { return bits >> by; });
   }
 };
 

@@ -42,7 +42,7 @@ struct Clamp : OnReals {
 };
 
 // For bounds that are not NaN, and leave x its type.
-struct ClampToNumbers : QuickOnFloats {
+struct ClampToNumbers : QuickOnReals {
   static constexpr int kAttributes = 2;
   template <class T>
   T operator()(T x, T min, T max) const {
@@ -51,7 +51,7 @@ struct ClampToNumbers : QuickOnFloats {
 };
 
 // COMPLEX64 is widened, which changes no value.
-struct NanToNum : ComputesIn<int64_t, float, double, Complex128> {
+struct NanToNum : QuickOnFloatsAnd<int64_t, Complex128> {
   static constexpr int kAttributes = 3;
   template <class T>
   T operator()(T x, T nan, T highest, T lowest) const {
@@ -59,7 +59,9 @@ struct NanToNum : ComputesIn<int64_t, float, double, Complex128> {
       return {(*this)(x.real(), nan.real(), highest.real(), lowest.real()),
               (*this)(x.imag(), nan.real(), highest.real(), lowest.real())};
     } else {
-      return std::isnan(x) ? nan : !std::isinf(x) ? x : x > 0 ? highest : lowest;
+      return select(
+          is_nan(x), nan,
+          select(equals(x, kInfinite), highest, select(equals(x, -kInfinite), lowest, x)));
     }
   }
 };
@@ -110,8 +112,8 @@ Work plan_clamp(const Operand& self, const Scalar* min, const Scalar* max, Outpu
     return map(FOOTHILL_FORMULA(ClampMin), {self, as_bound("min", *min, common)}, {out});
   if (min == nullptr)
     return map(FOOTHILL_FORMULA(ClampMax), {self, as_bound("max", *max, common)}, {out});
-  const bool is_plain = common == self.dtype && category_of(common) == Category::kFloat &&
-                        !std::isunordered(value_of<double>(*min), value_of<double>(*max));
+  const bool is_plain =
+      common == self.dtype && !std::isunordered(value_of<double>(*min), value_of<double>(*max));
   return map(is_plain ? FOOTHILL_FORMULA(ClampToNumbers) : FOOTHILL_FORMULA(Clamp),
              {self, as_bound("min", *min, common), as_bound("max", *max, common)}, {out});
 }
