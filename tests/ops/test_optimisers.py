@@ -5,7 +5,7 @@ import pytest
 
 from support.runner import NULL_POINTER
 from support.samples import Out, assert_refused, result_of
-from support.tensors import FLOATS, equal, tensor
+from support.tensors import FLOATS, array, equal, tensor
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -17,6 +17,34 @@ def test_one_value_raises_the_flag(device, dtype, last):
     _, flag = result_of(device, name, gradients, [0], [0.25])
     assert flag.read() == (last != 8)
     equal(gradients[1].read(), long / 4)
+
+
+@pytest.mark.parametrize("dtype", [*FLOATS, "DOUBLE"])
+def test_the_flag_is_raised_from_any_lane(device, dtype):
+    name = "ForeachNonFiniteCheckAndUnscale"
+    for place in [0, 1, 17, 30, 74]:
+        values = np.where(np.arange(75) == place, np.inf, np.arange(75.0))
+        gradient = tensor(values, dtype)
+        _, flag = result_of(device, name, [gradient], [0], [0.375])
+        assert flag.read() == 1
+        equal(gradient.read(), array(values * 0.375, dtype))
+
+
+@pytest.mark.parametrize("amsgrad", [False, True])
+@pytest.mark.parametrize(
+    ("dtype", "power"),
+    [("FLOAT", -128), ("FLOAT", -149), ("FLOAT", 120), ("BF16", -133), ("DOUBLE", -1070)],
+)
+def test_adam_takes_a_scale_of_any_size(device, dtype, power, amsgrad):
+    """With both betas 0, a step moves each parameter by `lr` against its gradient's sign."""
+    gradient = np.resize([1.0, -2.0, 8.0], 75)
+    param, average, square, largest = (tensor(np.zeros(75), dtype) for _ in range(4))
+    scaled, scale = tensor(gradient * 2.0**power, dtype), tensor([2.0**power], dtype)
+    lists = [[each] for each in (param, scaled, average, square, largest, np.ones(1))]
+    result_of(device, "FusedAdam", *lists, scale, None, 0.25, 0.0, 0.0, 0.0, 0.0, amsgrad, False)
+    equal(average.read(), gradient)
+    equal(square.read(), gradient**2)
+    equal(param.read(), -0.25 * np.sign(gradient))
 
 
 @pytest.mark.parametrize(

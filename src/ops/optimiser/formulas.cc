@@ -1,5 +1,7 @@
 #include <array>
+#include <cstring>
 
+#include "kernels/all_finite.h"
 #include "loops/elementwise/vector_formula.h"
 #include "ops/optimiser/updates.h"
 
@@ -13,6 +15,15 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
+// By way of a reciprocal, which leaves the loop. Both numbers are first moved by a power of two if
+// that reciprocal might overflow or be subnormal.
+template <class T>
+T divided(T x, T divisor) {
+  const T shift =
+      select(abs(divisor) < 0x1p-64, T(0x1p64), select(abs(divisor) > 0x1p64, T(0x1p-64), T(1)));
+  return x * shift * (1 / (divisor * shift));
+}
+
 // Each rate is 1 - beta, which keeps its precision in float32 where beta would not. With decoupled
 // decay, `decay` is lr times the weight decay.
 template <bool kDecoupled>
@@ -22,7 +33,7 @@ struct Amsgrad : OnFloats {
   std::array<T, 4> operator()(T param, T average, T square, T largest, T gradient, T step_size,
                               T root_correction, T rate1, T rate2, T decay, T eps,
                               T divisor) const {
-    gradient = gradient * (1 / divisor);  // That division leaves the loop.
+    gradient = divided(gradient, divisor);
     if constexpr (kDecoupled) {
       param = param - param * decay;
     } else {
@@ -30,7 +41,7 @@ struct Amsgrad : OnFloats {
     }
     average = average + (gradient - average) * rate1;
     square = square * (1 - rate2) + gradient * rate2 * gradient;
-    largest = select(largest > square, largest, square);
+    largest = larger(largest, square);
     return {param - step_size * average / (sqrt(largest) * root_correction + eps), average, square,
             largest};
   }
@@ -76,16 +87,39 @@ struct Unscaled : OnFloats {
   }
 };
 
-bool scale_finite_floats(float* values, int64_t count, float factor) {
-  LaneMask is_finite = Lanes(0) < 1;
-  int64_t done = 0;
-  for (; done + int64_t{kLanes} <= count; done += kLanes) {
-    const Lanes some = hn::LoadU(Floats(), values + done);
-    is_finite = both(is_finite, abs(some) < kInfinite);
-    hn::StoreU((some * factor).raw, Floats(), values + done);
+// A probe becomes NaN at a value that is not finite, and stays so.
+template <class Step>
+HWY_INLINE void scale_step(std::byte* at, VFloat factor, typename Step::Values& probes) {
+  auto values = Step::load(at);
+  for (size_t i = 0; i < Step::kVectors; ++i) {
+    probes[i] = hn::Or(probes[i], values[i] - values[i]);
+    values[i] = values[i] * factor;
   }
-  return scale_finite<float>(values + done, count - done, factor) &&
-         hn::AllTrue(Floats(), is_finite);
+  Step::store(values, at, false);
+}
+
+template <aclDataType kDType>
+bool scale_finite_as(std::byte* values, size_t count, float factor) {
+  using Step = VectorStep<FormatOf<kDType>, 2>;
+  const VFloat factors = Step::repeated(reinterpret_cast<const std::byte*>(&factor), false);
+  const size_t bytes = count * Step::kElementBytes;
+  const size_t whole = bytes - bytes % Step::kBytes;
+  typename Step::Values probes = {all(0), all(0)};
+  for (size_t at = 0; at < whole; at += Step::kBytes)
+    scale_step<Step>(values + at, factors, probes);
+  if (whole < bytes) {
+    std::byte padded[Step::kBytes] = {};
+    std::memcpy(padded, values + whole, bytes - whole);
+    scale_step<Step>(padded, factors, probes);
+    std::memcpy(values + whole, padded, bytes - whole);
+  }
+  return hn::AllFalse(Floats(), either(is_nan(Lanes(probes[0])), is_nan(Lanes(probes[1]))));
+}
+
+bool scale_finite_floats(aclDataType dtype, std::byte* values, size_t count, float factor) {
+  if (dtype == ACL_BF16) return scale_finite_as<ACL_BF16>(values, count, factor);
+  if (dtype == ACL_FLOAT16) return scale_finite_as<ACL_FLOAT16>(values, count, factor);
+  return scale_finite_as<ACL_FLOAT>(values, count, factor);
 }
 
 }  // namespace
@@ -130,8 +164,14 @@ Work update_by_sgd(const Operand& param, const Operand& grad, const Operand* buf
              {param, *buffer});
 }
 
-bool scale_finite(float* values, int64_t count, float factor) {
-  return FOOTHILL_DISPATCH(scale_finite_floats)(values, count, factor);
+bool scale_finite(aclDataType dtype, std::byte* values, int64_t count, double factor) {
+  if (dtype != ACL_DOUBLE) {
+    return FOOTHILL_DISPATCH(scale_finite_floats)(dtype, values, count, static_cast<float>(factor));
+  }
+  auto* doubles = reinterpret_cast<double*>(values);
+  const bool is_finite = all_finite(doubles, count);
+  for (int64_t i = 0; i < count; ++i) doubles[i] *= factor;
+  return is_finite;
 }
 
 Work divide_in_place(const Operand& grad, const Operand& scale) {

@@ -9,7 +9,6 @@
 
 #include "loops/elementwise/fill.h"
 #include "loops/elementwise/formula_kernels.h"
-#include "loops/float_or_double.h"
 #include "loops/rows/tiling.h"
 #include "ops/optimiser/plans.h"
 #include "ops/optimiser/single_number.h"
@@ -32,22 +31,20 @@ struct NextScale : ComputesIn<float> {
 };
 
 // All of its elements as one row, in the order in which they lie.
-Rows in_memory_order(const Operand& operand, aclDataType type) {
+Rows in_memory_order(const Operand& operand) {
   std::vector<int> order(operand.rank);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::greater<>(),
                     [&](int axis) { return std::abs(stride_of(operand, axis)); });
   Axes columns;
   for (const int axis : order) columns.add(operand, axis);
-  return {operand, Axes(), columns, type};
+  return {operand, Axes(), columns, operand.dtype};
 }
 
 class ScaledGradient {
  public:
   explicit ScaledGradient(const Operand& operand)
-      : type_(float_or_double({&operand})),
-        elements_(in_memory_order(operand, type_)),
-        tiling_(elements_) {}
+      : dtype_(operand.dtype), elements_(in_memory_order(operand)), tiling_(elements_) {}
 
   double nanoseconds() const { return tiling_.nanoseconds(); }
 
@@ -56,25 +53,16 @@ class ScaledGradient {
     std::atomic<bool> is_finite = true;
     tiling_.share(task, tiling_.segments(), 1, [&](const TileScratch& scratch, int64_t segment) {
       const Tile tile = tiling_.tile(0, segment);
-      if (!(type_ == ACL_DOUBLE ? unscale_tile(scratch, tile, factor)
-                                : unscale_tile(scratch, tile, static_cast<float>(factor)))) {
-        is_finite = false;
-      }
+      // They lie in the gradient or in scratch, and either may be written.
+      auto* values = const_cast<std::byte*>(elements_.read<std::byte>(scratch, tile, 0));
+      if (!scale_finite(dtype_, values, tile.columns, factor)) is_finite = false;
+      elements_.write(scratch, tile, values);
     });
     return is_finite;
   }
 
  private:
-  template <class T>
-  bool unscale_tile(const TileScratch& scratch, const Tile& tile, T factor) const {
-    // They lie in the gradient or in scratch, and either may be written.
-    T* values = const_cast<T*>(elements_.read<T>(scratch, tile, 0));
-    const bool is_finite = scale_finite(values, tile.columns, factor);
-    elements_.write(scratch, tile, values);
-    return is_finite;
-  }
-
-  aclDataType type_;
+  aclDataType dtype_;
   Rows elements_;
   Tiling tiling_;
 };

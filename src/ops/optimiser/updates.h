@@ -1,7 +1,6 @@
 // The element-wise part of each optimiser, which formulas.cc compiles for each SIMD target.
 #pragma once
 
-#include "kernels/all_finite.h"
 #include "opbase/arguments.h"
 
 namespace foothill {
@@ -45,14 +44,8 @@ struct SgdOptions {
 Work update_by_sgd(const Operand& param, const Operand& grad, const Operand* buffer,
                    const Operand& divisor, const SgdOptions& options);
 
-// Multiplies each value by `factor`, and returns whether all of them were finite.
-template <class T>
-bool scale_finite(T* values, int64_t count, T factor) {
-  const bool is_finite = all_finite(values, count);
-  for (int64_t i = 0; i < count; ++i) values[i] *= factor;
-  return is_finite;
-}
-bool scale_finite(float* values, int64_t count, float factor);
+// Multiplies each of some aligned floats by `factor`, and returns whether all of them were finite.
+bool scale_finite(aclDataType dtype, std::byte* values, int64_t count, double factor);
 
 Work divide_in_place(const Operand& grad, const Operand& scale);
 
