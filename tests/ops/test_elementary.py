@@ -94,6 +94,12 @@ def test_refusals(planner):
         planner.refuses(INVALID, [words], name, *arguments.values())
 
 
+def sinc(x):
+    """PyTorch's rounds the angle before it reduces it."""
+    sine = torch.sin(np.pi * (x - x.round())) * (1 - 2 * (x.round() % 2))
+    return torch.where(x == 0, 1, sine / (np.pi * x))
+
+
 # The reference, and the error in units of the rounding of one float32.
 IN_VECTORS = {
     "Tan": (torch.tan, 13),
@@ -102,7 +108,10 @@ IN_VECTORS = {
     "Atan": (torch.atan, 6),
     "Sinh": (torch.sinh, 6),
     "Cosh": (torch.cosh, 6),
+    "Asinh": (torch.asinh, 6),
+    "Acosh": (torch.acosh, 6),
     "Atanh": (torch.atanh, 6),
+    "Sinc": (sinc, 10),
     "Log2": (torch.log2, 6),
     "Log10": (torch.log10, 6),
     "Log1p": (torch.log1p, 6),
@@ -130,6 +139,28 @@ def test_floats_of_every_size(device, name):
         units = units + 5 * given.clamp(0, 11) ** 2
     error = (UNIT * units * expected.abs()).nan_to_num(0) + 2.0**-147
     assert_within(result_of(device, name, x, Out(x.dims)), expected, error)
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("Atan2", torch.atan2),
+        ("XLogYTensor", torch.xlogy),
+        ("LogAddExp", torch.logaddexp),
+        ("LogAddExp2", torch.logaddexp2),
+    ],
+)
+def test_pairs_of_every_size(device, name, reference):
+    rng = np.random.default_rng(0)
+    sizes = [10 ** rng.normal(size=100), 10 ** rng.uniform(-45, 35, 50), [0, 1, np.inf, np.nan]]
+    values = np.concatenate([*sizes, *map(np.negative, sizes)])
+    x, y = tensor(values[:, None]), tensor(values)
+    expected = reference(exact(x), exact(y))
+    size = expected.abs()
+    if name.startswith("LogAddExp"):  # Its two terms may cancel, and the second is at most 1.
+        size = size + 1
+    out = result_of(device, name, x, y, Out(expected.shape))
+    assert_within(out, expected, (6 * UNIT * size).nan_to_num(0, 0) + 2.0**-147)
 
 
 def test_whole_powers_and_their_logarithms_are_exact(device):

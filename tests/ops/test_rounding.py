@@ -6,7 +6,7 @@ import torch
 
 from support.runner import INVALID
 from support.samples import Out, arguments_for, assert_refused, result_of
-from support.tensors import array, array_type, equal, tensor
+from support.tensors import array, array_type, assert_identical, equal, tensor
 
 TASK_FAILED = 100000
 # The attributes, and the reference.
@@ -43,6 +43,15 @@ def test_dividends_next_to_multiples_of_every_size(device, dtype):
         ("FloorDivide", np.floor_divide),
     ]:
         equal(result_of(device, name, x, y, Out(x.shape), dtype=dtype).read(), reference(x, y))
+
+
+def test_floor_division_where_every_quotient_is_small(device):
+    rng = np.random.default_rng(0)
+    y = array(2 ** rng.uniform(-140, 100, 9000) * rng.choice([-1, 1], 9000), "FLOAT")
+    x = array(y * np.round(2 ** rng.uniform(0, 19, y.size)) * rng.choice([-1, 1], y.size), "FLOAT")
+    x = (x.view(np.int32) + rng.integers(-1, 2, x.size, np.int32)).view(x.dtype)
+    x[::7] = np.resize([0.0, -0.0, 1e-45, -1e-45], x[::7].size)
+    assert_identical(result_of(device, "FloorDivide", x, y, Out(x.shape)).read(), x // y)
 
 
 @pytest.mark.parametrize("dtype", ["INT32", "INT64"])

@@ -288,6 +288,11 @@ def test_linspace(planner, start, end, dtype, expected):
     assert out.read().tolist() == expected
 
 
+def test_a_long_linspace_has_both_halves(planner):
+    out = result_of(planner, "Linspace", -3, 25_000, 100_013, Out((100_013,)))
+    equal(out.read(), np.arange(100_013) / 4 - 3)
+
+
 @pytest.mark.parametrize("chunks", [1, 2, 3, 7])
 @pytest.mark.parametrize("dim", [0, 1])
 def test_chunk_cat_pads_with_zeros(device, dim, chunks):

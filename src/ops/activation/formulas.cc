@@ -3,6 +3,7 @@
 #include "loops/scalars.h"
 #include "ops/activation/gates.h"
 #include "ops/activation/plans.h"
+#include "ops/activation/prelu.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/activation/formulas.cc"
@@ -14,11 +15,20 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
+// It takes a shorter step than a selection does.
+HWY_INLINE Lanes zero_where(LaneMask condition, Lanes x) {
+  return hn::IfThenZeroElse(condition, x.raw);
+}
+template <class T>
+T zero_where(bool condition, T x) {
+  return condition ? 0 : x;
+}
+
 struct Relu : QuickOnReals {
   static constexpr bool kRounds = false;
   template <class T>
   T operator()(T x) const {
-    return select(x <= 0, T(0), x);
+    return zero_where(x <= 0, x);
   }
 };
 
@@ -35,6 +45,21 @@ struct LeakyRelu : QuickOnFloats {
   template <class T>
   T operator()(T x, T slope) const {
     return select(x > 0, x, x * slope);
+  }
+};
+
+struct Prelu : QuickOnFloats {
+  template <class T>
+  T operator()(T x, T slope) const {
+    return LeakyRelu()(x, slope);
+  }
+};
+
+// The second result is what the element adds to the gradient of its slope.
+struct PreluBackward : OnFloats {
+  template <class T>
+  std::array<T, 2> operator()(T gradient, T x, T slope) const {
+    return {select(x > 0, gradient, gradient * slope), zero_where(x > 0, x * gradient)};
   }
 };
 
@@ -196,6 +221,10 @@ Work plan_log_sigmoid_forward(const Operand& self, Output out, Output buffer) {
   if (buffer.given_or(self.shape(), self.dtype).count() == 0) return plan_log_sigmoid(self, out);
   return map(FOOTHILL_FORMULA(LogSigmoidAndBuffer), {self}, {out, buffer});
 }
+
+const Formula& prelu() { return FOOTHILL_FORMULA(Prelu); }
+
+const Formula& prelu_backward() { return FOOTHILL_FORMULA(PreluBackward); }
 
 const Formula& sigmoid_gate() { return FOOTHILL_FORMULA(SigmoidGate); }
 

@@ -1,7 +1,8 @@
 // A leaky ReLU whose slopes are learned: one for each channel, or one for all.
+#include "ops/activation/prelu.h"
+
 #include <algorithm>
 
-#include "loops/elementwise/formula_kernels.h"
 #include "loops/promotion.h"
 #include "loops/reduce/sums.h"
 #include "opbase/steps.h"
@@ -9,21 +10,6 @@
 
 namespace foothill {
 namespace {
-
-struct ScaleWhereNegative : ComputesIn<float, double> {
-  static constexpr int kAttributes = 1;
-  template <class T>
-  T operator()(T value, T x, T slope) const {
-    return value * (x > 0 ? T{1} : slope);
-  }
-};
-
-struct SlopeGradient : ComputesIn<float, double> {
-  template <class T>
-  T operator()(T gradient, T x) const {
-    return x > 0 ? T{0} : x * gradient;
-  }
-};
 
 constexpr int kChannelAxis = 1;
 
@@ -50,7 +36,7 @@ Operand slopes_for(const Operand& self, const Operand& weight) {
 }  // namespace
 
 Work plan_prelu(const Operand& self, const Operand& weight, Output out) {
-  return map<ScaleWhereNegative>({self, self, slopes_for(self, weight)}, {out.like(self)});
+  return map(prelu(), {self, slopes_for(self, weight)}, {out.like(self)});
 }
 
 Work plan_prelu_backward(const Operand& grad_output, const Operand& self, const Operand& weight,
@@ -60,9 +46,8 @@ Work plan_prelu_backward(const Operand& grad_output, const Operand& self, const 
   const uint32_t axes = weight.count() == 1 ? Axes::kAll : Axes::kAll & ~(1U << kChannelAxis);
   Steps steps;
   const Operand terms = steps.temporary(self.shape(), computing_type(self.dtype));
-  steps.add(map<SlopeGradient>({grad_output, self}, {terms}));
+  steps.add(map(prelu_backward(), {grad_output, self, slopes}, {grad_input.like(self), terms}));
   steps.add(sum_along(terms, axes, slopes_for(self, grad_weight.like(weight))));
-  steps.add(map<ScaleWhereNegative>({grad_output, self, slopes}, {grad_input.like(self)}));
   return steps.finish();
 }
 

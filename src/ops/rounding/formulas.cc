@@ -166,11 +166,19 @@ struct Remainder : Division {
 struct FloorDivide : Division {
   template <class T>
   T operator()(T x, T y) const {
-    const T rest = truncated_rest(x, y);
     if constexpr (std::is_integral_v<T>) {
-      return truncated_quotient(x, y) - was_rounded_up(rest, y);
+      return truncated_quotient(x, y) - was_rounded_up(truncated_rest(x, y), y);
     } else {
-      // The floor of x / y would be too high where that division rounds up to a whole number.
+      // The floor of x / y is too high where that division rounds up to a whole number.
+      if constexpr (std::is_same_v<T, Lanes> && HWY_NATIVE_FMA) {
+        // For a small quotient, the sign of the exact rest shows that.
+        const T quotient = floor(x / y);
+        const T rest = mul_add(-quotient, y, x);
+        if (hn::AllTrue(Floats(), both(abs(quotient) < 0x1p20, abs(rest) < kInfinite))) {
+          return select(rest * copysign(T(1), y) < 0, quotient - 1, quotient);
+        }
+      }
+      const T rest = truncated_rest(x, y);
       const T nearly = (x - rest) / y - select(was_rounded_up(rest, y), T(1), T(0));
       const T below = floor(nearly);
       const T nearest = select(nearly - below > 0.5, below + 1, below);

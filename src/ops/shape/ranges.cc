@@ -62,19 +62,25 @@ void require_count(const Operand& out, const Range<T>& range, Count count, Count
   }
 }
 
+// fill(first, count, values) writes the elements from `first` on.
+template <class T, class Fill>
+Work fill_by_tiles(const Operand& out, Fill fill) {
+  const Rows numbers(out, {}, Axes::of(out), kDTypeOf<T>);
+  return Tiling(numbers).map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
+    T* values = reinterpret_cast<T*>(numbers.dense_place_of(scratch.task(), tile));
+    if (values == nullptr) values = scratch.area<T>(0);
+    fill(tile.column, static_cast<int>(tile.columns), values);
+    numbers.write(scratch, tile, values);
+  });
+}
+
 // number_at(first, i) gives element first + i. Only an int converts to a double in vectors.
 template <class Formula>
 Work count_up(const Operand& out, Formula number_at) {
   using T = decltype(number_at(0, 0));
-  const Rows numbers(out, {}, Axes::of(out), kDTypeOf<T>);
-  return Tiling(numbers).map_tiles(1, [=](const TileScratch& scratch, const Tile& tile) {
+  return fill_by_tiles<T>(out, [=](int64_t first, int count, T* values) {
     const Formula formula = number_at;  // A copy, which no store can seem to change.
-    T* values = reinterpret_cast<T*>(numbers.dense_place_of(scratch.task(), tile));
-    if (values == nullptr) values = scratch.area<T>(0);
-    const int64_t first = tile.column;
-    for (int i = 0, count = static_cast<int>(tile.columns); i < count; ++i)
-      values[i] = formula(first, i);
-    numbers.write(scratch, tile, values);
+    for (int i = 0; i < count; ++i) values[i] = formula(first, i);
   });
 }
 
@@ -147,10 +153,15 @@ struct Interval {
   }
 
   // Each half is measured from its own end, so both ends are exact.
-  T operator[](int64_t i) const {
-    if (i == 0 || i == count - 1) return i == 0 ? start : end;
-    return i < count / 2 ? start + step * static_cast<double>(i)
-                         : end - step * static_cast<double>(count - 1 - i);
+  void write(int64_t first, int length, T* points) const {
+    const auto measure = [points, gap = step](T origin, double steps, int from, int to) {
+      for (int i = from; i < to; ++i) points[i] = origin + gap * (steps + i);
+    };
+    const auto middle = static_cast<int>(std::clamp<int64_t>(count / 2 - first, 0, length));
+    measure(start, static_cast<double>(first), 0, middle);
+    measure(end, static_cast<double>(first - (count - 1)), middle, length);
+    if (first + length == count) points[length - 1] = end;
+    if (first == 0) points[0] = start;
   }
 
   T start;
@@ -172,7 +183,10 @@ Work spaced_numbers(const Scalar& start, const Scalar& end, int64_t steps, Outpu
   require_room_for_imaginary_part("start", start, out);
   require_room_for_imaginary_part("end", end, out);
   const auto fill = [&]<class T>(const Interval<T>& interval) {
-    return count_up(out, [=](int64_t from, int i) { return finish(interval[from + i]); });
+    return fill_by_tiles<T>(out, [=](int64_t first, int count, T* values) {
+      if (count > 0) interval.write(first, count, values);
+      std::transform(values, values + count, values, finish);
+    });
   };
   if (category_of(out.dtype) == Category::kComplex) {
     return fill(Interval(value_of<Complex128>(start), value_of<Complex128>(end), steps));

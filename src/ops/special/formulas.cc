@@ -1,10 +1,7 @@
 // The rarer logarithms and exponentials, and the relatives of the error function.
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numbers>
 
-#include "loops/elementwise/library_formula.h"
 #include "loops/elementwise/vector_formula.h"
 #include "ops/special/plans.h"
 
@@ -108,49 +105,55 @@ struct Expm1 : InVectorsOrByLibrary {
 // The logarithm of a sum of two powers, in the base whose natural logarithm is `unit`.
 template <class T>
 T log_of_sum(T x, T y, double unit) {
-  if (x == y && std::isinf(std::real(x))) return x;
-  if (std::real(x) < std::real(y)) std::swap(x, y);
-  return x + log1p(std::exp((y - x) * static_cast<T>(unit))) / static_cast<T>(unit);
+  if constexpr (kIsComplex<T>) {
+    if (x == y && std::isinf(x.real())) return x;
+    if (x.real() < y.real()) std::swap(x, y);
+    return x + log1p(std::exp((y - x) * T(unit))) / T(unit);
+  } else {
+    // Equal infinities have no difference.
+    const T gap = select(equals(x, y), T(0), abs(x - y));
+    return larger(x, y) + log1p(exp(gap * -unit)) / unit;
+  }
 }
 
-struct LogAddExp : AnyByLibrary {
+struct LogAddExp : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x, T y) const {
     return log_of_sum(x, y, 1);
   }
 };
 
-struct LogAddExp2 : RealByLibrary {
+struct LogAddExp2 : OnFloats {
   template <class T>
   T operator()(T x, T y) const {
     return log_of_sum(x, y, ln2);
   }
 };
 
-struct XLogY : RealByLibrary {
+struct XLogY : OnFloats {
   template <class T>
   T operator()(T x, T y) const {
-    return x == 0 && !std::isnan(y) ? 0 : x * std::log(y);
+    return select(both(equals(x, 0), equals(y, y)), T(0), x * log(y));
   }
 };
 
 // A negative eps means that x is not clamped.
-struct Logit : RealByLibrary {
+struct Logit : OnFloats {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T x, T eps) const {
-    const T p = eps < 0 ? x : x < eps ? eps : std::min(x, 1 - eps);
-    return std::log(p / (1 - p));
+    const T p = select(eps < 0, x, select(x < eps, eps, smaller(1 - eps, x)));
+    return log(p / (1 - p));
   }
 };
 
-struct LogitGrad : RealByLibrary {
+struct LogitGrad : OnFloats {
   static constexpr int kAttributes = 1;
   template <class T>
   T operator()(T x, T gradient, T eps) const {
-    const T margin = std::max(eps, T{0});
-    if (x < margin || x > 1 - margin) return eps < 0 ? std::numeric_limits<T>::quiet_NaN() : 0;
-    return gradient / std::abs(x * (1 - x));
+    const T margin = at_least(0, eps);
+    return select(either(x<margin, x> 1 - margin), select(eps < 0, T(kNotANumber), T(0)),
+                  gradient / abs(x * (1 - x)));
   }
 };
 

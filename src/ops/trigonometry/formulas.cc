@@ -16,7 +16,8 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-using std::acos, std::asin, std::atan, std::atanh, std::cosh, std::sinh, std::tan;
+using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::atanh, std::cosh,
+    std::sinh, std::tan;
 using std::numbers::pi;
 
 HWY_INLINE Lanes tan(Lanes x) { return sin(x) / cos(x); }
@@ -43,15 +44,35 @@ HWY_INLINE Lanes acos(Lanes x) {
   return select(abs(x) <= 0.5, pi / 2 - angle, mul_add(angle, 2, select(x < 0, pi, 0)));
 }
 
-HWY_INLINE Lanes atan(Lanes x) {
-  const LaneMask is_far = abs(x) > 1;
-  const Lanes slope = select(is_far, 1 / abs(x), abs(x));
-  // The relative error is 2e-8.
+// For a slope from 0 to 1. The relative error is 2e-8.
+HWY_INLINE Lanes reduced_arctangent(Lanes slope) {
   const Lanes rest =
       polynomial(slope * slope, {0.0029751607F, -0.016583594F, 0.043557726F, -0.07580963F,
                                  0.1067914F, -0.14214267F, 0.19994146F, -0.33333167F});
-  const Lanes angle = mul_add(slope * slope * slope, rest, slope);
+  return mul_add(slope * slope * slope, rest, slope);
+}
+
+HWY_INLINE Lanes atan(Lanes x) {
+  const LaneMask is_far = abs(x) > 1;
+  const Lanes angle = reduced_arctangent(select(is_far, 1 / abs(x), abs(x)));
   return copysign(select(is_far, pi / 2 - angle, angle), x);
+}
+
+HWY_INLINE Lanes atan2(Lanes y, Lanes x) {
+  const LaneMask is_steep = abs(y) > abs(x);
+  const Lanes slope = abs(select(is_steep, x, y) / select(is_steep, y, x));
+  // Two zeros or two infinities have no quotient.
+  const Lanes angle =
+      reduced_arctangent(select(equals(abs(x), abs(y)), select(equals(x, 0), 0, 1), slope));
+  const Lanes acute = select(is_steep, pi / 2 - angle, angle);
+  return copysign(select(copysign(1, x) < 0, pi - acute, acute), y);
+}
+
+// sin(pi x), whose angle is reduced exactly.
+HWY_INLINE Lanes sine_of_half_turns(Lanes x) {
+  const Lanes whole = hn::Round(x.raw);
+  const Lanes sine = hn::Sin(Floats(), (select(abs(x) < kInfinite, x - whole, 0) * pi).raw);
+  return select(equals(floor(whole * 0.5) * 2, whole), sine, -sine);
 }
 
 // Beyond this the exponential overflows, a little before its half does.
@@ -73,6 +94,23 @@ HWY_INLINE Lanes cosh(Lanes x) {
 }
 
 HWY_INLINE Lanes atanh(Lanes x) { return copysign(log1p(2 * abs(x) / (1 - abs(x))) * 0.5, x); }
+
+// Below this a square does not overflow.
+constexpr float kLargestRoot = 0x1p63;
+
+HWY_INLINE Lanes asinh(Lanes x) {
+  const Lanes size = log1p(abs(x) + x * x / (1 + sqrt(mul_add(x, x, 1))));
+  return repaired(
+      abs(x) < kLargestRoot, copysign(size, x),
+      [](float value, float /*none*/) { return std::asinh(value); }, x);
+}
+
+HWY_INLINE Lanes acosh(Lanes x) {
+  const Lanes size = log1p((x - 1) + sqrt((x - 1) * (x + 1)));
+  return repaired(
+      x < kLargestRoot, select(x < 1, kNotANumber, size),
+      [](float value, float /*none*/) { return std::acosh(value); }, x);
+}
 
 using InVectorsOrByLibrary = OnFloatsAnd<Complex128>;
 
@@ -118,17 +156,17 @@ struct Cosh : InVectorsOrByLibrary {
   }
 };
 
-struct Asinh : AnyByLibrary {
+struct Asinh : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x) const {
-    return std::asinh(x);
+    return asinh(x);
   }
 };
 
-struct Acosh : AnyByLibrary {
+struct Acosh : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x) const {
-    return std::acosh(x);
+    return acosh(x);
   }
 };
 
@@ -139,28 +177,32 @@ struct Atanh : InVectorsOrByLibrary {
   }
 };
 
-struct Sinc : AnyByLibrary {
+struct Sinc : InVectorsOrByLibrary {
   template <class T>
   T operator()(T x) const {
-    const auto angle = x * std::numbers::pi;
-    return x == T{0} ? T{1} : static_cast<T>(std::sin(angle) / angle);
+    if constexpr (std::is_same_v<T, Lanes>) {
+      const T ratio = sine_of_half_turns(x) / (x * pi);
+      return select(abs(x) < 0x1p-14, 1, select(abs(x) < kInfinite, ratio, kNotANumber));
+    } else {
+      return x == T{0} ? T{1} : std::sin(x * pi) / (x * pi);
+    }
   }
 };
 
-struct Atan2 : RealByLibrary {
+struct Atan2 : OnFloats {
   template <class T>
   T operator()(T y, T x) const {
-    return std::atan2(y, x);
+    return atan2(y, x);
   }
 };
 
-struct Angle : AnyByLibrary {
+struct Angle : InVectorsOrByLibrary {
   template <class T>
   auto operator()(T x) const {
     if constexpr (kIsComplex<T>) {
       return std::arg(x);
     } else {
-      return std::isnan(x) ? x : x < 0 ? std::numbers::pi_v<T> : T{0};
+      return select(is_nan(x), x, select(x < 0, T(pi), T(0)));
     }
   }
 };
