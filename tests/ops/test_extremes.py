@@ -62,6 +62,17 @@ def test_equal(planner):
     assert not is_equal(np.array(np.nan), np.array(np.nan))
 
 
+@pytest.mark.parametrize("shape", [(20_001,), (7, 3000), (3000, 7), (11, 13, 5, 29)])
+def test_equal_finds_one_difference_wherever_it_is(planner, shape):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=shape)
+    assert result_of(planner, "Equal", x, x, Out(()), rng=rng).read()
+    for place in [0, 1023, 1024, x.size - 1]:
+        y = x.copy()
+        y.flat[place] += 1
+        assert not result_of(planner, "Equal", x, y, Out(()), rng=rng).read()
+
+
 @pytest.mark.parametrize("name", ["Max", "Amin", "MinDim", "Aminmax", "ArgMin"])
 def test_no_elements_have_no_extreme(planner, name):
     assert_refused(planner, name, "must not be empty", self=np.ones((1, 2, 0, 0)))

@@ -16,6 +16,16 @@ def with_zeros(size, mostly):
     return Values(image(size).dims, then=zeroed)
 
 
+def alike_until_the_end(size):
+    """Two of these differ only in their last elements, so a comparison has to read them whole."""
+
+    def levelled(values):
+        places = np.arange(values.size).reshape(values.shape)
+        return np.where(places < values.size - 8, places % 2, values)
+
+    return Values(image(size).dims, then=levelled)
+
+
 def spread(function):
     """The mean of four eighths is exact, so no layout changes a bit."""
     return Reference(
@@ -95,7 +105,7 @@ REFERENCES = {
     "All": Reference(torch.all, lambda size: [with_zeros(size, False), (2,), False], units=0),
     "Any": Reference(torch.any, lambda size: [with_zeros(size, True), (3,), True], units=0),
     "Equal": Reference(
-        lambda x, y: torch.tensor(x.equal(y)), lambda size: [image(size), image(size)], units=0
+        lambda x, y: torch.tensor(x.equal(y)), lambda size: [alike_until_the_end(size)] * 2, units=0
     ),
     "LinalgVectorNorm": Reference(
         lambda x, p, dims, keep, dtype: torch.linalg.vector_norm(x, p, dims, keep, dtype=dtype),

@@ -49,6 +49,23 @@ Work seek(bool sought, const Operand& self, const IntArray& dims, bool keep_dim,
                 kNanosecondsPerElement);
 }
 
+Work compare_all(const Operand& self, const Operand& other, const Operand& out) {
+  Steps steps;
+  const Operand matches = steps.temporary(self.shape(), ACL_BOOL);
+  steps.add(plan_eq_tensor(self, other, matches));
+  steps.add(seek(false, matches, {}, false, out));
+  return steps.finish();
+}
+
+// A view of up to `count` of its first elements.
+Operand start_of(Operand operand, int64_t count) {
+  for (int axis = operand.rank - 1; axis >= 0; --axis) {
+    operand.dims[axis] = std::min(operand.dims[axis], count);
+    count /= operand.dims[axis];
+  }
+  return operand;
+}
+
 }  // namespace
 
 Work plan_all(const Operand& self, const IntArray& dims, bool keep_dim, Output out) {
@@ -62,11 +79,16 @@ Work plan_any(const Operand& self, const IntArray& dims, bool keep_dim, Output o
 Work plan_equal(const Operand& self, const Operand& other, Output result) {
   const Operand& out = reduced_output(result, self, Axes::kAll, false, ACL_BOOL);
   if (!std::ranges::equal(self.shape(), other.shape())) return fill_with(out, scalar_of(false));
-  Steps steps;
-  const Operand matches = steps.temporary(self.shape(), ACL_BOOL);
-  steps.add(plan_eq_tensor(self, other, matches));
-  steps.add(plan_all(matches, {}, false, out));
-  return steps.finish();
+  Work work = compare_all(self, other, out);
+  // Tensors that differ mostly do so from the start, and then the rest is not read.
+  constexpr int64_t kStart = 1024;
+  if (self.count() < 16 * kStart) return work;
+  work.run = [start = compare_all(start_of(self, kStart), start_of(other, kStart), out).run,
+              whole = std::move(work.run), slot = out.slot, offset = out.offset](const Task& task) {
+    start(task);
+    if (task.data(slot)[offset] != std::byte{0}) whole(task);
+  };
+  return work;
 }
 
 }  // namespace foothill
