@@ -12,14 +12,13 @@ namespace {
 
 // Memory is slow for shorter runs of a row than this.
 constexpr int64_t kShortestRun = 512;
-// Bands exchange their sums between threads, which costs too much for smaller parts of planes.
-constexpr int64_t kSmallestPart = 128;
 // Every target's widest step divides this.
 constexpr int64_t kWholeStep = 64;
-constexpr int64_t kSmallestBlock = 8 << 10;
-constexpr int64_t kSmallestBand = 16 << 10;
-constexpr int64_t kEnoughBlocks = 16;
-constexpr int64_t kMostBands = 64;
+
+// The size of the parts, if `count` is cut evenly into this many.
+int64_t size_of_parts(int64_t count, int64_t parts) {
+  return ceil_div(count, std::max<int64_t>(parts, 1));
+}
 
 Axes& add_axes(Axes& axes, const Operand& operand, uint32_t chosen) {
   for (int axis = 0; axis < operand.rank; ++axis) {
@@ -42,42 +41,93 @@ PlaneTiling::PlaneTiling(const Operand& x, bool by_sample, int64_t group)
   planes_across_ = x.dims[1];
   // Samples of one row each are laid end to end, so that small ones can share a block.
   if (by_sample) (rows_ > 1 ? samples_ : planes_across_) *= x.dims[0];
-  choose_sizes();
+  choose_kernels();
+  choose_blocks();
+  choose_strips();
+  choose_tiles();
+  choose_bands();
 }
 
-void PlaneTiling::choose_sizes() {
-  // Spreading a plane's terms over its columns pays if enough rows use them.
+// A kernel goes along one piece at a time, which is slow if pieces are short. It can instead go
+// along whole rows, if each column is given a copy of its plane's terms. Making the copies pays if
+// enough rows use them, and it takes more rows for sums, which must also be gathered afterwards.
+void PlaneTiling::choose_kernels() {
+  constexpr int64_t kTinyPiece = 8;
+  constexpr int64_t kRowsToRepayCopies = 8;
   const bool is_short = piece_ < kWholeStep;
-  sums_by_column_ = piece_ < 8 || (is_short && rows_ >= piece_);
-  writes_by_column_ = sums_by_column_ || (is_short && rows_ >= 8);
-  // Rows of single elements stay whole, unless they are too few for bands.
-  const int64_t parts = rows_ * piece_ / kSmallestPart;
-  const int64_t most_bands = std::max(parts / 4, std::min<int64_t>(parts, 4));
-  const int64_t run = piece_ > 1 ? kShortestRun : most_bands > 1 ? kMostTerms : kShortestRun / 2;
-  const int64_t wanted = std::max(ceil_div(run, piece_), kSmallestBlock / rows_ / piece_);
-  const int64_t even = ceil_div(planes_across_, std::max<int64_t>(planes_across_ / wanted, 1));
+  sums_by_column_ = piece_ < kTinyPiece || (is_short && rows_ >= piece_);
+  writes_by_column_ = sums_by_column_ || (is_short && rows_ >= kRowsToRepayCopies);
+}
+
+// Bands exchange their sums for each plane between threads, so each should have many of a plane's
+// elements. The first few bands are worth more, since they put idle threads to work.
+int64_t PlaneTiling::most_bands() const {
+  constexpr int64_t kGoodShare = 512;
+  constexpr int64_t kLeastShare = 128;
+  constexpr int64_t kFirstFew = 4;
+  const int64_t plane = rows_ * piece_;
+  return std::max(plane / kGoodShare, std::min(plane / kLeastShare, kFirstFew));
+}
+
+// How many elements of each row a block should have.
+int64_t PlaneTiling::shortest_run() const {
+  if (piece_ > 1) return kShortestRun;
+  // With channels last, rows stay whole if bands can share them out. If not, only narrow blocks
+  // give each thread some work.
+  return most_bands() > 1 ? kMostTerms : kShortestRun / 2;
+}
+
+// A block is as small as it can be without being slow, so that it stays in the cache.
+void PlaneTiling::choose_blocks() {
+  constexpr int64_t kSmallestBlock = 8 << 10;  // In elements. It repays the cost of starting one.
+  const int64_t fewest_planes =
+      std::max(ceil_div(shortest_run(), piece_), kSmallestBlock / rows_ / piece_);
+  const int64_t planes = size_of_parts(planes_across_, planes_across_ / fewest_planes);
+  // It holds whole groups, and also whole vectors if those run across the planes.
   const bool fills_vectors = piece_ == 1 && group_ < kShortestRun;
-  block_planes_ = std::min(round_up(even, fills_vectors ? std::lcm(group_, kWholeStep) : group_),
-                           planes_across_);
+  const int64_t multiple = fills_vectors ? std::lcm(group_, kWholeStep) : group_;
+  block_planes_ = std::min(round_up(planes, multiple), planes_across_);
   blocks_across_ = ceil_div(planes_across_, block_planes_);
+}
 
+// A strip has several whole pieces, or a part of one that is too long.
+void PlaneTiling::choose_strips() {
   const int64_t most_columns = writes_by_column_ ? kMostTerms : kTileElements;
-  strip_planes_ =
-      std::clamp<int64_t>(most_columns / piece_, 1, std::min(block_planes_, kMostTerms));
-  strip_length_ =
-      std::min(piece_, round_up(ceil_div(piece_, ceil_div(piece_, most_columns)), kWholeStep));
-  const int64_t columns = strip_planes_ * strip_length_;
-  if (sums_by_column_ && strip_planes_ == planes_across_) {
-    const int64_t filling = kWholeStep / std::gcd(columns, kWholeStep);
-    const int64_t joined = filling * ceil_div(2 * kWholeStep, filling * columns);
-    if (joined * columns <= kMostTerms && rows_ >= 8 * joined) rows_joined_ = joined;
+  if (piece_ <= most_columns) {
+    strip_planes_ = std::min({most_columns / piece_, block_planes_, kMostTerms});
+    strip_length_ = piece_;
+  } else {
+    strip_planes_ = 1;
+    strip_length_ = round_up(size_of_parts(piece_, ceil_div(piece_, most_columns)), kWholeStep);
   }
-  tile_rows_ = kTileElements / (columns * rows_joined_) * rows_joined_;
+}
 
-  if (blocks() < kEnoughBlocks) {
-    const int64_t fitting = std::min(rows_ * block_planes_ * piece_ / kSmallestBand, most_bands);
-    bands_ = std::bit_floor<uint64_t>(std::clamp<int64_t>(fitting, 1, kMostBands / blocks()));
-  }
+// The fewest rows that together are two or more whole steps. It is 1 if their terms would not fit,
+// or if too few joined rows would use them.
+int64_t PlaneTiling::rows_to_join(int64_t columns) const {
+  constexpr int64_t kFewestJoinedRows = 8;
+  const int64_t whole_steps = std::lcm(columns, kWholeStep);
+  const int64_t joined_columns = round_up(2 * kWholeStep, whole_steps);
+  const int64_t rows = joined_columns / columns;
+  return joined_columns <= kMostTerms && rows_ >= kFewestJoinedRows * rows ? rows : 1;
+}
+
+void PlaneTiling::choose_tiles() {
+  const int64_t columns = strip_planes_ * strip_length_;
+  const bool has_whole_rows = strip_planes_ == planes_across_;
+  if (sums_by_column_ && has_whole_rows) rows_joined_ = rows_to_join(columns);
+  tile_rows_ = kTileElements / (columns * rows_joined_) * rows_joined_;
+}
+
+// Their number is a power of two, which most counts of threads divide.
+void PlaneTiling::choose_bands() {
+  constexpr int64_t kEnoughBlocks = 16;
+  constexpr int64_t kMostJobs = 64;
+  constexpr int64_t kSmallestBand = 16 << 10;  // In elements.
+  if (blocks() >= kEnoughBlocks) return;
+  const int64_t block = rows_ * block_planes_ * piece_;
+  const int64_t bands = std::min({block / kSmallestBand, most_bands(), kMostJobs / blocks()});
+  bands_ = std::bit_floor<uint64_t>(std::max<int64_t>(bands, 1));
 }
 
 Rows PlaneTiling::rows_of(const Operand& operand, aclDataType as) const {

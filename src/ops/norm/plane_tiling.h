@@ -3,6 +3,12 @@
 // The tensor is seen as a matrix. A row holds a piece of each plane, and the axes that lie outside
 // the channels in memory number the rows. So NCHW has a row for each sample, and channels-last has
 // one for each pixel, whose pieces are single elements.
+//
+// The matrix is cut four ways, from the largest part to the smallest:
+//   a block   is all rows of some planes. One thread sums and then writes it, while it is cached;
+//   a band    is one thread's share of a block, where blocks are too few to go round;
+//   a strip   is as many of a block's columns as a kernel can have terms for;
+//   a tile    is as many of a strip's rows as the scratch memory holds.
 #pragma once
 
 #include <utility>
@@ -56,7 +62,16 @@ class PlaneTiling {
   int64_t rows_joined() const { return rows_joined_; }
 
  private:
-  void choose_sizes();
+  // The constructor takes these steps in turn, and each uses what those before it have chosen.
+  void choose_kernels();
+  void choose_blocks();
+  void choose_strips();
+  void choose_tiles();
+  void choose_bands();
+
+  int64_t most_bands() const;
+  int64_t shortest_run() const;
+  int64_t rows_to_join(int64_t columns) const;
 
   int64_t group_;
   bool by_sample_;
