@@ -97,6 +97,35 @@ def test_a_group_norms_gradient_needs_no_memory_for_each_sample(new_device):
     assert peak_after(4096) - few < 16 << 20  # Two doubles for each plane would be 64 MiB.
 
 
+@pytest.mark.skipif("FOOTHILL_TEST_RUNNER" in os.environ, reason="sanitizers keep freed memory")
+def test_a_group_norm_needs_no_memory_for_each_sample(new_device):
+    device, groups = new_device(threads=2), 1024
+
+    def peak_after(samples):
+        ones = tensor(np.ones(1)).but(dims=(samples, groups), strides=(0, 0))
+        outputs = [Out(ones.dims, "BF16") for _ in range(3)]
+        *_, rstd = result_of(
+            device, "GroupNorm", ones, None, None, samples, groups, 1, groups, 0.25, *outputs
+        )
+        assert (exact(rstd) == 2).all()
+        return device.runners[0].peak_bytes()
+
+    few = peak_after(128)
+    # The outputs take 12 MiB. Two doubles for each group would take 32 MiB more.
+    assert peak_after(2048) - few < 32 << 20
+
+
+def test_a_huge_group_late_in_a_large_batch(device):
+    x = np.random.default_rng(0).normal(size=(70, 1000, 2))
+    x[68, 250:500] *= 1e37
+    x, sizes = tensor(x), [70, 1000, 2, 4]
+    outputs = Out(x.dims), Out((280,)), Out((4, 70))
+    out, _, rstd = result_of(device, "GroupNorm", x, None, None, *sizes, EPS, *outputs)
+    expected, _, expected_rstd = torch.native_group_norm(exact(x), None, None, *sizes, EPS)
+    assert_within(out, expected, UNIT * (1 + 5 * expected.abs()))
+    assert_within(rstd, expected_rstd.reshape(4, 70), 2.0**-36 * expected_rstd.reshape(4, 70))
+
+
 def test_an_outlier_at_the_start_does_not_spoil_the_variance(device):
     x = np.random.default_rng(0).normal(size=(1, 1, 100_000))
     x[0, 0, 0] = 1e6

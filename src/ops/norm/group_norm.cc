@@ -52,6 +52,22 @@ void for_each_group(const PlaneSweep& sweep, std::span<PlaneState> planes, int64
   }
 }
 
+// Statistics and terms are held in memory, so a large batch is taken some samples at a time. Calls
+// visit(their sweep, the number of the first).
+void for_each_part(const PlaneSweep& whole, FunctionRef<void(const PlaneSweep&, int64_t)> visit) {
+  constexpr int64_t kMostPlanes = 64 << 10;
+  const int64_t samples = whole.x.dims[0];
+  const int64_t at_once = std::max<int64_t>(kMostPlanes / whole.x.dims[1], 1);
+  for (int64_t first = 0; first < samples; first += at_once) {
+    const int64_t count = std::min(at_once, samples - first);
+    PlaneSweep part = whole;
+    part.x = narrowed(whole.x, 0, first, count);
+    if (whole.dy) part.dy = narrowed(*whole.dy, 0, first, count);
+    if (whole.out) part.out = narrowed(*whole.out, 0, first, count);
+    visit(part, first);
+  }
+}
+
 // The least and the greatest magnitude of a group's weights, other than 0.
 struct WeightRange {
   explicit WeightRange(std::span<const double> weights) {
@@ -91,37 +107,51 @@ struct GroupNormJob {
     return job;
   }
 
+  struct Weights {
+    std::vector<double> factors;
+    std::vector<double> biases;
+    std::vector<WeightRange> ranges = {};  // Of each group's factors.
+  };
+
   void operator()(const Task& task) const {
     const int64_t channels = sweep.x.dims[1];
-    const std::vector<double> weights = read_doubles(task, gamma, channels, 1);
-    const std::vector<double> biases = read_doubles(task, beta, channels, -0.0);
-    const int64_t count = sweep.x.count() / mean.count();
-    std::vector<double> means(mean.count());
-    std::vector<double> scales(mean.count());
-    std::vector<uint8_t> is_extreme(mean.count());
-    std::vector<WeightRange> ranges;
+    Weights weights{read_doubles(task, gamma, channels, 1),
+                    read_doubles(task, beta, channels, -0.0)};
     for (int64_t first = 0; first < channels; first += sweep.group) {
-      ranges.emplace_back(std::span(weights).subspan(first, sweep.group));
+      weights.ranges.emplace_back(std::span(weights.factors).subspan(first, sweep.group));
     }
+    for_each_part(sweep, [&](const PlaneSweep& part, int64_t first_sample) {
+      normalise(task, part, first_sample * groups, weights);
+    });
+  }
+
+  void normalise(const Task& task, const PlaneSweep& part, int64_t first_group,
+                 const Weights& weights) const {
+    const int64_t count = sweep.x.count() / mean.count();
+    std::vector<double> means(part.x.dims[0] * groups);
+    std::vector<double> scales(means.size());
+    std::vector<uint8_t> is_extreme(means.size());
     const auto is_plain = type == ACL_DOUBLE ? is_ordinary<double> : is_ordinary<float>;
     const auto settle = [&](std::span<PlaneState> planes, int64_t first) {
       for_each_group(sweep, planes, first, [&](auto group, int64_t number, int64_t channel) {
         const double scale = 1 / std::sqrt(group[0].products / static_cast<double>(count) + eps);
         for (size_t i = 0; i < group.size(); ++i) {
-          group[i].slope = scale * weights[channel + i];
-          group[i].shift = biases[channel + i];
+          group[i].slope = scale * weights.factors[channel + i];
+          group[i].shift = weights.biases[channel + i];
         }
         means[number] = group[0].mean;
         scales[number] = scale;
-        if (!is_plain(group[0].mean, scale) || !ranges[number % groups].suits(scale))
+        if (!is_plain(group[0].mean, scale) || !weights.ranges[number % groups].suits(scale))
           is_extreme[number] = 1;
       });
     };
-    sweep.run(
+    part.run(
         task, [](std::span<PlaneState> /*planes*/, int64_t /*first*/) {}, settle);
-    write_doubles(task, mean, means);
-    write_doubles(task, rstd, scales);
-    if (std::ranges::count(is_extreme, 1) > 0) normalise_extreme_rows(task, by_rows(), is_extreme);
+    write_doubles(task, mean, means, first_group);
+    write_doubles(task, rstd, scales, first_group);
+    if (std::ranges::count(is_extreme, 1) > 0) {
+      normalise_extreme_rows(task, by_rows(), first_group, is_extreme);
+    }
   }
 };
 
@@ -149,42 +179,28 @@ struct GroupGradientJob {
     }
   }
 
-  // Each plane has terms in memory, so a large batch is taken some samples at a time.
   void operator()(const Task& task) const {
-    constexpr int64_t kMostPlanes = 64 << 10;
-    const int64_t samples = sweep.x.dims[0];
     const int64_t channels = sweep.x.dims[1];
-    const int64_t at_once = std::max<int64_t>(kMostPlanes / channels, 1);
     const std::vector<double> weights = read_doubles(task, gamma, channels, 1);
     std::vector<double> weight_sums(channels);
     std::vector<double> bias_sums(channels);
-    for (int64_t first = 0; first < samples; first += at_once) {
-      for_samples(first, std::min(at_once, samples - first))
-          .add_to(task, weights, weight_sums, bias_sums);
-    }
+    for_each_part(sweep, [&](const PlaneSweep& part, int64_t first_sample) {
+      add_to(task, part, first_sample, weights, weight_sums, bias_sums);
+    });
     if (of_weight) write_doubles(task, *of_weight, weight_sums);
     if (of_bias) write_doubles(task, *of_bias, bias_sums);
   }
 
-  GroupGradientJob for_samples(int64_t first, int64_t count) const {
-    GroupGradientJob part = *this;
-    for (Operand* each : {&part.sweep.x, &part.mean, &part.rstd}) {
-      *each = narrowed(*each, 0, first, count);
-    }
-    for (std::optional<Operand>* each : {&part.sweep.dy, &part.sweep.out}) {
-      if (*each) *each = narrowed(**each, 0, first, count);
-    }
-    return part;
-  }
-
   // It also writes the input's gradient.
-  void add_to(const Task& task, std::span<const double> weights, std::span<double> weight_sums,
+  void add_to(const Task& task, const PlaneSweep& part, int64_t first_sample,
+              std::span<const double> weights, std::span<double> weight_sums,
               std::span<double> bias_sums) const {
-    const int64_t channels = sweep.x.dims[1];
-    const std::vector<double> means = read_doubles(task, mean);
-    const std::vector<double> scales = read_doubles(task, rstd);
+    const int64_t samples = part.x.dims[0];
+    const int64_t channels = part.x.dims[1];
+    const std::vector<double> means = read_doubles(task, narrowed(mean, 0, first_sample, samples));
+    const std::vector<double> scales = read_doubles(task, narrowed(rstd, 0, first_sample, samples));
     const int64_t count = sweep.x.count() / mean.count();
-    const int64_t planes_in_all = sweep.x.dims[0] * channels;
+    const int64_t planes_in_all = samples * channels;
     // What each plane adds to the weight's gradient, and then to the bias's.
     const auto terms = std::make_unique_for_overwrite<double[]>(2 * planes_in_all);
     const auto prepare = [&](std::span<PlaneState> planes, int64_t first) {
@@ -192,7 +208,7 @@ struct GroupGradientJob {
         for (PlaneState& plane : group) plane.mean = means[number], plane.rstd = scales[number];
       });
     };
-    sweep.run(task, prepare, [&](std::span<PlaneState> planes, int64_t first) {
+    part.run(task, prepare, [&](std::span<PlaneState> planes, int64_t first) {
       for_each_group(sweep, planes, first, [&](auto group, int64_t /*number*/, int64_t channel) {
         find_terms(group, &weights[channel], static_cast<double>(count));
       });

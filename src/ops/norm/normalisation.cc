@@ -299,15 +299,16 @@ Work normalise_rows(std::shared_ptr<const Normalisation> job) {
       .run = [=, shared = std::move(job)](const Task& task) { normalise(task, *shared, tiling); }};
 }
 
-void normalise_extreme_rows(const Task& task, const Normalisation& job,
+void normalise_extreme_rows(const Task& task, const Normalisation& job, int64_t first_row,
                             std::span<const uint8_t> is_marked) {
   const Tiling tiling(job.x);
-  tiling.share(task, tiling.rows(), kForwardAreas, [&](const TileScratch& scratch, int64_t row) {
-    if (is_marked[row] == 0) return;
-    const Batch batch{job, tiling, scratch, 0, row, 1};
-    job.compute_type == ACL_DOUBLE ? ExtremeRow<double>(batch).normalise()
-                                   : ExtremeRow<float>(batch).normalise();
-  });
+  tiling.share(task, std::ssize(is_marked), kForwardAreas,
+               [&](const TileScratch& scratch, int64_t i) {
+                 if (is_marked[i] == 0) return;
+                 const Batch batch{job, tiling, scratch, 0, first_row + i, 1};
+                 job.compute_type == ACL_DOUBLE ? ExtremeRow<double>(batch).normalise()
+                                                : ExtremeRow<float>(batch).normalise();
+               });
 }
 
 }  // namespace foothill

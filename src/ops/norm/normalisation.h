@@ -68,7 +68,8 @@ bool is_ordinary(double mean, double rstd) {
 Work normalise_rows(std::shared_ptr<const Normalisation> job);
 
 // Normalises just the rows that are marked, the slow way. For another loop that leaves those out.
-void normalise_extreme_rows(const Task& task, const Normalisation& job,
+// The marks start with that of `first_row`.
+void normalise_extreme_rows(const Task& task, const Normalisation& job, int64_t first_row,
                             std::span<const uint8_t> is_marked);
 
 }  // namespace foothill

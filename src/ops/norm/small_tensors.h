@@ -16,7 +16,9 @@ inline std::optional<Operand> kept(const Operand* operand) {
 
 // These two use the thread's scratch memory.
 std::vector<double> read_doubles(const Task& task, const Operand& operand);
-void write_doubles(const Task& task, const Operand& operand, std::span<const double> values);
+// The values go to the elements from number `first` on.
+void write_doubles(const Task& task, const Operand& operand, std::span<const double> values,
+                   int64_t first = 0);
 
 inline std::vector<double> read_doubles(const Task& task, const std::optional<Operand>& operand,
                                         int64_t count, double otherwise) {
