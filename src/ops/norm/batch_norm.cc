@@ -3,12 +3,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "loops/elementwise/copy.h"
-#include "loops/elementwise/formula_kernels.h"
 #include "loops/promotion.h"
-#include "loops/reduce/sums.h"
 #include "loops/rows/announce.h"
 #include "opbase/steps.h"
+#include "ops/norm/batch_statistics.h"
 #include "ops/norm/plane_sweep.h"
 #include "ops/norm/plans.h"
 #include "ops/norm/shapes.h"
@@ -17,51 +15,9 @@
 namespace foothill {
 namespace {
 
-struct InverseDeviation : ComputesIn<double> {
-  template <class T>
-  T operator()(T squares, T count, T eps) const {
-    return squares == 0 && eps == 0 ? 0 : 1 / std::sqrt(squares / count + eps);
-  }
-};
-
-struct RunningMean : ComputesIn<double> {
-  template <class T>
-  T operator()(T old, T mean, T momentum) const {
-    return momentum * mean + (1 - momentum) * old;
-  }
-};
-
-struct RunningVariance : ComputesIn<double> {
-  template <class T>
-  T operator()(T old, T squares, T count, T momentum) const {
-    return RunningMean()(old, squares / (count - 1), momentum);
-  }
-};
-
-// A device that had no elements adds nothing, whatever its statistics hold.
-struct ShareOfMean : ComputesIn<double> {
-  template <class T>
-  T operator()(T mean, T count, T total) const {
-    return count == 0 ? 0 : mean * count / total;
-  }
-};
-
-struct ShareOfSquares : ComputesIn<double> {
-  template <class T>
-  T operator()(T mean, T invstd, T count, T whole_mean, T eps) const {
-    const T distance = mean - whole_mean;
-    return count == 0 ? 0 : (1 / (invstd * invstd) - eps + distance * distance) * count;
-  }
-};
-
 double elements_per_channel(const Operand& x) {
   const int64_t count = x.count() > 0 ? x.count() / x.dims[1] : 0;
   return static_cast<double>(count);
-}
-
-const Operand& per_channel(Output output, const Operand& x) {
-  return output.with_shape(check_channels(x, {}), computing_type(x.dtype),
-                           "an entry for each channel");
 }
 
 const Operand& needed(const Operand* operand, const char* name, bool training) {
@@ -129,12 +85,12 @@ struct BatchNormJob {
     variances.read(task);
     const auto settle = [&](std::span<PlaneState> channels, int64_t i) {
       for (PlaneState& channel : channels) {
-        if (!given) channel.rstd = InverseDeviation()(channel.products, count, eps);
+        if (!given) channel.rstd = inverse_deviation(channel.products, count, eps);
         channel.slope = channel.rstd * weights[i];
         channel.shift = biases[i];
-        if (means) means[i] = RunningMean()(means[i], channel.mean, momentum);
+        if (means) means[i] = updated_mean(means[i], channel.mean, momentum);
         if (variances) {
-          variances[i] = RunningVariance()(variances[i], channel.products, count, momentum);
+          variances[i] = updated_variance(variances[i], channel.products, count, momentum);
         }
         saved_means.set(i, channel.mean);
         saved_scales.set(i++, channel.rstd);
@@ -291,41 +247,6 @@ Work plan_batch_norm_stats(const Operand& input, double eps, Output mean, Output
                        .eps = eps,
                        .saved_mean = per_channel(mean, input),
                        .saved_invstd = per_channel(invstd, input)});
-}
-
-Work plan_batch_norm_gather_stats_with_counts(const Operand& input, const Operand& mean,
-                                              const Operand& invstd, const Operand* running_mean,
-                                              const Operand* running_var, double momentum,
-                                              double eps, const Operand& counts, Output mean_all,
-                                              Output invstd_all) {
-  const auto channels = check_channels(input, {running_mean, running_var});
-  require_rank(counts, 1, "[devices]");
-  for (const Operand* statistic : {&mean, &invstd}) {
-    require_shape(*statistic, std::array{counts.dims[0], channels[0]},
-                  "a row for each entry of counts, and an entry for each channel");
-  }
-  Steps steps;
-  const Operand total = steps.temporary({}, ACL_DOUBLE);
-  steps.add(sum_along(counts, Axes::kAll, total));
-  const Operand each_count = with_new_axis(counts, 1);
-  const Operand shares = steps.temporary(mean.shape(), ACL_DOUBLE);
-  const Operand whole_mean = steps.temporary(channels, ACL_DOUBLE);
-  const Operand squares = steps.temporary(channels, ACL_DOUBLE);
-  steps.add(map<ShareOfMean>({mean, each_count, total}, {shares}));
-  steps.add(sum_along(shares, 1, whole_mean));
-  steps.add(map<ShareOfSquares>({mean, invstd, each_count, whole_mean, scalar_of(eps)}, {shares}));
-  steps.add(sum_along(shares, 1, squares));
-  if (running_mean != nullptr) {
-    steps.add(map<RunningMean>({*running_mean, whole_mean, scalar_of(momentum)}, {*running_mean}));
-  }
-  if (running_var != nullptr) {
-    steps.add(
-        map<RunningVariance>({*running_var, squares, total, scalar_of(momentum)}, {*running_var}));
-  }
-  steps.add(plan_copy(whole_mean, per_channel(mean_all, input)));
-  steps.add(map<InverseDeviation>({squares, total, scalar_of(eps)}, {squares}));
-  steps.add(plan_copy(squares, per_channel(invstd_all, input)));
-  return steps.finish();
 }
 
 // As in PyTorch, `invstd` already includes eps.
