@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from support.bounds import UNIT, assert_within
+from support.bounds import DOUBLE_UNIT, UNIT, assert_within
 from support.samples import Out, assert_refused, result_of
 from support.tensors import equal, tensor
 
@@ -55,6 +55,27 @@ def test_ctc_counts_paths_and_fills_log_alpha(device):
     expect(losses, math.log(4 / 3), np.inf)
     assert (log_alpha.read()[:, 2] == -np.inf).all()
     assert (log_alpha.read()[:, :, 5:] == -np.inf).all()
+
+
+@pytest.mark.parametrize(("classes", "labels"), [(5, 30), (150, 4), (2100, 2)])
+def test_ctc_over_more_steps_than_are_read_at_once(device, classes, labels):
+    rng, steps = np.random.default_rng(0), 90
+    log_probs = torch.from_numpy(rng.normal(size=(steps, 3, classes))).log_softmax(2)
+    targets = rng.integers(1, classes, (3, labels))
+    lengths = (steps, 67, 13), (labels, labels - 1, 1)
+    given = [log_probs.numpy(), tensor(targets, "INT64"), *lengths]
+    outputs = Out((3,)), Out((3, steps, 2 * labels + 1))
+    losses, log_alpha = result_of(device, "CtcLoss", *given, 0, False, *outputs, dtype="DOUBLE")
+    arguments = [np.ones(3), *given, losses, log_alpha, 0, False, Out(log_probs.shape)]
+    gradient = result_of(device, "CtcLossBackward", *arguments, dtype="DOUBLE")
+    expected, _ = torch.ops.aten._ctc_loss(
+        log_probs.requires_grad_(), torch.from_numpy(targets), *lengths
+    )
+    expected.sum().backward()
+    # Each side rounds a few times in each step, and no logarithm is far beyond the greatest loss.
+    error = 8 * steps * DOUBLE_UNIT * expected.max().item()
+    assert_within(losses, expected.detach(), error)
+    assert_within(gradient, log_probs.grad, 2 * error)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "base/parallel.h"
@@ -22,9 +23,18 @@ constexpr double kNanosecondsPerClass = 6;
 
 // log(e^a + e^b + e^c)
 double log_sum(double a, double b, double c = kImpossible) {
-  const double most = std::max({a, b, c});
-  if (most == kImpossible) return a + b + c;
-  return std::log(std::exp(a - most) + std::exp(b - most) + std::exp(c - most)) + most;
+  if (a < b) std::swap(a, b);
+  if (a < c) std::swap(a, c);
+  if (a == kImpossible) return a + b + c;
+  // Most states have a term or two that need no exponential.
+  const auto share_of = [=](double x) { return x == kImpossible ? 0 : std::exp(x - a); };
+  const double sum = (std::isfinite(a) ? 1 : share_of(a)) + share_of(b) + share_of(c);
+  return sum == 1 ? a : std::log(sum) + a;
+}
+
+// A row for each step of each sequence in turn, from a tensor [T, N, C].
+Rows steps_of_sequences(const Operand& operand) {
+  return {operand, Axes::of(operand, 0b010).add(operand, 0), Axes::of(operand, 0b100), ACL_DOUBLE};
 }
 
 // The arguments that the loss and its gradient share.
@@ -32,12 +42,11 @@ class CtcBatch {
  public:
   CtcBatch(Steps& steps, const Operand& log_probs, const Operand& targets,
            const IntArray& input_lengths, const IntArray& target_lengths, int64_t blank)
-      : log_probs_(log_probs),
-        rows_(Rows::along_last_axes(with_an_axis(log_probs), 1, ACL_DOUBLE)),
+      : log_probs_(of_rank_three(log_probs)),
+        rows_(steps_of_sequences(log_probs)),
         input_lengths_(input_lengths),
         target_lengths_(target_lengths),
         blank_(blank) {
-    require_rank(log_probs, 3, "[T, N, C]");
     if (blank < 0 || blank >= classes()) {
       refuse("blank is {}, but must be from 0 to {}", blank, classes() - 1);
     }
@@ -72,17 +81,24 @@ class CtcBatch {
     return states;
   }
 
-  Tile tile_at(int64_t step, int64_t sequence) const {
-    return {step * size() + sequence, 1, 0, classes()};
+  // How many steps are read or written together, if each has the classes or `states`.
+  int64_t steps_at_once(int64_t states) const {
+    constexpr int64_t kTileElements = 2 << 10;
+    return std::max<int64_t>(kTileElements / std::max(classes(), states), 1);
+  }
+
+  Tile tile_of(int64_t sequence, int64_t first_step, int64_t count, int64_t columns) const {
+    return {sequence * steps() + first_step, count, 0, columns};
   }
 
   // It uses area 0.
-  const double* log_probs_at(const TileScratch& scratch, int64_t step, int64_t sequence) const {
-    return rows_.read<double>(scratch, tile_at(step, sequence), 0);
+  const double* log_probs_of(const TileScratch& scratch, int64_t sequence, int64_t first_step,
+                             int64_t count) const {
+    return rows_.read<double>(scratch, tile_of(sequence, first_step, count, classes()), 0);
   }
 
   // Work that checks every label, and then calls visit(batch, scratch, sequence). The scratch has
-  // three areas, each with room for the classes or for `states`.
+  // three areas, each with room for steps_at_once(states) steps.
   template <class Visit>
   Work for_each_sequence(int64_t states, Visit visit) const {
     const double nanoseconds = static_cast<double>(steps()) * static_cast<double>(size()) *
@@ -91,13 +107,19 @@ class CtcBatch {
     return {.nanoseconds = nanoseconds, .run = [=, batch = *this](const Task& task) {
               batch.check_labels(task);
               parallel_for(batch.size(), nanoseconds, [&](int64_t begin, int64_t end) {
-                const TileScratch scratch(task, 3, std::max(batch.classes(), states));
+                const TileScratch scratch(
+                    task, 3, batch.steps_at_once(states) * std::max(batch.classes(), states));
                 for (int64_t i = begin; i < end; ++i) visit(batch, scratch, i);
               });
             }};
   }
 
  private:
+  static const Operand& of_rank_three(const Operand& log_probs) {
+    require_rank(log_probs, 3, "[T, N, C]");
+    return log_probs;
+  }
+
   void check_lengths(const char* name, const IntArray& lengths, int64_t most) const {
     if (std::ssize(lengths) != size()) {
       refuse("{} has {} entries, but it must have {}, one for each sequence", name, lengths.size(),
@@ -177,18 +199,24 @@ struct CtcForward {
     const std::vector<int64_t> states = batch.states_of(scratch.task(), sequence);
     const int64_t last = std::ssize(states) - 1;
     const int64_t width = log_alpha.columns().count();
+    const int64_t steps = batch.steps_of(sequence);
+    const int64_t at_once = batch.steps_at_once(width);
     auto* alpha = scratch.area<double>(1);
-    std::fill_n(alpha, width, kImpossible);
-    double loss = last == 0 ? 0 : -kImpossible;
-    for (int64_t step = 0; step < batch.steps(); ++step) {
-      if (step < batch.steps_of(sequence)) {
-        advance_paths(states, batch.log_probs_at(scratch, step, sequence), step == 0, alpha);
-        loss = -log_sum(alpha[last], last > 0 ? alpha[last - 1] : kImpossible);
-      } else {
-        std::fill_n(alpha, width, kImpossible);
+    auto* results = scratch.area<double>(2);
+    for (int64_t first = 0; first < batch.steps(); first += at_once) {
+      const Tile tile =
+          batch.tile_of(sequence, first, std::min(at_once, batch.steps() - first), width);
+      const int64_t used = std::clamp<int64_t>(steps - first, 0, tile.rows);
+      const double* log_probs = batch.log_probs_of(scratch, sequence, first, used);
+      std::fill_n(results, tile.size(), kImpossible);
+      for (int64_t i = 0; i < used; ++i) {
+        advance_paths(states, log_probs + i * batch.classes(), first + i == 0, alpha);
+        std::copy_n(alpha, states.size(), results + i * width);
       }
-      log_alpha.write(scratch, {sequence * batch.steps() + step, 1, 0, width}, alpha);
+      log_alpha.write(scratch, tile, results);
     }
+    double loss = last == 0 ? 0 : -kImpossible;
+    if (steps > 0) loss = -log_sum(alpha[last], last > 0 ? alpha[last - 1] : kImpossible);
     losses.write(scratch, {sequence, 1, 0, 1}, &loss);
   }
 };
@@ -208,22 +236,29 @@ struct CtcBackward {
     std::ranges::reverse(reversed);
     const int64_t count = std::ssize(reversed);
     std::vector<double> beta(count);
-    auto* gradient = scratch.area<double>(2);
-    std::fill_n(gradient, batch.classes(), 0);
-    for (int64_t step = batch.steps() - 1; step >= 0; --step) {
-      if (step < steps) {
-        const double* log_probs = batch.log_probs_at(scratch, step, sequence);
-        const double* alpha =
-            log_alpha.read<double>(scratch, {sequence * batch.steps() + step, 1, 0, count}, 1);
-        advance_paths(reversed, log_probs, step == steps - 1, beta.data());
-        for (int64_t c = 0; c < batch.classes(); ++c) gradient[c] = std::exp(log_probs[c]) * scale;
+    const int64_t classes = batch.classes();
+    const int64_t at_once = batch.steps_at_once(batch.most_states());
+    auto* gradients = scratch.area<double>(2);
+    for (int64_t end = batch.steps(); end > 0; end -= at_once) {
+      const int64_t first = std::max<int64_t>(end - at_once, 0);
+      const int64_t used = std::clamp<int64_t>(steps - first, 0, end - first);
+      const double* all_log_probs = batch.log_probs_of(scratch, sequence, first, used);
+      const auto* alphas =
+          log_alpha.read<double>(scratch, batch.tile_of(sequence, first, used, count), 1);
+      std::fill(gradients + used * classes, gradients + (end - first) * classes, 0);
+      for (int64_t i = used - 1; i >= 0; --i) {
+        const double* log_probs = all_log_probs + i * classes;
+        const double* alpha = alphas + i * count;
+        double* gradient = gradients + i * classes;
+        advance_paths(reversed, log_probs, first + i == steps - 1, beta.data());
+        for (int64_t c = 0; c < classes; ++c) gradient[c] = std::exp(log_probs[c]) * scale;
         // Both alpha and beta count this step's probability.
         for (int64_t s = 0; s < count; ++s) {
           gradient[reversed[s]] -=
               std::exp(alpha[count - 1 - s] + beta[s] + loss - log_probs[reversed[s]]) * scale;
         }
       }
-      grad_input.write(scratch, batch.tile_at(step, sequence), gradient);
+      grad_input.write(scratch, batch.tile_of(sequence, first, end - first, classes), gradients);
     }
   }
 };
@@ -264,8 +299,7 @@ Work plan_ctc_loss_backward(const Operand& grad_output, const Operand& log_probs
       CtcBackward{one_for_each_sequence(grad_output, batch),
                   one_for_each_sequence(neg_log_likelihood, batch),
                   Rows::along_last_axes(log_alpha, 1, ACL_DOUBLE),
-                  Rows::along_last_axes(grad_input.like(log_probs), 1, ACL_DOUBLE),
-                  zero_infinity}));
+                  steps_of_sequences(grad_input.like(log_probs)), zero_infinity}));
   return steps.finish();
 }
 
