@@ -1,6 +1,7 @@
 // Inverses and determinants, by Gaussian elimination with partial pivoting.
 #include <utility>
 
+#include "kernels/subtracted_products.h"
 #include "ops/linalg/matrix_batch.h"
 #include "ops/linalg/plans.h"
 
@@ -8,23 +9,32 @@ namespace foothill {
 namespace linalg {
 namespace {
 
+// It factorises a panel of a few columns at a time. The other columns then take all of that panel's
+// steps together, as one product.
 template <class T>
 class Elimination {
  public:
-  explicit Elimination(DenseMatrix<T> matrix) : factors_(std::move(matrix)) {
-    triangularise(
-        factors_, [&](int64_t k) { eliminate(k); },
-        [&](int64_t k, int64_t column) { apply(k, factors_.column(column)); });
+  explicit Elimination(DenseMatrix<T> matrix) : factors_(std::move(matrix)), pivots_(size()) {
+    for (int64_t first = 0; first < size(); first += kPanelColumns) {
+      const Range panel = panel_from(first);
+      factorise(panel);
+      exchange_rows(factors_, {0, first}, panel);
+      share({panel.end, size()}, panel.count(), [&](Range columns) {
+        exchange_rows(factors_, columns, panel);
+        solve_lower(factors_, columns, panel);
+      });
+    }
   }
 
   DenseMatrix<T> inverse() const {
-    const int64_t size = factors_.rows();
-    auto result = DenseMatrix<T>::identity(size, size);
-    apply_steps(result, 0, size, [&](int64_t k, int64_t i) { apply(k, result.column(i)); });
-    apply_steps(result, 0, size, [&](int64_t step, int64_t i) {
-      const int64_t k = size - 1 - step;
-      result(k, i) /= factors_(k, k);
-      subtract_multiple(result.column(i), result(k, i), factors_.column(k), k);
+    auto result = DenseMatrix<T>::identity(size(), size());
+    share({0, size()}, size(), [&](Range columns) {
+      exchange_rows(result, columns, {0, size()});
+      const int64_t panels = ceil_div(size(), kPanelColumns);
+      for (int64_t i = 0; i < panels; ++i)
+        solve_lower(result, columns, panel_from(i * kPanelColumns));
+      for (int64_t i = panels - 1; i >= 0; --i)
+        solve_upper(result, columns, panel_from(i * kPanelColumns));
     });
     return result;
   }
@@ -41,24 +51,89 @@ class Elimination {
   }
 
  private:
-  void eliminate(int64_t k) {
-    T* column = factors_.column(k);
-    T* pivot = std::max_element(column + k, column + factors_.rows(),
-                                [](T a, T b) { return std::abs(a) < std::abs(b); });
-    pivots_.push_back(pivot - column);
-    std::swap(column[k], *pivot);
-    if (column[k] == T{0}) return;
-    for (int64_t row = k + 1; row < factors_.rows(); ++row) column[row] /= column[k];
+  static constexpr int64_t kPanelColumns = 8;
+
+  struct Range {
+    int64_t first;
+    int64_t end;
+
+    int64_t count() const { return end - first; }
+  };
+
+  int64_t size() const { return factors_.rows(); }
+  Range panel_from(int64_t first) const { return {first, std::min(first + kPanelColumns, size())}; }
+
+  // Threads share out strips of the columns, each of which is to take so many steps.
+  void share(Range columns, int64_t steps, FunctionRef<void(Range)> visit) const {
+    const double products =
+        static_cast<double>(columns.count() * size()) * static_cast<double>(steps);
+    parallel_for(
+        columns.count(), products * kNanosecondsPerProduct, [&](int64_t begin, int64_t end) {
+          for (int64_t strip = begin; strip < end; strip += kStripColumns) {
+            visit({columns.first + strip, columns.first + std::min(strip + kStripColumns, end)});
+          }
+        });
   }
 
-  void apply(int64_t k, T* column) const {
-    std::swap(column[k], column[pivots_[k]]);
-    subtract_multiple(column + k + 1, column[k], factors_.column(k) + k + 1,
-                      factors_.rows() - k - 1);
+  void factorise(Range panel) {
+    for (int64_t k = panel.first; k < panel.end; ++k) {
+      T* column = factors_.column(k);
+      const T* pivot = std::max_element(column + k, column + size(),
+                                        [](T a, T b) { return std::abs(a) < std::abs(b); });
+      pivots_[k] = pivot - column;
+      exchange_rows(factors_, panel, {k, k + 1});
+      if (const T divisor = column[k]; divisor != T{0}) {
+        for (int64_t row = k + 1; row < size(); ++row) column[row] /= divisor;
+      }
+      take_out(factors_, {k + 1, panel.end}, {k + 1, size()}, {k, k + 1});
+    }
   }
 
-  DenseMatrix<T> factors_;  // Column k has the multipliers of step k below the diagonal.
-  std::vector<int64_t> pivots_;
+  void exchange_rows(DenseMatrix<T>& matrix, Range columns, Range steps) const {
+    for (int64_t k = steps.first; k < steps.end; ++k) {
+      for (int64_t i = columns.first; pivots_[k] != k && i < columns.end; ++i) {
+        std::swap(matrix(k, i), matrix(pivots_[k], i));
+      }
+    }
+  }
+
+  // matrix[rows, columns] -= factors[rows, known] x matrix[known, columns]
+  void take_out(DenseMatrix<T>& matrix, Range columns, Range rows, Range known) const {
+    if (columns.count() == 0) return;
+    T* first = matrix.column(columns.first);
+    subtract_products(
+        SubtractedProducts<T>{.out = {first + rows.first, size()},
+                              .factors = {first + known.first, size()},
+                              .terms = {factors_.column(known.first) + rows.first, size()},
+                              .rows = columns.count(),
+                              .columns = rows.count(),
+                              .depth = known.count()});
+  }
+
+  // These two solve for a panel's rows, and take those out of the rows that are still unknown.
+  void solve_lower(DenseMatrix<T>& matrix, Range columns, Range panel) const {
+    for (int64_t k = panel.first; k < panel.end; ++k) {
+      for (int64_t row = k + 1; row < panel.end; ++row) take_out_one(matrix, columns, row, k);
+    }
+    take_out(matrix, columns, {panel.end, size()}, panel);
+  }
+
+  void solve_upper(DenseMatrix<T>& matrix, Range columns, Range panel) const {
+    for (int64_t k = panel.end - 1; k >= panel.first; --k) {
+      for (int64_t i = columns.first; i < columns.end; ++i) matrix(k, i) /= factors_(k, k);
+      for (int64_t row = panel.first; row < k; ++row) take_out_one(matrix, columns, row, k);
+    }
+    take_out(matrix, columns, {0, panel.first}, panel);
+  }
+
+  void take_out_one(DenseMatrix<T>& matrix, Range columns, int64_t row, int64_t known) const {
+    const T factor = factors_(row, known);
+    for (int64_t i = columns.first; i < columns.end; ++i)
+      matrix(row, i) -= factor * matrix(known, i);
+  }
+
+  DenseMatrix<T> factors_;       // U, and below its diagonal L, whose own diagonal is 1.
+  std::vector<int64_t> pivots_;  // The row that each step exchanges with its own.
 };
 
 template <class T>

@@ -7,6 +7,7 @@
 #include "base/overflow_watch.h"
 #include "base/parallel.h"
 #include "base/wide_range.h"
+#include "kernels/subtracted_products.h"
 #include "loops/complex.h"
 #include "loops/elementwise/copy.h"
 #include "loops/matrix/batches.h"
@@ -18,8 +19,9 @@
 namespace foothill {
 namespace {
 
-constexpr int64_t kStripColumns = 32;
-constexpr double kNanosecondsPerProduct = 0.3;
+constexpr int64_t kStripColumns = 64;
+constexpr int64_t kBlockRows = 8;
+constexpr double kNanosecondsPerProduct = 0.1;
 
 struct Substitution {
   Rows a;
@@ -30,20 +32,33 @@ struct Substitution {
   bool unit_diagonal;
   bool is_complex;
 
-  // Turns a strip of right-hand sides into their solution.
+  // Turns a strip of right-hand sides into their solution, a block of rows at a time.
   template <class T, class Sum>
-  void substitute(const TileScratch& scratch, const Tile& strip, Sum* solution) const {
-    for (int64_t step = 0; step < size; ++step) {
-      const int64_t row = upper ? size - 1 - step : step;
-      const auto* factors = a.read<T>(scratch, {strip.row + row, 1, 0, size}, 1);
-      Sum* unknowns = solution + row * strip.columns;
-      for (int64_t known = upper ? row + 1 : 0; known < (upper ? size : row); ++known) {
-        const Sum factor = factors[known];
-        const Sum* knowns = solution + known * strip.columns;
-        for (int64_t i = 0; i < strip.columns; ++i) unknowns[i] -= factor * knowns[i];
+  void substitute(const TileScratch& scratch, const Tile& strip, Sum* values) const {
+    const PitchedRows<Sum> solution{values, strip.columns};
+    for (int64_t done = 0; done < size; done += kBlockRows) {
+      const int64_t rows = std::min(kBlockRows, size - done);
+      const int64_t first = upper ? size - done - rows : done;
+      // Of these rows of A, only the columns from the diagonal's block outwards are needed.
+      const Tile tile{strip.row + first, rows, upper ? first : 0, done + rows};
+      const PitchedRows<const T> factors{a.read<T>(scratch, tile, 1), tile.columns};
+      const auto take_out = [&](int64_t row, int64_t count, int64_t first_known, int64_t knowns) {
+        subtract_products(SubtractedProducts<Sum, T>{
+            .out = {solution[row], strip.columns},
+            .factors = {factors[row - first] + first_known - tile.column, tile.columns},
+            .terms = {solution[first_known], strip.columns},
+            .rows = count,
+            .columns = strip.columns,
+            .depth = knowns});
+      };
+      take_out(first, rows, upper ? first + rows : 0, done);
+      for (int64_t step = 0; step < rows; ++step) {
+        const int64_t row = upper ? first + rows - 1 - step : first + step;
+        take_out(row, 1, upper ? row + 1 : first, step);
+        if (unit_diagonal) continue;
+        const Sum diagonal = factors[row - first][row - tile.column];
+        for (int64_t i = 0; i < strip.columns; ++i) solution[row][i] /= diagonal;
       }
-      for (int64_t i = 0; !unit_diagonal && i < strip.columns; ++i)
-        unknowns[i] /= Sum(factors[row]);
     }
   }
 
@@ -72,7 +87,7 @@ struct Substitution {
     const int64_t columns = x.columns().count();
     const int64_t strips = ceil_div(columns, kStripColumns);
     parallel_for(x.rows().count() / size * strips, nanoseconds(), [&](int64_t begin, int64_t end) {
-      const TileScratch scratch(task, 2, size * std::min(columns, kStripColumns));
+      const TileScratch scratch(task, 2, size * std::clamp(columns, kBlockRows, kStripColumns));
       for (int64_t i = begin; i < end; ++i) {
         const int64_t column = i % strips * kStripColumns;
         const Tile strip{i / strips * size, size, column,
