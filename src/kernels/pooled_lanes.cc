@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "kernels/pooled_lanes.cc"
 #include <hwy/foreach_target.h>
 
-#include "kernels/vectors-inl.h"
+#include "kernels/codecs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -19,7 +19,13 @@ constexpr int kLeastVectors = kLanes == 1 ? 1 : kPooledLanes / kLanes;
 
 #define FOOTHILL_EACH_VECTOR(v) _Pragma("GCC unroll 4") for (int v = 0; v < kVectors; ++v)
 
-// A reducer is made with its window's first place, and is then given one line after another.
+template <class Codec>
+HWY_INLINE VFloat vector_at(const std::byte* row, int vector) {
+  return Codec::load(row + vector * kWidth * Codec::kBytes);
+}
+
+// A reducer is made with its window's first place, and is then given one line after another, whose
+// places are `pitch` bytes apart.
 
 // Each line is summed by itself, which keeps the sums of large windows accurate.
 template <int kCount>
@@ -32,12 +38,13 @@ struct Sum {
     FOOTHILL_EACH_VECTOR(v) totals[v] = hn::Zero(Floats());
   }
 
-  HWY_INLINE void add(const float* from, int64_t pitch, WindowPlaces places, int64_t step) {
+  template <class Codec>
+  HWY_INLINE void add(const std::byte* from, int64_t pitch, WindowPlaces places, int64_t step) {
     VFloat sums[kVectors];
-    FOOTHILL_EACH_VECTOR(v) sums[v] = hn::LoadU(Floats(), from + v * kWidth);
+    FOOTHILL_EACH_VECTOR(v) sums[v] = vector_at<Codec>(from, v);
     for (int64_t place = places.first + step; place < places.end; place += step) {
       from += pitch;
-      FOOTHILL_EACH_VECTOR(v) sums[v] += hn::LoadU(Floats(), from + v * kWidth);
+      FOOTHILL_EACH_VECTOR(v) sums[v] += vector_at<Codec>(from, v);
     }
     FOOTHILL_EACH_VECTOR(v) totals[v] += sums[v];
   }
@@ -61,11 +68,12 @@ struct Greatest {
     }
   }
 
-  HWY_INLINE void add(const float* from, int64_t pitch, WindowPlaces line, int64_t step) {
+  template <class Codec>
+  HWY_INLINE void add(const std::byte* from, int64_t pitch, WindowPlaces line, int64_t step) {
     for (int64_t place = line.first, at = 0; place < line.end; place += step, at += pitch) {
       const VFloat here = all_at(place);
       FOOTHILL_EACH_VECTOR(v) {
-        const VFloat value = hn::LoadU(Floats(), from + at + v * kWidth);
+        const VFloat value = vector_at<Codec>(from + at, v);
         const auto wins = hn::Or(value > values[v], hn::IsNaN(value));
         values[v] = hn::IfThenElse(wins, value, values[v]);
         places[v] = hn::IfThenElse(wins, here, places[v]);
@@ -75,10 +83,12 @@ struct Greatest {
 };
 
 // Calls finish(the reducer, its row, its first element) in the order of the results.
-template <class Reducer, class Finish>
+template <class Reducer, class Codec, class Finish>
 HWY_INLINE void reduce_windows(const PooledLanes& given, const Finish& finish) {
   const PooledLanes job = given;
   const auto [layer_step, line_step, step] = job.steps;
+  const auto* source = static_cast<const std::byte*>(job.source);
+  constexpr int64_t kBytes = Codec::kBytes;
   int64_t row = 0;
   for (const WindowPlaces layers : job.windows[0]) {
     for (const WindowPlaces lines : job.windows[1]) {
@@ -92,8 +102,9 @@ HWY_INLINE void reduce_windows(const PooledLanes& given, const Finish& finish) {
             for (int64_t y = lines.first; y < lines.end; y += line_step) {
               const int64_t start = (z * job.height + y) * job.width;
               const WindowPlaces line{start + columns.first, start + columns.end};
-              reducer.add(job.source + (line.first - job.first_place) * job.planes + plane,
-                          step * job.planes, line, step);
+              const int64_t first = (line.first - job.first_place) * job.planes + plane;
+              reducer.template add<Codec>(source + first * kBytes, step * job.planes * kBytes, line,
+                                          step);
             }
           }
           finish(reducer, row, row * job.planes + plane);
@@ -133,12 +144,18 @@ struct StoreGreatest {
 };
 
 // With many planes, more vectors share the work of walking through a window.
-template <template <int> class Reducer, class Finish>
-void reduce(const PooledLanes& job, const Finish& finish) {
+template <template <int> class Reducer, class Codec, class Finish>
+void reduce_from(const PooledLanes& job, const Finish& finish) {
   constexpr int kMostVectors = 4;
   if (job.planes % (kMostVectors * kWidth) == 0)
-    return reduce_windows<Reducer<kMostVectors>>(job, finish);
-  reduce_windows<Reducer<kLeastVectors>>(job, finish);
+    return reduce_windows<Reducer<kMostVectors>, Codec>(job, finish);
+  reduce_windows<Reducer<kLeastVectors>, Codec>(job, finish);
+}
+
+template <template <int> class Reducer, class Finish>
+void reduce(const PooledLanes& job, const Finish& finish) {
+  job.source_dtype == ACL_BF16 ? reduce_from<Reducer, BFloat16>(job, finish)
+                               : reduce_from<Reducer, Float32>(job, finish);
 }
 
 void sum(const PooledLanes& job, const float* divisors) {

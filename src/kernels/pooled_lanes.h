@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <span>
 
+#include "acl/acl_base.h"
+
 namespace foothill {
 
-// The loops take this many planes at a time. So they may read and write almost that many floats
+// The loops take this many planes at a time. So they may read and write almost that many elements
 // past the end of each array.
 constexpr int64_t kPooledLanes = 16;
 
@@ -21,9 +23,10 @@ struct WindowPlaces {
 // Each array has a row for each position, with an element for each plane.
 struct PooledLanes {
   int64_t planes;
-  const float* source;
-  int64_t first_place;  // Of the source's first row, counted through the whole plane.
-  int64_t height;       // Of a whole plane of the source, as the width is.
+  const void* source;
+  aclDataType source_dtype;  // FLOAT or BF16.
+  int64_t first_place;       // Of the source's first row, counted through the whole plane.
+  int64_t height;            // Of a whole plane of the source, as the width is.
   int64_t width;
   // Along the depth, the height and the width. Each combination has a row of results.
   std::array<std::span<const WindowPlaces>, 3> windows;

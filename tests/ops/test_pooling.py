@@ -112,6 +112,8 @@ def test_ties_and_nan_go_where_they_do_in_pytorch(device, axes, seed):
         (1, (1, 19, 131, 129)),
         (2, (2, 275, 7, 9)),
         (5, (2, 17, 9, 7)),
+        (5, (2, 64, 41, 37)),
+        (8, (2, 48, 9, 11)),
         (3, (1, 2, 9, 11)),
     ],
 )
@@ -158,6 +160,19 @@ def test_a_window_of_padding_has_no_index_and_passes_on_no_gradient(device):
     assert (out.read().item(), indices.read().item()) == (-np.inf, -1)
     given = [[[[5]]], x, indices, *options, Out(x.shape)]
     equal(result_of(device, "MaxPool2dWithIndicesBackward", *given).read(), np.zeros(x.shape))
+
+
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
+def test_a_gradient_with_channels_last_takes_indices_in_any_order(device, dtype):
+    rng, shape, pooled = np.random.default_rng(0), (2, 19, 40, 41), (2, 19, 5, 7)
+    gradient, places = rng.integers(1, 5, pooled), rng.integers(-1, 1000, pooled)
+    places[..., 0, 0] = -1
+    out = dense_images(np.ones(shape), dtype, True)
+    arguments = [gradient, np.zeros(shape), tensor(places, "INT64"), out]
+    result_of(device, "AdaptiveMaxPool2dBackward", *arguments, dtype=dtype)
+    expected = np.zeros((2 * 19, 40 * 41 + 1))  # The last column collects what goes nowhere.
+    np.add.at(expected, (np.arange(38)[:, None], places.reshape(38, -1)), gradient.reshape(38, -1))
+    equal(out.read(), expected[:, :-1].reshape(shape))
 
 
 def test_unpooling_keeps_the_last_element_for_a_place(device):

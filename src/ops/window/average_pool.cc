@@ -144,8 +144,8 @@ BandRule gradient_of_band(std::vector<float> divisors) {
   return [divisors = std::move(divisors), kernels = pooling_kernels()](const PoolingBand& band) {
     auto* shares = band.scratch.area<float>(PoolingBand::kFreeArea);
     std::fill_n(shares + band.source.size(), kPooledLanes, 0.0F);
-    kernels.divide_rows(band.lanes.source, band.source.rows, band.source.columns,
-                        divisors.data() + band.source.row, shares);
+    kernels.divide_rows(static_cast<const float*>(band.lanes.source), band.source.rows,
+                        band.source.columns, divisors.data() + band.source.row, shares);
     PooledLanes lanes = band.lanes;
     lanes.source = shares;
     kernels.sum(lanes, nullptr);

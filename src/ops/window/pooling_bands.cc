@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <limits>
+#include <optional>
+#include <utility>
 
 #include "base/arithmetic.h"
 #include "base/overflow_watch.h"
@@ -24,6 +26,9 @@ class PoolingBands {
         result_line_(results_.rows().count() / result_length(cut_axis_)),
         block_planes_(choose_block_planes()),
         band_lines_(result_length(cut_axis_)) {
+    if (ends.source.dtype == ACL_BF16 && !is_gradient_) {
+      bf16_source_ = planes_as_columns(shape, ends.source, ACL_BF16);
+    }
     while (band_lines_ > 1 && band_positions() > kBandFloats / block_planes_) {
       band_lines_ = ceil_div<int64_t>(band_lines_, 2);
     }
@@ -110,6 +115,22 @@ class PoolingBands {
     return windows;
   }
 
+  // The tile's elements and their type. The kernels can read whole vectors of BF16 where they lie.
+  std::pair<const void*, aclDataType> read_source(const TileScratch& scratch,
+                                                  const Tile& tile) const {
+    const bool is_ragged = tile.columns % kPooledLanes != 0;
+    if (bf16_source_ && !is_ragged) {
+      if (const std::byte* dense = bf16_source_->dense_place_of(scratch.task(), tile))
+        return {dense, ACL_BF16};
+    }
+    const auto* values = source_.read<float>(scratch, tile, PoolingBand::kSourceArea);
+    if (!is_ragged) return {values, ACL_FLOAT};
+    auto* own = scratch.area<float>(PoolingBand::kSourceArea);
+    if (values != own) std::copy_n(values, tile.size(), own);
+    std::fill_n(own + tile.size(), kPooledLanes, 0.0F);
+    return {own, ACL_FLOAT};
+  }
+
   PoolingBand read_band(const TileScratch& scratch, const AllWindows& all, int64_t plane,
                         int64_t index) const {
     const int64_t first_line = index * band_lines_;
@@ -124,18 +145,14 @@ class PoolingBands {
     if (read.count() < 0) read = {};
     const int64_t planes = std::min(block_planes_, planes_ - plane);
     const Tile source{read.first * source_line_, read.count() * source_line_, plane, planes};
-    const auto* values = source_.read<float>(scratch, source, PoolingBand::kSourceArea);
-    if (planes % kPooledLanes != 0) {
-      auto* own = scratch.area<float>(PoolingBand::kSourceArea);
-      if (values != own) values = std::copy_n(values, source.size(), own) - source.size();
-      std::fill_n(own + source.size(), kPooledLanes, 0.0F);
-    }
+    const auto [values, dtype] = read_source(scratch, source);
     const Tile results{first_line * result_line_, lines * result_line_, plane, planes};
     std::byte* in_place =
         planes % kPooledLanes == 0 ? results_.dense_place_of(scratch.task(), results) : nullptr;
     return {scratch,
             {.planes = planes,
              .source = values,
+             .source_dtype = dtype,
              .first_place = source.row,
              .height = source_length(1),
              .width = source_length(2),
@@ -150,6 +167,7 @@ class PoolingBands {
   std::array<PoolingAxis, 3> along_;
   bool is_gradient_;
   Rows source_;
+  std::optional<Rows> bf16_source_;
   Rows results_;
   int64_t planes_;
   int cut_axis_;

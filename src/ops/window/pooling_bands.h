@@ -22,7 +22,8 @@ struct PoolingBand {
 // Fills the band's results.
 using BandRule = std::function<void(const PoolingBand&)>;
 
-// The two tensors of a pooling. In a gradient, the source is the pooled one.
+// The two tensors of a pooling. In a gradient, the source is the pooled one, and its bands are
+// always FLOAT.
 struct PoolingEnds {
   const Operand& source;
   const Operand& results;

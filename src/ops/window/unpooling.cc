@@ -58,8 +58,10 @@ class PlaneScatter {
                             text("indices holds {}, but an index must be from 0 to {}",
                                  bad_index(task, 0, end).value_or(0), places_ - 1));
     });
-    parallel_for(blocks, nanoseconds,
-                 [&](int64_t begin, int64_t end) { scatter<T>(task, begin, end); });
+    parallel_for(blocks, nanoseconds, [&](int64_t begin, int64_t end) {
+      how_ == Unpooling::kAdd ? scatter<Unpooling::kAdd, T>(task, begin, end)
+                              : scatter<Unpooling::kReplace, T>(task, begin, end);
+    });
   }
 
  private:
@@ -79,11 +81,15 @@ class PlaneScatter {
     }
   }
 
-  // They may not be aligned.
-  const std::byte* read_indices(const TileScratch& scratch, Tile part) const {
+  // They may not be aligned, and the pitch counts indices.
+  SpacedRows read_indices(const TileScratch& scratch, Tile part) const {
     part.column *= columns_per_index_;
     part.columns *= columns_per_index_;
-    return indices_.read<std::byte>(scratch, part, 0);
+    SpacedRows rows = indices_.read_spaced(scratch, part, 0);
+    if (rows.pitch % columns_per_index_ != 0) {
+      rows = {indices_.read<std::byte>(scratch, part, 0), part.columns};
+    }
+    return {rows.data, rows.pitch / columns_per_index_};
   }
 
   static Index index_at(const std::byte* indices, int64_t i) {
@@ -97,57 +103,105 @@ class PlaneScatter {
     const auto most =
         static_cast<Index>(std::min<int64_t>(places_ - 1, std::numeric_limits<Index>::max()));
     std::optional<int64_t> found;
+    const auto search = [&](const std::byte* places, int64_t first, int64_t count) {
+      const auto is_bad = [=](int64_t i) {
+        return Index{index_at(places, i) < least} | Index{index_at(places, i) > most};
+      };
+      // This loop has no early exit, so that the compiler can vectorise it.
+      Index any = 0;
+      for (int64_t i = first; i < first + count; ++i) any |= is_bad(i);
+      for (int64_t i = first; any != 0 && !found; ++i) {
+        if (is_bad(i) != 0) found = index_at(places, i);
+      }
+    };
     for (int64_t block = begin; block < end && !found; ++block) {
       for_each_part(windows_, block, [&](const Tile& part) {
-        const std::byte* places = read_indices(scratch, part);
-        const auto is_bad = [=](int64_t i) {
-          return Index{index_at(places, i) < least} | Index{index_at(places, i) > most};
-        };
-        // This loop has no early exit, so that the compiler can vectorise it.
-        Index any = 0;
-        for (int64_t i = 0; i < part.size(); ++i) any |= is_bad(i);
-        for (int64_t i = 0; any != 0 && !found; ++i) {
-          if (is_bad(i) != 0) found = index_at(places, i);
-        }
+        const auto [places, pitch] = read_indices(scratch, part);
+        if (pitch == part.columns) return search(places, 0, part.size());
+        for (int64_t row = 0; row < part.rows; ++row) search(places, row * pitch, part.columns);
       });
     }
     return found;
   }
 
-  template <class T>
-  void scatter_part(const TileScratch& scratch, const Tile& part, T* results) const {
-    const std::byte* places = read_indices(scratch, part);
-    const T* terms = values_.read<T>(scratch, as_laid_out(part), 1);
-    const auto put = [adds = how_ == Unpooling::kAdd](T& result, T term) {
-      result = adds ? result + term : term;
-    };
-    const int64_t planes = part.rows;
-    const int64_t windows = part.columns;
-    if (has_channels_last_) {
-      auto* turned = scratch.area<std::byte>(2);
-      copy_plane_kernel(8 * sizeof(Index))(
-          {turned, 0, 1, planes}, {const_cast<std::byte*>(places), 0, windows, 1}, planes, windows);
-      for (int64_t first = 0; first < part.size(); first += planes) {
-        for (int64_t plane = 0; plane < planes; ++plane) {
-          const Index place = index_at(turned, first + plane);
-          if (place != kNoPlace) put(results[place * planes + plane], terms[first + plane]);
+  template <Unpooling kHow, class T>
+  static void put(T& result, T term) {
+    result = kHow == Unpooling::kAdd ? result + term : term;
+  }
+
+  template <Unpooling kHow, class T>
+  void scatter_by_planes(const TileScratch& scratch, int64_t block, const Tile& whole,
+                         T* results) const {
+    std::fill_n(results, whole.size(), 0);
+    for_each_part(windows_, block, [&](const Tile part) {
+      const auto [places, pitch] = read_indices(scratch, part);
+      const T* terms = values_.read<T>(scratch, part, 1);
+      for (int64_t plane = 0; plane < part.rows; ++plane, terms += part.columns) {
+        T* own = results + plane * places_;
+        for (int64_t i = 0; i < part.columns; ++i) {
+          const Index place = index_at(places, plane * pitch + i);
+          if (place != kNoPlace) put<kHow>(own[place], terms[i]);
         }
       }
-      return;
+    });
+  }
+
+  // A term for each plane goes to the row of `results` for its place, from plane `first` on. It
+  // stops at a place that is not below `end`, as kNoPlace is not, and returns that plane.
+  template <Unpooling kHow, class T>
+  [[gnu::noinline]] static int64_t scatter_window(const std::byte* places, const T* terms,
+                                                  int64_t first, int64_t planes, uint64_t end,
+                                                  T* results) {
+#pragma GCC unroll 4
+    for (int64_t plane = first; plane < planes; ++plane) {
+      const int64_t place = index_at(places, plane);
+      if (static_cast<uint64_t>(place) >= end) [[unlikely]]
+        return plane;
+      put<kHow>((results + plane)[place * planes], terms[plane]);
     }
-    for (int64_t first = 0; first < part.size(); first += windows, results += places_) {
-      for (int64_t i = first; i < first + windows; ++i) {
-        const Index place = index_at(places, i);
-        if (place != kNoPlace) put(results[place], terms[i]);
+    return planes;
+  }
+
+  // The results of a place are cleared just before a term reaches them, so they are still in the
+  // cache when it does.
+  template <Unpooling kHow, class T>
+  void scatter_by_places(const TileScratch& scratch, int64_t block, const Tile& whole,
+                         T* results) const {
+    const int64_t planes = whole.rows;
+    int64_t cleared = 0;
+    const auto clear_up_to = [&](int64_t end) {
+      std::fill(results + cleared * planes, results + end * planes, 0);
+      cleared = end;
+    };
+    for_each_part(windows_, block, [&](const Tile part) {
+      const auto [given, pitch] = read_indices(scratch, part);
+      const T* terms = values_.read<T>(scratch, as_laid_out(part), 1);
+      auto* places = scratch.area<std::byte>(2);
+      copy_plane_kernel(8 * sizeof(Index))({places, 0, 1, planes},
+                                           {const_cast<std::byte*>(given), 0, pitch, 1}, planes,
+                                           part.columns);
+      for (int64_t i = 0; i < part.columns;
+           ++i, places += planes * sizeof(Index), terms += planes) {
+        int64_t plane = 0;
+        while ((plane = scatter_window<kHow>(places, terms, plane, planes, cleared, results)) <
+               planes) {
+          const int64_t place = index_at(places, plane);
+          if (place == kNoPlace) {
+            ++plane;
+          } else {
+            clear_up_to(std::min(place + kFirstCacheElements / 2 / planes, places_));
+          }
+        }
       }
-    }
+    });
+    clear_up_to(places_);
   }
 
   Tile as_laid_out(const Tile& part) const {
     return has_channels_last_ ? Tile{part.column, part.columns, part.row, part.rows} : part;
   }
 
-  template <class T>
+  template <Unpooling kHow, class T>
   void scatter(const Task& task, int64_t begin, int64_t end) const {
     const TileScratch scratch(task, 3, kIndicesAtOnce / 2);
     std::unique_ptr<T[]> own;
@@ -158,9 +212,8 @@ class PlaneScatter {
       if (in_place == nullptr && !own)
         own = std::make_unique_for_overwrite<T[]>(block_planes_ * places_);
       T* results = in_place != nullptr ? in_place : own.get();
-      std::fill_n(results, whole.size(), 0);
-      for_each_part(windows_, block,
-                    [&](const Tile& part) { scatter_part(scratch, part, results); });
+      has_channels_last_ ? scatter_by_places<kHow>(scratch, block, whole, results)
+                         : scatter_by_planes<kHow>(scratch, block, whole, results);
       if (in_place != nullptr) continue;
       // Several planes that follow each other are never cut, so each part is dense.
       for_each_part(places_, block, [&](const Tile& part) {
