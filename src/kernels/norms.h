@@ -7,33 +7,35 @@
 
 namespace foothill {
 
-// One row, whose normalised value is (x - centre) * scale.
+// Rows that follow each other. A row's normalised value is (x - centre) * scale.
 template <class T>
-struct LayerRow {
+struct LayerRows {
   const T* x;
-  const T* weight;  // If it is null, it counts as 1.
-  T centre;
-  T scale;
-  int64_t count;
+  const T* weight;   // If it is null, it counts as 1.
+  const T* centres;  // If it is null, they count as 0.
+  const T* scales;
+  int64_t rows;
+  int64_t columns;
   ptrdiff_t lead = 0;  // What lies this many bytes on from an element is prefetched with it.
 };
 
 struct SumPair {
   double plain = 0;
   double products = 0;
-
-  void operator+=(SumPair other) { *this = {plain + other.plain, products + other.products}; }
 };
 
 template <class T>
 struct NormKernels {
   // out = normalised * weight + bias. The bias may be null, and `out` may be x.
-  void (*normalise_row)(const LayerRow<T>&, const T* bias, T* out);
-  // Sums g = dy * weight, and g * normalised. Also adds dy * normalised to `of_weight`, and dy to
-  // `of_bias`.
-  SumPair (*sum_row_gradients)(const LayerRow<T>&, const T* dy, T* of_weight, T* of_bias);
-  // out = (g - shift - normalised * slope) * scale
-  void (*write_row_gradients)(const LayerRow<T>&, const T* dy, T shift, T slope, T* out);
+  void (*normalise_rows)(const LayerRows<T>&, const T* bias, T* out);
+  // Adds g = dy * weight, and g * normalised, to each row's sums. Also adds dy * normalised to
+  // `of_weight`, and dy to `of_bias`.
+  void (*sum_row_gradients)(const LayerRows<T>&, const T* dy, SumPair* sums, T* of_weight,
+                            T* of_bias);
+  // out = (g - mean of g - normalised * mean of g * normalised) * scale, where the sums have
+  // `length` terms. Without centres, the mean of g is left out.
+  void (*write_row_gradients)(const LayerRows<T>&, const T* dy, const SumPair* sums, double length,
+                              T* out);
   // Adds `parts` to `totals`, and clears them.
   void (*move_sums)(T* parts, double* totals, int64_t count);
 };

@@ -41,10 +41,12 @@ class NextRows {
   ptrdiff_t lead_;
 };
 
-template <bool kCentred, class E, class T>
+enum class Moments { kSquares, kAboutZero, kAboutCentres };
+
+template <Moments kWhich, class E, class T>
 HWY_FLATTEN void add_moments_along(const PlaneTile tile, const T* centres, PlaneSums sums) {
   for (int64_t plane = 0; plane < tile.planes; ++plane) {
-    const double centre = kCentred ? centres[plane] : 0;
+    const double centre = kWhich == Moments::kAboutCentres ? centres[plane] : 0;
     StretchSum<double, 4> plain;
     StretchSum<double, 4> squares;
     for (int64_t row = 0; row < tile.rows; ++row) {
@@ -53,29 +55,35 @@ HWY_FLATTEN void add_moments_along(const PlaneTile tile, const T* centres, Plane
         const typename S::Tag d;
         S::fetch(x + at, tile.x.lead);
         FOOTHILL_EACH(i, S::kVectors) {
-          const auto distance = S::get_in_any_order(x + at, i) - hn::Set(d, centre);
-          if (kCentred) plain.add(i, distance, hn::Set(d, 1));
+          auto distance = S::get(x + at, i);
+          if (kWhich == Moments::kAboutZero) plain.add(i, distance);
+          if (kWhich == Moments::kAboutCentres) {
+            distance = distance - hn::Set(d, centre);
+            plain.add(i, distance, hn::Set(d, 1));  // The adders are busy with subtracting.
+          }
           squares.add(i, distance, distance);
         }
       });
     }
-    if (kCentred) sums.plain[plane] += plain.total();
+    if (kWhich != Moments::kSquares) sums.plain[plane] += plain.total();
     sums.products[plane] += squares.total();
   }
 }
 
-template <class E, class T>
+template <Moments kWhich, class E, class T>
 HWY_FLATTEN void add_moments_down(const PlaneTile tile, const T* centres, PlaneSums sums) {
+  constexpr bool kCentred = kWhich == Moments::kAboutCentres;
   for (int64_t first = 0; first < tile.rows; first += kPlaneRowsAtOnce) {
     const int64_t end = std::min(first + kPlaneRowsAtOnce, tile.rows);
     NextRows<E> next(tile.x, first, tile.planes);
     for_each_stretch<double, 4>(0, tile.planes, [&]<class S>(S, int64_t at) HWY_ATTR {
+      const typename S::Tag d;
       using V = hn::Vec<typename S::Tag>;
       V centre[S::kVectors];
       V plain[S::kVectors];
       V squares[S::kVectors];
       FOOTHILL_EACH(i, S::kVectors) {
-        centre[i] = S::get(centres + at, i);
+        centre[i] = kCentred ? S::get(centres + at, i) : hn::Zero(d);
         plain[i] = S::get(sums.plain + at, i);
         squares[i] = S::get(sums.products + at, i);
       }
@@ -83,9 +91,8 @@ HWY_FLATTEN void add_moments_down(const PlaneTile tile, const T* centres, PlaneS
         const E* x = tile.x.row<const E>(row) + at;
         next.template fetch<S>();
         FOOTHILL_EACH(i, S::kVectors) {
-          const V distance = S::get(x, i) - centre[i];
-          // The adders are busy with converting and subtracting.
-          plain[i] = hn::MulAdd(distance, hn::Set(typename S::Tag(), 1), plain[i]);
+          const V distance = kCentred ? S::get(x, i) - centre[i] : S::get(x, i);
+          plain[i] = kCentred ? hn::MulAdd(distance, hn::Set(d, 1), plain[i]) : plain[i] + distance;
           squares[i] = hn::MulAdd(distance, distance, squares[i]);
         }
       }
@@ -99,23 +106,25 @@ HWY_FLATTEN void add_moments_down(const PlaneTile tile, const T* centres, PlaneS
 
 template <class E, class T>
 void add_moments(const PlaneTile& tile, const T* centres, PlaneSums sums) {
-  if (centres == nullptr) return add_moments_along<false, E>(tile, centres, sums);
-  if (tile.length == 1) return add_moments_down<E>(tile, centres, sums);
-  add_moments_along<true, E>(tile, centres, sums);
+  constexpr Moments kBoth = std::is_same_v<E, T> ? Moments::kAboutCentres : Moments::kAboutZero;
+  if constexpr (std::is_same_v<E, T>) {
+    if (centres == nullptr) return add_moments_along<Moments::kSquares, E>(tile, centres, sums);
+  }
+  (tile.length == 1 ? add_moments_down<kBoth, E, T> : add_moments_along<kBoth, E, T>)(tile, centres,
+                                                                                      sums);
 }
 
 template <class E, class T>
 HWY_FLATTEN void add_gradients_along(const PlaneTile tile, const PlaneTerms<T> terms,
                                      PlaneSums sums) {
   constexpr int64_t kLongest = kLongestSum<T, 2>;
-  const int64_t rows_at_once = std::max<int64_t>(kLongest / 2 / tile.length, 1);
-  const auto add_part = [&](int64_t plane, int64_t first_row, int64_t first) HWY_ATTR {
+  const auto add_part = [&](int64_t plane, int64_t first_row, int64_t end_row, int64_t first,
+                            int64_t end) HWY_ATTR {
     const T centre = terms.centre[plane];
     const T slope = terms.slope[plane];
-    const int64_t end = std::min(first + kLongest, tile.length);
     StretchSum<T, 2> plain;
     StretchSum<T, 2> products;
-    for (int64_t row = first_row; row < std::min(first_row + rows_at_once, tile.rows); ++row) {
+    for (int64_t row = first_row; row < end_row; ++row) {
       const E* x = tile.x.row<const E>(row) + plane * tile.length;
       const E* dy = tile.dy.row<const E>(row) + plane * tile.length;
       for_each_stretch<T, 2>(first, end, [&]<class S>(S, int64_t at) HWY_ATTR {
@@ -124,7 +133,7 @@ HWY_FLATTEN void add_gradients_along(const PlaneTile tile, const PlaneTerms<T> t
         S::fetch(dy + at, tile.dy.lead);
         FOOTHILL_EACH(i, S::kVectors) {
           const auto gradient = S::get_in_any_order(dy + at, i);
-          plain.add(i, gradient, hn::Set(d, 1));
+          plain.add(i, gradient);
           products.add(i, gradient,
                        (S::get_in_any_order(x + at, i) - hn::Set(d, centre)) * hn::Set(d, slope));
         }
@@ -133,9 +142,18 @@ HWY_FLATTEN void add_gradients_along(const PlaneTile tile, const PlaneTerms<T> t
     sums.plain[plane] += plain.total();
     sums.products[plane] += products.total();
   };
+  // The loops below would take longer to set up than a small plane takes to sum.
+  if (tile.rows == 1 && tile.length <= kLongest) {
+    for (int64_t plane = 0; plane < tile.planes; ++plane) add_part(plane, 0, 1, 0, tile.length);
+    return;
+  }
+  const int64_t rows_at_once = std::max<int64_t>(kLongest / 2 / tile.length, 1);
   for (int64_t row = 0; row < tile.rows; row += rows_at_once) {
+    const int64_t end_row = std::min(row + rows_at_once, tile.rows);
     for (int64_t plane = 0; plane < tile.planes; ++plane) {
-      for (int64_t at = 0; at < tile.length; at += kLongest) add_part(plane, row, at);
+      for (int64_t at = 0; at < tile.length; at += kLongest) {
+        add_part(plane, row, end_row, at, std::min(at + kLongest, tile.length));
+      }
     }
   }
 }
@@ -180,47 +198,85 @@ void add_gradients(const PlaneTile& tile, const PlaneTerms<T>& terms, PlaneSums 
   (tile.length == 1 ? add_gradients_down<E, T> : add_gradients_along<E, T>)(tile, terms, sums);
 }
 
-// With kSideBySide each element of a row is a plane, and otherwise a plane's terms fill a vector.
-template <bool kHasDy, bool kSideBySide, class E, class T>
-HWY_FLATTEN void write_planes_of(const PlaneTile tile, const PlaneTerms<T> terms) {
-  const int64_t runs = kSideBySide ? 1 : tile.planes;
-  const int64_t length = kSideBySide ? tile.planes : tile.length;
-  for (int64_t row = 0; row < tile.rows; ++row) {
-    for (int64_t run = 0; run < runs; ++run) {
-      const E* x = tile.x.row<const E>(row) + run * length;
-      const E* dy = kHasDy ? tile.dy.row<const E>(row) + run * length : x;
-      E* out = tile.out.row<E>(row) + run * length;
-      const T centre = terms.centre[run];
-      const T slope = terms.slope[run];
-      const T shift = terms.shift[run];
-      const T gain = kHasDy ? terms.gain[run] : 0;
-      for_each_stretch<T, 4>(0, length, [&]<class S>(S, int64_t at) HWY_ATTR {
-        S::fetch(x + at, tile.x.lead);
-        if (kHasDy) S::fetch(dy + at, tile.dy.lead);
-        S::fetch(out + at, tile.out.lead);
-        hn::Vec<typename S::Tag> results[S::kVectors];
-        FOOTHILL_EACH(i, S::kVectors) {
-          const auto term = [&](const T* each, T one) HWY_ATTR {
-            return kSideBySide ? S::get(each + at, i) : hn::Set(typename S::Tag(), one);
-          };
-          const auto get = [&](const E* from) HWY_ATTR {
-            return kSideBySide ? S::get(from + at, i) : S::get_in_any_order(from + at, i);
-          };
-          results[i] = hn::MulAdd(get(x) - term(terms.centre, centre), term(terms.slope, slope),
-                                  term(terms.shift, shift));
-          if (kHasDy) results[i] = hn::MulAdd(get(dy), term(terms.gain, gain), results[i]);
-        }
-        kSideBySide ? S::put_all(results, out + at) : S::put_in_that_order(results, out + at);
+// One row of a tile.
+template <bool kHasDy, class E>
+struct WrittenRow {
+  HWY_INLINE WrittenRow(const PlaneTile& given, int64_t row)
+      : tile(given),
+        x(tile.x.row<const E>(row)),
+        dy(kHasDy ? tile.dy.row<const E>(row) : x),
+        out(tile.out.row<E>(row)) {}
+
+  // term(one of the arrays of terms, a vector's number) gives that vector's terms.
+  template <class S, class T, class Term>
+  HWY_INLINE void write(int64_t at, const PlaneTerms<T>& terms, const Term& term) const {
+    S::fetch(x + at, tile.x.lead);
+    if (kHasDy) S::fetch(dy + at, tile.dy.lead);
+    S::fetch(out + at, tile.out.lead);
+    hn::Vec<typename S::Tag> results[S::kVectors];
+    FOOTHILL_EACH(i, S::kVectors) {
+      results[i] = hn::MulAdd(S::get_in_any_order(x + at, i) - term(terms.centre, i),
+                              term(terms.slope, i), term(terms.shift, i));
+      if (kHasDy)
+        results[i] = hn::MulAdd(S::get_in_any_order(dy + at, i), term(terms.gain, i), results[i]);
+    }
+    S::put_in_that_order(results, out + at);
+  }
+
+  const PlaneTile& tile;
+  const E* x;
+  const E* dy;
+  E* out;
+};
+
+// A plane's terms fill a vector.
+template <bool kHasDy, class E, class T>
+HWY_FLATTEN void write_along(const PlaneTile tile, const PlaneTerms<T> terms) {
+  for (int64_t i = 0; i < tile.rows; ++i) {
+    const WrittenRow<kHasDy, E> row(tile, i);
+    for (int64_t plane = 0; plane < tile.planes; ++plane) {
+      T own[] = {terms.centre[plane], terms.slope[plane], terms.shift[plane],
+                 kHasDy ? terms.gain[plane] : 0};
+      for_each_overlapping_stretch<T>(tile.length, [&]<class S>(S, int64_t at) HWY_ATTR {
+        row.template write<S>(
+            plane * tile.length + at, PlaneTerms<T>{own, own + 1, own + 2, own + 3},
+            [](const T* one, int) HWY_ATTR { return hn::Set(typename S::Tag(), *one); });
       });
     }
+  }
+}
+
+// Each element of a row is a plane. The terms are first put in the order that the elements come in.
+template <bool kHasDy, class E, class T>
+HWY_FLATTEN void write_across(const PlaneTile tile, PlaneTerms<T> terms) {
+  HWY_ALIGN T ordered[4][kMostPlanesAcross + kLanes];
+  const auto reorder = [&](T*& each, T* room) HWY_ATTR {
+    for_each_stretch<T, 4>(0, tile.planes, [&]<class S>(S, int64_t at) HWY_ATTR {
+      FOOTHILL_EACH(i, S::kVectors)
+      S::put(S::template get_in_order_of<E>(each + at, i), room + at, i);
+    });
+    each = room;
+  };
+  if constexpr (std::is_same_v<E, Bf16Code> && kLanes > 1) {
+    reorder(terms.centre, ordered[0]);
+    reorder(terms.slope, ordered[1]);
+    reorder(terms.shift, ordered[2]);
+    if (kHasDy) reorder(terms.gain, ordered[3]);
+  }
+  for (int64_t i = 0; i < tile.rows; ++i) {
+    const WrittenRow<kHasDy, E> row(tile, i);
+    for_each_stretch<T, 4>(0, tile.planes, [&]<class S>(S, int64_t at) HWY_ATTR {
+      row.template write<S>(
+          at, terms, [=](const T* each, int vector) HWY_ATTR { return S::get(each + at, vector); });
+    });
   }
 }
 
 template <class E, class T>
 void write_planes(const PlaneTile& tile, const PlaneTerms<T>& terms) {
   constexpr void (*kVersions[2][2])(PlaneTile, PlaneTerms<T>) = {
-      {write_planes_of<false, false, E, T>, write_planes_of<false, true, E, T>},
-      {write_planes_of<true, false, E, T>, write_planes_of<true, true, E, T>}};
+      {write_along<false, E, T>, write_across<false, E, T>},
+      {write_along<true, E, T>, write_across<true, E, T>}};
   kVersions[tile.dy.data != nullptr ? 1 : 0][tile.length == 1 ? 1 : 0](tile, terms);
 }
 

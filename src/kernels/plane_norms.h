@@ -31,6 +31,9 @@ inline ptrdiff_t bytes_between(const void* from, const void* to) {
                                 reinterpret_cast<uintptr_t>(from));
 }
 
+// The most planes that a tile to be written may have, if each has one element in a row.
+constexpr int64_t kMostPlanesAcross = 1 << 10;
+
 // Each row holds `length` adjacent elements of each of some planes. A plane's elements share their
 // terms and their sums.
 struct PlaneTile {
@@ -59,11 +62,12 @@ struct PlaneSums {
 template <class T>
 struct PlaneKernels {
   // With d = x - centre, adds d to `plain` and d * d to `products`. Null centres count as 0, and
-  // then `plain` is left alone.
+  // then `plain` is left alone. BF16 tiles take no centres, and d is x: their sums are exact
+  // wherever the elements are close enough together to need one.
   void (*add_moments)(const PlaneTile&, const T* centres, PlaneSums);
   // Adds dy to `plain`, and dy * (x - centre) * slope to `products`.
   void (*add_gradients)(const PlaneTile&, const PlaneTerms<T>&, PlaneSums);
-  // out = (x - centre) * slope + shift, plus dy * gain if the tile has a dy.
+  // out = (x - centre) * slope + shift, plus dy * gain if the tile has a dy. `out` is no input.
   void (*write)(const PlaneTile&, const PlaneTerms<T>&);
 };
 

@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "kernels/codecs-inl.h"
+#include "kernels/lane_folds-inl.h"
 
 #ifndef FOOTHILL_EACH
 #define FOOTHILL_EACH(i, count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); ++i)
@@ -30,12 +31,21 @@ struct Stretch {
   static constexpr int64_t kWidth = hn::MaxLanes(D());
   static constexpr int64_t kSize = kCount * kWidth;
   template <class T>
-  static constexpr bool kTakesPairs = std::is_same_v<T, Bf16Code>&& kCount > 1;
+  static constexpr bool kTakesPairs =
+      kCount > 1 && std::is_same_v<T, Bf16Code>&& std::is_same_v<D, Floats>;
 
   template <class T>
   static HWY_INLINE hn::Vec<D> get(const T* from, int vector) {
     if constexpr (std::is_same_v<T, hn::TFromD<D>>) {
       return hn::LoadU(D(), from + vector * kWidth);
+#if HWY_TARGET == HWY_AVX2
+    } else if constexpr (std::is_same_v<T, Bf16Code> &&
+                         std::is_same_v<D, hn::ScalableTag<double>>) {
+      // Four elements become floats in one step, by being interleaved with zeros.
+      const auto codes = hn::LoadU(hn::Rebind<T, D>(), from + vector * kWidth);
+      return {
+          _mm256_cvtps_pd(_mm_castsi128_ps(_mm_unpacklo_epi16(_mm_setzero_si128(), codes.raw)))};
+#endif
     } else if constexpr (std::is_same_v<T, Bf16Code>) {
       const auto floats = BFloat16::load(reinterpret_cast<const std::byte*>(from + vector * kWidth),
                                          hn::Rebind<float, D>());
@@ -59,9 +69,6 @@ struct Stretch {
       FOOTHILL_EACH(i, kCount) put(values[i], to, i);
     } else if constexpr (kWidth == 1) {
       *to = hn::GetLane(BFloat16::encode(hn::Set(Floats(), hn::GetLane(*values)))) >> 16;
-    } else if constexpr (kCount == 4) {
-      BFloat16::store(values[0], values[1], values[2], values[3], reinterpret_cast<std::byte*>(to),
-                      false);
     } else {
       FOOTHILL_EACH(i, kCount) {
         BFloat16::store_one(values[i], reinterpret_cast<std::byte*>(to + i * kWidth), false);
@@ -75,16 +82,23 @@ struct Stretch {
   static HWY_INLINE hn::Vec<D> get_in_any_order(const T* from, int vector) {
     if constexpr (!kTakesPairs<T>) {
       return get(from, vector);
-    } else if constexpr (std::is_same_v<D, Floats>) {
+    } else {
       const VBits pairs =
           load(Bits(), reinterpret_cast<const std::byte*>(from + vector / 2 * 2 * kWidth));
       return hn::BitCast(D(),
                          vector % 2 == 0 ? hn::ShiftLeft<16>(pairs) : pairs & bits(0xFFFF'0000));
+    }
+  }
+
+  // Elements of D's own type, in the order that get_in_any_order gives elements of T.
+  template <class T>
+  static HWY_INLINE hn::Vec<D> get_in_order_of(const hn::TFromD<D>* from, int vector) {
+    if constexpr (!kTakesPairs<T>) {
+      return get(from, vector);
     } else {
-      const auto floats = Stretch<hn::Repartition<float, D>, 2>::get_in_any_order(from, vector / 2);
-      const hn::Rebind<float, D> half;
-      return hn::PromoteTo(D(),
-                           vector % 2 == 0 ? LowerHalf(half, floats) : UpperHalf(half, floats));
+      const auto first = get(from, vector & ~1);
+      const auto second = get(from, vector | 1);
+      return vector % 2 == 0 ? ConcatEven(D(), second, first) : ConcatOdd(D(), second, first);
     }
   }
 
@@ -121,6 +135,25 @@ HWY_INLINE void for_each_stretch(int64_t at, int64_t end, const Visit& visit) {
   for (; at < end; ++at) visit(Stretch<hn::CappedTag<T, 1>, 1>(), at);
 }
 
+// The same from 0, for work that may be done twice. The last stretch overlaps the one before, so
+// only very short rows have single elements.
+template <class T, class Visit>
+HWY_INLINE void for_each_overlapping_stretch(int64_t end, const Visit& visit) {
+  using Whole = hn::ScalableTag<T>;
+  constexpr int64_t kWidth = hn::MaxLanes(Whole());
+  if constexpr (kWidth > 1) {
+    if (end >= 2 * kWidth) {
+      int64_t at = 0;
+      for (; at + 4 * kWidth <= end; at += 4 * kWidth) visit(Stretch<Whole, 4>(), at);
+      for (; at + kWidth < end; at += 2 * kWidth)
+        visit(Stretch<Whole, 2>(), std::min(at, end - 2 * kWidth));
+      if (at < end) visit(Stretch<Whole, 1>(), end - kWidth);
+      return;
+    }
+  }
+  for_each_stretch<T, 1>(0, end, visit);
+}
+
 // A sum along a row, with a part for each vector of a stretch and one for single elements.
 template <class T, int kMost>
 class StretchSum {
@@ -136,10 +169,19 @@ class StretchSum {
     }
   }
 
+  template <class V>
+  HWY_INLINE void add(int vector, V x) {
+    if constexpr (std::is_same_v<V, hn::Vec<Whole>>) {
+      parts_[vector] = parts_[vector] + x;
+    } else {
+      rest_ += hn::GetLane(x);
+    }
+  }
+
   HWY_INLINE T total() const {
     auto all = parts_[0];
     FOOTHILL_EACH(i, kMost - 1) all = all + parts_[i + 1];
-    return hn::GetLane(hn::SumOfLanes(Whole(), all)) + rest_;
+    return fold_halves<LaneFold::kSum>(Whole(), all) + rest_;
   }
 
  private:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from support.bounds import UNIT, assert_within, exact
+from support.bounds import DOUBLE_UNIT, UNIT, assert_within, exact
 from support.every_operator import assert_as_reference
 from support.samples import SMALL, Out, result_of, sample_inputs
 from support.tensors import contiguous_strides, equal, tensor
@@ -124,6 +124,24 @@ def test_a_huge_group_late_in_a_large_batch(device):
     expected, _, expected_rstd = torch.native_group_norm(exact(x), None, None, *sizes, EPS)
     assert_within(out, expected, UNIT * (1 + 5 * expected.abs()))
     assert_within(rstd, expected_rstd.reshape(4, 70), 2.0**-36 * expected_rstd.reshape(4, 70))
+
+
+@pytest.mark.parametrize("channels_last", [False, True])
+@pytest.mark.parametrize("centre", [0, 255, -(2.0**100)])
+def test_the_moments_of_bf16_are_exact_far_from_zero(device, channels_last, centre):
+    """Channels have no spread, or one element that differs in its last bit, or many."""
+    x = np.full((3, 37, 4001), float(centre))
+    step = abs(centre) / 128 if centre < 0 else 1
+    x[1, 1:20, 7] += step
+    x[:, 20:] -= step * np.random.default_rng(0).integers(0, 3, (3, 17, 4001))
+    x = image(x, "BF16", channels_last)
+    statistics = [Out((37,), "DOUBLE")] * 2
+    mean, invstd = result_of(device, "BatchNormStats", x, 2.0**-100, *statistics)
+    distances = exact(x) - centre
+    expected = (distances.var((0, 2), correction=0) + 2.0**-100).rsqrt()
+    error = 3 * 4001 * DOUBLE_UNIT  # That of the reference's sums.
+    assert_within(mean, centre + distances.mean((0, 2)), error * (abs(centre) + step))
+    assert_within(invstd, expected, error * expected)
 
 
 def test_an_outlier_at_the_start_does_not_spoil_the_variance(device):

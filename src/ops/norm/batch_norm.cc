@@ -48,12 +48,11 @@ struct GivenStatistics {
 
   // Reads them, and returns what prepares a sweep's planes with them.
   auto read(const Task& task) const {
-    return [this, means = read_doubles(task, mean), spreads = read_doubles(task, spread)](
-               std::span<PlaneState> channels, int64_t i) {
-      for (PlaneState& channel : channels) {
-        channel.mean = means[i];
-        channel.rstd = eps ? 1 / std::sqrt(spreads[i] + *eps) : spreads[i];
-        ++i;
+    return [this, means = read_doubles(task, mean),
+            spreads = read_doubles(task, spread)](const PlaneStates& some) {
+      for (int64_t i = 0, channel = some.first; i < some.count; ++i, ++channel) {
+        some.mean[i] = means[channel];
+        some.rstd[i] = eps ? 1 / std::sqrt(spreads[channel] + *eps) : spreads[channel];
       }
     };
   }
@@ -83,24 +82,25 @@ struct BatchNormJob {
     SmallOutput saved_scales(saved_invstd);
     means.read(task);
     variances.read(task);
-    const auto settle = [&](std::span<PlaneState> channels, int64_t i) {
-      for (PlaneState& channel : channels) {
-        if (!given) channel.rstd = inverse_deviation(channel.products, count, eps);
-        channel.slope = channel.rstd * weights[i];
-        channel.shift = biases[i];
-        if (means) means[i] = updated_mean(means[i], channel.mean, momentum);
+    const auto settle = [&](const PlaneStates& some) {
+      for (int64_t i = 0, channel = some.first; i < some.count; ++i, ++channel) {
+        if (!given) some.rstd[i] = inverse_deviation(some.products[i], count, eps);
+        some.slope[i] = some.rstd[i] * weights[channel];
+        some.shift[i] = biases[channel];
+        if (means) means[channel] = updated_mean(means[channel], some.mean[i], momentum);
         if (variances) {
-          variances[i] = updated_variance(variances[i], channel.products, count, momentum);
+          variances[channel] =
+              updated_variance(variances[channel], some.products[i], count, momentum);
         }
-        saved_means.set(i, channel.mean);
-        saved_scales.set(i++, channel.rstd);
+        saved_means.set(channel, some.mean[i]);
+        saved_scales.set(channel, some.rstd[i]);
       }
     };
     if (given) {
       sweep.run(task, given->read(task), settle);
     } else {
       sweep.run(
-          task, [](std::span<PlaneState> /*channels*/, int64_t /*first*/) {}, settle);
+          task, [](const PlaneStates& /*some*/) {}, settle);
     }
     for (const SmallOutput* out : {&means, &variances, &saved_means, &saved_scales})
       out->write(task);
@@ -140,17 +140,19 @@ struct BatchGradientJob {
     SmallOutput bias_sums(of_bias);
     SmallOutput plain(plain_sums);
     SmallOutput products(product_sums);
-    sweep.run(task, statistics.read(task), [&](std::span<PlaneState> channels, int64_t i) {
-      for (PlaneState& channel : channels) {
-        if (given) channel.plain = given_plain[i], channel.products = given_products[i];
-        channel.gain = weights[i] * channel.rstd;
-        const double share = channel.gain / count;
-        channel.slope = -channel.products * channel.rstd * channel.rstd * share;
-        channel.shift = -channel.plain * share;
-        weight_sums.set(i, channel.products * channel.rstd);
-        bias_sums.set(i, channel.plain);
-        plain.set(i, channel.plain);
-        products.set(i++, channel.products);
+    sweep.run(task, statistics.read(task), [&](const PlaneStates& some) {
+      for (int64_t i = 0, channel = some.first; i < some.count; ++i, ++channel) {
+        const double rstd = some.rstd[i];
+        const double sum = given ? given_plain[channel] : some.plain[i];
+        const double product_sum = given ? given_products[channel] : some.products[i];
+        some.gain[i] = weights[channel] * rstd;
+        const double share = some.gain[i] / count;
+        some.slope[i] = -product_sum * rstd * rstd * share;
+        some.shift[i] = -sum * share;
+        weight_sums.set(channel, product_sum * rstd);
+        bias_sums.set(channel, sum);
+        plain.set(channel, sum);
+        products.set(channel, product_sum);
       }
     });
     for (const SmallOutput* out : {&weight_sums, &bias_sums, &plain, &products}) out->write(task);
@@ -180,9 +182,11 @@ Work scale_channels(const Operand& dy, const GivenStatistics& statistics, const 
   const PlaneSweep sweep{PlaneSumming::kNothing, dy, {}, out};
   return {.nanoseconds = sweep.nanoseconds(), .run = [=, factors = kept(weight)](const Task& task) {
             const std::vector<double> weights = read_doubles(task, factors, sweep.x.dims[1], 1);
-            sweep.run(task, statistics.read(task), [&](std::span<PlaneState> some, int64_t i) {
-              for (PlaneState& channel : some) {
-                channel = {.slope = channel.rstd * weights[i++], .shift = -0.0};
+            sweep.run(task, statistics.read(task), [&](const PlaneStates& some) {
+              for (int64_t i = 0; i < some.count; ++i) {
+                some.mean[i] = 0;
+                some.slope[i] = some.rstd[i] * weights[some.first + i];
+                some.shift[i] = -0.0;
               }
             });
           }};

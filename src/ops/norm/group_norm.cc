@@ -39,16 +39,22 @@ std::optional<Rows> one_for_each_channel(const std::optional<Operand>& operand, 
   return channel_groups(spread, groups, type);
 }
 
-// Calls visit(a group's planes, its number through the batch, its first channel).
+// One group among some planes.
+struct ChannelGroup {
+  int64_t at;       // Its first plane's entry in their arrays.
+  int64_t number;   // Through the sweep's samples.
+  int64_t index;    // In its own sample.
+  int64_t channel;  // Its first.
+};
+
 template <class Visit>
-void for_each_group(const PlaneSweep& sweep, std::span<PlaneState> planes, int64_t first,
-                    const Visit& visit) {
-  int64_t number = first / sweep.group;
-  int64_t channel = first % sweep.x.dims[1];
-  for (; !planes.empty(); planes = planes.subspan(sweep.group)) {
-    visit(planes.first(sweep.group), number++, channel);
-    channel += sweep.group;
-    if (channel == sweep.x.dims[1]) channel = 0;
+void for_each_group(const PlaneSweep& sweep, const PlaneStates& planes, const Visit& visit) {
+  const int64_t groups = sweep.x.dims[1] / sweep.group;
+  int64_t number = planes.first / sweep.group;
+  int64_t index = number % groups;
+  for (int64_t at = 0; at < planes.count; at += sweep.group) {
+    visit(ChannelGroup{at, number++, index, index * sweep.group});
+    if (++index == groups) index = 0;
   }
 }
 
@@ -132,21 +138,23 @@ struct GroupNormJob {
     std::vector<double> scales(means.size());
     std::vector<uint8_t> is_extreme(means.size());
     const auto is_plain = type == ACL_DOUBLE ? is_ordinary<double> : is_ordinary<float>;
-    const auto settle = [&](std::span<PlaneState> planes, int64_t first) {
-      for_each_group(sweep, planes, first, [&](auto group, int64_t number, int64_t channel) {
-        const double scale = 1 / std::sqrt(group[0].products / static_cast<double>(count) + eps);
-        for (size_t i = 0; i < group.size(); ++i) {
-          group[i].slope = scale * weights.factors[channel + i];
-          group[i].shift = weights.biases[channel + i];
+    const auto settle = [&](const PlaneStates& planes) {
+      for_each_group(part, planes, [&](ChannelGroup group) {
+        const double centre = planes.mean[group.at];
+        const double scale =
+            1 / std::sqrt(planes.products[group.at] / static_cast<double>(count) + eps);
+        for (int64_t i = 0; i < part.group; ++i) {
+          planes.slope[group.at + i] = scale * weights.factors[group.channel + i];
+          planes.shift[group.at + i] = weights.biases[group.channel + i];
         }
-        means[number] = group[0].mean;
-        scales[number] = scale;
-        if (!is_plain(group[0].mean, scale) || !weights.ranges[number % groups].suits(scale))
-          is_extreme[number] = 1;
+        means[group.number] = centre;
+        scales[group.number] = scale;
+        if (!is_plain(centre, scale) || !weights.ranges[group.index].suits(scale))
+          is_extreme[group.number] = 1;
       });
     };
     part.run(
-        task, [](std::span<PlaneState> /*planes*/, int64_t /*first*/) {}, settle);
+        task, [](const PlaneStates& /*planes*/) {}, settle);
     write_doubles(task, mean, means, first_group);
     write_doubles(task, rstd, scales, first_group);
     if (std::ranges::count(is_extreme, 1) > 0) {
@@ -163,20 +171,20 @@ struct GroupGradientJob {
   std::optional<Operand> of_weight;
   std::optional<Operand> of_bias;
 
-  static void find_terms(std::span<PlaneState> group, const double* weights, double count) {
+  // For the group that starts at entry `at`, which has these weights and `count` elements.
+  void find_terms(const PlaneStates& planes, int64_t at, const double* weights,
+                  double count) const {
     double plain = 0;
     double products = 0;
-    for (size_t i = 0; i < group.size(); ++i) {
-      plain += group[i].plain * weights[i];
-      products += group[i].products * weights[i];
+    const double scale = planes.rstd[at];
+    for (int64_t i = 0; i < sweep.group; ++i) {
+      plain += planes.plain[at + i] * weights[i];
+      products += planes.products[at + i] * weights[i];
     }
-    const double scale = group[0].rstd;
     const double share = scale / count;
-    for (PlaneState& plane : group) {
-      plane.gain = *weights++ * scale;
-      plane.slope = -products * scale * scale * share;
-      plane.shift = -plain * share;
-    }
+    for (int64_t i = 0; i < sweep.group; ++i) planes.gain[at + i] = weights[i] * scale;
+    std::fill_n(planes.slope + at, sweep.group, -products * scale * scale * share);
+    std::fill_n(planes.shift + at, sweep.group, -plain * share);
   }
 
   void operator()(const Task& task) const {
@@ -203,19 +211,19 @@ struct GroupGradientJob {
     const int64_t planes_in_all = samples * channels;
     // What each plane adds to the weight's gradient, and then to the bias's.
     const auto terms = std::make_unique_for_overwrite<double[]>(2 * planes_in_all);
-    const auto prepare = [&](std::span<PlaneState> planes, int64_t first) {
-      for_each_group(sweep, planes, first, [&](auto group, int64_t number, int64_t /*channel*/) {
-        for (PlaneState& plane : group) plane.mean = means[number], plane.rstd = scales[number];
+    const auto prepare = [&](const PlaneStates& planes) {
+      for_each_group(part, planes, [&](ChannelGroup group) {
+        std::fill_n(planes.mean + group.at, part.group, means[group.number]);
+        std::fill_n(planes.rstd + group.at, part.group, scales[group.number]);
       });
     };
-    part.run(task, prepare, [&](std::span<PlaneState> planes, int64_t first) {
-      for_each_group(sweep, planes, first, [&](auto group, int64_t /*number*/, int64_t channel) {
-        find_terms(group, &weights[channel], static_cast<double>(count));
+    part.run(task, prepare, [&](const PlaneStates& planes) {
+      for_each_group(part, planes, [&](ChannelGroup group) {
+        find_terms(planes, group.at, &weights[group.channel], static_cast<double>(count));
       });
-      for (const PlaneState& plane : planes) {
-        terms[first] = plane.products * plane.rstd;
-        terms[planes_in_all + first++] = plane.plain;
-      }
+      std::transform(planes.products, planes.products + planes.count, planes.rstd,
+                     &terms[planes.first], std::multiplies<>());
+      std::copy_n(planes.plain, planes.count, &terms[planes_in_all + planes.first]);
     });
     const auto add = [](std::span<double> sums, const double* sample) {
       std::transform(sums.begin(), sums.end(), sample, sums.begin(), std::plus<>());

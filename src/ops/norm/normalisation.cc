@@ -154,11 +154,14 @@ class OrdinaryRows {
       y = scratch_.area<T>(kYArea);
     const ptrdiff_t next_tile = tile.size() * static_cast<ptrdiff_t>(sizeof(T));
     const OverflowWatch watch;
-    for (int64_t i = 0, at = 0; i < tile.rows; ++i, at += tile.columns) {
-      kernels_.normalise_row({x + at, held_.weight, static_cast<T>(means_[i]),
-                              static_cast<T>(scales_[i]), tile.columns, next_tile},
-                             held_.bias, y + at);
+    T* centres = scratch_.area<T>(kCentresArea);
+    T* scales = centres + tile.rows;
+    for (int64_t i = 0; i < tile.rows; ++i) {
+      centres[i] = static_cast<T>(means_[i]);
+      scales[i] = static_cast<T>(scales_[i]);
     }
+    kernels_.normalise_rows({x, held_.weight, centres, scales, tile.rows, tile.columns, next_tile},
+                            held_.bias, y);
     if (job_.weight && job_.bias && watch.has_overflowed()) mend_overflows(tile, x, y);
     if (job_.x_sum) job_.x_sum->write(scratch_, tile, x);
     job_.y.write(scratch_, tile, y);

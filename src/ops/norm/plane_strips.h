@@ -26,6 +26,9 @@ class PlaneStrips {
   // An area is sized for elements that are twice as wide as doubles.
   TileScratch scratch() const { return {task_, kAreas, PlaneTiling::kTileElements / 2}; }
 
+  // If not, moments are measured from 0.
+  bool takes_centres() const { return dy_ || dtype_ != ACL_BF16; }
+
   // Adds to the sums of the strip's planes: of the gradients if there is a dy, and else of the
   // moments. Any plane of a group may be given the moments of the others.
   void sum(const PlaneStrip& strip, const PlaneTerms<T>& terms, PlaneSums totals) const {
@@ -35,9 +38,9 @@ class PlaneStrips {
         strip.first_plane % sweep_.group == 0) {
       entries.step = sweep_.group;
     }
-    const PlaneTerms<T> spread{spread_out(own, entries, terms.centre, 0),
-                               dy_ ? spread_out(own, entries, terms.slope, 1) : nullptr, nullptr,
-                               nullptr};
+    const PlaneTerms<T> spread{
+        takes_centres() ? spread_out(own, entries, terms.centre, 0) : nullptr,
+        dy_ ? spread_out(own, entries, terms.slope, 1) : nullptr, nullptr, nullptr};
     // The totals of bands lie beside those of other threads.
     const bool adds_to_totals = entries.are_planes() && tiling_.bands() == 1;
     PlaneSums sums = totals;

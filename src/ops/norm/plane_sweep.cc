@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <functional>
-#include <vector>
+#include <limits>
+#include <memory>
 
 #include "base/overflow_watch.h"
 #include "base/parallel.h"
@@ -14,149 +16,163 @@
 namespace foothill {
 namespace {
 
-// The states of some neighbouring planes. Their terms and each band's sums are arrays of their own,
-// since other threads may use those.
+// Takes sums of BF16 elements and of their squares to those of their distances from a centre near
+// the mean, which it returns. That has as few bits as they do, so what would cancel is exact.
+double centre_moments(double& plain, double& squares, double size) {
+  constexpr uint64_t kFirstBits = ~uint64_t{0} << 45;
+  if (!std::isfinite(plain)) return 0;
+  const auto centre = std::bit_cast<double>(std::bit_cast<uint64_t>(plain / size) & kFirstBits);
+  const double distances = plain - centre * size;
+  squares -= centre * (plain + distances);
+  plain = distances;
+  return centre;
+}
+
+// The states of some neighbouring planes, their terms in T, and each band's sums. No memory is
+// cleared, so none passes through this thread's cache on its way to another.
 template <class T>
 class HeldPlanes {
  public:
   void start(const PlaneBlock& planes, int64_t bands) {
-    first_ = planes.first_plane;
-    count_ = planes.planes;
+    const int64_t count = planes.planes;
+    if (count > room_) {
+      room_ = count;
+      doubles_ = std::make_unique_for_overwrite<double[]>((5 + 2 * bands) * count);
+      terms_ = std::make_unique_for_overwrite<T[]>(4 * count);
+    }
     bands_ = bands;
-    states_.assign(count_, {});
-    terms_.resize(4 * count_);
-    sums_.resize(2 * bands * count_);
+    const auto array = [&](int64_t i) { return &doubles_[i * count]; };
+    // The sums of the other bands follow `plain` and `products`.
+    states_ = {.first = planes.first_plane,
+               .count = count,
+               .mean = array(0),
+               .rstd = array(1),
+               .plain = array(5),
+               .products = array(6),
+               .slope = array(2),
+               .shift = array(3),
+               .gain = array(4)};
   }
 
-  int64_t first() const { return first_; }
-  std::span<PlaneState> states() { return states_; }
+  const PlaneStates& states() const { return states_; }
 
   PlaneTerms<T> terms_from(int64_t plane) {
-    T* start = &terms_[plane - first_];
-    return {start, start + count_, start + 2 * count_, start + 3 * count_};
+    const int64_t count = states_.count;
+    T* start = &terms_[plane - states_.first];
+    return {start, start + count, start + 2 * count, start + 3 * count};
   }
 
   PlaneSums sums_from(int64_t band, int64_t plane) {
-    double* start = &sums_[2 * band * count_ + plane - first_];
-    return {start, start + count_};
+    const int64_t at = 2 * band * states_.count + plane - states_.first;
+    return {states_.plain + at, states_.products + at};
   }
 
-  void set_terms_for_sums() {
-    const PlaneTerms<T> terms = terms_from(first_);
-    for (int64_t i = 0; i < count_; ++i) {
-      terms.centre[i] = static_cast<T>(states_[i].mean);
-      // It brings x - mean near 1, so that its product with dy is in range if dy is.
-      const auto scale = static_cast<T>(states_[i].rstd);
-      terms.slope[i] = std::isnormal(scale) ? scale : 1;
-    }
+  void set_centres() { narrow(states_.mean, terms().centre); }
+
+  // A scale brings x - mean near 1, so that its product with dy is in range if dy is.
+  void set_scales_for_gradients() {
+    T* scales = terms().slope;
+    narrow(states_.rstd, scales);
+    std::transform(scales, scales + states_.count, scales, [](T scale) {
+      // Without a branch, the loop is vectorised.
+      const int is_normal = int{std::abs(scale) >= std::numeric_limits<T>::min()} &
+                            int{std::abs(scale) <= std::numeric_limits<T>::max()};
+      return is_normal != 0 ? scale : 1;
+    });
   }
 
-  void set_terms_for_results() {
-    const PlaneTerms<T> terms = terms_from(first_);
-    for (int64_t i = 0; i < count_; ++i) {
-      terms.centre[i] = static_cast<T>(states_[i].mean);
-      terms.slope[i] = static_cast<T>(states_[i].slope);
-      terms.shift[i] = static_cast<T>(states_[i].shift);
-      terms.gain[i] = static_cast<T>(states_[i].gain);
-    }
+  void set_terms_for_results(bool has_gains) {
+    set_centres();
+    narrow(states_.slope, terms().slope);
+    narrow(states_.shift, terms().shift);
+    if (has_gains) narrow(states_.gain, terms().gain);
   }
 
   void finish_gradients() {
-    const PlaneSums sums = add_bands();
-    const T* scales = terms_from(first_).slope;
-    for (int64_t i = 0; i < count_; ++i) {
-      states_[i].plain = sums.plain[i];
-      states_[i].products = sums.products[i] / scales[i];
-    }
+    add_bands();
+    std::transform(states_.products, states_.products + states_.count, terms().slope,
+                   states_.products, std::divides<>());
   }
 
-  // Each group has `group` planes, and `size` elements in all.
-  void finish_moments(int64_t group, double size) {
-    const PlaneSums sums = add_bands();
-    for (int64_t first = 0; first < count_; first += group) {
+  // Each group has `group` planes, and `size` elements in all. The sums were measured from each
+  // plane's `mean`, or else from 0.
+  void finish_moments(int64_t group, double size, bool are_centred) {
+    add_bands();
+    for (int64_t first = 0; first < states_.count; first += group) {
       double plain = 0;
       double squares = 0;
       for (int64_t i = first; i < first + group; ++i)
-        plain += sums.plain[i], squares += sums.products[i];
+        plain += states_.plain[i], squares += states_.products[i];
+      const double centre =
+          are_centred ? states_.mean[first] : centre_moments(plain, squares, size);
       const double offset = plain / size;
-      states_[first].products = std::max(squares - plain * offset, 0.0);
-      for (int64_t i = first; i < first + group; ++i) states_[i].mean += offset;
+      states_.products[first] = std::max(squares - plain * offset, 0.0);
+      std::fill_n(states_.mean + first, group, centre + offset);
     }
   }
 
  private:
-  PlaneSums add_bands() {
-    double* totals = sums_.data();
-    for (int64_t band = 1; band < bands_; ++band) {
-      std::transform(totals, totals + 2 * count_, totals + 2 * band * count_, totals,
-                     std::plus<>());
-    }
-    return sums_from(0, first_);
+  PlaneTerms<T> terms() { return terms_from(states_.first); }
+
+  void narrow(const double* from, T* to) const {
+    std::transform(from, from + states_.count, to, [](double x) { return static_cast<T>(x); });
   }
 
-  int64_t first_ = 0;
-  int64_t count_ = 0;
+  void add_bands() {
+    double* totals = states_.plain;
+    const int64_t count = 2 * states_.count;
+    for (int64_t band = 1; band < bands_; ++band) {
+      std::transform(totals, totals + count, totals + band * count, totals, std::plus<>());
+    }
+  }
+
+  PlaneStates states_{};
   int64_t bands_ = 0;
-  std::vector<PlaneState> states_;
-  std::vector<T> terms_;
-  std::vector<double> sums_;
+  int64_t room_ = 0;  // For so many planes. The number of bands never changes.
+  std::unique_ptr<double[]> doubles_;
+  std::unique_ptr<T[]> terms_;
 };
 
 template <class T>
 class PlaneLoop {
  public:
-  PlaneLoop(const PlaneSweep& sweep, const Task& task)
+  PlaneLoop(const PlaneSweep& sweep, const Task& task, PlaneSweep::Visit prepare,
+            PlaneSweep::Visit settle)
       : sweep_(sweep),
+        prepare_(prepare),
+        settle_(settle),
         tiling_(sweep.x, sweep.by_sample, sweep.group),
         strips_(sweep, tiling_, task) {
-    if (sweep.summing == PlaneSumming::kMoments) {
+    if (sweep.summing == PlaneSumming::kMoments && strips_.takes_centres()) {
       first_elements_ = tiling_.first_elements_of(sweep.x, PlaneStrips<T>::kType);
     }
   }
 
   // Returns whether a step overflowed.
-  bool run(PlaneSweep::Visit prepare, PlaneSweep::Visit settle) {
-    const auto find_terms = [&](const PlaneBlock& planes, Held& held,
-                                FunctionRef<void()> sum_bands) {
-      held.start(planes, tiling_.bands());
-      prepare(held.states(), held.first());
-      if (first_elements_) take_centres(held);
-      for (int round = 0; round < rounds(); ++round) {
-        held.set_terms_for_sums();
-        sum_bands();
-        const int64_t size = sweep_.x.count() / tiling_.planes() * sweep_.group;
-        first_elements_ ? held.finish_moments(sweep_.group, static_cast<double>(size))
-                        : held.finish_gradients();
-      }
-      settle(held.states(), held.first());
-      held.set_terms_for_results();
-    };
-    if (tiling_.bands() == 1) {
-      share(false, [&](const PlaneBlock& block, int64_t band, Held& own) {
-        find_terms(block, own, [&] { sum(block, band, own); });
-        if (sweep_.out) write(block, band, own);
-      });
-      return has_overflowed_;
-    }
-    Held all;
-    find_terms({0, tiling_.planes()}, all, [&] {
-      share(false, [&](const PlaneBlock& block, int64_t band, Held&) { sum(block, band, all); });
-    });
-    if (!sweep_.out) return has_overflowed_;
-    // What was read last is the most likely to be in the cache.
-    share(rounds() > 0,
-          [&](const PlaneBlock& block, int64_t band, Held&) { write(block, band, all); });
+  bool run() {
+    tiling_.bands() == 1 ? share_blocks() : share_bands();
     return has_overflowed_;
   }
 
  private:
   using Held = HeldPlanes<T>;
 
-  // Moments are measured from each group's first element, which is near enough to the mean for sums
-  // that have twice the elements' precision. Doubles are measured again, from their mean.
-  int rounds() const {
-    if (sweep_.summing == PlaneSumming::kNothing) return 0;
-    return first_elements_ && std::is_same_v<T, double> ? 2 : 1;
+  void share_blocks() {
+    share(false, [&](const PlaneBlock& block, int64_t band, Held& own) {
+      find_terms(block, own, [&] { sum(block, band, own); });
+      if (sweep_.out) write(block, band, own);
+    });
+  }
+
+  void share_bands() {
+    Held all;
+    find_terms({0, tiling_.planes()}, all, [&] {
+      share(false, [&](const PlaneBlock& block, int64_t band, Held&) { sum(block, band, all); });
+    });
+    if (!sweep_.out) return;
+    // What was read last is the most likely to be in the cache.
+    share(sweep_.summing != PlaneSumming::kNothing,
+          [&](const PlaneBlock& block, int64_t band, Held&) { write(block, band, all); });
   }
 
   void share(bool backwards, FunctionRef<void(const PlaneBlock&, int64_t band, Held& own)> visit) {
@@ -172,17 +188,42 @@ class PlaneLoop {
     });
   }
 
-  void take_centres(Held& held) const {
+  void find_terms(const PlaneBlock& planes, Held& held, FunctionRef<void()> sum_bands) const {
+    held.start(planes, tiling_.bands());
+    prepare_(held.states());
+    if (sweep_.summing == PlaneSumming::kMoments) find_moments(held, sum_bands);
+    if (sweep_.summing == PlaneSumming::kGradients) {
+      held.set_centres();
+      held.set_scales_for_gradients();
+      sum_bands();
+      held.finish_gradients();
+    }
+    settle_(held.states());
+    if (sweep_.out) held.set_terms_for_results(sweep_.dy.has_value());
+  }
+
+  // Moments are measured from each group's first element, which is near enough to the mean for sums
+  // that have twice the elements' precision. Doubles are measured again, from their mean.
+  void find_moments(Held& held, FunctionRef<void()> sum_bands) const {
+    constexpr int kRounds = std::is_same_v<T, double> ? 2 : 1;
+    const bool are_centred = first_elements_.has_value();
+    if (are_centred) take_centres(held.states());
+    for (int round = 0; round < kRounds; ++round) {
+      if (are_centred) held.set_centres();
+      sum_bands();
+      held.finish_moments(sweep_.group, static_cast<double>(group_size_), are_centred);
+    }
+  }
+
+  void take_centres(const PlaneStates& planes) const {
     const int64_t group = sweep_.group;
-    const int64_t groups = std::ssize(held.states()) / group;
-    PlaneState* plane = held.states().data();
+    const int64_t groups = planes.count / group;
     for (int64_t at = 0; at < groups; at += PlaneTiling::kTileElements) {
-      const Tile tile{0, 1, held.first() / group + at,
+      const Tile tile{0, 1, planes.first / group + at,
                       std::min(PlaneTiling::kTileElements, groups - at)};
       const T* x = first_elements_->read<T>(strips_.scratch(), tile, 0);
       for (int64_t i = 0; i < tile.columns; ++i) {
-        const T centre = std::isfinite(x[i]) ? x[i] : 0;
-        for (const PlaneState* end = plane + group; plane < end; ++plane) plane->mean = centre;
+        std::fill_n(planes.mean + (at + i) * group, group, std::isfinite(x[i]) ? x[i] : 0);
       }
     }
   }
@@ -204,7 +245,10 @@ class PlaneLoop {
   }
 
   const PlaneSweep& sweep_;
+  PlaneSweep::Visit prepare_;
+  PlaneSweep::Visit settle_;
   PlaneTiling tiling_;
+  int64_t group_size_ = sweep_.x.count() / tiling_.planes() * sweep_.group;
   PlaneStrips<T> strips_;
   std::optional<Rows> first_elements_;
   std::atomic<bool> has_overflowed_ = false;
@@ -218,17 +262,21 @@ double PlaneSweep::nanoseconds() const {
 
 void PlaneSweep::run(const Task& task, Visit prepare, Visit settle) const {
   if (x.count() == 0) {
-    std::vector<PlaneState> channels(x.dims[1]);
-    prepare(channels, 0);
-    return settle(channels, 0);
+    if (x.dims[1] == 0) return;
+    HeldPlanes<double> channels;
+    channels.start({0, x.dims[1]}, 1);
+    std::fill_n(channels.states().plain, x.dims[1], 0);
+    std::fill_n(channels.states().products, x.dims[1], 0);
+    prepare(channels.states());
+    return settle(channels.states());
   }
   if (!in_double &&
       float_or_double({&x, dy ? &*dy : nullptr, out ? &*out : nullptr}) == ACL_FLOAT) {
-    const bool has_overflowed = PlaneLoop<float>(*this, task).run(prepare, settle);
+    const bool has_overflowed = PlaneLoop<float>(*this, task, prepare, settle).run();
     // Only gradients are summed in float32, where a part may overflow although the whole fits.
     if (!has_overflowed || summing != PlaneSumming::kGradients) return;
   }
-  PlaneLoop<double>(*this, task).run(prepare, settle);
+  PlaneLoop<double>(*this, task, prepare, settle).run();
 }
 
 }  // namespace foothill

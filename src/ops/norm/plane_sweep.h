@@ -4,26 +4,28 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
 #include "runtime/task.h"
 
 namespace foothill {
 
-struct PlaneState {
-  double mean = 0;
-  double rstd = 1;
-  double plain = 0;
-  double products = 0;
+// Some neighbouring planes. Each array has an entry for each, which means nothing until it is set.
+struct PlaneStates {
+  int64_t first;  // The first one's number.
+  int64_t count;
+  double* mean;
+  double* rstd;
+  double* plain;
+  double* products;
   // The result is (x - mean) * slope + shift, plus dy * gain if there is a dy.
-  double slope = 0;
-  double shift = 0;
-  double gain = 0;
+  double* slope;
+  double* shift;
+  double* gain;
 };
 
 enum class PlaneSumming {
   kNothing,
-  // Gives the first plane of each group the group's `mean`, and as `products` the sum of the
+  // Gives each plane its group's `mean`. The first of each group gets as `products` the sum of the
   // squared distances from it.
   kMoments,
   kGradients,  // From `mean` and `rstd`, gives the sums of dy and of dy * (x - mean).
@@ -31,9 +33,9 @@ enum class PlaneSumming {
 
 // The tensors have one shape.
 struct PlaneSweep {
-  // Is given some whole groups of planes, and the number of the first. Threads call it side by
-  // side, and a sweep of gradients may do so twice for a plane.
-  using Visit = FunctionRef<void(std::span<PlaneState> planes, int64_t first)>;
+  // Is given some whole groups of planes. Threads call it side by side, and a sweep of gradients
+  // may do so twice for a plane.
+  using Visit = FunctionRef<void(const PlaneStates&)>;
 
   PlaneSumming summing;
   Operand x;
@@ -46,7 +48,7 @@ struct PlaneSweep {
   double nanoseconds() const;
   // `prepare` gives new states what is known before the sums, and `settle` gives them their terms.
   // The states stay with one thread where they can, since sharing them costs as much as a small
-  // plane does. An empty tensor's planes must be those of its channels.
+  // plane does. An empty tensor's planes must be those of its channels, and their sums are 0.
   void run(const Task& task, Visit prepare, Visit settle) const;
 };
 

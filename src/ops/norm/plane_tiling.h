@@ -13,6 +13,7 @@
 
 #include <utility>
 
+#include "kernels/plane_norms.h"
 #include "loops/rows/rows.h"
 
 namespace foothill {
@@ -35,7 +36,7 @@ class PlaneTiling {
  public:
   static constexpr int64_t kTileElements = 16 << 10;
   // The most planes in a strip, and the most columns if they have terms of their own.
-  static constexpr int64_t kMostTerms = 1 << 10;
+  static constexpr int64_t kMostTerms = kMostPlanesAcross;
 
   // `x` must not be empty. The other two are as in PlaneSweep.
   PlaneTiling(const Operand& x, bool by_sample, int64_t group);

@@ -95,19 +95,19 @@ class GradientBand {
       const int64_t step = kElementsAtOnce / (first.columns + 1) + 1;
       for (int64_t begin = 0; begin < first.rows; begin += step) {
         const int64_t end = std::min(begin + step, first.rows);
-        for (int64_t row = begin; row < end; ++row) add_sums(row);
-        for (int64_t row = begin; row < end; ++row) write_gradients(row);
+        add_sums(begin, end);
+        write_gradients(begin, end);
       }
       return store();
     }
     for (int64_t segment = 0; segment < segments; ++segment) {
       read(tiling_.tile(group, segment));
-      for (int64_t row = 0; row < first.rows; ++row) add_sums(row);
+      add_sums(0, first.rows);
       move_parts();
     }
     for (int64_t segment = 0; job_.dx && segment < segments; ++segment) {
       read(tiling_.tile(group, segment));
-      for (int64_t row = 0; row < first.rows; ++row) write_gradients(row);
+      write_gradients(0, first.rows);
       store();
     }
   }
@@ -123,20 +123,26 @@ class GradientBand {
     if (dx_ == nullptr) dx_ = scratch_.area<T>(kDx);
   }
 
-  LayerRow<T> row_at(int64_t row, ptrdiff_t lead) const {
-    return {x_ + row * tile_.columns,
-            weight_,
-            means_ != nullptr ? means_[row] : 0,
-            scales_[row],
-            tile_.columns,
-            lead};
+  LayerRows<T> rows_from(int64_t row, int64_t count, ptrdiff_t lead) const {
+    return {.x = x_ + row * tile_.columns,
+            .weight = weight_,
+            .centres = means_ != nullptr ? means_ + row : nullptr,
+            .scales = scales_ + row,
+            .rows = count,
+            .columns = tile_.columns,
+            .lead = lead};
   }
 
-  void add_sums(int64_t row) {
-    sums_[row] +=
-        kernels_.sum_row_gradients(row_at(row, bytes_between(x_, dx_)), dy_ + row * tile_.columns,
-                                   weight_parts_, weight_parts_ + widest_);
-    if (++rows_in_parts_ == kRowsInPart) move_parts();
+  void add_sums(int64_t row, int64_t end) {
+    while (row < end) {
+      const int64_t count = std::min(end - row, kRowsInPart - rows_in_parts_);
+      kernels_.sum_row_gradients(rows_from(row, count, bytes_between(x_, dx_)),
+                                 dy_ + row * tile_.columns, sums_ + row, weight_parts_,
+                                 weight_parts_ + widest_);
+      row += count;
+      rows_in_parts_ += count;
+      if (rows_in_parts_ == kRowsInPart) move_parts();
+    }
   }
 
   void move_parts() {
@@ -148,14 +154,13 @@ class GradientBand {
     kernels_.move_sums(weight_parts_ + widest_, totals + tiling_.columns(), tile_.columns);
   }
 
-  void write_gradients(int64_t row) const {
+  void write_gradients(int64_t row, int64_t end) const {
     if (!job_.dx) return;
     const auto length = static_cast<double>(tiling_.columns());
     const int64_t at = row * tile_.columns;
     const auto lead = std::max(tile_.columns, kElementsAtOnce) * static_cast<ptrdiff_t>(sizeof(T));
-    kernels_.write_row_gradients(row_at(row, lead), dy_ + at,
-                                 static_cast<T>(job_.mean ? sums_[row].plain / length : 0),
-                                 static_cast<T>(sums_[row].products / length), dx_ + at);
+    kernels_.write_row_gradients(rows_from(row, end - row, lead), dy_ + at, sums_ + row, length,
+                                 dx_ + at);
   }
 
   void store() const {
