@@ -1,5 +1,4 @@
 // Operations on bits and on truth values.
-#include <bit>
 #include <type_traits>
 
 #include "loops/elementwise/formula_kernels.h"
@@ -48,18 +47,16 @@ struct Not : OnBitsAnd<> {
 
 // Applies `shift` for a count below T's width. Few processors can shift narrow lanes by counts of
 // their own, so there each bit of the count has a step.
-template <class T, class Shift>
+template <class T, int kStep = 4 * sizeof(T), class Shift>
 T shifted(T x, T count, Shift shift) {
   if constexpr (sizeof(T) >= 4) {
     return shift(x, count);
-  } else {
-    constexpr int kBitsOfCount = std::countr_zero(8 * sizeof(T));
-#pragma GCC unroll 4
-    for (int bit = 0; bit < kBitsOfCount; ++bit) {
-      const T is_set = -(count >> bit & 1);  // GCC would make branches of a selection.
-      x ^= (x ^ shift(x, 1 << bit)) & is_set;
-    }
+  } else if constexpr (kStep == 0) {
     return x;
+  } else {
+    // GCC would make branches of a selection.
+    const T is_set = -T{static_cast<T>(count & kStep) != 0};
+    return shifted<T, kStep / 2>(x ^ ((x ^ shift(x, kStep)) & is_set), count, shift);
   }
 }
 
