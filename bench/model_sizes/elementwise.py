@@ -241,12 +241,33 @@ def copy_inputs(source: Callable[[Tensors], torch.Tensor], t: Tensors) -> list[t
     return [t.normal(*view.shape), view]
 
 
+def two_with_channels_last(shape: Sequence[int], t: Tensors) -> list[torch.Tensor]:
+    """torch_npu gives such a call a contiguous output, where PyTorch keeps the channels last."""
+    return [t.channels_last(*shape), t.channels_last(*shape)]
+
+
 CASES = [
     *plain_cases(),
     *comparison_cases(),
     *integer_cases(),
     *(case("Mul", name, inputs, torch.mul) for name, inputs in BROADCASTS.items()),
     case("Neg", "half of each head", lambda t: [heads_first(t, 32)], torch.neg),
+    case(
+        "Mul",
+        "half of each row",
+        lambda t: [t.normal(800, 700), t.normal(800, 1400)[:, 700:]],
+        torch.mul,
+    ),
+    *(
+        case(
+            "Mul",
+            f"{'x'.join(map(str, shape))} from channels last",
+            partial(two_with_channels_last, shape),
+            torch.mul,
+            results_like=lambda x, _y: [x.contiguous()],
+        )
+        for shape in [(3, 192, 28, 28), (2, 256, 64, 64)]
+    ),
     case(
         "Add",
         "scores and a mask",

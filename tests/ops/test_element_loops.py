@@ -53,6 +53,21 @@ def test_broadcasts_of_another_type(device, dtype, other, width):
         equal(out.read(), product(x, y, dtype))
 
 
+@pytest.mark.parametrize("dtype", ["UINT8", "BF16", "FLOAT", "INT64"])
+@pytest.mark.parametrize("shape", [(2, 3, 1500), (3, 70, 49), (1, 21, 4096), (2, 300, 512)])
+def test_two_inputs_with_channels_last_and_a_contiguous_output(device, dtype, shape):
+    rng = np.random.default_rng(0)
+    x, y = (array(rng.integers(11, size=shape), dtype) for _ in range(2))
+    strides = (shape[1] * shape[2], 1, shape[1])
+    views = [
+        tensor(each.transpose(0, 2, 1), dtype).but(dims=shape, strides=strides) for each in (x, y)
+    ]
+    equal(result_of(device, "Mul", *views, Out(shape), dtype=dtype).read(), x * y)
+    bias = array(rng.integers(11, size=(shape[1], 1)), dtype)
+    out = result_of(device, "Addcmul", bias, *views, 1, Out(shape), dtype=dtype)
+    equal(out.read(), bias + x * y)
+
+
 @pytest.mark.parametrize("dtype", FLOATS)
 def test_an_input_that_is_expanded_from_one_element(device, dtype):
     x = drawn(np.random.default_rng(0), (9, 21), dtype)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <utility>
 
 #include "base/arithmetic.h"
@@ -20,8 +21,11 @@ namespace {
 // From here on, starting a row costs little beside the work on it.
 constexpr int64_t kLongRow = 8 * kRowBlock;
 constexpr int64_t kTileBytes = 16 << 10;  // For each packed operand.
-constexpr int64_t kTransposedTileRows = 64;
-constexpr int64_t kTransposedTileColumns = 256;
+constexpr int64_t kTransposedTileElements = 16 << 10;
+
+// The shape of most processors' first cache.
+constexpr int64_t kCacheWayBytes = 4096;
+constexpr int64_t kCacheWays = 8;
 
 constexpr double kPackingSlowdown = 3;
 
@@ -31,13 +35,13 @@ class StridedLoop {
   StridedLoop(FormulaPipeline&& pipeline, const OperandSet& operands,
               std::span<const Operand* const> tensors)
       : operands_(operands), pipeline_(std::move(pipeline)), nest_(tensors) {
+    follow_the_majority();
     bool packs = false;
     for (int view = 0; view < operands_.size; ++view) {
       if (can_repeat(view)) operands_.repeating |= 1U << view;
       packed_[view] = !operands_.repeats(view) && !has_rows(view);
       packs = packs || packed_[view];
-      const int64_t row_bytes = ceil_div<int64_t>(columns() * operands_.bits[view], 8);
-      if (nest_.rank > 1 && row_bytes < kUsualLead) rows_ahead_[view] = kUsualLead / row_bytes;
+      rows_ahead_[view] = rows_to_prefetch(view);
     }
     const bool has_short_rows = nest_.rank > 1 && !has_long_rows();
     copies_planes_ =
@@ -92,6 +96,14 @@ class StridedLoop {
     return columns() >= (pipeline_.suits_short_rows() ? int64_t{kShortestVectorRow} : kLongRow);
   }
 
+  // What lies just past a row may be a gap, so a later row is prefetched instead, if it is near.
+  int rows_to_prefetch(int view) const {
+    const int64_t row_bytes = ceil_div<int64_t>(columns() * operands_.bits[view], 8);
+    if (nest_.rank == 1) return 0;
+    if (row_bytes < kUsualLead) return kUsualLead / row_bytes;
+    return row_bytes <= kCacheWayBytes && nest_.axes[1].strides[view] > columns() ? 1 : 0;
+  }
+
   // The gaps between close elements go through the cache too.
   double bytes_fetched() const {
     double total = 0;
@@ -139,9 +151,9 @@ class StridedLoop {
     return odd % 2 == 0;
   }
 
-  // The outer axis along which an input moves less than along axis 0, and least, or else 0.
+  // The outer axis along which a view moves less than along axis 0, and least, or else 0.
   int transposed_axis() const {
-    for (int view = 1; view < operands_.size; ++view) {
+    for (int view = 0; view < operands_.size; ++view) {
       int best = 0;
       for (int i = 1; i < nest_.rank; ++i) {
         const int64_t step = std::abs(nest_.axes[i].strides[view]);
@@ -152,6 +164,30 @@ class StridedLoop {
     return 0;
   }
 
+  // Rows run the way that most views lie, so two transposed inputs cost only one transposition:
+  // that of the result.
+  void follow_the_majority() {
+    const int other = transposed_axis();
+    if (other == 0 || operands_.bits[kOutput] < 8) return;
+    int votes = 0;
+    for (int view = 0; view < operands_.size; ++view) {
+      const int64_t step = nest_.axes[0].strides[view];
+      const int64_t other_step = nest_.axes[other].strides[view];
+      if (step != 0 && other_step != 0) votes += int{other_step == 1} - int{step == 1};
+    }
+    if (votes > 0) std::swap(nest_.axes[0], nest_.axes[other]);
+  }
+
+  // A transposition fills a line of the cache in several passes, so it takes only as many columns
+  // as stay there meanwhile. Those that lie a power of two apart share few sets.
+  int64_t columns_per_unpacking(int view) const {
+    const int64_t bytes = operands_.bits[view] / 8;
+    if (bytes == 0 || nest_.axes[1].strides[view] != 1) return tile_columns_;
+    const int64_t spacing = std::gcd(nest_.axes[0].strides[view] * bytes, kCacheWayBytes);
+    constexpr int64_t kNarrowestBytes = 16;  // That vectors can transpose.
+    return std::max(kCacheWays * kCacheWayBytes / spacing, kNarrowestBytes / bytes);
+  }
+
   void choose_tiles() {
     tiled_ = true;
     output_has_rows_ = !packed_[kOutput];
@@ -159,14 +195,16 @@ class StridedLoop {
     const int64_t elements = tile_elements() * (copies_planes_ && transposed == 0 ? 4 : 1);
     if (transposed != 0) {
       std::swap(nest_.axes[1], nest_.axes[transposed]);
-      tile_rows_ = std::min(rows(), kTransposedTileRows);
-      tile_columns_ =
-          std::max(kTransposedTileColumns, round_up<int64_t>(elements / tile_rows_, kRowBlock));
+      // A plain copy writes straight to its rows, and many of those would not stay in the cache.
+      const int64_t most_rows = copies_planes_ ? 64 : 128;
+      tile_rows_ = std::min(rows(), most_rows);
+      tile_columns_ = std::max(kTransposedTileElements / most_rows,
+                               round_up<int64_t>(elements / tile_rows_, kRowBlock));
     } else {
       tile_columns_ = elements;
     }
-    // A row that is only a little wider stays whole, which saves a narrow tile beside it.
-    if (2 * columns() < 3 * tile_columns_) tile_columns_ = columns();
+    // A row that is less than twice as wide stays whole, which saves a narrow tile beside it.
+    if (columns() < 2 * tile_columns_) tile_columns_ = columns();
     tile_rows_ = std::min(rows(), std::max(tile_rows_, elements / tile_columns_));
 
     // Rows that are joined must follow each other without a gap.
@@ -176,8 +214,8 @@ class StridedLoop {
         packed_[view] = true;
     }
     // The padding keeps the rows of a transposed tile out of each other's cache sets.
-    scratch_pitch_ =
-        joined_ ? tile_columns_ : round_up<int64_t>(tile_columns_, kRowBlock) + kRowBlock;
+    const int64_t line = kCacheLineBytes * 8 / widest_bits();
+    scratch_pitch_ = joined_ ? tile_columns_ : round_up<int64_t>(tile_columns_, kRowBlock) + line;
   }
 
   // A part is a granule of a row. Whole rows along axis 1 go to the pipeline together.
@@ -242,6 +280,9 @@ class StridedLoop {
         const Plane from = home(view);
         const Plane used = packed_[view] ? packed(view) : from;
         starts[view] = operands_.cursor(used.data, view, used.offset, used.row_stride);
+        // What lies just past a row of this tile is not needed until the next.
+        if (!packed_[view] && height > 1 && width < columns())
+          starts[view].lead = 2 * starts[view].pitch;
         if (!packed_[view] || view < operands_.outputs) continue;
         const Part part{from.offset, height, width};
         if (std::exchange(in_scratch[view], part) == part) continue;
@@ -254,7 +295,13 @@ class StridedLoop {
       }
       pipeline_.run(starts, joined_ ? height * width : width, joined_ ? 1 : height, stream);
       for (int view = 0; view < operands_.outputs; ++view) {
-        if (packed_[view]) copy[view](home(view), packed(view), height, width);
+        if (!packed_[view]) continue;
+        const int64_t strip = columns_per_unpacking(view);
+        Plane to = home(view);
+        Plane from = packed(view);
+        for (; from.offset < width; from.offset += strip, to.offset += strip * to.column_stride) {
+          copy[view](to, from, height, std::min(strip, width - from.offset));
+        }
       }
     }
   }
@@ -263,7 +310,6 @@ class StridedLoop {
   FormulaPipeline pipeline_;
   Nest nest_;
   std::array<bool, kViews> packed_{};
-  // What lies just past a short row may be a gap, so a later row is prefetched instead.
   std::array<int, kViews> rows_ahead_{};
   bool tiled_ = false;
   bool joined_ = false;
