@@ -16,16 +16,30 @@ namespace {
 // The processor cannot foresee where a line starts, so the start of a later one is asked for.
 // `lines` is a copy, so that a store cannot seem to change it.
 template <class Visit>
-HWY_INLINE void for_each_picked(const PickedLines lines, int64_t bytes, const Visit visit) {
+HWY_INLINE void for_each_picked(PickedLines lines, int64_t bytes, const Visit visit) {
   constexpr int64_t kFetchedBytes = 4 * kCacheLineBytes;
   const int64_t lead = bytes > 4 * kFetchedBytes ? 1 : 4;
-  for (int64_t i = 0; i < lines.picks; ++i) {
-    if (bytes >= kFetchedBytes / 2 && i + lead < lines.picks) {
-      prefetch<kFetchedBytes>(lines.in_table(i + lead), 0);
-      if (lines.chosen != nullptr) prefetch<kFetchedBytes>(lines.in_dense(i + lead), 0);
+  for (; lines.runs > 0; lines.go_to_next_run()) {
+    for (int64_t i = 0; i < lines.picks; ++i) {
+      if (bytes >= kFetchedBytes / 2 && i + lead < lines.picks) {
+        prefetch<kFetchedBytes>(lines.in_table(i + lead), 0);
+        if (lines.chosen != nullptr) prefetch<kFetchedBytes>(lines.in_dense(i + lead), 0);
+      }
+      visit(lines.in_table(i), lines.in_dense(i));
     }
-    visit(lines.in_table(i), lines.in_dense(i));
   }
+}
+
+// One of the two differences is negative for an entry that is out of range. The compiler vectorises
+// this form.
+bool entries_are_within(const int64_t* entries, int64_t count, int64_t lowest, int64_t highest) {
+  uint64_t signs = 0;
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; ++i) {
+    const auto entry = static_cast<uint64_t>(entries[i]);
+    signs |= (entry - lowest) | (highest - entry);
+  }
+  return signs >> 63 == 0;
 }
 
 void copy_lines(const PickedLines& lines, MoveDirection direction, int64_t bytes) {
@@ -79,6 +93,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace foothill {
+
+AreWithin are_within_kernel() { return FOOTHILL_DISPATCH(entries_are_within); }
 
 CopyLines copy_lines_kernel() { return FOOTHILL_DISPATCH(copy_lines); }
 

@@ -16,13 +16,6 @@
 namespace foothill {
 namespace {
 
-// Calls visit(place in the table, place in the dense tensor) for the start of each line. `lines` is
-// a copy, so that a store cannot seem to change it.
-template <class Visit>
-void for_each_line(const PickedLines lines, const Visit& visit) {
-  for (int64_t i = 0; i < lines.picks; ++i) visit(lines.in_table(i), lines.in_dense(i));
-}
-
 template <class Visit>
 void for_each_element(const PickedLines lines, const Visit& visit) {
   if (lines.length == 1) return for_each_line(lines, visit);

@@ -6,23 +6,13 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "kernels/convert.h"
+#include "kernels/picked_lines.h"
 #include "loops/index/entries.h"
 #include "loops/rows/tiling.h"
 
 namespace foothill {
 namespace {
-
-// One of the two differences is negative for an entry that is out of range. This form goes in
-// vectors.
-bool are_within(const int64_t* entries, int64_t count, int64_t lowest, int64_t highest) {
-  uint64_t signs = 0;
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) {
-    const auto entry = static_cast<uint64_t>(entries[i]);
-    signs |= (entry - lowest) | (highest - entry);
-  }
-  return signs >> 63 == 0;
-}
 
 // One index, as seen from the picks.
 class IndexReader {
@@ -32,7 +22,8 @@ class IndexReader {
         member_(index.entries.member),
         slot_(index.entries.slot),
         offset_(index.entries.offset),
-        is_int64_(index.entries.dtype == ACL_INT64),
+        dtype_(index.entries.dtype),
+        widening_(conversion_pipeline(dtype_, ACL_INT64)),
         entries_(index.entries, {}, per_pick(index.entries, dense, picked), ACL_INT64),
         own_places_(per_pick(numbered(index.entries), dense, picked)),
         targets_(Axes::of(table, index.table_axes)),
@@ -41,23 +32,30 @@ class IndexReader {
 
   const Rows& entries() const { return entries_; }
 
-  // The entries where they lie, if they are adjacent, in range and not negative, and name evenly
-  // spaced places. Otherwise the values are null.
-  Offsets own_entries(const Task& task) const {
+  // The entries themselves, if they are adjacent, in range and not negative, and name evenly spaced
+  // places. Otherwise the values are null. Any but aligned INT64 ones are widened into `room`.
+  Offsets own_entries(const Task& task, int64_t* room) const {
     constexpr double kNanosecondsPerCheck = 0.2;
+    constexpr int64_t kCheckedAtOnce = 2048;  // They are still in the first cache.
     const Axes& picks = entries_.columns();
-    if (!is_int64_ || !is_even() || picks.run_length() != picks.count() ||
-        picks.run_stride() != 1) {
-      return {};
-    }
-    const std::byte* first = task.data(slot_) + offset_ * int64_t{sizeof(int64_t)};
-    if (reinterpret_cast<uintptr_t>(first) % sizeof(int64_t) != 0) return {};
-    const auto* entries = reinterpret_cast<const int64_t*>(first);
+    if (!is_even() || picks.run_length() != picks.count() || picks.run_stride() != 1) return {};
+    const int64_t bytes = bytes_of(dtype_);
+    const std::byte* first = task.data(slot_) + offset_ * bytes;
+    const bool stay = dtype_ == ACL_INT64 && reinterpret_cast<uintptr_t>(first) % bytes == 0;
+    const int64_t* entries = stay ? reinterpret_cast<const int64_t*>(first) : room;
     std::atomic<bool> will_do = true;
     parallel_for(picks.count(), static_cast<double>(picks.count()) * kNanosecondsPerCheck,
                  [&](int64_t begin, int64_t end) {
-                   if (!are_within(entries + begin, end - begin, 0, targets_.count() - 1))
-                     will_do = false;
+                   for (int64_t at = begin; at < end && will_do; at += kCheckedAtOnce) {
+                     const int64_t count = std::min(kCheckedAtOnce, end - at);
+                     if (!stay) {
+                       widening_.run({.in = first + at * bytes,
+                                      .out = reinterpret_cast<std::byte*>(room + at),
+                                      .count = static_cast<size_t>(count)});
+                     }
+                     if (!are_within_(entries + at, count, 0, targets_.count() - 1))
+                       will_do = false;
+                   }
                  });
     return {will_do ? entries : nullptr, targets_.run_stride() * element_bytes_};
   }
@@ -70,7 +68,7 @@ class IndexReader {
     const int64_t lowest = lowest_;
     const int64_t length = targets_.count();
     const int64_t count = tile.columns;
-    if (!are_within(entries, count, lowest, length - 1)) {
+    if (!are_within_(entries, count, lowest, length - 1)) {
       const auto is_bad = [=](int64_t entry) { return entry < lowest || entry >= length; };
       return tile.column + (std::find_if(entries, entries + count, is_bad) - entries);
     }
@@ -117,12 +115,14 @@ class IndexReader {
   int member_;
   int slot_;
   int64_t offset_;
-  bool is_int64_;
+  aclDataType dtype_;
+  Pipeline widening_;
   Rows entries_;
   Axes own_places_;
   Axes targets_;
   int64_t element_bytes_;
   int64_t lowest_;
+  AreWithin are_within_ = are_within_kernel();
 };
 
 // The part of each offset that no index decides.
@@ -132,7 +132,7 @@ void start_offsets(const Walk& walk, const Tile& tile, int64_t* offsets) {
   const int64_t step = walk.step;
   const int64_t jump = walk.runs.run_stride();
   // From one block of evenly spaced runs to the next, only the first run needs a division.
-  const int64_t block = walk.runs.run_length() * length;
+  const int64_t block = walk.block();
   for (int64_t done = 0; done < tile.columns;) {
     const int64_t pick = tile.column + done;
     const int64_t end = std::min(tile.columns, done + block - pick % block);
@@ -160,7 +160,8 @@ OffsetFinder offset_finder(const Selection& selection, const View& dense, uint32
 
   return [=, readers = std::move(readers)](const Task& task, int64_t* offsets) {
     if (readers.size() == 1 && walk.is_empty()) {
-      if (const Offsets own = readers.front().own_entries(task); own.values != nullptr) return own;
+      const Offsets own = readers.front().own_entries(task, offsets);
+      if (own.values != nullptr) return own;
     }
     const int64_t none = tiling.columns();
     // The first bad pick is reported, whichever thread finds one first.

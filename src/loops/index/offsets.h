@@ -27,6 +27,8 @@ struct Walk {
   int64_t step = 0;
 
   bool is_empty() const { return length == 1; }
+  // The picks in a block of evenly spaced runs.
+  int64_t block() const { return runs.run_length() * length; }
   int64_t offset_of(int64_t pick) const {
     return runs.offset_of(pick / length) + pick % length * step;
   }

@@ -77,21 +77,25 @@ Walk walk_of(const Selection& selection, const View& dense, uint32_t picked) {
 }
 
 // Moves the lines whose offsets are from `begin` up to `end`.
-void move_owned(const PickedLines& all, int64_t begin, int64_t end, const Mover& mover) {
+void move_owned(PickedLines all, int64_t begin, int64_t end, const Mover& mover) {
   constexpr int64_t kBatch = 256;
   std::array<int64_t, kBatch> chosen;
-  PickedLines owned = all;
-  owned.chosen = chosen.data();
-  for (int64_t first = 0; first < all.picks; first += kBatch) {
-    int64_t count = 0;
-    for (int64_t pick = first; pick < std::min(first + kBatch, all.picks); ++pick) {
-      chosen[count] = pick;
-      count += static_cast<uint64_t>(all.offsets[pick] - begin) < static_cast<uint64_t>(end - begin)
-                   ? 1
-                   : 0;
+  for (; all.runs > 0; all.go_to_next_run()) {
+    PickedLines owned = all;
+    owned.chosen = chosen.data();
+    owned.runs = 1;
+    for (int64_t first = 0; first < all.picks; first += kBatch) {
+      int64_t count = 0;
+      for (int64_t pick = first; pick < std::min(first + kBatch, all.picks); ++pick) {
+        chosen[count] = pick;
+        count +=
+            static_cast<uint64_t>(all.offsets[pick] - begin) < static_cast<uint64_t>(end - begin)
+                ? 1
+                : 0;
+      }
+      owned.picks = count;
+      mover(owned);
     }
-    owned.picks = count;
-    mover(owned);
   }
 }
 
@@ -106,7 +110,7 @@ class Transfer {
         picked_(picked_axes(selection)),
         dense_picks_(Axes::of(dense, picked_)),
         walk_(walk_of(selection, dense, picked_)),
-        walks_itself_(walk_.length >= std::min(kShortestWalk, picks())) {
+        walks_itself_(walk_.block() >= std::min(kShortestWalk, picks())) {
     split_free_axes(selection, dense);
     if (direction == MoveDirection::kToTable) group_picks(selection, dense);
   }
@@ -243,10 +247,13 @@ class Transfer {
     const int64_t table_bytes = bytes_of(free_part_.dtype);
     const int64_t run = dense_picks_.run_length();
     const int64_t walk = walks_itself_ ? walk_.length : picks();
+    const int64_t block = walks_itself_ ? walk_.block() : picks();
     for (int64_t line = begin; line < end;) {
       const int64_t outer = line / picks();
       const int64_t pick = line % picks();
-      const int64_t count = std::min({end - line, run - pick % run, walk - pick % walk});
+      const int64_t most = std::min({end - line, run - pick % run, block - pick % block});
+      const int64_t count = std::min(most, walk - pick % walk);
+      const int64_t runs = count == walk ? most / walk : 1;
       const int64_t in_table =
           free_part_.offset + table_outer_.offset_of(outer) + first * line_.table_stride;
       const int64_t in_dense = dense_offset_ + dense_outer_.offset_of(outer) +
@@ -260,8 +267,10 @@ class Transfer {
              .dense_step = dense_picks_.run_stride() * dense_bytes_,
              .length = last - first,
              .table_stride = line_.table_stride * table_bytes,
-             .dense_stride = line_.dense_stride * dense_bytes_});
-      line += count;
+             .dense_stride = line_.dense_stride * dense_bytes_,
+             .runs = runs,
+             .run_step = walk_.runs.run_stride() * table_bytes});
+      line += runs * count;
     }
   }
 
@@ -272,7 +281,7 @@ class Transfer {
   uint32_t picked_;
   Axes dense_picks_;
   Walk walk_;
-  bool walks_itself_;  // If its runs are short, `walk_` goes into the offsets instead.
+  bool walks_itself_;  // If its blocks are short, `walk_` goes into the offsets instead.
   Axes table_outer_;
   Axes dense_outer_;
   FreeAxis line_;
