@@ -55,10 +55,16 @@ struct ShuffledRun {
     const auto given = load(D(), first + kBytes - kVector);
     if constexpr (kVector == kBytes) {
       return given;
-    } else if constexpr (kBytes == 1) {
-      const hn::Repartition<uint16_t, D> pairs;
-      const auto turned = hn::Reverse(pairs, hn::BitCast(pairs, given));
-      return hn::BitCast(D(), hn::Or(hn::ShiftLeft<8>(turned), hn::ShiftRight<8>(turned)));
+    } else if constexpr (kBytes <= 2) {
+      alignas(16) static constexpr auto kOrder = [] {
+        std::array<uint8_t, 16> order{};
+        for (int i = 0; i < 16; ++i) order[i] = i ^ (16 - kBytes);
+        return order;
+      }();
+      const hn::Repartition<uint8_t, D> bytes;
+      const auto turned =
+          hn::TableLookupBytes(hn::BitCast(bytes, given), hn::LoadDup128(bytes, kOrder.data()));
+      return hn::BitCast(D(), hn::ReverseBlocks(bytes, turned));
     } else {
       return hn::Reverse(D(), given);
     }
@@ -119,6 +125,51 @@ void copy_box(std::byte* to, const std::byte* from, const Box& box) {
   for_each_run(to, from, order, StridedRun<kBytes>{order[0]});
 }
 
+HWY_INLINE void write_window(const Margin& margin, std::byte* to, const std::byte* from) {
+#if HWY_TARGET == HWY_SCALAR
+  for (int64_t i = 0; i < Margin::kWindow; ++i) {
+    const uint8_t pick = margin.picks[i];
+    to[i] = pick == Margin::kNoPick ? std::byte{margin.constant[i]} : from[pick];
+  }
+#else
+  const hn::CappedTag<uint8_t, Margin::kWindow> d;
+  const auto picked = hn::TableLookupBytesOr0(load(d, from), hn::LoadU(d, margin.picks.data()));
+  store(hn::Or(picked, hn::LoadU(d, margin.constant.data())), to);
+#endif
+}
+
+// Each margin is stored as a whole window, and the run then covers the rest of that.
+void copy_padded_box(std::byte* to, const std::byte* from, const Box& box, const Margins& margins) {
+  const int64_t bytes = box[0].length * box[0].to_stride;
+  const int64_t last = bytes - Margin::kWindow;
+  with_run_copier(bytes, [&](auto copy) HWY_ATTR {
+    for_each_run(to, from, box, [=](std::byte* out, const std::byte* in) HWY_ATTR {
+      write_window(margins.before, out - margins.before.bytes, in);
+      write_window(margins.after, out + last + margins.after.bytes, in + last);
+      copy(out, in);
+    });
+  });
+}
+
+// The last vector of a row overlaps the one before.
+template <class D = hn::ScalableTag<uint8_t>>
+void copy_masked_rows(std::byte* to, const std::byte* from, BoxAxis rows, int64_t row_bytes,
+                      const std::byte* mask, int64_t mask_step) {
+  constexpr int64_t kVector = hn::MaxLanes(D());
+  const int64_t last = row_bytes - kVector;
+  if constexpr (kVector > 1) {
+    if (last < 0) return copy_masked_rows<hn::Half<D>>(to, from, rows, row_bytes, mask, mask_step);
+  }
+  for (int64_t row = 0; row < rows.length; ++row) {
+    const auto copy = [out = to + row * rows.to_stride, in = from + row * rows.from_stride,
+                       kept = mask + row * mask_step](int64_t at) HWY_ATTR {
+      store(hn::And(load(D(), in + at), load(D(), kept + at)), out + at);
+    };
+    for (int64_t at = 0; at < last; at += kVector) copy(at);
+    copy(last);
+  }
+}
+
 CopyBox box_kernel_for(int bytes) {
   constexpr CopyBox kBySize[] = {copy_box<1>, copy_box<2>, copy_box<4>, copy_box<8>, copy_box<16>};
   return kBySize[std::countr_zero(static_cast<unsigned>(bytes))];
@@ -132,6 +183,10 @@ HWY_AFTER_NAMESPACE();
 namespace foothill {
 
 CopyBox copy_box_kernel(int bytes) { return FOOTHILL_DISPATCH(box_kernel_for)(bytes); }
+
+CopyPaddedBox copy_padded_box_kernel() { return FOOTHILL_DISPATCH(copy_padded_box); }
+
+CopyMaskedRows copy_masked_rows_kernel() { return FOOTHILL_DISPATCH(copy_masked_rows<>); }
 
 }  // namespace foothill
 #endif

@@ -23,4 +23,31 @@ using CopyBox = void (*)(std::byte* to, const std::byte* from, const Box& box);
 // For elements of 1, 2, 4, 8 or 16 bytes.
 CopyBox copy_box_kernel(int bytes);
 
+// A few bytes beside each end of a run, which are made from the kWindow bytes at that end.
+struct Margin {
+  static constexpr int64_t kWindow = 16;
+  static constexpr uint8_t kNoPick = 0x80;
+
+  int64_t bytes = 0;
+  // For the window at that end of the padded run: a place in the run's own window, or kNoPick.
+  std::array<uint8_t, kWindow> picks{};
+  std::array<uint8_t, kWindow> constant{};  // It is 0 where a byte is picked.
+};
+
+struct Margins {
+  Margin before;
+  Margin after;
+};
+
+// For runs of adjacent elements that fill a window.
+using CopyPaddedBox = void (*)(std::byte* to, const std::byte* from, const Box& box,
+                               const Margins& margins);
+CopyPaddedBox copy_padded_box_kernel();
+
+// Copies rows of `row_bytes`, with each byte and-ed with one of a mask. `rows` gives their count
+// and strides, and the mask starts `mask_step` bytes further on for each.
+using CopyMaskedRows = void (*)(std::byte* to, const std::byte* from, BoxAxis rows,
+                                int64_t row_bytes, const std::byte* mask, int64_t mask_step);
+CopyMaskedRows copy_masked_rows_kernel();
+
 }  // namespace foothill

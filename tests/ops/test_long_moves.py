@@ -31,6 +31,36 @@ def test_runs_of_every_length(device, dtype, width):
     check("Embedding", x[0][[4, 0, 4]], x[0], tensor([4, 0, 4], "INT64"))
 
 
+@pytest.mark.parametrize("dtype", SIZES)
+@pytest.mark.parametrize("shape", [(2, 5, 4), (3, 4, 9), (2, 5, 17), (3, 5, 70), (401, 9, 19)])
+def test_narrow_borders_of_short_rows(device, dtype, shape):
+    x = numbers(*shape)
+    for pads in [(1, 1, 1, 1), (0, 3, 2, 0), (2, 0, 0, 0), (8, 4, 0, 1)][
+        : 4 if x.size < 9999 else 2
+    ]:
+        for name, mode, value in [
+            ("ConstantPadNd", "constant", [7]),
+            ("ReflectionPad2d", "reflect", []),
+            ("ReplicationPad2d", "edge", []),
+        ]:
+            if mode == "reflect" and max(pads) >= shape[2]:
+                continue
+            options = {"constant_values": 7} if value else {}
+            expected = np.pad(x, [(0, 0), pads[2:], pads[:2]], mode, **options)
+            out = result_of(device, name, x, pads, *value, Out(expected.shape), dtype=dtype)
+            equal(out.read(), expected)
+
+
+@pytest.mark.parametrize("dtype", SIZES)
+@pytest.mark.parametrize("shape", [(2, 9, 3), (3, 45, 31), (2, 5, 128), (2, 140, 129)])
+def test_triangles_of_short_rows(device, dtype, shape):
+    x = numbers(*shape) + 1
+    for diagonal in (-7, 1, 200):
+        for name, reference in [("Tril", np.tril), ("Triu", np.triu)]:
+            out = result_of(device, name, x, diagonal, Out(shape), dtype=dtype)
+            equal(out.read(), reference(x, diagonal))
+
+
 @pytest.mark.parametrize("shape", [(50_021,), (3, 20_011), (1201, 53), (2, 3, 47, 5, 61)])
 def test_outputs_that_are_cut_into_parts(planner, shape):
     def check(name, expected, *arguments):
@@ -67,7 +97,8 @@ def test_rows_that_collide(device, dtype, rows, picks, width):
 @pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
 @pytest.mark.parametrize("index_type", ["INT64", "INT32"])
 @pytest.mark.parametrize(
-    ("dim", "shape"), [(1, (70, 301)), (0, (301, 70)), (1, (3001, 7)), (2, (9, 701, 5))]
+    ("dim", "shape"),
+    [(1, (70, 301)), (0, (301, 70)), (1, (3001, 7)), (2, (9, 701, 5)), (1, (41, 53, 11))],
 )
 def test_single_elements(planner, dtype, index_type, dim, shape):
     table, index = numbers(*shape), numbers(*shape, below=shape[dim])

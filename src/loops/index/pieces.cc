@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "base/machine.h"
 #include "base/parallel.h"
+#include "loops/axes.h"
 #include "loops/elementwise/copy.h"
 #include "loops/elementwise/fill.h"
 #include "loops/scalars.h"
@@ -22,6 +23,8 @@ constexpr int kConstant = std::numeric_limits<int>::max();
 constexpr int64_t kPartBytes = 96 << 10;
 constexpr int64_t kPartBytesOfAPiece = 16 << 10;
 constexpr int64_t kShortestStreamedRun = 1 << 10;
+// A run of fewer elements is never shared among parts.
+constexpr int64_t kShortestCutRun = 1 << 10;
 
 constexpr double kNanosecondsPerCopiedByte = 0.04;
 constexpr double kNanosecondsPerRun = 1;
@@ -91,14 +94,70 @@ void Pieces::fill(const Operand& to, const Scalar& value) {
   pieces_.push_back(piece);
 }
 
-// A part is cut between whole planes or runs, if those are small beside it. It is then a few boxes.
-void Pieces::copy_part(const Piece& piece, CopyBox kernel, std::byte* to, const std::byte* from,
-                       int64_t part, int64_t parts) {
+// Any copy of whole rows then suits the kernel, has a row as its run, and is cut between rows.
+bool Pieces::suits_margins(const Operand& self, const Operand& out, int64_t before,
+                           int64_t after) const {
+  const int last = out.rank - 1;
+  if (self.dtype != out.dtype || bits_of(out.dtype) < 8 || stride_of(self, last) != 1 ||
+      stride_of(out, last) != 1) {
+    return false;
+  }
+  for (int axis = 0; axis < last; ++axis) {
+    if (out.dims[axis] > 1 && std::abs(out.strides[axis]) < out.dims[last]) return false;
+  }
+  const int64_t row_bytes = self.dims[last] * bytes_;
+  const int64_t wider = std::max(before, after);
+  return row_bytes >= Margin::kWindow &&
+         row_bytes < std::min(kShortestStreamedRun, kShortestCutRun) &&
+         std::min(before, after) >= 0 && wider > 0 && wider <= Margin::kWindow / bytes_;
+}
+
+bool Pieces::pad_rows(const Operand& self, const Operand& out, int64_t before, int64_t after,
+                      const Scalar& value) {
+  if (!suits_margins(self, out, before, after)) return false;
+  const Scalar element = converted(value, out.dtype);
+  Margin margin;
+  margin.picks.fill(Margin::kNoPick);
+  for (int64_t i = 0; i < Margin::kWindow; ++i) {
+    margin.constant[i] = static_cast<uint8_t>(element.bytes[i % bytes_]);
+  }
+  margins_ = {margin, margin};
+  margins_->before.bytes = before * bytes_;
+  margins_->after.bytes = after * bytes_;
+  return true;
+}
+
+bool Pieces::pad_rows(const Operand& self, const Operand& out, int64_t before, int64_t after,
+                      FunctionRef<int64_t(int64_t)> source_of) {
+  if (!suits_margins(self, out, before, after)) return false;
+  const int64_t window = Margin::kWindow / bytes_;
+  // The margin's window starts at `first` in a row of `out`, and the run's own at `own_first`.
+  const auto find_picks = [&](Margin& margin, int64_t first, int64_t own_first) {
+    for (int64_t i = 0; i < Margin::kWindow; ++i) {
+      const int64_t place = source_of(first + i / bytes_) - own_first;
+      if (place < 0 || place >= window) return false;
+      margin.picks[i] = static_cast<uint8_t>(place * bytes_ + i % bytes_);
+    }
+    return true;
+  };
+  const int64_t last = self.dims[self.rank - 1] - window;
+  Margins margins{{before * bytes_}, {after * bytes_}};
+  if (find_picks(margins.before, 0, 0) && find_picks(margins.after, before + last + after, last)) {
+    margins_ = margins;
+  }
+  return margins_.has_value();
+}
+
+// A part is cut between whole planes or runs, if those are small. It is then a few boxes.
+template <class Kernel>
+void Pieces::copy_part(const Piece& piece, const Kernel& kernel, std::byte* to,
+                       const std::byte* from, int64_t part, int64_t parts) {
   const auto& axes = piece.axes;
   if (parts == 1 && piece.rank <= 3) return kernel(to, from, {axes[0], axes[1], axes[2]});
   const std::array<int64_t, 3> sizes{1, axes[0].length, axes[0].length * axes[1].length};
   const int64_t share = piece.count / parts;
-  const int64_t unit = sizes[2] <= share / 2 ? sizes[2] : sizes[1] <= share / 2 ? sizes[1] : 1;
+  const bool keeps_runs = sizes[1] <= share / 2 || sizes[1] < kShortestCutRun;
+  const int64_t unit = sizes[2] <= share / 2 ? sizes[2] : keeps_runs ? sizes[1] : 1;
   const int64_t units = piece.count / unit;
   const auto start_of = [&](int64_t i) {
     return static_cast<int64_t>(static_cast<__uint128_t>(units) * i / parts) * unit;
@@ -135,16 +194,22 @@ Work Pieces::finish() {
   nanoseconds += static_cast<double>(bytes) * kNanosecondsPerCopiedByte;
   const int64_t least_parts =
       ceil_div(bytes, std::max(kPartBytes, std::ssize(pieces_) * kPartBytesOfAPiece));
-  auto run = [=, pieces = std::move(pieces_), to_slot = to_slot_,
+  auto run = [=, pieces = std::move(pieces_), to_slot = to_slot_, margins = margins_,
               kernel = copy_box_kernel(bytes_)](const Task& task) {
     const int64_t parts = bytes > kPartBytes ? round_up<int64_t>(least_parts, thread_count()) : 1;
+    const auto copy_box = [&](const Piece& piece) {
+      const bool pads = margins && piece.from_slot != kConstant;
+      return [&, pads](std::byte* to, const std::byte* from, const Box& box) {
+        pads ? copy_padded_box_kernel()(to, from, box, *margins) : kernel(to, from, box);
+      };
+    };
     parallel_for(parts, nanoseconds, [&](int64_t begin, int64_t end) {
       for (int64_t part = begin; part < end; ++part) {
         for (const Piece& piece : pieces) {
           const std::byte* from =
               piece.from_slot == kConstant ? piece.constant.data() : task.data(piece.from_slot);
-          copy_part(piece, kernel, task.data(to_slot) + piece.to_offset, from + piece.from_offset,
-                    part, parts);
+          copy_part(piece, copy_box(piece), task.data(to_slot) + piece.to_offset,
+                    from + piece.from_offset, part, parts);
         }
       }
     });

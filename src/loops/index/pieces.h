@@ -4,8 +4,10 @@
 // the threads take the same fraction of every piece in turn, and the output is passed over once.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "kernels/box_copy.h"
 #include "opbase/values.h"
 #include "runtime/plan.h"
@@ -20,6 +22,15 @@ class Pieces {
   // As plan_copy and fill_with. Each `to` is a part of the output that no other piece has.
   void copy(const Operand& from, const Operand& to);
   void fill(const Operand& to, const Scalar& value);
+
+  // Asks that each copy also write the `before` and `after` elements that lie beside its rows
+  // in `out`, which is faster for narrow borders of short rows. Those copies must be of whole rows
+  // of `self`. A row runs along the last axis. Each returns whether it will be done.
+  bool pad_rows(const Operand& self, const Operand& out, int64_t before, int64_t after,
+                const Scalar& value);
+  // `source_of` turns a place in a row of `out` into one in a row of `self`.
+  bool pad_rows(const Operand& self, const Operand& out, int64_t before, int64_t after,
+                FunctionRef<int64_t(int64_t)> source_of);
 
   // The object is spent.
   Work finish();
@@ -38,12 +49,15 @@ class Pieces {
 
   Piece piece_of(const View& from, int from_slot, const View& to) const;
   bool suits_kernel(const Piece& piece) const;
-  static void copy_part(const Piece& piece, CopyBox kernel, std::byte* to, const std::byte* from,
-                        int64_t part, int64_t parts);
+  bool suits_margins(const Operand& self, const Operand& out, int64_t before, int64_t after) const;
+  template <class Kernel>
+  static void copy_part(const Piece& piece, const Kernel& kernel, std::byte* to,
+                        const std::byte* from, int64_t part, int64_t parts);
 
   int to_slot_;
   int bytes_;
   bool streams_;
+  std::optional<Margins> margins_;
   std::vector<Piece> pieces_;
   std::vector<Work> others_;  // For what the element-wise loop does better.
 };

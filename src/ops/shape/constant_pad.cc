@@ -47,9 +47,10 @@ Work plan_constant_pad_nd(const Operand& self, const IntArray& pad, const Scalar
   const Operand& out = padded_output(self, pad, result);
   require_room_for_imaginary_part("value", value, out);
   Pieces pieces(out, pad.size() + 1);
+  const bool pads_rows = !pad.empty() && pieces.pad_rows(self, out, pad[0], pad[1], value);
   copy_middle(pieces, pad, self, out);
   Operand unfilled = out;
-  for (size_t i = 0; i < pad.size(); i += 2) {
+  for (size_t i = pads_rows ? 2 : 0; i < pad.size(); i += 2) {
     const int axis = self.rank - 1 - static_cast<int>(i / 2);
     const int64_t before = std::max<int64_t>(pad[i], 0);
     const int64_t after = std::max<int64_t>(pad[i + 1], 0);

@@ -90,8 +90,16 @@ Work pad_edges(Edge edge, int count, const Operand& self, const IntArray& paddin
   const Operand& out =
       result.with_shape(padded_shape(self, axes).shape(), self.dtype, "that of self, padded");
   require_room_for_imaginary_parts(self, out);
+  if (out.count() == 0) return in_turn({});
   Pieces pieces(out, count * count * 3);
-  if (out.count() > 0) add_stretches(pieces, axes, self, out);
+  const PaddedAxis& row = axes.front();
+  if (pieces.pad_rows(self, out, padding[0], padding[1],
+                      [&](int64_t place) { return row.source_of(place); })) {
+    add_stretches(pieces, std::span(axes).subspan(1), self,
+                  narrowed(out, row.axis, row.before, row.length));
+  } else {
+    add_stretches(pieces, axes, self, out);
+  }
   return pieces.finish();
 }
 

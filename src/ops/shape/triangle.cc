@@ -1,7 +1,10 @@
+#include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
+#include "kernels/box_copy.h"
 #include "loops/elementwise/copy.h"
 #include "loops/imaginary_parts.h"
 #include "loops/rows/rows.h"
@@ -12,6 +15,18 @@ namespace foothill {
 namespace {
 
 enum class Triangle { kLower, kUpper };
+
+// For rows up to this long, a mask is quicker than a copy and a fill of varying lengths.
+constexpr int64_t kLongestMaskedRow = 512;
+
+// Ones, zeros and ones again. A row's mask is a stretch of these.
+constexpr auto kTriangleMasks = [] {
+  std::array<std::byte, 3 * kLongestMaskedRow> masks{};
+  for (int64_t i = 0; i < kLongestMaskedRow; ++i) {
+    masks[i] = masks[2 * kLongestMaskedRow + i] = std::byte{0xFF};
+  }
+  return masks;
+}();
 
 Operand with_last_axes_swapped(Operand operand) {
   std::swap(operand.dims[operand.rank - 2], operand.dims[operand.rank - 1]);
@@ -42,9 +57,24 @@ Work copy_triangle(Triangle triangle, const Operand& self, int64_t diagonal, con
     const int64_t from_pitch = self.byte_stride(last - 1);
     const int64_t to_pitch = out.byte_stride(last - 1);
     const int64_t step = out.byte_stride(last);
+    const bool is_lower = triangle == Triangle::kLower;
+    if (from != to && width * bytes <= kLongestMaskedRow) {
+      const std::byte* masks = &kTriangleMasks[(is_lower ? 1 : 2) * kLongestMaskedRow];
+      const auto mask_rows = [&](int64_t first, int64_t stop, int64_t mask_step) {
+        if (first == stop) return;
+        copy_masked_rows_kernel()(
+            to + first * to_pitch, from + first * from_pitch, {stop - first, to_pitch, from_pitch},
+            width * bytes, masks - std::clamp<int64_t>(edge + first, 0, width) * bytes, mask_step);
+      };
+      // The mask moves only in the rows that the edge crosses.
+      const int64_t enters = std::clamp(-edge, begin, end);
+      const int64_t leaves = std::clamp(width - edge, begin, end);
+      mask_rows(begin, enters, 0);
+      mask_rows(enters, leaves, -bytes);
+      return mask_rows(leaves, end, 0);
+    }
     for (int64_t row = begin; row < end; ++row) {
       const int64_t split = std::clamp<int64_t>(edge + row, 0, width);
-      const bool is_lower = triangle == Triangle::kLower;
       const int64_t kept = is_lower ? split : width - split;
       std::byte* line = to + row * to_pitch;
       if (const int64_t at = is_lower ? 0 : split * bytes; from != to && kept > 0) {
