@@ -72,11 +72,14 @@ bool transpose(D d, std::byte* to, int64_t to_pitch, const std::byte* from, int6
   }
   for (int64_t next_row = 0; next_row < rows; next_row += kTileRows) {
     const int64_t row = std::min(next_row, rows - kTileRows);
-    for (int64_t next_column = 0; next_column < columns; next_column += kTileColumns) {
-      const int64_t column = std::min(next_column, columns - kTileColumns);
+    const auto move_tile = [&](int64_t column) HWY_ATTR {
       transpose_tile(d, to + column * to_pitch + row * kSize, to_pitch,
                      from + row * from_pitch + column * kSize, from_pitch);
+    };
+    for (int64_t column = 0; column < columns - kTileColumns; column += kTileColumns) {
+      move_tile(column);
     }
+    move_tile(columns - kTileColumns);
   }
   return true;
 }

@@ -20,64 +20,75 @@ constexpr int64_t kLongestPlainSum = 128;
 // A line is asked for about this much input before it is first read.
 constexpr int64_t kFetchAheadBytes = 16 << 10;
 
-// kVectors adjacent vectors of one result.
+// kVectors adjacent vectors of one result, which has at least one tap.
 template <class Codec, int kVectors, class D>
 HWY_INLINE void sum_strip(D d, const std::byte* line, int64_t pitch, const float* weights,
                           int64_t count, hn::Vec<D> (&sums)[kVectors]) {
   constexpr size_t kStep = hn::MaxLanes(D()) * Codec::kBytes;
-  // Adding to -0 changes no value, so one tap of weight 1 is a copy, of zeros too.
-  for (auto& sum : sums) sum = hn::Set(d, count > 0 ? -0.0F : 0.0F);
-  for (int64_t tap = 0; tap < count; ++tap) {
-    const auto weight = hn::Set(d, weights[tap]);
+  for (int i = 0; i < kVectors; ++i)
+    sums[i] = hn::Set(d, *weights) * Codec::load(line + i * kStep, d);
+  for (const float* end = weights + count; ++weights < end;) {
+    line += pitch;
+    const auto weight = hn::Set(d, *weights);
     for (int i = 0; i < kVectors; ++i) {
-      sums[i] = hn::MulAdd(weight, Codec::load(line + tap * pitch + i * kStep, d), sums[i]);
+      sums[i] = hn::MulAdd(weight, Codec::load(line + i * kStep, d), sums[i]);
     }
   }
 }
 
+// For a result with no taps, or with many.
 template <class Codec, class D>
-HWY_NOINLINE void long_sum(D d, const std::byte* line, int64_t pitch, const Taps& taps,
-                           float* out) {
-  auto total = hn::Zero(d);
-  for (int64_t done = 0; done < taps.count; done += kLongestPlainSum) {
-    hn::Vec<D> part[1];
-    sum_strip<Codec>(d, line + done * pitch, pitch, taps.weights + done,
-                     std::min(kLongestPlainSum, taps.count - done), part);
-    total = total + part[0];
+HWY_NOINLINE void sum_in_parts(D d, const Lines& source, const Taps& taps, float* out) {
+  constexpr int64_t kVector = hn::MaxLanes(D());
+  for (int64_t next = 0; next < source.width; next += kVector) {
+    const int64_t x = std::min(next, source.width - kVector);
+    auto total = hn::Zero(d);
+    for (int64_t done = 0; done < taps.count; done += kLongestPlainSum) {
+      const int64_t line = taps.first - source.first + done;
+      hn::Vec<D> part[1];
+      sum_strip<Codec>(d, source.data + line * source.pitch + x * Codec::kBytes, source.pitch,
+                       taps.weights + done, std::min(kLongestPlainSum, taps.count - done), part);
+      total = total + part[0];
+    }
+    hn::StoreU(total, d, out + x);
   }
-  hn::StoreU(total, d, out);
 }
 
 // Covers the width with strips, the last of which overlaps the one before.
 template <class Codec, int kVectors, class D>
-void sum_in_strips(D d, const Lines source, std::span<const Taps> all_taps, float* out,
-                   int64_t out_pitch) {
+HWY_NOINLINE void sum_in_strips(D d, const Lines& given, std::span<const Taps> all_taps, float* out,
+                                int64_t out_pitch) {
   constexpr int64_t kVector = hn::MaxLanes(D());
   constexpr int64_t kStrip = kVectors * kVector;
+  const Lines source = given;
+  const int64_t last = source.width - kStrip;
   const int64_t ahead =
-      ceil_div<int64_t>(kFetchAheadBytes, source.width * Codec::kBytes) * source.pitch;
+      !source.fetch_ahead
+          ? 0
+          : ceil_div<int64_t>(kFetchAheadBytes, source.width * Codec::kBytes) * source.pitch;
   int64_t first_unread = 0;
   for (const Taps& entry : all_taps) {
     // Field by field: a copy of the whole goes through the stack, and stalls on the way back.
     const Taps taps{entry.first, entry.count, entry.weights};
+    if (HWY_UNLIKELY(taps.count < 1 || taps.count > kLongestPlainSum)) {
+      sum_in_parts<Codec>(d, given, entry, out);
+      out += out_pitch;
+      continue;
+    }
     const int64_t first_new_tap =
         source.fetch_ahead ? std::max<int64_t>(first_unread - taps.first, 0) : taps.count;
     first_unread = taps.first + taps.count;
     const std::byte* line = source.data + (taps.first - source.first) * source.pitch;
-    for (int64_t next = 0; next < source.width; next += kStrip) {
-      const int64_t x = std::min(next, source.width - kStrip);
-      if (HWY_UNLIKELY(taps.count > kLongestPlainSum)) {
-        for (int64_t i = x; i < x + kStrip; i += kVector) {
-          long_sum<Codec>(d, line + i * Codec::kBytes, source.pitch, entry, out + i);
-        }
-        continue;
-      }
-      for (int64_t tap = first_new_tap; tap < taps.count; ++tap) {
-        prefetch<kStrip * Codec::kBytes>(line + tap * source.pitch + x * Codec::kBytes, ahead);
-      }
+    for (int64_t x = 0;; x = std::min(x + kStrip, last)) {
+      const std::byte* from = line + x * Codec::kBytes;
       hn::Vec<D> sums[kVectors];
-      sum_strip<Codec>(d, line + x * Codec::kBytes, source.pitch, taps.weights, taps.count, sums);
-      for (int i = 0; i < kVectors; ++i) hn::StoreU(sums[i], d, out + x + i * kVector);
+      for (int64_t tap = first_new_tap; tap < taps.count; ++tap) {
+        prefetch<kStrip * Codec::kBytes>(from + tap * source.pitch, ahead);
+      }
+      sum_strip<Codec>(d, from, source.pitch, taps.weights, taps.count, sums);
+      float* to = out + x;
+      for (int i = 0; i < kVectors; ++i) hn::StoreU(sums[i], d, to + i * kVector);
+      if (x == last) break;
     }
     out += out_pitch;
   }

@@ -240,6 +240,7 @@ def test_a_wild_scale_gives_finite_values(device, filter_name, backward, scale):
         pytest.param((40, 50, 2, 3), (5, 4), "NCHW", id="many tiny planes"),
         pytest.param((30, 20, 7, 5), (3, 4), "NCHW", id="bands of source rows across planes"),
         pytest.param((2, 3, 250, 40), (101, 90), "NHWC", id="bands of source rows, channels"),
+        pytest.param((2, 3, 21, 203), (47, 421), "NCHW", id="steps within a block"),
         pytest.param((1, 2, 9, 2), (4, 4500), "NCHW", id="bands of source rows, many taps"),
     ],
 )

@@ -37,10 +37,11 @@ BandWorker::BandWorker(const ResampleJob& job)
   const int64_t line = pitch_for(job.block_pixels * job.source.group);
   const int64_t band = line * job.band_rows;
   rows_ =
-      reinterpret_cast<float*>(thread_scratch((3 * band + (1 + kPackedRows) * line) * kFloatBytes));
+      reinterpret_cast<float*>(thread_scratch((4 * band + (1 + kPackedRows) * line) * kFloatBytes));
   columns_ = rows_ + band;
   results_ = columns_ + band;
-  spare_line_ = results_ + band;
+  summed_ = results_ + band;
+  spare_line_ = summed_ + band;
   packed_ = spare_line_ + line;
 }
 
@@ -48,20 +49,17 @@ void BandWorker::run(Range own_rows, Range block) {
   band_ = {own_rows.begin, std::min(own_rows.end + job_.overlap, job_.total_rows())};
   channels_ = job_.source.channels_of(band_.begin / job_.plane_rows());
   const std::span<const Taps> taps = job_.horizontal.subspan(block.begin, block.size());
-  if (reach_of(taps).size() <= job_.block_pixels) {
-    if (float* place = place_in_target(block)) return sum_horizontally(reach_of(taps), taps, place);
-    sum_horizontally(reach_of(taps), taps, results_);
-  } else {
-    sum_one_column_in_parts(taps[0]);
+  if (!job_.out_of_band.empty()) {
+    sum_horizontally(taps, summed_, pitch_for(block.size() * channels_));
+    return sum_out_of_band(own_rows, block);
   }
-
-  // Rows that adjoin in the target do so in scratch too, and are written as one.
-  const int64_t width = block.size() * channels_;
-  const int64_t pitch = job_.target.stride(kHeight) == width ? width : pitch_for(width);
-  if (!job_.out_of_band.empty()) return sum_out_of_band(own_rows, block, pitch);
-  float* values = results_as_rows(width, pitch);
+  if (float* place = place_of_band(block)) {
+    return sum_horizontally(taps, place, job_.target.stride(kHeight));
+  }
+  const int64_t pitch = target_pitch(block);
+  sum_horizontally(taps, summed_, pitch);
   for_each_plane(band_, [&](int64_t plane, Range rows, int64_t place) {
-    write_rows(values + place * pitch, pitch, plane, rows, block);
+    write_rows(summed_ + place * pitch, pitch, plane, rows, block);
   });
 }
 
@@ -77,20 +75,42 @@ void BandWorker::for_each_plane(Range rows, const Visit& visit) const {
   }
 }
 
-// Where the horizontal sums can go at once, if they are a finished row. Otherwise null.
-float* BandWorker::place_in_target(Range block) const {
+// Where a row's sums can go at once, or null.
+float* BandWorker::place_in_target(int64_t plane, int64_t row, Range block) const {
   const Image& target = job_.target;
-  if (band_.size() > 1 || !job_.out_of_band.empty() || job_.stream ||
-      target.view.dtype != ACL_FLOAT || !target.has_dense_rows() ||
+  if (target.view.dtype != ACL_FLOAT || !target.has_dense_rows() ||
       reinterpret_cast<uintptr_t>(target.data) % alignof(float) != 0) {
     return nullptr;
   }
-  return reinterpret_cast<float*>(target.data) + target.offset_of(band_.begin / job_.plane_rows(),
-                                                                  band_.begin % job_.plane_rows(),
-                                                                  block.begin);
+  return reinterpret_cast<float*>(target.data) + target.offset_of(plane, row, block.begin);
 }
 
-void BandWorker::fill_band(Range pixels, int64_t pitch) {
+// The same for all the rows of the band, which must be evenly spaced. They are written a few
+// elements at a time, so they must not crowd into a few sets of the cache.
+float* BandWorker::place_of_band(Range block) const {
+  constexpr int64_t kCrowdingPitch = 128;
+  const int64_t step = job_.target.stride(kHeight);
+  if (job_.stream || (band_.size() > 1 && step % kCrowdingPitch == 0)) return nullptr;
+  float* first = nullptr;
+  bool is_even = true;
+  for_each_plane(band_, [&](int64_t plane, Range rows, int64_t place) {
+    float* own = place_in_target(plane, rows.begin, block);
+    if (place == 0) first = own;
+    is_even = is_even && own - first == place * step;
+  });
+  return is_even ? first : nullptr;
+}
+
+// Rows that adjoin in the target do so in scratch too, and are written as one.
+int64_t BandWorker::target_pitch(Range block) const {
+  const int64_t width = block.size() * channels_;
+  return job_.target.stride(kHeight) == width ? width : pitch_for(width);
+}
+
+void BandWorker::fill_band(Range pixels) {
+  pixels_ = pixels;
+  if (pixels.size() == 0) return;
+  const int64_t pitch = pitch_for(pixels.size() * channels_);
   const Image& source = job_.source;
   for_each_plane(band_, [&](int64_t plane, Range rows, int64_t place) {
     const int64_t offset = source.offset_of(plane, 0, pixels.begin);
@@ -124,18 +144,35 @@ void BandWorker::sum_strided_rows(int64_t offset, int64_t pixels, const Taps& ta
   }
 }
 
-// From the source to target columns whose taps lie within `pixels`.
-void BandWorker::sum_horizontally(Range pixels, std::span<const Taps> taps, float* out) {
-  const int64_t width = pixels.size() * channels_;
-  const int64_t pitch = pitch_for(width);
-  if (width > 0) fill_band(pixels, pitch);
-  float* columns = rows_;
-  if (band_.size() > 1) {
-    columns = columns_;
-    copy_floats_({bytes(columns), 0, 1, band_.size()}, {bytes(rows_), 0, pitch, 1}, band_.size(),
-                 width);
+// From the source to rows of target columns, which start `pitch` floats apart.
+void BandWorker::sum_horizontally(std::span<const Taps> taps, float* out, int64_t pitch) {
+  if (reach_of(taps).size() > job_.block_pixels) {
+    sum_one_column_in_parts(taps[0]);
+    return results_to_rows(1, out, pitch);
   }
-  const Lines lines{bytes(columns), pixels.begin, column_length() * kFloatBytes, column_length()};
+  fill_band(reach_of(taps));
+  if (band_.size() == 1) return sum_columns(taps, out);
+  while (!taps.empty()) {
+    const int64_t left = std::ssize(taps);
+    const int64_t count = 2 * left < 3 * job_.step_pixels ? left : job_.step_pixels;
+    sum_columns(taps.first(count), results_);
+    results_to_rows(count, out, pitch);
+    taps = taps.subspan(count);
+    out += count * channels_;
+  }
+}
+
+// From the band's rows to target columns, as lines.
+void BandWorker::sum_columns(std::span<const Taps> taps, float* out) {
+  const Range reach = reach_of(taps);
+  float* columns = rows_ + (reach.begin - pixels_.begin) * channels_;
+  if (band_.size() > 1) {
+    copy_floats_({bytes(columns_), 0, 1, band_.size()},
+                 {bytes(columns), 0, pitch_for(pixels_.size() * channels_), 1}, band_.size(),
+                 reach.size() * channels_);
+    columns = columns_;
+  }
+  const Lines lines{bytes(columns), reach.begin, column_length() * kFloatBytes, column_length()};
   sum_float_lines_(lines, taps, out, column_length());
 }
 
@@ -146,23 +183,21 @@ void BandWorker::sum_one_column_in_parts(const Taps& taps) {
   for (int64_t done = 0; done < taps.count; done += job_.block_pixels) {
     const Taps part{taps.first + done, std::min(job_.block_pixels, taps.count - done),
                     taps.weights + done};
-    sum_horizontally(reach_of({&part, 1}), {&part, 1}, part_sums);
+    fill_band(reach_of({&part, 1}));
+    sum_columns({&part, 1}, part_sums);
     add_to(results_, part_sums, column_length());
   }
 }
 
-float* BandWorker::results_as_rows(int64_t width, int64_t pitch) {
-  if (band_.size() == 1) return results_;
-  copy_floats_({bytes(rows_), 0, pitch, 1}, {bytes(results_), 0, 1, band_.size()}, band_.size(),
-               width);
-  return rows_;
+void BandWorker::results_to_rows(int64_t pixels, float* out, int64_t pitch) {
+  copy_floats_({bytes(out), 0, pitch, 1}, {bytes(results_), 0, 1, band_.size()}, band_.size(),
+               pixels * channels_);
 }
 
 // A target row belongs to the band that owns its first tap.
-void BandWorker::sum_out_of_band(Range own_rows, Range block, int64_t target_pitch) {
+void BandWorker::sum_out_of_band(Range own_rows, Range block) {
   const int64_t width = block.size() * channels_;
   const int64_t pitch = pitch_for(width);
-  float* values = results_as_rows(width, pitch);
   const std::span<const Taps> taps = job_.out_of_band;
   const auto first_target_from = [&](int64_t row) -> int64_t {
     if (row == job_.plane_rows()) return std::ssize(taps);
@@ -170,12 +205,18 @@ void BandWorker::sum_out_of_band(Range own_rows, Range block, int64_t target_pit
   };
   const int64_t at_once = std::clamp<int64_t>(kFloatsWrittenAtOnce / width, 1, job_.band_rows);
   for_each_plane(own_rows, [&](int64_t plane, Range rows, int64_t place) {
-    const Lines lines{bytes(values + place * pitch), rows.begin, pitch * kFloatBytes, width};
+    const Lines lines{bytes(summed_ + place * pitch), rows.begin, pitch * kFloatBytes, width};
+    const int64_t first = first_target_from(rows.begin);
     const int64_t end = first_target_from(rows.end);
-    for (int64_t row = first_target_from(rows.begin); row < end; row += at_once) {
+    if (first == end) return;
+    if (float* direct = job_.stream ? nullptr : place_in_target(plane, first, block)) {
+      return sum_float_lines_(lines, taps.subspan(first, end - first), direct,
+                              job_.target.stride(kHeight));
+    }
+    for (int64_t row = first; row < end; row += at_once) {
       const Range finished{row, std::min(end, row + at_once)};
-      sum_float_lines_(lines, taps.subspan(row, finished.size()), columns_, target_pitch);
-      write_rows(columns_, target_pitch, plane, finished, block);
+      sum_float_lines_(lines, taps.subspan(row, finished.size()), columns_, target_pitch(block));
+      write_rows(columns_, target_pitch(block), plane, finished, block);
     }
   });
 }

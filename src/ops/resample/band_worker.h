@@ -2,7 +2,8 @@
 //
 // Every step is a weighted sum of whole lines, so none gathers single elements. Source rows are
 // summed into the band. The band is transposed, which makes each column a line, and the horizontal
-// pass sums those. It is then transposed back and written. A band of one row needs no transposing.
+// pass sums those. It is then transposed back and written. Those three steps take a few columns at
+// a time, which stay in the first cache. A band of one row needs no transposing.
 //
 // Rows are numbered through the whole batch, so a band may span planes, and tiny planes still fill
 // the vectors. An element's value does not depend on the band that it falls in.
@@ -40,6 +41,7 @@ struct ResampleJob {
   int64_t overlap = 0;                // Rows after a band's own that `out_of_band` reads.
   int64_t band_rows = 1;              // With the overlap.
   int64_t block_pixels = 0;  // The most source or target pixels of a row in scratch at once.
+  int64_t step_pixels = 0;   // About how many target columns are summed at a time.
   bool fetch_ahead = false;
   bool stream = false;
 
@@ -60,13 +62,16 @@ class BandWorker {
   template <class Visit>
   void for_each_plane(Range rows, const Visit& visit) const;
 
-  float* place_in_target(Range block) const;
-  void fill_band(Range pixels, int64_t pitch);
+  float* place_in_target(int64_t plane, int64_t row, Range block) const;
+  float* place_of_band(Range block) const;
+  int64_t target_pitch(Range block) const;
+  void fill_band(Range pixels);
   void sum_strided_rows(int64_t offset, int64_t pixels, const Taps& taps, float* out);
-  void sum_horizontally(Range pixels, std::span<const Taps> taps, float* out);
+  void sum_horizontally(std::span<const Taps> taps, float* out, int64_t pitch);
+  void sum_columns(std::span<const Taps> taps, float* out);
   void sum_one_column_in_parts(const Taps& taps);
-  float* results_as_rows(int64_t width, int64_t pitch);
-  void sum_out_of_band(Range own_rows, Range block, int64_t target_pitch);
+  void results_to_rows(int64_t pixels, float* out, int64_t pitch);
+  void sum_out_of_band(Range own_rows, Range block);
   void write_rows(float* values, int64_t pitch, int64_t plane, Range rows, Range block);
 
   const ResampleJob& job_;
@@ -81,10 +86,12 @@ class BandWorker {
   float* rows_;     // [row][pixel][channel]
   float* columns_;  // [source pixel][channel][row], and later finished target rows.
   float* results_;  // [target pixel][channel][row]
+  float* summed_;   // [row][target pixel][channel]
   float* spare_line_;
   float* packed_;  // A few strided source rows, made dense.
 
   Range band_{};
+  Range pixels_{};  // Those of the source that `rows_` holds.
   int64_t channels_ = 1;
 };
 

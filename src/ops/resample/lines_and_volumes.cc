@@ -1,4 +1,4 @@
-// Resizing along one axis or three, by way of images. A line is an image of height 1. A volume's
+// Resizing along one axis or three, by way of images. A line is a row of an image. A volume's
 // slices are resized as images, and its depth as the height of images whose rows are those slices.
 #include <algorithm>
 
@@ -6,6 +6,7 @@
 #include "loops/elementwise/copy.h"
 #include "loops/float_or_double.h"
 #include "opbase/steps.h"
+#include "ops/resample/image.h"
 #include "ops/resample/plans.h"
 #include "ops/resample/resize.h"
 
@@ -20,9 +21,10 @@ struct AxesOptions {
 
 using ImageResizer = Work (*)(const ResizeOptions&, const Operand& from, const Operand& to);
 
-Operand line_as_image(Operand lines) {
+// `new_axis` is kChannel, which makes the channels the rows of one plane, or kHeight.
+Operand lines_as_images(Operand lines, ImageAxis new_axis) {
   lines.format = ACL_FORMAT_ND;
-  return with_new_axis(lines, 2);
+  return with_new_axis(lines, new_axis);
 }
 
 // The same elements of a contiguous operand.
@@ -81,8 +83,13 @@ Work resize_axes(const AxesOptions& options, ImageResizer resize, const Operand&
                  const Operand& to) {
   if (to.count() == 0) return {.run = [](const Task& /*task*/) {}};
   if (options.scales.size() == 3) return resize_volumes(options, resize, from, to);
+  // A plane for each line would cost more than a short line does. But interleaved channels stay
+  // together, and each row takes memory for its weights.
+  constexpr int64_t kMostRows = 1 << 16;
+  const ImageAxis new_axis =
+      from.strides[kChannel] != 1 && from.dims[kChannel] <= kMostRows ? kChannel : kHeight;
   return not_in_place(resize({options.filter, options.align_corners, 0, options.scales[0]},
-                             line_as_image(from), line_as_image(to)));
+                             lines_as_images(from, new_axis), lines_as_images(to, new_axis)));
 }
 
 // `input` with the sizes after N and C replaced. `subject` says whose shape it is.

@@ -18,6 +18,7 @@ namespace {
 
 constexpr int64_t kBandRows = 32;
 constexpr int64_t kBandFloats = 64 << 10;
+constexpr int64_t kStepFloats = 4 << 10;   // Two arrays of so many fit the first cache.
 constexpr int64_t kChannelsForALine = 16;  // From here on, a pixel alone fills the vectors.
 constexpr int64_t kMostChannels = 1024;
 constexpr int64_t kMostFloatsInARow = 16 << 10;
@@ -40,6 +41,13 @@ std::vector<Range> cut_into_blocks(std::span<const Taps> columns, int64_t most_p
     blocks.push_back({begin, begin + count});
   }
   return blocks;
+}
+
+// Target columns that have about kStepFloats on their wider side, in whole vectors.
+int64_t pixels_in_a_step(const View& source, const View& target, int64_t column_length) {
+  constexpr int64_t kWholeVectors = 16;
+  const int64_t shrinking = ceil_div(source.dims[kWidth], target.dims[kWidth]);
+  return round_up(ceil_div(kStepFloats, column_length * shrinking), kWholeVectors);
 }
 
 std::vector<Taps> unchanged_rows(int64_t count) {
@@ -68,6 +76,7 @@ bool resample(const View& source, std::byte* source_data, const View& target,
                   .horizontal = horizontal.taps,
                   .out_of_band = {},
                   .block_pixels = std::max(kFewestBlockPixels, row_floats / group),
+                  .step_pixels = pixels_in_a_step(source, target, full_band * group),
                   .fetch_ahead = source.count() * bytes_of(source.dtype) > kSecondCacheBytes,
                   .stream = exceeds_cache(total_elements(source, target) * bytes_of(source.dtype))};
 
