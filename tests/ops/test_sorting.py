@@ -100,6 +100,17 @@ def test_each_line_is_sought_in_its_own_sequence(planner, right):
     equal(result_of(planner, "SearchSorted", *given, Out(x.shape, "INT32")).read(), expected)
 
 
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16", "INT32"])
+@pytest.mark.parametrize("right", [False, True])
+def test_a_few_values_in_long_sequences(planner, dtype, right):
+    rng = np.random.default_rng(0)
+    sequences, x = np.sort(rng.integers(99, size=(2, 20_011))), rng.integers(99, size=(2, 11))
+    x[:, :2] = -1, 100
+    expected = torch.searchsorted(*map(torch.from_numpy, (sequences, x)), right=right)
+    given = tensor(sequences, dtype, rng), tensor(x, dtype, rng), False, right, None
+    equal(result_of(planner, "SearchSorted", *given, Out(x.shape, "INT64")).read(), expected)
+
+
 def test_a_bad_sorter_fails_the_task(planner):
     values = [np.ones(3), np.ones(2), False, False, np.array([0, 3, 1]), Out((2,), "INT64")]
     arguments = arguments_for("SearchSorted", values).values()

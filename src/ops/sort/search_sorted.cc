@@ -1,5 +1,7 @@
-// Binary search. The sequences are first turned into keys, in the order that the sorter gives.
+// Binary search. The sequences are first turned into keys, in the order that the sorter gives,
+// unless so few values are sought that most keys would not be looked at.
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <optional>
 
@@ -58,9 +60,8 @@ Work write_keys(const Operand& sequence, const Operand* sorter, const Operand& k
 
 // The number of keys in `line` that `goes_before` each of kCount others. The searches take no
 // branch and move in step, so their loads overlap.
-template <int64_t kCount, class Before>
-void search_in_step(std::span<const Key> line, const Key* wanted, int64_t* found,
-                    Before goes_before) {
+template <int64_t kCount, class Line, class Before>
+void search_in_step(const Line& line, const Key* wanted, int64_t* found, Before goes_before) {
   std::array<int64_t, kCount> places{};
   for (int64_t left = std::ssize(line); left > 0; left /= 2) {
     for (int64_t i = 0; i < kCount; ++i) {
@@ -70,8 +71,8 @@ void search_in_step(std::span<const Key> line, const Key* wanted, int64_t* found
   std::ranges::copy(places, found);
 }
 
-template <class Before>
-void search_line(std::span<const Key> line, std::span<const Key> wanted, int64_t* found,
+template <class Line, class Before>
+void search_line(const Line& line, std::span<const Key> wanted, int64_t* found,
                  Before goes_before) {
   constexpr size_t kTogether = 8;
   size_t i = 0;
@@ -81,26 +82,50 @@ void search_line(std::span<const Key> line, std::span<const Key> wanted, int64_t
   for (; i < wanted.size(); ++i) search_in_step<1>(line, &wanted[i], found + i, goes_before);
 }
 
-Work search(const Operand& keys, const Operand& self, bool right, const Operand& out) {
-  constexpr double kNanosecondsPerElement = 20;
+// A sequence whose keys are made as they are looked at.
+struct UnreadLine {
+  const Rows& lines;
+  const TileScratch& scratch;
+  aclDataType type;
+  int64_t row;
+
+  int64_t size() const { return lines.columns().count(); }
+  Key operator[](int64_t place) const {
+    Key key = 0;
+    make_keys(type, lines.read<std::byte>(scratch, {row, 1, place, 1}, 0), {&key, 1});
+    return key;
+  }
+};
+
+// `sequences` has the type of `self`, or else holds keys.
+Work search(const Operand& sequences, bool are_keys, const Operand& self, bool right,
+            const Operand& out) {
+  const double nanoseconds_per_element = are_keys ? 20 : 500;
   const aclDataType type = ordered_type(self.dtype);
-  const int64_t length = keys.dims[keys.rank - 1];
+  const int64_t length = sequences.dims[sequences.rank - 1];
+  const Rows lines = Rows::along_last_axes(sequences, 1, are_keys ? sequences.dtype : type);
   // Each row is sought in one sequence.
-  const uint32_t columns = Axes::kAll << (keys.rank - 1);
+  const uint32_t columns = Axes::kAll << (sequences.rank - 1);
   const Rows sought = Rows::along(self, columns, type);
   const Rows places = Rows::along(out, columns, ACL_INT64);
-  const Tiling tiling = Tiling(sought).costing(kNanosecondsPerElement);
+  const Tiling tiling = Tiling(sought).costing(nanoseconds_per_element);
   return tiling.map_tiles(3, [=](const TileScratch& scratch, const Tile& tile) {
     const std::span wanted(scratch.area<Key>(1), tile.size());
     make_keys(type, sought.read<std::byte>(scratch, tile, 0), wanted);
-    const auto* all_keys = reinterpret_cast<const Key*>(scratch.task().data(keys.slot));
     auto* found = scratch.area<int64_t>(2);
     for (int64_t row = 0; row < tile.rows; ++row) {
-      const std::span line(all_keys + (tile.row + row) * length, length);
       const int64_t first = row * tile.columns;
       const std::span own = wanted.subspan(first, tile.columns);
-      right ? search_line(line, own, found + first, std::less_equal())
-            : search_line(line, own, found + first, std::less());
+      const auto search_in = [&](const auto& line) {
+        right ? search_line(line, own, found + first, std::less_equal())
+              : search_line(line, own, found + first, std::less());
+      };
+      if (are_keys) {
+        const auto* keys = reinterpret_cast<const Key*>(scratch.task().data(sequences.slot));
+        search_in(std::span(keys + (tile.row + row) * length, length));
+      } else {
+        search_in(UnreadLine{lines, scratch, type, tile.row + row});
+      }
     }
     places.write(scratch, tile, found);
   });
@@ -131,9 +156,16 @@ Work plan_search_sorted(const Operand& sorted_sequence, const Input& self, bool 
   }
   require_room_for_positions(out, sorted_sequence.dims[rank - 1] + 1);
   const Operand sequence = rounded_to(compared, sorted_sequence, steps);
+  // A key that is made alone costs about as much as this many that are made together.
+  constexpr int64_t kKeysForALook = 64;
+  const int64_t looks = 1 + std::bit_width(static_cast<uint64_t>(sequence.dims[rank - 1]));
+  if (!sorter && sought.count() < sequence.count() / (looks * kKeysForALook)) {
+    steps.add(search(sequence, false, sought, right, out));
+    return steps.finish();
+  }
   const Operand keys = steps.temporary(sequence.shape(), kDTypeOf<Key>);
   steps.add(write_keys(sequence, sorter, keys));
-  steps.add(search(keys, sought, right, out));
+  steps.add(search(keys, true, sought, right, out));
   return steps.finish();
 }
 

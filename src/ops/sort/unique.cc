@@ -4,6 +4,7 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "loops/reduce/reduced_shape.h"
@@ -20,37 +21,53 @@ constexpr int64_t kFlattened = 1000;
 
 enum class Equals { kAnywhere, kAdjacent };
 
-// The groups of equal slices.
-struct Groups {
-  std::vector<int64_t> firsts;   // For each group, its first slice.
-  std::vector<int64_t> counts;   // For each group.
-  std::vector<int64_t> inverse;  // For each slice, its group.
-};
-
-Groups group_slices(std::span<const Key> keys, int64_t width, Equals equals, bool has_nans) {
-  const auto slice = [&](int64_t i) { return keys.subspan(i * width, width); };
+// The slices in order, as their numbers.
+std::vector<int64_t> sorted_slices(std::span<const Key> keys, int64_t width) {
   std::vector<int64_t> order(keys.size() / width);
   std::iota(order.begin(), order.end(), 0);
-  if (equals == Equals::kAnywhere && width == 1) {
+  if (width == 1) {
     const auto spare = std::make_unique_for_overwrite<std::byte[]>(keys.size() * kSpareBytesPerKey);
     rank_least(keys, order, spare.get());
-  } else if (equals == Equals::kAnywhere) {
-    std::stable_sort(order.begin(), order.end(), [&](int64_t a, int64_t b) {
-      return std::ranges::lexicographical_compare(slice(a), slice(b));
-    });
+    return order;
   }
-  const auto is_same = [=](Key a, Key b) { return a == b && !(has_nans && a == kNanKey); };
-  Groups groups{.firsts = {}, .counts = {}, .inverse = std::vector<int64_t>(order.size())};
-  for (const int64_t i : order) {
-    if (groups.firsts.empty() ||
-        !std::ranges::equal(slice(i), slice(groups.firsts.back()), is_same)) {
-      groups.firsts.push_back(i);
-      groups.counts.push_back(0);
+  std::stable_sort(order.begin(), order.end(), [&](int64_t a, int64_t b) {
+    return std::ranges::lexicographical_compare(keys.subspan(a * width, width),
+                                                keys.subspan(b * width, width));
+  });
+  return order;
+}
+
+// Room for what is found about the groups of equal slices.
+struct Groups {
+  std::byte* firsts;  // For each group, the elements of its first slice.
+  int64_t* counts;    // For each group.
+  int64_t* inverse;   // For each slice, its group.
+};
+
+// Returns the number of groups. Equal slices are adjacent in `order`, or else as they lie. `Width`
+// may be a constant.
+template <class T, class Width>
+int64_t find_groups(const T* elements, int64_t slices, Width width, const int64_t* order,
+                    Groups groups) {
+  auto* firsts = reinterpret_cast<T*>(groups.firsts);
+  int64_t group = -1;
+  int64_t start = 0;
+  const T* previous = nullptr;
+  for (int64_t place = 0; place < slices; ++place) {
+    const int64_t slice = order != nullptr ? order[place] : place;
+    const T* own = elements + slice * width;
+    int64_t same = 0;
+    while (place > 0 && same < width && own[same] == previous[same]) ++same;
+    if (same < width) {
+      start = place;
+      ++group;
+      for (int64_t i = 0; i < width; ++i) firsts[group * width + i] = own[i];
     }
-    ++groups.counts.back();
-    groups.inverse[i] = std::ssize(groups.firsts) - 1;
+    groups.counts[group] = place + 1 - start;
+    groups.inverse[slice] = group;
+    previous = own;
   }
-  return groups;
+  return group + 1;
 }
 
 // The start of `room`, as a dense tensor that has `length` on `axis`. The client is told its shape.
@@ -81,27 +98,39 @@ struct Distinct {
   std::optional<Operand> counts;
 
   void operator()(const Task& task) const {
-    enum Area { kGiven, kKeys, kKept, kAreas };
+    enum Area { kGiven, kKeys, kFirsts, kAreas };
     const aclDataType type = ordered_type(self.dtype);
     const Rows from = Rows::along(self, ~slices, type);
     const int64_t width = std::max<int64_t>(from.columns().count(), 1);
+    const int64_t length = self.count() / width;
     const TileScratch scratch(task, kAreas, self.count());
-    const auto* given = from.read<std::byte>(scratch, {0, self.count() / width, 0, width}, kGiven);
-    const std::span keys(scratch.area<Key>(kKeys), self.count());
-    make_keys(type, given, keys);
-    const Groups groups = group_slices(keys, width, equals, category_of(type) == Category::kFloat);
-
-    auto* kept = scratch.area<std::byte>(kKept);
-    const int64_t slice_bytes = width * bytes_of(type);
-    const int64_t count = std::ssize(groups.firsts);
-    for (int64_t i = 0; i < count; ++i) {
-      std::copy_n(given + groups.firsts[i] * slice_bytes, slice_bytes, kept + i * slice_bytes);
+    const auto* given = from.read<std::byte>(scratch, {0, length, 0, width}, kGiven);
+    std::vector<int64_t> order;
+    if (equals == Equals::kAnywhere) {
+      const std::span keys(scratch.area<Key>(kKeys), self.count());
+      make_keys(type, given, keys);
+      order = sorted_slices(keys, width);
     }
-    write_all(scratch, shrunk(task, values, axis, count), 1U << axis, type, kept);
-    if (inverse) write_all(scratch, *inverse, 0, ACL_INT64, groups.inverse.data());
-    if (counts) {
-      write_all(scratch, shrunk(task, *counts, 0, count), 0, ACL_INT64, groups.counts.data());
-    }
+    // A list goes straight to its output if it can. Otherwise it takes half of the keys' area.
+    const auto room_for = [&](const std::optional<Operand>& out, int64_t half) {
+      std::byte* own =
+          out ? Rows::along(*out, Axes::kAll, ACL_INT64).dense_place_of(task, {0, 1, 0, length})
+              : nullptr;
+      return own != nullptr ? reinterpret_cast<int64_t*>(own)
+                            : scratch.area<int64_t>(kKeys) + half * length;
+    };
+    const Groups groups{scratch.area<std::byte>(kFirsts), room_for(counts, 0),
+                        room_for(inverse, 1)};
+    const int64_t count = with_ordered_type(type, [&]<class T>(T /*zero*/) {
+      const auto find = [&](auto slice_width) {
+        return find_groups(reinterpret_cast<const T*>(given), length, slice_width,
+                           order.empty() ? nullptr : order.data(), groups);
+      };
+      return width == 1 ? find(std::integral_constant<int64_t, 1>()) : find(width);
+    });
+    write_all(scratch, shrunk(task, values, axis, count), 1U << axis, type, groups.firsts);
+    if (inverse) write_all(scratch, *inverse, 0, ACL_INT64, groups.inverse);
+    if (counts) write_all(scratch, shrunk(task, *counts, 0, count), 0, ACL_INT64, groups.counts);
   }
 };
 
