@@ -61,10 +61,19 @@ class Contest {
     return matrix_.data + (row * matrix_.pitch + column) * kBytes;
   }
 
+  HWY_INLINE V flips_for(V given) const {
+    const V usual = all(ranking_.flipped);
+    const V more = all(ranking_.flipped_if_negative);
+    if constexpr (HWY_TARGET == HWY_AVX2 && kBytes >= 4) {  // It selects by the sign in one step.
+      return hn::IfNegativeThenElse(given, hn::Xor(usual, more), usual);
+    } else {
+      return hn::Xor(usual, hn::And(hn::BroadcastSignBit(given), more));
+    }
+  }
+
   HWY_INLINE V ranks_at(int64_t row, int64_t column) const {
     const V given = load(D(), address(row, column));
-    const V flips = hn::And(hn::BroadcastSignBit(given), all(ranking_.flipped_if_negative));
-    return hn::Add(hn::Xor(hn::Xor(given, all(ranking_.flipped)), flips), all(ranking_.added));
+    return hn::Add(hn::Xor(given, flips_for(given)), all(ranking_.added));
   }
 
   HWY_INLINE Rank best_of_row(int64_t row) const {

@@ -75,7 +75,9 @@ class Summer {
   // the conversions, which many processors do there.
   template <class D>
   static HWY_INLINE hn::Vec<D> add_terms(D d, hn::Vec<D> total, const std::byte* from) {
-    const auto x = hn::PromoteTo(d, load_floats(hn::Rebind<float, D>(), from));
+    auto given = load_floats(hn::Rebind<float, D>(), from);
+    if constexpr (kTerm == SumTerm::kNumber) given = hn::IfThenZeroElse(hn::IsNaN(given), given);
+    const auto x = hn::PromoteTo(d, given);
     if constexpr (kTerm == SumTerm::kSquare) return hn::MulAdd(x, x, total);
     return hn::MulAdd(kTerm == SumTerm::kMagnitude ? hn::Abs(x) : x, hn::Set(d, 1), total);
   }
@@ -103,7 +105,8 @@ class Summer {
   // Takes as many blocks of kVectors as fit from `column` on, and returns where they end.
   template <int64_t kVectors, class D>
   static HWY_INLINE int64_t add_blocks(D d, const std::byte* x, int64_t pitch, int64_t rows,
-                                       int64_t column, int64_t columns, double* totals) {
+                                       int64_t column, int64_t columns, double* totals,
+                                       ptrdiff_t lead = 0) {
     constexpr int64_t kWidth = hn::MaxLanes(D());
     for (; columns - column >= kVectors * kWidth; column += kVectors * kWidth) {
       hn::Vec<D> sums[kVectors];
@@ -111,6 +114,7 @@ class Summer {
       for (int64_t i = 0; i < kVectors; ++i) sums[i] = hn::LoadU(d, totals + column + i * kWidth);
       for (int64_t row = 0; row < rows; ++row) {
         const std::byte* terms = x + (row * pitch + column) * kBytes;
+        if constexpr (kVectors > 1) prefetch<kVectors * kWidth * kBytes>(terms, lead);
 #pragma GCC unroll 8
         for (int64_t i = 0; i < kVectors; ++i)
           sums[i] = add_terms(d, sums[i], terms + i * kWidth * kBytes);
@@ -125,10 +129,11 @@ class Summer {
   static HWY_NOINLINE void add_all_rows(const std::byte* x, int64_t pitch, int64_t rows,
                                         int64_t columns, double* totals) {
     constexpr int64_t kRowsAtOnce = 4;
+    const ptrdiff_t lead = rows > kRowsAtOnce ? kRowsAtOnce * pitch * kBytes : kUsualLead;
     for (int64_t row = 0; row < rows; row += kRowsAtOnce) {
       const std::byte* first = x + row * pitch * kBytes;
       const int64_t count = std::min(kRowsAtOnce, rows - row);
-      int64_t done = add_blocks<8>(Doubles(), first, pitch, count, 0, columns, totals);
+      int64_t done = add_blocks<8>(Doubles(), first, pitch, count, 0, columns, totals, lead);
       done = add_blocks<1>(Doubles(), first, pitch, count, done, columns, totals);
       add_blocks<1>(OneDouble(), first, pitch, count, done, columns, totals);
     }
@@ -141,7 +146,7 @@ class Summer {
 // Summer.
 template <class Codec, SumTerm kTerm>
 struct ScaledSummer {
-  using Sums = ScaledSums<std::is_same_v<Codec, BFloat16> ? 8 : 5, kTerm == SumTerm::kValue>;
+  using Sums = ScaledSums<std::is_same_v<Codec, BFloat16> ? 8 : 5, kTerm != SumTerm::kMagnitude>;
   using Rest = Summer<Codec, kTerm>;
   static constexpr int64_t kBytes = Codec::kBytes;
   static constexpr int64_t kLineBytes = Sums::kWidth * kBytes;
@@ -196,6 +201,7 @@ FloatSums summer_for() {
 template <class Codec>
 FloatSums sums_in(SumTerm term) {
   if (term == SumTerm::kSquare) return summer_for<Codec, SumTerm::kSquare>();
+  if (term == SumTerm::kNumber) return summer_for<Codec, SumTerm::kNumber>();
   return term == SumTerm::kMagnitude ? summer_for<Codec, SumTerm::kMagnitude>()
                                      : summer_for<Codec, SumTerm::kValue>();
 }

@@ -9,7 +9,8 @@
 
 namespace foothill {
 
-enum class SumTerm { kValue, kMagnitude, kSquare };
+// kNumber is the value, or 0 for NaN.
+enum class SumTerm { kValue, kNumber, kMagnitude, kSquare };
 
 // Rows start `pitch` elements apart. Each function adds to what `totals` holds.
 struct FloatSums {

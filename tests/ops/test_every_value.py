@@ -61,6 +61,10 @@ def test_values_in_every_dtype(devices, name):
     check_each(dtypes_of(name), check)
 
 
+# These never use a second thread, although their entry does for another variant or type.
+ONE_THREAD = {"SearchSorteds": ["FLOAT", "DOUBLE"], "Dot": ["DOUBLE"]}
+
+
 @operators()
 def test_a_large_sample_on_several_threads(devices, name):
     """The device compares the bits from 7, 2 and 1 threads. DOUBLE shows a change in the order of
@@ -75,8 +79,10 @@ def test_a_large_sample_on_several_threads(devices, name):
             outputs_of(device, name, sample_call(name, dtype, size=size))
             if device.threaded:
                 break
+        if dtype in ONE_THREAD.get(name, ()):
+            assert not device.threaded, f"it uses threads in {dtype}, so correct ONE_THREAD"
         else:
-            pytest.fail(f"no second thread ran in {dtype}, so nothing was compared")
+            assert device.threaded, f"no second thread ran in {dtype}, so nothing was compared"
 
 
 @operators(lambda operator: reference_of(operator).is_elementwise)

@@ -31,6 +31,43 @@ def test_sums_and_norms(devices, dtype):
                     assert_within(out, norm, 2 * error * norm)
 
 
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_sums_that_skip_nan(device, dtype):
+    rng = np.random.default_rng(0)
+    x = rng.integers(-99, 99, (37, 301)).astype(float)
+    x.flat[rng.integers(x.size, size=20)] = np.nan
+    x[5, 7] = np.inf
+    for dim in (0, 1):
+        expected = np.nansum(x, dim)
+        given = tensor(x, dtype), (dim,), False, "FLOAT", Out(expected.shape)
+        equal(result_of(device, "ReduceNansum", *given).read(), expected)
+
+
+@pytest.mark.parametrize("shape", SHAPES[:-1])
+def test_products_and_distances(device, shape):
+    x = tensor(np.random.default_rng(0).uniform(-2, 2, shape), "FLOAT")
+    values = exact(x)
+    for dim in (0, 1):
+        expected = values.prod(dim)
+        out = result_of(device, "ProdDim", x, dim, False, "DOUBLE", Out(expected.shape, "DOUBLE"))
+        assert_within(out, expected, 2.0**-52 * shape[dim] * expected.abs())
+    for given in (x, x.but(dims=shape, strides=(1, shape[0]))):
+        expected = torch.pdist(exact(given))
+        out = result_of(device, "Pdist", given, 2.0, Out(expected.shape))
+        assert_within(out, expected, 2.0**-52 * shape[1] * expected)
+
+
+def test_a_product_whose_neighbours_cancel(device):
+    """Every other factor alone would overflow a double, and the rest would underflow."""
+    x = np.append(np.tile([2.0**100, 2.0**-100], 1001), 3)
+    assert result_of(device, "Prod", x, "FLOAT", Out(())).read() == 3
+
+
+def test_a_long_dot_product(device):
+    a, b = np.random.default_rng(0).integers(-9, 10, (2, 70_003))
+    assert result_of(device, "Dot", a, b, Out(())).read() == a @ b
+
+
 @pytest.mark.parametrize("dtype", ["FLOAT", "INT64"])
 @pytest.mark.parametrize("shape", [(301, 2, 37), (211, 19, 3), (3, 4001, 5), (7, 5, 20, 33)])
 def test_a_middle_axis(device, dtype, shape):

@@ -135,6 +135,7 @@ class Reduction {
       : reducer_(std::move(reducer)) {
     const TileReducer::Traits traits = reducer_->traits();
     state_bytes_ = traits.state_bytes;
+    states_are_results_ = traits.states_are_results;
     input_bytes_ = bytes_of(traits.inputs[0]);
     const Operand& model = inputs.front();
     AxisOrder kept(model, ~axes);
@@ -155,34 +156,44 @@ class Reduction {
   }
 
   void run(const Task& task, double nanoseconds) const {
-    const int64_t strip_bytes = strips_.longest() * state_bytes_;
     const int64_t jobs = strips_.count() * chunks_;
-    const auto partial =
-        chunks_ > 1 ? std::make_unique_for_overwrite<std::byte[]>(jobs * strip_bytes) : nullptr;
+    const int64_t kept_jobs = chunks_ > 1 ? jobs : 0;
+    PartialStates partial{strips_.longest() * state_bytes_, nullptr,
+                          std::vector<int64_t>(kept_jobs)};
+    if (chunks_ > 1)
+      partial.bytes = std::make_unique_for_overwrite<std::byte[]>(jobs * partial.pitch);
+    const auto merge_among = [&](const TileScratch& scratch, int64_t begin, int64_t end) {
+      for (int64_t job = begin - begin % chunks_; chunks_ > 1 && job < end; job += chunks_) {
+        merge_chunks(scratch, partial, {job, chunks_}, {begin, end - begin});
+      }
+    };
     parallel_for(jobs, nanoseconds, [&](int64_t begin, int64_t end) {
       const TileScratch scratch = scratch_for(task);
       auto* states = scratch.area<std::byte>(kStatesArea);
       for (int64_t job = begin; job < end; ++job) {
         const Range strip = strips_[job / chunks_];
         reduce_chunk(scratch, strip, job % chunks_, states);
-        if (partial) {
-          std::memcpy(&partial[job * strip_bytes], states, strip.count * state_bytes_);
+        if (chunks_ > 1) {
+          std::memcpy(partial.of(job), states, strip.count * state_bytes_);
         } else {
           finish(scratch, strip, states);
         }
       }
+      merge_among(scratch, begin, end);
     });
-    for (int64_t job = 0; partial && job < jobs; job += chunks_) {
-      const Range strip = strips_[job / chunks_];
-      std::byte* states = &partial[job * strip_bytes];
-      for (int64_t chunk = 1; chunk < chunks_; ++chunk) {
-        reducer_->merge(states, states + chunk * strip_bytes, strip.count);
-      }
-      finish(scratch_for(task), strip, states);
-    }
+    if (chunks_ > 1) merge_among(scratch_for(task), 0, jobs);
   }
 
  private:
+  // The states that each job has left.
+  struct PartialStates {
+    int64_t pitch;
+    std::unique_ptr<std::byte[]> bytes;
+    std::vector<int64_t> merged;  // How many jobs a job's states stand for, if more than one.
+
+    std::byte* of(int64_t job) const { return &bytes[job * pitch]; }
+  };
+
   // The areas after it hold the tiles of the inputs, and then the results.
   static constexpr int kStatesArea = 0;
 
@@ -213,9 +224,10 @@ class Reduction {
     }
     const int64_t wanted_chunks = ceil_div(kEnoughJobs, std::max<int64_t>(strips_.count(), 1));
     const int64_t shortest = std::max(kLeastChunkLength, kLeastChunkElements / strips_.longest());
-    pieces_per_chunk_ =
-        std::max(ceil_div(pieces_.count(), wanted_chunks), ceil_div(shortest, pieces_.longest()));
-    chunks_ = std::max<int64_t>(ceil_div(pieces_.count(), pieces_per_chunk_), 1);
+    const int64_t most_chunks = ceil_div(pieces_.count(), ceil_div(shortest, pieces_.longest()));
+    chunks_ = std::clamp<int64_t>(most_chunks, 1, wanted_chunks);
+    // So many divide evenly among two or four threads.
+    if (chunks_ > 4) chunks_ -= chunks_ % 4;
   }
 
   TileScratch scratch_for(const Task& task) const {
@@ -226,8 +238,8 @@ class Reduction {
 
   void reduce_chunk(const TileScratch& scratch, Range strip, int64_t chunk, void* states) const {
     reducer_->start(states, strip.count);
-    const int64_t end = std::min((chunk + 1) * pieces_per_chunk_, pieces_.count());
-    for (int64_t index = chunk * pieces_per_chunk_; index < end; ++index) {
+    const int64_t end = (chunk + 1) * pieces_.count() / chunks_;
+    for (int64_t index = chunk * pieces_.count() / chunks_; index < end; ++index) {
       const Range piece = pieces_[index];
       if (kept_in_a_tile_ < strip.count) {
         add_each_run(scratch, strip, piece, static_cast<std::byte*>(states));
@@ -242,6 +254,23 @@ class Reduction {
       }
       reducer_->add(tile, states);
     }
+  }
+
+  // A strip's chunks are merged in halves, and it is then finished. This does those steps for
+  // `jobs` that need only the `ready` ones, so a thread merges what is in its own cache.
+  void merge_chunks(const TileScratch& scratch, PartialStates& partial, Range jobs,
+                    Range ready) const {
+    const int64_t shared = std::min(jobs.first + jobs.count, ready.first + ready.count) -
+                           std::max(jobs.first, ready.first);
+    if (shared < 2 || (shared == jobs.count && partial.merged[jobs.first] >= jobs.count)) return;
+    const int64_t half = jobs.count / 2;
+    merge_chunks(scratch, partial, {jobs.first, half}, ready);
+    merge_chunks(scratch, partial, {jobs.first + half, jobs.count - half}, ready);
+    if (shared < jobs.count) return;
+    const Range strip = strips_[jobs.first / chunks_];
+    reducer_->merge(partial.of(jobs.first), partial.of(jobs.first + half), strip.count);
+    partial.merged[jobs.first] = jobs.count;
+    if (jobs.count == chunks_) finish(scratch, strip, partial.of(jobs.first));
   }
 
   // If the first run's tile can be read where it lies, so can the others.
@@ -261,6 +290,9 @@ class Reduction {
   }
 
   void finish(const TileScratch& scratch, Range strip, const void* states) const {
+    if (states_are_results_) {
+      return outputs_.front().write(scratch, {0, 1, strip.first, strip.count}, states);
+    }
     TileReducer::Results results{};
     for (int i = 0; i < std::ssize(outputs_); ++i) {
       results[i] = scratch.area<std::byte>(kStatesArea + 1 + i);
@@ -277,11 +309,11 @@ class Reduction {
   int64_t state_bytes_ = 0;
   int64_t input_bytes_ = 0;
   int64_t reduced_count_ = 0;
+  bool states_are_results_ = false;
   bool keeps_columns_ = false;
   Cuts strips_;
   Cuts pieces_;
   int64_t kept_in_a_tile_ = 1;  // Less than a strip only if there is one input.
-  int64_t pieces_per_chunk_ = 1;
   int64_t chunks_ = 1;
 };
 

@@ -35,6 +35,7 @@ class TileReducer {
     std::array<aclDataType, kMostReductionOperands> outputs;
     int64_t state_bytes;
     bool uses_positions;
+    bool states_are_results = false;  // There is one output, and `finish` would only copy them.
   };
   using Results = std::array<void*, kMostReductionOperands>;
 

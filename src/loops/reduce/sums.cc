@@ -12,6 +12,10 @@ namespace {
 struct SumOfFloats : FloatSum {
   bool is_mean;
 
+  void adjust(TileReducer::Traits& traits) const {
+    FloatSum::adjust(traits);
+    traits.states_are_results = !is_mean;
+  }
   Out finish(State total, int64_t count) const {
     return is_mean ? total / static_cast<double>(count) : total;
   }
@@ -71,6 +75,11 @@ Work sum_or_mean(bool is_mean, const Operand& self, uint32_t axes, const Operand
 
 Work sum_along(const Operand& self, uint32_t axes, const Operand& out) {
   return sum_or_mean(false, self, axes, out);
+}
+
+Work sum_of_numbers_along(const Operand& self, uint32_t axes, const Operand& out) {
+  return reduce(SumOfFloats{FloatSum(SumTerm::kNumber, self.dtype), false}, {self}, axes, {out},
+                FloatSum::kNanosecondsPerElement);
 }
 
 Work mean_along(const Operand& self, uint32_t axes, const Operand& out) {

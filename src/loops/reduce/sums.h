@@ -12,6 +12,9 @@ namespace foothill {
 // if the result does. For any other, the elements are converted to INT64 and the sum wraps.
 Work sum_along(const Operand& self, uint32_t axes, const Operand& out);
 
+// As sum_along, with 0 for each NaN. `self` has floats of up to 32 bits, and `out` has floats.
+Work sum_of_numbers_along(const Operand& self, uint32_t axes, const Operand& out);
+
 // The mean of no elements is NaN.
 Work mean_along(const Operand& self, uint32_t axes, const Operand& out);
 

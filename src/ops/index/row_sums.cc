@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 
+#include "kernels/picked_lines.h"
 #include "loops/promotion.h"
 
 namespace foothill {
@@ -12,6 +14,24 @@ double nanoseconds_per_sum(int64_t members, int64_t lists) {
   constexpr double kNanosecondsPerTerm = 0.3;
   return kNanosecondsPerTerm *
          (1 + static_cast<double>(members) / static_cast<double>(std::max<int64_t>(lists, 1)));
+}
+
+template <class T>
+void add_row(T* sums, const T* terms, int64_t count, T weight) {
+  if (std::is_same_v<T, float> && weight == 1) {
+    static constexpr int64_t kOffset = 0;
+    return add_lines_kernel(ACL_FLOAT)(
+        {.picks = 1,
+         .table = reinterpret_cast<std::byte*>(sums),
+         .offsets = &kOffset,
+         .scale = 0,
+         .dense = reinterpret_cast<std::byte*>(const_cast<T*>(terms)),
+         .dense_step = 0,
+         .length = count,
+         .table_stride = sizeof(T),
+         .dense_stride = sizeof(T)});
+  }
+  for (int64_t i = 0; i < count; ++i) sums[i] += weight * terms[i];
 }
 
 }  // namespace
@@ -44,7 +64,7 @@ void RowSums::sum_tile(const TileScratch& scratch, const Tile& tile, const RowLi
       const T* terms =
           from_.read<T>(scratch, {lists.rows[member], 1, tile.column, tile.columns}, 1);
       const T weight = lists.weights.empty() ? 1 : static_cast<T>(lists.weights[member]);
-      for (int64_t i = 0; i < width; ++i) sums[i] += weight * terms[i];
+      add_row(sums, terms, width, weight);
     }
     if (takes_means_ && end - first > 1) {
       for (int64_t i = 0; i < width; ++i) sums[i] /= static_cast<T>(end - first);

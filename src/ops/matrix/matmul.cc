@@ -6,6 +6,8 @@
 #include "base/boundary.h"
 #include "loops/matrix/product.h"
 #include "loops/matrix/shared_type.h"
+#include "loops/reduce/float_fold.h"
+#include "loops/reduce/reduction.h"
 #include "opbase/descriptors.h"
 #include "ops/matrix/factors.h"
 #include "ops/matrix/plans.h"
@@ -40,7 +42,14 @@ Work plan_mv(const Operand& self, const Operand& vec, Output out, int8_t cube_ma
 Work plan_dot(const Operand& self, const Operand& tensor, Output out) {
   require_rank(self, 1, "[K]");
   require_same_shape(tensor, self);
-  return plan_matmul(self, tensor, out, 0);
+  // A product's threads share out its results, so only a reduction can share one long sum.
+  constexpr int64_t kShortestSharedSum = 64 << 10;
+  if (self.count() < kShortestSharedSum || self.dtype != ACL_FLOAT || tensor.dtype != ACL_FLOAT) {
+    return plan_matmul(self, tensor, out, 0);
+  }
+  using Sum = FloatFolder<FloatFold::kSumOfProducts>;
+  return reduce(Sum(), {self, tensor}, Axes::kAll, {Factors(self, tensor).output(out, ACL_FLOAT)},
+                Sum::kNanosecondsPerElement);
 }
 
 // Products here read a weight by its strides, so there is nothing to move.

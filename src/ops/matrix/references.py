@@ -105,7 +105,7 @@ REFERENCES = {
     "BatchMatMul": product(batch_product, (2,), (1,)),
     "Matmul": product(torch.matmul, (1, 2), (2,)),
     "Mv": Reference(lambda x, vector, _: torch.mv(x, vector), matrix_and_vector),
-    "Dot": Reference(torch.dot, two_vectors, one_thread="A product shares out its results"),
+    "Dot": Reference(torch.dot, two_vectors),
     "Addmm": scaled_sum(torch.addmm),
     "InplaceAddmm": scaled_sum(torch.Tensor.addmm_, in_place=True),
     "Gemm": Reference(gemm, transposed_factors, own_dtypes="ATen has no twin"),

@@ -7,6 +7,7 @@
 #include "loops/elementwise/broadcast.h"
 #include "loops/matrix/batches.h"
 #include "loops/promotion.h"
+#include "loops/reduce/float_fold.h"
 #include "loops/reduce/reduction.h"
 #include "loops/scalars.h"
 #include "opbase/steps.h"
@@ -37,6 +38,10 @@ struct Distance {
     if (p == 2) return std::sqrt(total);
     return p == 0 || std::isinf(p) ? total : std::pow(total, 1 / p);
   }
+};
+
+struct EuclideanDistance : FloatFolder<FloatFold::kSumOfSquaredGaps> {
+  Out finish(State total, int64_t /*count*/) const { return std::sqrt(total); }
 };
 
 struct DistanceGradient {
@@ -93,6 +98,16 @@ struct Pairs {
 
 double nanoseconds_per_term(double p) { return p == 1 || p == 2 || std::isinf(p) ? 1.5 : 15; }
 
+// Along the last axis.
+Work distances_between(const Operand& a, const Operand& b, double p, const Operand& out) {
+  const uint32_t axes = 1U << (a.rank - 1);
+  if (p == 2 && computing_type(a.dtype) == ACL_FLOAT && computing_type(b.dtype) == ACL_FLOAT) {
+    return reduce(EuclideanDistance(), {a, b}, axes, {out},
+                  EuclideanDistance::kNanosecondsPerElement);
+  }
+  return reduce(Distance{p}, {a, b}, axes, {out}, nanoseconds_per_term(p));
+}
+
 }  // namespace
 
 // Each mode allows the direct sum, which is the most exact.
@@ -105,8 +120,7 @@ Work plan_cdist(const Operand& x1, const Operand& x2, float p, int64_t compute_m
   const Pairs pairs(x1, x2);
   const Operand& out = result.with_shape(
       pairs.shape_of_distances(), common_type(x1.dtype, x2.dtype), "one for each pair of rows");
-  return reduce(Distance{p}, {pairs.first, pairs.second}, 1U << out.rank, {out},
-                nanoseconds_per_term(p));
+  return distances_between(pairs.first, pairs.second, p, out);
 }
 
 // Each step measures from one row to all the later ones.
@@ -132,7 +146,7 @@ Work plan_pdist(const Operand& self, float p, Output result) {
       later.offset += (row + 1) * self.strides[0];
     }
     distances.offset += (out.count() - pairs_among(rows - row)) * out.strides[0];
-    return reduce(Distance{p}, {one, later}, 1U << 1, {distances}, nanoseconds_per_term(p));
+    return distances_between(one, later, p, distances);
   });
 }
 

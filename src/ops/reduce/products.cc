@@ -1,6 +1,7 @@
 // Products of elements, which are kept in doubles or wrap around as 64-bit integers.
 #include "loops/complex.h"
 #include "loops/promotion.h"
+#include "loops/reduce/float_fold.h"
 #include "loops/reduce/reduced_shape.h"
 #include "loops/reduce/reduction.h"
 #include "loops/wrapping.h"
@@ -29,6 +30,10 @@ Work product_along(const Operand& self, const IntArray& dims, bool keep_dim, acl
   const Category category = category_of(dtype);
   if (category == Category::kBool) return plan_all(self, dims, keep_dim, out);
   if (category == Category::kInteger) return reduce(ProductOf<int64_t>(), {self}, axes, {out});
+  if (category == Category::kFloat && computing_type(self.dtype) == ACL_FLOAT) {
+    using Product = FloatFolder<FloatFold::kProduct>;
+    return reduce(Product(), {self}, axes, {out}, Product::kNanosecondsPerElement);
+  }
   return category == Category::kFloat ? reduce(ProductOf<double>(), {self}, axes, {out})
                                       : reduce(ProductOf<Complex128>(), {self}, axes, {out});
 }

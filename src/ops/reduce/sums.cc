@@ -52,6 +52,12 @@ Work plan_reduce_nansum(const Operand& self, const IntArray& dims, bool keep_dim
   if (category_of(self.dtype) < Category::kFloat) {
     return plan_reduce_sum(self, dims, keep_dim, dtype, out);
   }
+  if (computing_type(self.dtype) == ACL_FLOAT && category_of(dtype) == Category::kFloat) {
+    const uint32_t axes = reduced_axes(self, dims);
+    const Operand& sums = reduced_output(out, self, axes, keep_dim, dtype);
+    require_dtype_of_out(dtype, sums);
+    return sum_of_numbers_along(self, axes, sums);
+  }
   Steps steps;
   Operand numbers = steps.temporary(self.shape(), self.dtype);
   numbers.name = self.name;
