@@ -132,6 +132,17 @@ HWY_INLINE void copy_line(std::byte* __restrict to, int64_t to_stride,
   }
 }
 
+// Three lines, such as the colours of an image, into one that takes an element from each in turn.
+template <int64_t kSize>
+void interleave_three(std::byte* __restrict to, const std::byte* __restrict from, int64_t stride,
+                      int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    for (int64_t line = 0; line < 3; ++line) {
+      std::memcpy(to + (3 * i + line) * kSize, from + (i + line * stride) * kSize, kSize);
+    }
+  }
+}
+
 template <int64_t kSize>
 void copy_elements(Plane to, Plane from, int64_t rows, int64_t columns) {
   if (columns == 0) return;
@@ -149,6 +160,9 @@ void copy_elements(Plane to, Plane from, int64_t rows, int64_t columns) {
         transpose(d, target, to.row_stride * kSize, source, from.column_stride * kSize, columns,
                   rows)) {
       return;
+    }
+    if (columns == 3 && to.column_stride == 1 && to.row_stride == 3 && from.row_stride == 1) {
+      return interleave_three<kSize>(target, source, from.column_stride, rows);
     }
     constexpr int64_t kBytesWorthACall = 2048;
     if (to.column_stride == 1 && from.column_stride == 1 && columns * kSize < kBytesWorthACall) {

@@ -135,6 +135,14 @@ def test_copies_of_short_rows(device, dtype):
             equal(out.read(), np.broadcast_to(expected, (300, width)))
 
 
+@pytest.mark.parametrize("dtype", ["UINT8", "BF16", "FLOAT", "INT64"])
+def test_copies_to_three_interleaved_colours(device, dtype):
+    planes = tensor(np.random.default_rng(0).integers(100, size=(2, 3, 1001)), dtype)
+    out = empty((2, 1001, 3), dtype)
+    device.call("InplaceCopy", out, planes.but(dims=out.dims, strides=(3003, 1, 1001)))
+    equal(out.read(), planes.read().transpose(0, 2, 1))
+
+
 def test_casts_of_int64_with_a_large_value_in_some_blocks(device):
     whole = np.random.default_rng(0).integers(-(2**31), 2**31, 700)
     whole[[70, 200, 330, 699]] = [2**31, -(2**31) - 1, 2**62, -(2**40)]
