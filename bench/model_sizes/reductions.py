@@ -18,6 +18,11 @@ LAST, FIRST, MIDDLE = (HIDDEN, (2,)), (HIDDEN, (0, 1)), (HIDDEN, (1,))
 ALL_BUT_ONE, ALL = (IMAGES, (0, 2, 3)), (HIDDEN, (0, 1, 2))
 POOLED = ((32, 512, 7, 7), (2, 3))
 HEADS = ((4, 3, 3, 256, 64), (2,))
+# The gradients of biases, and of a position embedding.
+BIASES = [
+    (shape, (0,))
+    for shape in [(600, 2304), (300, 8000), (147, 3072), (300, 768), (8192, 128), (2, 230400)]
+]
 TOKEN = ((1, 1, 576), (2,))
 
 
@@ -104,6 +109,7 @@ EXPERTS, MASK = ((4096, 8), (1,)), ((32, 2048), (1,))
 
 CASES = [
     *over_axes("ReduceSum", sum_in, [LAST, FIRST, MIDDLE, ALL_BUT_ONE, ALL, HEADS], with_dtype),
+    *over_axes("ReduceSum", sum_in, BIASES, with_dtype),
     *over_axes("ReduceSum", sum_in, [EXPERTS], with_dtype, ["f32"]),
     *over_axes("ReduceSum", sum_in, [MASK], with_dtype, ["int64", "bool"]),
     *over_axes("Mean", mean_in, [LAST, ALL_BUT_ONE, POOLED, TOKEN], with_dtype),

@@ -1,6 +1,7 @@
 """Joining, rearranging, padding and resizing."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -87,6 +88,15 @@ def resizes(shape: Shape, side: int, channels_last: bool) -> Sequence[Sized]:
     ]
 
 
+def into_planes(case: Sized) -> Sized:
+    """torch_npu gives a channels-last input a contiguous output."""
+    return replace(
+        case,
+        name=f"{case.name} into planes",
+        results_like=lambda *given: [case.peer(*given).contiguous()],
+    )
+
+
 def constant_pad(x: torch.Tensor, pad: Shape, value: float) -> torch.Tensor:
     return functional.pad(x, pad, value=value)
 
@@ -129,5 +139,6 @@ CASES = [
     ),
     *resizes((4, 128, 32, 32), 64, channels_last=False),
     *resizes((4, 128, 32, 32), 64, channels_last=True),
+    *map(into_planes, resizes((2, 256, 16, 16), 64, channels_last=True)),
     *resizes((2, 21, 33, 33), 257, channels_last=False),
 ]

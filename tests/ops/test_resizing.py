@@ -249,6 +249,26 @@ def test_shapes_that_take_their_own_path(device, resize, input_size, sides, layo
         check(device, np.random.default_rng(0), resize, input_size, sides, dtype, layout)
 
 
+@pytest.mark.parametrize("resize", [Resize("bicubic", True), Resize("nearest", False)])
+@pytest.mark.parametrize("sides", [((61, 47), (70, 53)), ((70, 53), (61, 47))])
+@pytest.mark.parametrize("source_is_interleaved", [False, True])
+def test_channels_last_on_one_side_only(planner, resize, sides, source_is_interleaved):
+    """The batch goes in two unequal parts."""
+
+    def interleaved(images):
+        _, channels, height, width = images.dims
+        return images.but(strides=(height * width * channels, 1, width * channels, channels))
+
+    source = tensor(np.random.default_rng(0).normal(size=(4, 19, *sides[0])), "FLOAT")
+    target = empty((4, 19, *sides[1]), "FLOAT")
+    source, target = (
+        (interleaved(source), target) if source_is_interleaved else (source, interleaved(target))
+    )
+    actual, values = resize.ours(planner, source, target), source.read()
+    expected = resize.pytorch(to_torch(values).contiguous(), sides[1]).double().numpy()
+    assert np.all(np.abs(actual - expected) <= resize.error_bound(values, expected, "FLOAT"))
+
+
 def random_images(rng, filter_name, backward, make_values, dtypes):
     """A resize, with its source, its target, and the axes that put either in PyTorch's order."""
     planes = (int(rng.integers(1, 3)), int(rng.choice([1, 3, 40])))

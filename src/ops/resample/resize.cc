@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "loops/axes.h"
 #include "loops/elementwise/copy.h"
 #include "loops/float_or_double.h"
+#include "opbase/steps.h"
 #include "ops/resample/pixel_copy.h"
 #include "ops/resample/plans.h"
 #include "ops/resample/separable.h"
@@ -45,17 +47,14 @@ std::array<int64_t, 4> resized(std::span<const int64_t> shape, int height, const
 using Filters = std::array<AxisFilter, 2>;  // Down, and across.
 
 // The weights are made by the task, so that planning takes no time or memory for any size.
-Work resample_work(const Filters& filters, const Operand& from, const Operand& to) {
+Work resample_directly(const Filters& filters, const Operand& source, const Operand& target) {
   const AxisFilter down = filters[0];
   const AxisFilter across = filters[1];
-  if (to.count() == 0) return {.run = [](const Task& /*task*/) {}};
-  if (down.copies() && across.copies()) return plan_copy(from, to);
-  const Operand source = channels_first(from);
-  const Operand target = channels_first(to);
   const bool copies_pixels = down.direction == Direction::kForward &&
                              picks_one_pixel(down.filter) && picks_one_pixel(across.filter) &&
                              can_copy_pixels(source, target);
-  if (!copies_pixels && (to.dtype == ACL_UINT8 || float_or_double({&from, &to}) == ACL_DOUBLE)) {
+  if (!copies_pixels &&
+      (target.dtype == ACL_UINT8 || float_or_double({&source, &target}) == ACL_DOUBLE)) {
     return resample_in_two_passes(down, across, source, target);
   }
   const auto run = [=](const Task& task) {
@@ -73,6 +72,49 @@ Work resample_work(const Filters& filters, const Operand& from, const Operand& t
     }
   };
   return {.nanoseconds = resample_nanoseconds(source, target), .run = run};
+}
+
+bool has_channels_last(const View& images) { return stride_of(images, kChannel) == 1; }
+
+// The side with fewer elements goes through a temporary in the other's layout, a few images at a
+// time.
+Work resample_between_layouts(const Filters& filters, const Operand& source,
+                              const Operand& target) {
+  constexpr int64_t kLeastStagedElements = 128 << 10;
+  const bool stages_source = source.count() <= target.count();
+  const Operand& smaller = stages_source ? source : target;
+  const int64_t batch = smaller.dims[kBatch];
+  const int64_t images = std::min(batch, ceil_div(kLeastStagedElements, smaller.count() / batch));
+  Steps steps;
+  Operand staged = steps.temporary(narrowed(smaller, kBatch, 0, images).shape(), smaller.dtype);
+  if (!has_channels_last(smaller)) {
+    staged.strides[kChannel] = 1;
+    staged.strides[kWidth] = staged.dims[kChannel];
+    staged.strides[kHeight] = staged.dims[kChannel] * staged.dims[kWidth];
+  }
+  const auto plan_part = [=](int64_t part) {
+    const int64_t count = std::min(images, batch - part * images);
+    const Operand from = narrowed(source, kBatch, part * images, count);
+    const Operand to = narrowed(target, kBatch, part * images, count);
+    const Operand halfway = narrowed(staged, kBatch, 0, count);
+    return stages_source
+               ? in_turn({plan_copy(from, halfway), resample_directly(filters, halfway, to)})
+               : in_turn({resample_directly(filters, from, halfway), plan_copy(halfway, to)});
+  };
+  steps.add(in_turn(ceil_div(batch, images), resample_nanoseconds(source, target), plan_part));
+  return steps.finish();
+}
+
+Work resample_work(const Filters& filters, const Operand& from, const Operand& to) {
+  constexpr int64_t kFewestWorthStaging = 1 << 10;
+  if (to.count() == 0) return {.run = [](const Task& /*task*/) {}};
+  if (filters[0].copies() && filters[1].copies()) return plan_copy(from, to);
+  const Operand source = channels_first(from);
+  const Operand target = channels_first(to);
+  return has_channels_last(source) != has_channels_last(target) &&
+                 std::min(from.count(), to.count()) >= kFewestWorthStaging
+             ? resample_between_layouts(filters, source, target)
+             : resample_directly(filters, source, target);
 }
 
 Filters filters_of(const ResizeOptions& options, Direction direction, const View& input,
