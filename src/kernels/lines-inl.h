@@ -82,22 +82,22 @@ class LineLoops {
     HWY_INLINE VFloat x(int64_t at) const { return Codec::load(first + at * Codec::kBytes); }
     HWY_INLINE VFloat y(int64_t at) const { return Codec::load(second + at * Codec::kBytes); }
 
-    // Memory would be idle during the step that reads the tile a second time.
-    HWY_INLINE void fetch_next_tile(int64_t at) const {
+    // Memory would be idle during a step that only reads the tile again. Without a maximum to find,
+    // each step is the first to touch a tensor, and prefetching only slows it down.
+    HWY_INLINE void fetch_ahead(int64_t at) const {
       prefetch<1>(first + at * Codec::kBytes, lead[0]);
       if constexpr (Formula::kInputs == 2) prefetch<1>(second + at * Codec::kBytes, lead[1]);
+      prefetch<1>(out + at * Codec::kBytes, 0);
     }
 
     HWY_INLINE VFloat term(int64_t at, int64_t slot, VFloat guard) const {
-      if constexpr (Formula::kShifts) fetch_next_tile(at);
-      prefetch<1>(out + at * Codec::kBytes, 0);
+      if constexpr (Formula::kShifts) fetch_ahead(at);
       const VFloat value = Formula::term(x(at), y(at), guard);
       if (Formula::kKeepsTerms && terms != nullptr) put(value, terms + slot);
       return value;
     }
 
     HWY_INLINE VFloat result(int64_t at, int64_t slot, VFloat guard, VFloat factor) const {
-      if constexpr (!Formula::kShifts) fetch_next_tile(at);
       if (Formula::kKeepsTerms && terms != nullptr) return get(terms + slot) * factor;
       return Formula::result(x(at), y(at), guard, factor);
     }

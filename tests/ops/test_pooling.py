@@ -190,6 +190,8 @@ def last_index(index):
         ("MaxPool2dWithIndicesBackward", "indices holds 12", last_index(12)),
         ("MaxPool2dWithIndicesBackward", "indices holds -2", last_index(-2)),
         ("AdaptiveMaxPool2dBackward", "from 0 to 11", last_index(2**32)),
+        ("AdaptiveMaxPool2dBackward", "from 0 to 11", last_index(2**63 - 1)),
+        ("AdaptiveMaxPool2dBackward", "from 0 to 11", last_index(-(2**63))),
         ("MaxUnpool2d", "indices holds -1", last_index(-1)),
         ("MaxPool2dWithMaskBackward", "indices holds 16843009", np.ones((1, 2, 4, 64))),
     ],

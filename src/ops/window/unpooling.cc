@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <memory>
+#include <type_traits>
 
 #include "base/arithmetic.h"
 #include "base/number_formats.h"
@@ -69,6 +70,7 @@ class PlaneScatter {
   static constexpr int64_t kMostElements = 1 << 20;
   static constexpr int64_t kLinePlanes = 16;  // With channels last, they share a cache line.
   static constexpr int64_t kMostPlanes = 512;
+  static constexpr int64_t kClearedAtOnce = 2 << 10;
 
   // A part has a row for each plane of the block, and some of `count` columns.
   template <class Visit>
@@ -104,14 +106,18 @@ class PlaneScatter {
         static_cast<Index>(std::min<int64_t>(places_ - 1, std::numeric_limits<Index>::max()));
     std::optional<int64_t> found;
     const auto search = [&](const std::byte* places, int64_t first, int64_t count) {
-      const auto is_bad = [=](int64_t i) {
-        return Index{index_at(places, i) < least} | Index{index_at(places, i) > most};
-      };
-      // This loop has no early exit, so that the compiler can vectorise it.
-      Index any = 0;
-      for (int64_t i = first; i < first + count; ++i) any |= is_bad(i);
-      for (int64_t i = first; any != 0 && !found; ++i) {
-        if (is_bad(i) != 0) found = index_at(places, i);
+      // An index out of range makes one of its differences negative. This loop has no comparison
+      // and no early exit, so that the compiler can vectorise it.
+      using Unsigned = std::make_unsigned_t<Index>;
+      Unsigned signs = 0;
+#pragma GCC unroll 4
+      for (int64_t i = first; i < first + count; ++i) {
+        const auto place = static_cast<Unsigned>(index_at(places, i));
+        signs |= (place - static_cast<Unsigned>(least)) | (static_cast<Unsigned>(most) - place);
+      }
+      for (int64_t i = first; static_cast<Index>(signs) < 0 && i < first + count && !found; ++i) {
+        const Index place = index_at(places, i);
+        if (place < least || place > most) found = place;
       }
     };
     for (int64_t block = begin; block < end && !found; ++block) {
@@ -182,14 +188,14 @@ class PlaneScatter {
                                            part.columns);
       for (int64_t i = 0; i < part.columns;
            ++i, places += planes * sizeof(Index), terms += planes) {
-        int64_t plane = 0;
-        while ((plane = scatter_window<kHow>(places, terms, plane, planes, cleared, results)) <
-               planes) {
+        for (int64_t plane = 0; plane < planes;) {
+          plane = scatter_window<kHow>(places, terms, plane, planes, cleared, results);
+          if (plane == planes) break;
           const int64_t place = index_at(places, plane);
           if (place == kNoPlace) {
             ++plane;
           } else {
-            clear_up_to(std::min(place + kFirstCacheElements / 2 / planes, places_));
+            clear_up_to(std::min(place + ceil_div(kClearedAtOnce, planes), places_));
           }
         }
       }
