@@ -200,6 +200,22 @@ def test_a_bad_index_fails_the_task_and_writes_nothing(planner, name, words, ind
     assert_refused(planner, name, words, TASK_FAILED, indices=indices)
 
 
+@pytest.mark.parametrize("window", [0, 142, 143, 284])
+def test_a_bad_index_is_found_anywhere_in_a_large_mask(planner, window):
+    pooled = (2, 70, 15, 19)
+    places = np.zeros((2, 70, 285), np.int32)
+    places[1, 68, window] = 30 * 38
+    mask = np.full(
+        mask_shape(4, pooled), 0x55, np.int8
+    )  # What lies between the indices is no index.
+    mask[:, :, :2, : 2 * 285] = places.view(np.int8).reshape(2, 70, 2, -1)
+    x = np.zeros((2, 70, 30, 38))
+    window_of_two = {"kernelSize": (2, 2), "stride": (2, 2), "padding": (0, 0), "ceilMode": False}
+    tensors = {"gradOutput": np.ones(pooled), "self": x, "indices": mask, "gradInput": Out(x.shape)}
+    name = "MaxPool2dWithMaskBackward"
+    assert_refused(planner, name, "indices holds 1140", TASK_FAILED, **tensors, **window_of_two)
+
+
 @pytest.mark.parametrize(
     ("name", "words", "changes"),
     [

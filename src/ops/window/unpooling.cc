@@ -51,14 +51,14 @@ class PlaneScatter {
 
   template <class T>
   void run(const Task& task, double nanoseconds) const {
-    const int64_t blocks = ceil_div(planes_, block_planes_);
-    parallel_for(blocks, nanoseconds / 4, [&](int64_t begin, int64_t end) {
+    parallel_for(planes_, nanoseconds / 4, [&](int64_t begin, int64_t end) {
       if (!bad_index(task, begin, end)) return;
       // Every thread names the same one.
       throw Error::of_index(ACLNN_ERR_PARAM_INVALID,
                             text("indices holds {}, but an index must be from 0 to {}",
-                                 bad_index(task, 0, end).value_or(0), places_ - 1));
+                                 bad_index(task, 0, planes_).value_or(0), places_ - 1));
     });
+    const int64_t blocks = ceil_div(planes_, block_planes_);
     parallel_for(blocks, nanoseconds, [&](int64_t begin, int64_t end) {
       how_ == Unpooling::kAdd ? scatter<Unpooling::kAdd, T>(task, begin, end)
                               : scatter<Unpooling::kReplace, T>(task, begin, end);
@@ -70,6 +70,7 @@ class PlaneScatter {
   static constexpr int64_t kMostElements = 1 << 20;
   static constexpr int64_t kLinePlanes = 16;  // With channels last, they share a cache line.
   static constexpr int64_t kMostPlanes = 512;
+  static constexpr int64_t kLongRun = 64;
   static constexpr int64_t kClearedAtOnce = 2 << 10;
 
   // A part has a row for each plane of the block, and some of `count` columns.
@@ -98,36 +99,47 @@ class PlaneScatter {
     return load_unaligned<Index>(indices + i * sizeof(Index));
   }
 
-  // An index of these blocks that is out of range.
-  std::optional<int64_t> bad_index(const Task& task, int64_t begin, int64_t end) const {
-    const TileScratch scratch(task, 1, kIndicesAtOnce / 2);
+  // One of some indices that is out of range.
+  std::optional<int64_t> bad_index_in(const std::byte* places, int64_t first, int64_t count) const {
+    using Unsigned = std::make_unsigned_t<Index>;
     const Index least = how_ == Unpooling::kAdd ? kNoPlace : 0;
     const auto most =
         static_cast<Index>(std::min<int64_t>(places_ - 1, std::numeric_limits<Index>::max()));
-    std::optional<int64_t> found;
-    const auto search = [&](const std::byte* places, int64_t first, int64_t count) {
-      // An index out of range makes one of its differences negative. This loop has no comparison
-      // and no early exit, so that the compiler can vectorise it.
-      using Unsigned = std::make_unsigned_t<Index>;
-      Unsigned signs = 0;
+    // It would make one of its differences negative. This loop has no comparison and no early exit,
+    // so that the compiler can vectorise it.
+    Unsigned signs = 0;
 #pragma GCC unroll 4
-      for (int64_t i = first; i < first + count; ++i) {
-        const auto place = static_cast<Unsigned>(index_at(places, i));
-        signs |= (place - static_cast<Unsigned>(least)) | (static_cast<Unsigned>(most) - place);
-      }
-      for (int64_t i = first; static_cast<Index>(signs) < 0 && i < first + count && !found; ++i) {
-        const Index place = index_at(places, i);
-        if (place < least || place > most) found = place;
-      }
-    };
-    for (int64_t block = begin; block < end && !found; ++block) {
-      for_each_part(windows_, block, [&](const Tile& part) {
-        const auto [places, pitch] = read_indices(scratch, part);
-        if (pitch == part.columns) return search(places, 0, part.size());
-        for (int64_t row = 0; row < part.rows; ++row) search(places, row * pitch, part.columns);
-      });
+    for (int64_t i = first; i < first + count; ++i) {
+      const auto place = static_cast<Unsigned>(index_at(places, i));
+      signs |= (place - static_cast<Unsigned>(least)) | (static_cast<Unsigned>(most) - place);
     }
-    return found;
+    for (int64_t i = first; static_cast<Index>(signs) < 0 && i < first + count; ++i) {
+      const Index place = index_at(places, i);
+      if (place < least || place > most) return place;
+    }
+    return std::nullopt;
+  }
+
+  // The same for some planes. Long runs of the indices are read whole, and where they lie.
+  std::optional<int64_t> bad_index(const Task& task, int64_t begin, int64_t end) const {
+    const TileScratch scratch(task, 1, kIndicesAtOnce / 2);
+    const int64_t run = indices_.columns().run_length() / columns_per_index_;
+    const int64_t columns =
+        std::clamp<int64_t>(run >= kLongRun ? run : windows_, 1, kIndicesAtOnce);
+    const int64_t rows = kIndicesAtOnce / columns;
+    for (int64_t plane = begin; plane < end; plane += rows) {
+      for (int64_t first = 0; first < windows_; first += columns) {
+        const Tile part{plane, std::min(rows, end - plane), first,
+                        std::min(columns, windows_ - first)};
+        const auto [places, pitch] = read_indices(scratch, part);
+        const int64_t together = pitch == part.columns ? part.rows : 1;
+        for (int64_t row = 0; row < part.rows; row += together) {
+          if (const auto bad = bad_index_in(places, row * pitch, together * part.columns))
+            return bad;
+        }
+      }
+    }
+    return std::nullopt;
   }
 
   template <Unpooling kHow, class T>
@@ -168,14 +180,16 @@ class PlaneScatter {
     return planes;
   }
 
-  // The results of a place are cleared just before a term reaches them, so they are still in the
-  // cache when it does.
+  // Each window clears its share of the places, and more if a term goes beyond those. So the
+  // results are still in the cache when terms reach them, and memory works alongside the additions.
   template <Unpooling kHow, class T>
   void scatter_by_places(const TileScratch& scratch, int64_t block, const Tile& whole,
                          T* results) const {
     const int64_t planes = whole.rows;
+    const int64_t share = places_ / std::max<int64_t>(windows_, 1);
     int64_t cleared = 0;
     const auto clear_up_to = [&](int64_t end) {
+      end = std::min(end, places_);
       std::fill(results + cleared * planes, results + end * planes, 0);
       cleared = end;
     };
@@ -188,6 +202,7 @@ class PlaneScatter {
                                            part.columns);
       for (int64_t i = 0; i < part.columns;
            ++i, places += planes * sizeof(Index), terms += planes) {
+        clear_up_to(cleared + share);
         for (int64_t plane = 0; plane < planes;) {
           plane = scatter_window<kHow>(places, terms, plane, planes, cleared, results);
           if (plane == planes) break;
@@ -195,7 +210,7 @@ class PlaneScatter {
           if (place == kNoPlace) {
             ++plane;
           } else {
-            clear_up_to(std::min(place + ceil_div(kClearedAtOnce, planes), places_));
+            clear_up_to(place + ceil_div(kClearedAtOnce, planes));
           }
         }
       }
