@@ -115,7 +115,7 @@ class CtcBatch {
   }
 
  private:
-  static const Operand& of_rank_three(const Operand& log_probs) {
+  static View of_rank_three(const Operand& log_probs) {
     require_rank(log_probs, 3, "[T, N, C]");
     return log_probs;
   }
