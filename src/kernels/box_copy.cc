@@ -151,6 +151,24 @@ void copy_padded_box(std::byte* to, const std::byte* from, const Box& box, const
   });
 }
 
+void copy_picked_row(std::byte* to, int64_t rows, int64_t pitch, const std::byte* from,
+                     std::span<const PickedWindow> windows) {
+#pragma GCC unroll 2
+  for (const PickedWindow& window : windows) {
+#if HWY_TARGET == HWY_SCALAR
+    for (int64_t i = 0; i < Margin::kWindow; ++i)
+      to[window.to + i] = from[window.from + window.picks[i]];
+#else
+    const hn::CappedTag<uint8_t, Margin::kWindow> d;
+    store(hn::TableLookupBytes(load(d, from + window.from), hn::LoadU(d, window.picks.data())),
+          to + window.to);
+#endif
+  }
+  with_run_copier(windows.back().to + Margin::kWindow, [&](auto copy) HWY_ATTR {
+    for (int64_t row = 1; row < rows; ++row) copy(to + row * pitch, to);
+  });
+}
+
 // The last vector of a row overlaps the one before.
 template <class D = hn::ScalableTag<uint8_t>>
 void copy_masked_rows(std::byte* to, const std::byte* from, BoxAxis rows, int64_t row_bytes,
@@ -185,6 +203,8 @@ namespace foothill {
 CopyBox copy_box_kernel(int bytes) { return FOOTHILL_DISPATCH(box_kernel_for)(bytes); }
 
 CopyPaddedBox copy_padded_box_kernel() { return FOOTHILL_DISPATCH(copy_padded_box); }
+
+CopyPickedRow copy_picked_row_kernel() { return FOOTHILL_DISPATCH(copy_picked_row); }
 
 CopyMaskedRows copy_masked_rows_kernel() { return FOOTHILL_DISPATCH(copy_masked_rows<>); }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace foothill {
 
@@ -43,6 +44,18 @@ struct Margins {
 using CopyPaddedBox = void (*)(std::byte* to, const std::byte* from, const Box& box,
                                const Margins& margins);
 CopyPaddedBox copy_padded_box_kernel();
+
+// A window of a target row, which is all picked from one window of the source row.
+struct PickedWindow {
+  std::array<uint8_t, Margin::kWindow> picks;
+  int64_t to;
+  int64_t from;
+};
+
+// Writes `rows` equal rows, which start `pitch` bytes apart.
+using CopyPickedRow = void (*)(std::byte* to, int64_t rows, int64_t pitch, const std::byte* from,
+                               std::span<const PickedWindow> windows);
+CopyPickedRow copy_picked_row_kernel();
 
 // Copies rows of `row_bytes`, with each byte and-ed with one of a mask. `rows` gives their count
 // and strides, and the mask starts `mask_step` bytes further on for each.

@@ -269,6 +269,13 @@ def test_channels_last_on_one_side_only(planner, resize, sides, source_is_interl
     assert np.all(np.abs(actual - expected) <= resize.error_bound(values, expected, "FLOAT"))
 
 
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("widths", [(8, 8), (9, 37), (37, 41), (41, 39), (41, 17)])
+def test_nearest_pixels_within_rows(device, dtype, widths):
+    size, sides = (2, 31, 23, widths[1]), (9, widths[0])
+    check(device, np.random.default_rng(0), Resize("nearest", False), size, sides, dtype, "NCHW")
+
+
 def random_images(rng, filter_name, backward, make_values, dtypes):
     """A resize, with its source, its target, and the axes that put either in PyTorch's order."""
     planes = (int(rng.integers(1, 3)), int(rng.choice([1, 3, 40])))

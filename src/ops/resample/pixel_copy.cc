@@ -1,14 +1,40 @@
 #include "ops/resample/pixel_copy.h"
 
+#include <algorithm>
 #include <cstring>
+#include <numeric>
+#include <vector>
 
 #include "base/parallel.h"
+#include "kernels/box_copy.h"
 
 namespace foothill {
 namespace {
 
 constexpr int64_t kShortestPixelBytes = 32;
 constexpr double kNanosecondsPerByte = 0.05;
+
+// The last window overlaps the one before. There are none if a row is too short for one, or if one
+// would reach too far.
+std::vector<PickedWindow> windows_of(std::span<const Taps> taps, int64_t source_width,
+                                     int64_t bytes) {
+  const int64_t length = Margin::kWindow / bytes;
+  const int64_t width = std::ssize(taps);
+  if (std::min(width, source_width) < length) return {};
+  std::vector<PickedWindow> windows;
+  for (int64_t next = 0; next < width; next += length) {
+    const int64_t first = std::min(next, width - length);
+    const int64_t start = std::min(taps[first].first, source_width - length);
+    if (taps[first + length - 1].first >= start + length) return {};
+    PickedWindow window{{}, first * bytes, start * bytes};
+    for (int64_t i = 0; i < length; ++i) {
+      std::iota(&window.picks[i * bytes], &window.picks[i * bytes] + bytes,
+                (taps[first + i].first - start) * bytes);
+    }
+    windows.push_back(window);
+  }
+  return windows;
+}
 
 }  // namespace
 
@@ -40,6 +66,37 @@ void copy_pixels(const Image& source, const Image& target, const AxisWeights& ve
                    }
                  }
                });
+}
+
+bool copy_within_rows(const Image& source, const Image& target, const AxisWeights& vertical,
+                      const AxisWeights& horizontal) {
+  if (source.view.dtype != target.view.dtype || !source.has_dense_rows() ||
+      !target.has_dense_rows()) {
+    return false;
+  }
+  const int64_t bytes = bytes_of(target.view.dtype);
+  const std::vector<PickedWindow> windows =
+      windows_of(horizontal.taps, source.view.dims[kWidth], bytes);
+  if (windows.empty()) return false;
+  const int64_t height = target.view.dims[kHeight];
+  const int64_t from_pitch = source.stride(kHeight) * bytes;
+  const int64_t to_pitch = target.stride(kHeight) * bytes;
+  const CopyPickedRow copy = copy_picked_row_kernel();
+  const double nanoseconds = static_cast<double>(target.view.count() * bytes) * kNanosecondsPerByte;
+  parallel_for(target.planes() * height, nanoseconds, [&](int64_t begin, int64_t end) {
+    for (int64_t plane = begin / height; plane * height < end; ++plane) {
+      const std::byte* from = source.data + source.offset_of(plane, 0, 0) * bytes;
+      std::byte* to = target.data + target.offset_of(plane, 0, 0) * bytes;
+      const int64_t stop = std::min(end - plane * height, height);
+      for (int64_t row = std::max<int64_t>(begin - plane * height, 0); row < stop;) {
+        const int64_t first = row;
+        const int64_t own = vertical.taps[row].first;
+        while (row < stop && vertical.taps[row].first == own) ++row;
+        copy(to + first * to_pitch, row - first, to_pitch, from + own * from_pitch, windows);
+      }
+    }
+  });
+  return true;
 }
 
 }  // namespace foothill

@@ -50,9 +50,9 @@ using Filters = std::array<AxisFilter, 2>;  // Down, and across.
 Work resample_directly(const Filters& filters, const Operand& source, const Operand& target) {
   const AxisFilter down = filters[0];
   const AxisFilter across = filters[1];
-  const bool copies_pixels = down.direction == Direction::kForward &&
-                             picks_one_pixel(down.filter) && picks_one_pixel(across.filter) &&
-                             can_copy_pixels(source, target);
+  const bool picks = down.direction == Direction::kForward && picks_one_pixel(down.filter) &&
+                     picks_one_pixel(across.filter);
+  const bool copies_pixels = picks && can_copy_pixels(source, target);
   if (!copies_pixels &&
       (target.dtype == ACL_UINT8 || float_or_double({&source, &target}) == ACL_DOUBLE)) {
     return resample_in_two_passes(down, across, source, target);
@@ -65,6 +65,10 @@ Work resample_directly(const Filters& filters, const Operand& source, const Oper
       const int64_t channels = source.dims[kChannel];
       return copy_pixels({task.data(source.slot), source, channels},
                          {task.data(target.slot), target, channels}, vertical, horizontal);
+    }
+    if (picks && copy_within_rows({task.data(source.slot), source, 1},
+                                  {task.data(target.slot), target, 1}, vertical, horizontal)) {
+      return;
     }
     if (resample(source, task.data(source.slot), target, task.data(target.slot), vertical,
                  horizontal)) {
