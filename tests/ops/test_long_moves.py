@@ -61,6 +61,15 @@ def test_triangles_of_short_rows(device, dtype, shape):
             equal(out.read(), reference(x, diagonal))
 
 
+@pytest.mark.parametrize("dtype", ["UINT8", "FLOAT"])
+@pytest.mark.parametrize("shape", [(1, 16_384), (3, 20_011)])
+def test_long_runs_that_are_repeated(planner, dtype, shape):
+    x = numbers(*shape)
+    expected = np.tile(x, (2, 1, 3))
+    out = result_of(planner, "Repeat", x, (2, 1, 3), Out(expected.shape), dtype=dtype)
+    equal(out.read(), expected)
+
+
 @pytest.mark.parametrize("shape", [(50_021,), (3, 20_011), (1201, 53), (2, 3, 47, 5, 61)])
 def test_outputs_that_are_cut_into_parts(planner, shape):
     def check(name, expected, *arguments):

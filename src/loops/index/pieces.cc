@@ -77,11 +77,38 @@ bool Pieces::suits_kernel(const Piece& piece) const {
   });
 }
 
+// A long run that is repeated goes in stretches, each of which stays in the first cache for all its
+// copies.
+void Pieces::add_copy(Piece piece) {
+  constexpr int64_t kStretchBytes = 4 << 10;
+  const BoxAxis run = piece.axes[0];
+  const int64_t length = kStretchBytes / bytes_;
+  if (piece.rank < 2 || piece.rank == kMaxRank || piece.axes[1].from_stride != 0 ||
+      run.length < 4 * length) {
+    return pieces_.push_back(piece);
+  }
+  const int64_t runs = piece.count / run.length;
+  const int64_t whole = run.length - run.length % length;
+  if (whole < run.length) {
+    Piece& rest = pieces_.emplace_back(piece);
+    rest.axes[0].length -= whole;
+    rest.count -= runs * whole;
+    rest.to_offset += whole * run.to_stride;
+    rest.from_offset += whole * run.from_stride;
+  }
+  std::shift_right(piece.axes.begin() + 2, piece.axes.end(), 1);
+  piece.axes[0].length = length;
+  piece.axes[2] = {whole / length, length * run.to_stride, length * run.from_stride};
+  piece.count = runs * whole;
+  ++piece.rank;
+  pieces_.push_back(piece);
+}
+
 void Pieces::copy(const Operand& from, const Operand& to) {
   if (from.dtype == to.dtype && bits_of(to.dtype) >= 8) {
     if (to.count() == 0) return;
     const Piece piece = piece_of(from, from.slot, to);
-    if (suits_kernel(piece)) return pieces_.push_back(piece);
+    if (suits_kernel(piece)) return add_copy(piece);
   }
   others_.push_back(plan_copy(from, to));
 }

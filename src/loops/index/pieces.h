@@ -49,6 +49,7 @@ class Pieces {
 
   Piece piece_of(const View& from, int from_slot, const View& to) const;
   bool suits_kernel(const Piece& piece) const;
+  void add_copy(Piece piece);
   bool suits_margins(const Operand& self, const Operand& out, int64_t before, int64_t after) const;
   template <class Kernel>
   static void copy_part(const Piece& piece, const Kernel& kernel, std::byte* to,
