@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "kernels/dispatch.h"
+#include "kernels/rounding_flag.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/float_sums.cc"
@@ -129,7 +130,9 @@ class Summer {
   static HWY_NOINLINE void add_all_rows(const std::byte* x, int64_t pitch, int64_t rows,
                                         int64_t columns, double* totals) {
     constexpr int64_t kRowsAtOnce = 4;
-    const ptrdiff_t lead = rows > kRowsAtOnce ? kRowsAtOnce * pitch * kBytes : kUsualLead;
+    // Each long row is a stream of its own, and short ones make one together.
+    const ptrdiff_t lead =
+        columns * kBytes > kUsualLead ? kUsualLead / 4 : kRowsAtOnce * pitch * kBytes;
     for (int64_t row = 0; row < rows; row += kRowsAtOnce) {
       const std::byte* first = x + row * pitch * kBytes;
       const int64_t count = std::min(kRowsAtOnce, rows - row);
@@ -186,12 +189,90 @@ struct ScaledSummer {
   }
 };
 
+// A bfloat16 number leaves 16 bits of a float free, so a sum of a few that are of like size is
+// exact in float32, where it takes a third of the steps. The processor's flag tells whether it was.
+// Only exact sums go on to the doubles, and any other block is done again.
+class ExactBf16Summer {
+ public:
+  static void sum_columns(const std::byte* x, int64_t pitch, int64_t rows, int64_t columns,
+                          double* totals) {
+    const auto leave = [&](int64_t row, int64_t end_row, int64_t column, int64_t end) HWY_ATTR {
+      if (row == end_row || column == end) return;
+      Rest::sum_columns(x + (row * pitch + column) * kBytes, pitch, end_row - row, end - column,
+                        totals + column);
+    };
+    const int64_t whole = columns - columns % kStep;
+    leave(0, rows, whole, columns);
+    take_rounding_flag();
+    int64_t credit = 0;
+    for (int64_t row = 0; whole > 0 && row < rows; row += kRows) {
+      const int64_t end_row = std::min(row + kRows, rows);
+      for (int64_t column = 0; column < whole; column += kColumns) {
+        const int64_t end = std::min(column + kColumns, whole);
+        if (add_if_exact(x + (row * pitch + column) * kBytes, pitch, end_row - row, end - column,
+                         totals + column)) {
+          ++credit;
+          continue;
+        }
+        credit -= kFailureCost;
+        if (credit < 0) {  // Terms of very unlike sizes make most blocks fail.
+          leave(end_row, rows, 0, column);
+          return leave(row, rows, column, whole);
+        }
+        leave(row, end_row, column, end);
+        take_rounding_flag();
+      }
+    }
+  }
+
+ private:
+  using Rest = ScaledSummer<BFloat16, SumTerm::kValue>;
+  static constexpr int64_t kBytes = BFloat16::kBytes;
+  static constexpr int64_t kRows = 8;
+  static constexpr int64_t kColumns = 256;
+  static constexpr int64_t kStep = 64;
+  static constexpr int64_t kFailureCost = 3;
+
+  static HWY_INLINE bool add_if_exact(const std::byte* x, int64_t pitch, int64_t rows,
+                                      int64_t columns, double* totals) {
+    alignas(kCacheLineBytes) float sums[kColumns];
+    sum_in_floats(x, pitch, rows, columns, sums);
+    if (take_rounding_flag()) return false;
+    for (int64_t i = 0; i < columns; ++i) totals[i] += sums[i];
+    return true;
+  }
+
+  static HWY_NOINLINE void sum_in_floats(const std::byte* x, int64_t pitch, int64_t rows,
+                                         int64_t columns, float* sums) {
+    constexpr size_t kVectors = kStep / 2 / kLanes;
+    for (int64_t column = 0; column < columns; column += kStep) {
+      VFloat even[kVectors];
+      VFloat odd[kVectors];
+      for (size_t i = 0; i < kVectors; ++i) even[i] = odd[i] = hn::Zero(Floats());
+      for (int64_t row = 0; row < rows; ++row) {
+        const std::byte* terms = x + (row * pitch + column) * kBytes;
+        prefetch<kStep * kBytes>(terms, kRows * pitch * kBytes);
+        for (size_t i = 0; i < kVectors; ++i) {
+          const VBits pairs = load(Bits(), terms + i * sizeof(VBits));
+          even[i] += hn::BitCast(Floats(), hn::ShiftLeft<16>(pairs));
+          odd[i] += hn::BitCast(Floats(), pairs & bits(0xFFFF'0000));
+        }
+      }
+      for (size_t i = 0; i < kVectors; ++i) {
+        hn::StoreInterleaved2(even[i], odd[i], Floats(), sums + column + 2 * i * kLanes);
+      }
+    }
+  }
+};
+
 #endif
 
 template <class Codec, SumTerm kTerm>
 FloatSums summer_for() {
 #if HWY_TARGET != HWY_SCALAR
-  if constexpr (Codec::kBytes == 2 && kTerm != SumTerm::kSquare) {
+  if constexpr (std::is_same_v<Codec, BFloat16> && kTerm == SumTerm::kValue) {
+    return {ScaledSummer<Codec, kTerm>::sum_rows, ExactBf16Summer::sum_columns};
+  } else if constexpr (Codec::kBytes == 2 && kTerm != SumTerm::kSquare) {
     return {ScaledSummer<Codec, kTerm>::sum_rows, ScaledSummer<Codec, kTerm>::sum_columns};
   }
 #endif

@@ -105,6 +105,21 @@ def test_sums_of_every_16_bit_number(device, dtype):
         equal(out.read(), array(codes, "FLOAT"))
 
 
+@pytest.mark.parametrize("odd_rows", [[], [11], range(0, 75, 2)])
+def test_columns_of_bfloat16_whose_sums_float32_would_round(device, odd_rows):
+    """No block has such a sum, one row of blocks has, or all have. Each sum is exact in a double."""
+    x = np.random.default_rng(0).integers(-99, 99, (75, 709)).astype(float)
+    x[odd_rows, 5::67] *= 2.0**-30
+    out = result_of(
+        device, "ReduceSum", tensor(x, "BF16"), (0,), False, "DOUBLE", Out((709,), "DOUBLE")
+    )
+    equal(out.read(), x.sum(0))
+    x[:] = 0
+    x[:4, 300] = [2.0**127, 2.0**127, -(2.0**127), -(2.0**126)]
+    out = result_of(device, "ReduceSum", tensor(x, "BF16"), (0,), False, "FLOAT", Out((709,)))
+    equal(out.read(), x.sum(0))
+
+
 def with_ties(shape, dtype):
     """Floats have lines whose greatest or least is a zero of either sign, an infinity or NaN."""
     rng = np.random.default_rng(0)

@@ -213,6 +213,15 @@ class Reduction {
       strips_ = Cuts::in_whole_runs(kept, std::max<int64_t>(runs, 1));
       kept_in_a_tile_ = run;
       pieces_ = Cuts(reduced, elements / run);
+    } else if (keeps_columns_ && stays_in_place) {
+      // Each tile costs a pass over the states, so it has many rows. If those are long, it reads
+      // longer stretches of fewer.
+      const bool is_wide = input_bytes_ >= 4 && state_bytes_ <= 8;
+      strips_ = Cuts(kept, is_wide ? 2 * kWidestStrip : kWidestStrip);
+      kept_in_a_tile_ = strips_.longest();
+      const int64_t tall =
+          std::clamp(kSmallestTile * strips_.longest(), elements, kMostTileElements);
+      pieces_ = Cuts(reduced, tall / strips_.longest());
     } else if (keeps_columns_) {
       strips_ = Cuts(kept, kWidestStrip);
       kept_in_a_tile_ = strips_.longest();
