@@ -32,7 +32,12 @@ BATCHES = images((8, 64, 56, 56), (16, 256, 14, 14), (16, 960, 7, 7), (256, 1024
     (8, 24, 56, 56), (16, 512, 7, 7), channels_last=True
 )
 GROUPED = images((2, 320, 32, 32), (8, 512, 7, 7)) | images((2, 320, 32, 32), channels_last=True)
-TOKENS = images((8, 197, 384), (4, 512, 768), (2, 3136, 96))
+TOKENS = images((8, 197, 384), (4, 512, 768), (2, 3136, 96), (2, 4096, 32))
+# torch_npu makes results contiguous, whatever the layout of the input.
+TURNED = {
+    f"{name}, contiguous result": image
+    for name, image in images((2, 256, 64, 64), (8, 64, 56, 56), channels_last=True).items()
+}
 HIDDEN = images((2, 256, 576), (512, 4096))
 
 
@@ -116,6 +121,20 @@ CASES = [
         batch_norm,
         expected=lambda *given: [None, None, batch_norm(*given)[2], None, None],
         results_like=lambda x, weight, *_: [x, weight, weight],
+    ),
+    *cases(
+        "BatchNorm",
+        TURNED,
+        lambda image, t: batch_inputs(image, True, t),
+        batch_norm,
+        results_like=lambda x, weight, *_: [x.contiguous(), weight, weight],
+    ),
+    *cases(
+        "BatchNormBackward",
+        TURNED,
+        batch_gradient_inputs,
+        aten.native_batch_norm_backward,
+        results_like=lambda dy, _x, weight, *_: [dy.contiguous(), weight, weight],
     ),
     *cases("BatchNormBackward", BATCHES, batch_gradient_inputs, aten.native_batch_norm_backward),
     *cases("GroupNorm", GROUPED, group_inputs, torch.native_group_norm),

@@ -68,6 +68,32 @@ def test_inference_writes_its_inputs_layout(device, kind):
     assert_within(out, expected, 3 * UNIT * expected.abs() + 2.0**-48)
 
 
+@pytest.mark.parametrize("dtype", ["FLOAT", "BF16"])
+@pytest.mark.parametrize("last", ["x", "dy", "dx"])
+def test_one_tensor_alone_has_channels_last(device, dtype, last):
+    """Planes are a round number of bytes apart, and the channels are ragged."""
+    rng, shape = np.random.default_rng(0), (3, 43, 32, 32)
+    x, dy, dx = (
+        image(rng.integers(-8, 9, shape), dtype, name == last) for name in ("x", "dy", "dx")
+    )
+    mean, invstd = rng.integers(-2, 3, 43), np.full(43, 0.25)
+    options = [True, EPS, EVERY_GRADIENT, dx, Out((43,)), Out((43,))]
+    found = result_of(device, "BatchNormBackward", dy, x, None, None, None, mean, invstd, *options)
+    statistics = [torch.from_numpy(np.float64(each)) for each in (mean, invstd)]
+    expected = torch.ops.aten.native_batch_norm_backward(
+        exact(dy).contiguous(),
+        exact(x).contiguous(),
+        torch.ones(43).double(),
+        None,
+        None,
+        *statistics,
+        *options[:3],
+    )
+    # The sums are exact. An element of dx has four roundings, of values no greater than 4.
+    for out, right, error in zip(found, expected, (16 * UNIT, 0, 0), strict=True):
+        assert_within(out, right, error)
+
+
 @pytest.mark.parametrize("name", ["BatchNormBackward", "LayerNormBackward"])
 def test_part_of_a_gradients_sum_may_overflow(device, name):
     dy, x = np.array([[1], [1], [1], [-1], [-1]]) * 2.0**127, np.zeros((5, 1))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "base/arithmetic.h"
 #include "base/scratch.h"
@@ -16,6 +17,26 @@ void convert(const Pipeline& conversion, const std::byte* in, std::byte* out, in
 
 bool is_in_one_run(const Axes& axes, int64_t first, int64_t count) {
   return first % axes.run_length() + count <= axes.run_length();
+}
+
+// A transposition fills a line of the cache in several passes over the columns. Columns that are a
+// round number of bytes apart fall in few of its sets, and may evict each other meanwhile.
+bool overfills_sets(const Plane& home, const Tile& part, int64_t bytes) {
+  constexpr int64_t kWayBytes = 4 << 10;
+  constexpr int64_t kWays = 8;
+  if (home.row_stride != 1 || part.rows * bytes < int64_t{kCacheLineBytes}) return false;
+  const int64_t sets = kWayBytes / std::gcd(home.column_stride * bytes, kWayBytes);
+  return part.columns > 2 * kWays * sets;  // Slices cost more than a few evictions do.
+}
+
+// Such a part is written a few columns at a time.
+void write_in_slices(CopyPlane copy, Plane to, Plane from, const Tile& part, int64_t bytes) {
+  const int64_t width = bytes == 1 ? 16 : 8;  // Vectors transpose no fewer than 16 bytes.
+  for (int64_t left = part.columns; left > 0; left -= width) {
+    copy(to, from, part.rows, std::min(width, left));
+    to.offset += width * to.column_stride;
+    from.offset += width;
+  }
 }
 
 }  // namespace
@@ -196,8 +217,10 @@ void Rows::write(const TileScratch& scratch, const Tile& tile, const void* value
   }
   const CopyPlane copy = copy_plane_kernel(bits_of(dtype_));
   for_each_plane(scratch.task(), tile, [&](const Plane& home, const Tile& part) {
-    copy(home, {packed, part.row * tile.columns + part.column, tile.columns, 1}, part.rows,
-         part.columns);
+    const Plane from{packed, part.row * tile.columns + part.column, tile.columns, 1};
+    const int64_t bytes = bytes_of(dtype_);
+    if (overfills_sets(home, part, bytes)) return write_in_slices(copy, home, from, part, bytes);
+    copy(home, from, part.rows, part.columns);
   });
 }
 

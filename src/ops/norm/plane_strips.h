@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <type_traits>
 
@@ -107,6 +108,10 @@ class PlaneStrips {
 
   static void gather(const Entries& entries, const double* sums, double* totals) {
     const int64_t planes = entries.strip.planes / entries.step;
+    if (entries.are_planes()) {
+      std::transform(totals, totals + planes, sums, totals, std::plus<>());
+      return;
+    }
     for (int64_t row = 0; row < entries.joined; ++row, sums += planes * entries.copies) {
       for (int64_t copy = 0; copy < entries.copies; ++copy) {
         for (int64_t i = 0; i < planes; ++i)

@@ -133,6 +133,18 @@ class HeldPlanes {
   std::unique_ptr<T[]> terms_;
 };
 
+// The tensor whose layout the tiles follow. One with channels last goes first, since tiles of a few
+// channels would use little of each of its cache lines. The others are transposed a tile at a time.
+const Operand& leading_tensor(const PlaneSweep& sweep) {
+  constexpr int64_t kFewestChannels = 16;
+  const auto leads = [](const Operand& each) {
+    return each.dims[1] >= kFewestChannels && each.strides[1] == 1;
+  };
+  if (leads(sweep.x)) return sweep.x;
+  if (sweep.dy && leads(*sweep.dy)) return *sweep.dy;
+  return sweep.out && leads(*sweep.out) ? *sweep.out : sweep.x;
+}
+
 template <class T>
 class PlaneLoop {
  public:
@@ -141,49 +153,58 @@ class PlaneLoop {
       : sweep_(sweep),
         prepare_(prepare),
         settle_(settle),
-        tiling_(sweep.x, sweep.by_sample, sweep.group),
+        tiling_(leading_tensor(sweep), sweep.by_sample, sweep.group),
         strips_(sweep, tiling_, task) {
     if (sweep.summing == PlaneSumming::kMoments && strips_.takes_centres()) {
       first_elements_ = tiling_.first_elements_of(sweep.x, PlaneStrips<T>::kType);
     }
   }
 
-  // Returns whether a step overflowed.
+  // Returns whether a step overflowed. Both ways sum each band by itself, so they give the same
+  // results. The first is faster, as its threads exchange nothing.
   bool run() {
-    tiling_.bands() == 1 ? share_blocks() : share_bands();
+    const bool has_blocks_for_all = tiling_.bands() == 1 || tiling_.blocks() % thread_count() == 0;
+    has_blocks_for_all ? share_blocks() : share_bands();
     return has_overflowed_;
   }
 
  private:
   using Held = HeldPlanes<T>;
 
+  // What was summed last is the most likely to be in the cache.
+  bool writes_backwards() const { return sweep_.summing != PlaneSumming::kNothing; }
+
   void share_blocks() {
-    share(false, [&](const PlaneBlock& block, int64_t band, Held& own) {
-      find_terms(block, own, [&] { sum(block, band, own); });
-      if (sweep_.out) write(block, band, own);
+    const int64_t bands = tiling_.bands();
+    share(tiling_.blocks(), false, [&](int64_t index, Held& own) {
+      const PlaneBlock block = tiling_.block(index);
+      find_terms(block, own, [&] {
+        for (int64_t band = 0; band < bands; ++band) sum(block, band, own);
+      });
+      for (int64_t i = 0; sweep_.out && i < bands; ++i)
+        write(block, writes_backwards() ? bands - 1 - i : i, own);
     });
   }
 
   void share_bands() {
     Held all;
-    find_terms({0, tiling_.planes()}, all, [&] {
-      share(false, [&](const PlaneBlock& block, int64_t band, Held&) { sum(block, band, all); });
-    });
-    if (!sweep_.out) return;
-    // What was read last is the most likely to be in the cache.
-    share(sweep_.summing != PlaneSumming::kNothing,
-          [&](const PlaneBlock& block, int64_t band, Held&) { write(block, band, all); });
+    const auto for_each_band = [&](bool backwards, auto step) {
+      share(tiling_.blocks() * tiling_.bands(), backwards, [&](int64_t index, Held& /*own*/) {
+        const auto [block, band] = tiling_.job(index);
+        (this->*step)(block, band, all);
+      });
+    };
+    const OverflowWatch watch;
+    find_terms({0, tiling_.planes()}, all, [&] { for_each_band(false, &PlaneLoop::sum); });
+    if (watch.has_overflowed()) has_overflowed_ = true;
+    if (sweep_.out) for_each_band(writes_backwards(), &PlaneLoop::write);
   }
 
-  void share(bool backwards, FunctionRef<void(const PlaneBlock&, int64_t band, Held& own)> visit) {
-    const int64_t jobs = tiling_.blocks() * tiling_.bands();
+  void share(int64_t jobs, bool backwards, FunctionRef<void(int64_t index, Held& own)> visit) {
     parallel_for(jobs, sweep_.nanoseconds(), [&](int64_t begin, int64_t end) {
       Held own;
       const OverflowWatch watch;
-      for (int64_t i = begin; i < end; ++i) {
-        const auto [block, band] = tiling_.job(backwards ? begin + end - 1 - i : i);
-        visit(block, band, own);
-      }
+      for (int64_t i = begin; i < end; ++i) visit(backwards ? begin + end - 1 - i : i, own);
       if (watch.has_overflowed()) has_overflowed_ = true;
     });
   }

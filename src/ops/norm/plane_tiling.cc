@@ -144,11 +144,15 @@ Rows PlaneTiling::first_elements_of(const Operand& operand, aclDataType as) cons
   return {operand, Axes(), groups.add(count, count > 1 ? group_ * operand.strides[1] : 0), as};
 }
 
-std::pair<PlaneBlock, int64_t> PlaneTiling::job(int64_t index) const {
+PlaneBlock PlaneTiling::block(int64_t index) const {
   const int64_t first = index % blocks_across_ * block_planes_;
+  const int64_t sample = index / blocks_across_;
+  return {sample * planes_across_ + first, std::min(block_planes_, planes_across_ - first)};
+}
+
+std::pair<PlaneBlock, int64_t> PlaneTiling::job(int64_t index) const {
   const int64_t sample = index / blocks_across_ / bands_;
-  return {{sample * planes_across_ + first, std::min(block_planes_, planes_across_ - first)},
-          index / blocks_across_ % bands_};
+  return {block(sample * blocks_across_ + index % blocks_across_), index / blocks_across_ % bands_};
 }
 
 void PlaneTiling::for_each_strip(const PlaneBlock& block, int64_t band,

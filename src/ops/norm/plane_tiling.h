@@ -50,6 +50,7 @@ class PlaneTiling {
   int64_t blocks() const { return samples_ * blocks_across_; }
   // Where blocks are too few to share among threads, each is cut into this many bands.
   int64_t bands() const { return bands_; }
+  PlaneBlock block(int64_t index) const;
   // A block and a band. Neighbouring jobs are neighbours in memory.
   std::pair<PlaneBlock, int64_t> job(int64_t index) const;
   void for_each_strip(const PlaneBlock& block, int64_t band,
