@@ -107,7 +107,7 @@ def test_sums_of_every_16_bit_number(device, dtype):
 
 @pytest.mark.parametrize("odd_rows", [[], [11], range(0, 75, 2)])
 def test_columns_of_bfloat16_whose_sums_float32_would_round(device, odd_rows):
-    """No block has such a sum, one row of blocks has, or all have. Each sum is exact in a double."""
+    """No block has such a sum, one row of blocks has, or all have. A double holds each sum."""
     x = np.random.default_rng(0).integers(-99, 99, (75, 709)).astype(float)
     x[odd_rows, 5::67] *= 2.0**-30
     out = result_of(
