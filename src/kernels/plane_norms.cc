@@ -199,7 +199,7 @@ void add_gradients(const PlaneTile& tile, const PlaneTerms<T>& terms, PlaneSums 
 }
 
 // One row of a tile.
-template <bool kHasDy, class E>
+template <bool kHasDy, bool kFetches, class E>
 struct WrittenRow {
   HWY_INLINE WrittenRow(const PlaneTile& given, int64_t row)
       : tile(given),
@@ -210,9 +210,11 @@ struct WrittenRow {
   // term(one of the arrays of terms, a vector's number) gives that vector's terms.
   template <class S, class T, class Term>
   HWY_INLINE void write(int64_t at, const PlaneTerms<T>& terms, const Term& term) const {
-    S::fetch(x + at, tile.x.lead);
-    if (kHasDy) S::fetch(dy + at, tile.dy.lead);
-    S::fetch(out + at, tile.out.lead);
+    if (kFetches) {
+      S::fetch(x + at, tile.x.lead);
+      if (kHasDy) S::fetch(dy + at, tile.dy.lead);
+      S::fetch(out + at, tile.out.lead);
+    }
     hn::Vec<typename S::Tag> results[S::kVectors];
     FOOTHILL_EACH(i, S::kVectors) {
       results[i] = hn::MulAdd(S::get_in_any_order(x + at, i) - term(terms.centre, i),
@@ -230,10 +232,10 @@ struct WrittenRow {
 };
 
 // A plane's terms fill a vector.
-template <bool kHasDy, class E, class T>
+template <bool kHasDy, bool kFetches, class E, class T>
 HWY_FLATTEN void write_along(const PlaneTile tile, const PlaneTerms<T> terms) {
   for (int64_t i = 0; i < tile.rows; ++i) {
-    const WrittenRow<kHasDy, E> row(tile, i);
+    const WrittenRow<kHasDy, kFetches, E> row(tile, i);
     for (int64_t plane = 0; plane < tile.planes; ++plane) {
       T own[] = {terms.centre[plane], terms.slope[plane], terms.shift[plane],
                  kHasDy ? terms.gain[plane] : 0};
@@ -264,7 +266,7 @@ HWY_FLATTEN void write_across(const PlaneTile tile, PlaneTerms<T> terms) {
     if (kHasDy) reorder(terms.gain, ordered[3]);
   }
   for (int64_t i = 0; i < tile.rows; ++i) {
-    const WrittenRow<kHasDy, E> row(tile, i);
+    const WrittenRow<kHasDy, true, E> row(tile, i);
     for_each_stretch<T, 4>(0, tile.planes, [&]<class S>(S, int64_t at) HWY_ATTR {
       row.template write<S>(
           at, terms, [=](const T* each, int vector) HWY_ATTR { return S::get(each + at, vector); });
@@ -272,12 +274,19 @@ HWY_FLATTEN void write_across(const PlaneTile tile, PlaneTerms<T> terms) {
   }
 }
 
+template <bool kHasDy, class E, class T>
+void write_planes_with(const PlaneTile& tile, const PlaneTerms<T>& terms) {
+  if (tile.length == 1) return write_across<kHasDy, E>(tile, terms);
+  // Short planes keep the processor busy enough, and it finds its own way along one row.
+  constexpr int64_t kShortPlane = 64;
+  const bool fetches = tile.rows > 1 || tile.length > kShortPlane;
+  (fetches ? write_along<kHasDy, true, E, T> : write_along<kHasDy, false, E, T>)(tile, terms);
+}
+
 template <class E, class T>
 void write_planes(const PlaneTile& tile, const PlaneTerms<T>& terms) {
-  constexpr void (*kVersions[2][2])(PlaneTile, PlaneTerms<T>) = {
-      {write_along<false, E, T>, write_across<false, E, T>},
-      {write_along<true, E, T>, write_across<true, E, T>}};
-  kVersions[tile.dy.data != nullptr ? 1 : 0][tile.length == 1 ? 1 : 0](tile, terms);
+  (tile.dy.data != nullptr ? write_planes_with<true, E, T> : write_planes_with<false, E, T>)(tile,
+                                                                                             terms);
 }
 
 template <class E, class T>
