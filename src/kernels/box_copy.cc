@@ -151,8 +151,8 @@ void copy_padded_box(std::byte* to, const std::byte* from, const Box& box, const
   });
 }
 
-void copy_picked_row(std::byte* to, int64_t rows, int64_t pitch, const std::byte* from,
-                     std::span<const PickedWindow> windows) {
+HWY_INLINE void pick_row(std::byte* to, const std::byte* from,
+                         std::span<const PickedWindow> windows) {
 #pragma GCC unroll 2
   for (const PickedWindow& window : windows) {
 #if HWY_TARGET == HWY_SCALAR
@@ -164,8 +164,27 @@ void copy_picked_row(std::byte* to, int64_t rows, int64_t pitch, const std::byte
           to + window.to);
 #endif
   }
-  with_run_copier(windows.back().to + Margin::kWindow, [&](auto copy) HWY_ATTR {
-    for (int64_t row = 1; row < rows; ++row) copy(to + row * pitch, to);
+}
+
+// A row that repeats the one before is copied, but only some rows later: a wide load must wait for
+// narrow stores to reach the cache.
+void copy_picked_rows(std::byte* to, int64_t pitch, const std::byte* from,
+                      std::span<const int64_t> sources, std::span<const PickedWindow> windows) {
+  const int64_t bytes = windows.back().to + Margin::kWindow;
+  const int64_t rows = std::ssize(sources);
+  constexpr int64_t kBytesAtOnce = 8 << 10;
+  const int64_t at_once = ceil_div(kBytesAtOnce, bytes);
+  with_run_copier(bytes, [&](auto copy) HWY_ATTR {
+    for (int64_t first = 0; first < rows; first += at_once) {
+      const int64_t end = std::min(first + at_once, rows);
+      for (int64_t row = first; row < end; ++row) {
+        if (row == 0 || sources[row] != sources[row - 1])
+          pick_row(to + row * pitch, from + sources[row], windows);
+      }
+      for (int64_t row = std::max<int64_t>(first, 1); row < end; ++row) {
+        if (sources[row] == sources[row - 1]) copy(to + row * pitch, to + (row - 1) * pitch);
+      }
+    }
   });
 }
 
@@ -204,7 +223,7 @@ CopyBox copy_box_kernel(int bytes) { return FOOTHILL_DISPATCH(box_kernel_for)(by
 
 CopyPaddedBox copy_padded_box_kernel() { return FOOTHILL_DISPATCH(copy_padded_box); }
 
-CopyPickedRow copy_picked_row_kernel() { return FOOTHILL_DISPATCH(copy_picked_row); }
+CopyPickedRows copy_picked_rows_kernel() { return FOOTHILL_DISPATCH(copy_picked_rows); }
 
 CopyMaskedRows copy_masked_rows_kernel() { return FOOTHILL_DISPATCH(copy_masked_rows<>); }
 

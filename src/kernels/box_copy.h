@@ -52,10 +52,12 @@ struct PickedWindow {
   int64_t from;
 };
 
-// Writes `rows` equal rows, which start `pitch` bytes apart.
-using CopyPickedRow = void (*)(std::byte* to, int64_t rows, int64_t pitch, const std::byte* from,
-                               std::span<const PickedWindow> windows);
-CopyPickedRow copy_picked_row_kernel();
+// Writes a row for each of `sources`, which are offsets from `from`. Rows start `pitch` bytes
+// apart.
+using CopyPickedRows = void (*)(std::byte* to, int64_t pitch, const std::byte* from,
+                                std::span<const int64_t> sources,
+                                std::span<const PickedWindow> windows);
+CopyPickedRows copy_picked_rows_kernel();
 
 // Copies rows of `row_bytes`, with each byte and-ed with one of a mask. `rows` gives their count
 // and strides, and the mask starts `mask_step` bytes further on for each.

@@ -79,21 +79,20 @@ bool copy_within_rows(const Image& source, const Image& target, const AxisWeight
       windows_of(horizontal.taps, source.view.dims[kWidth], bytes);
   if (windows.empty()) return false;
   const int64_t height = target.view.dims[kHeight];
-  const int64_t from_pitch = source.stride(kHeight) * bytes;
+  std::vector<int64_t> sources(height);
+  for (int64_t row = 0; row < height; ++row)
+    sources[row] = vertical.taps[row].first * source.stride(kHeight) * bytes;
   const int64_t to_pitch = target.stride(kHeight) * bytes;
-  const CopyPickedRow copy = copy_picked_row_kernel();
+  const CopyPickedRows copy = copy_picked_rows_kernel();
   const double nanoseconds = static_cast<double>(target.view.count() * bytes) * kNanosecondsPerByte;
   parallel_for(target.planes() * height, nanoseconds, [&](int64_t begin, int64_t end) {
     for (int64_t plane = begin / height; plane * height < end; ++plane) {
       const std::byte* from = source.data + source.offset_of(plane, 0, 0) * bytes;
       std::byte* to = target.data + target.offset_of(plane, 0, 0) * bytes;
       const int64_t stop = std::min(end - plane * height, height);
-      for (int64_t row = std::max<int64_t>(begin - plane * height, 0); row < stop;) {
-        const int64_t first = row;
-        const int64_t own = vertical.taps[row].first;
-        while (row < stop && vertical.taps[row].first == own) ++row;
-        copy(to + first * to_pitch, row - first, to_pitch, from + own * from_pitch, windows);
-      }
+      const int64_t first = std::max<int64_t>(begin - plane * height, 0);
+      copy(to + first * to_pitch, to_pitch, from, std::span(sources).subspan(first, stop - first),
+           windows);
     }
   });
   return true;
