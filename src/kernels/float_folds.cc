@@ -80,26 +80,32 @@ class Folder {
     return total;
   }
 
-  // A product is NaN if one of its parts has ended outside the normal range.
+  // A product is NaN if one of its parts has left the normal range.
   static HWY_INLINE double fold_in_vectors(const float* a, const float* b, int64_t count) {
     constexpr double kIdentity = kMultiplies ? 1 : 0;
     hn::Vec<Doubles> parts[kParts];
     for (auto& part : parts) part = hn::Set(Doubles(), kIdentity);
+    auto least = parts[0];
     for (int64_t at = 0; at < count; at += kParts * kWidth) {
 #pragma GCC unroll 4
       for (int64_t i = 0; i < kParts; ++i) {
         parts[i] = step(Doubles(), parts[i], a + at + i * kWidth, b + at + i * kWidth);
       }
+      if constexpr (kMultiplies) {
+        least = hn::Min(least, hn::Min(hn::Min(hn::Abs(parts[0]), hn::Abs(parts[1])),
+                                       hn::Min(hn::Abs(parts[2]), hn::Abs(parts[3]))));
+      }
     }
     if constexpr (!kMultiplies) {
       return hn::GetLane(hn::SumOfLanes(Doubles(), (parts[0] + parts[1]) + (parts[2] + parts[3])));
     }
+    if (!std::isnormal(hn::GetLane(hn::MinOfLanes(Doubles(), least)))) return std::nan("");
     double lanes[kParts * kWidth];
     for (int64_t i = 0; i < kParts; ++i) hn::StoreU(parts[i], Doubles(), lanes + i * kWidth);
     double product = 1;
     for (const double lane : lanes) {
       product *= lane;
-      if (!std::isnormal(lane) || !std::isnormal(product)) return std::nan("");
+      if (!std::isnormal(product)) return std::nan("");
     }
     return product;
   }

@@ -63,6 +63,16 @@ def test_a_product_whose_neighbours_cancel(device):
     assert result_of(device, "Prod", x, "FLOAT", Out(())).read() == 3
 
 
+def test_a_product_whose_every_32nd_factor_would_be_subnormal_on_the_way(device):
+    x = np.ones((16, 32))
+    x[:8, :3] = 1.2345e-40, 1e20, 1e20
+    x[8:, :3] = 1e38, 1e-19, 1e-19
+    x = tensor(x.ravel(), "FLOAT")
+    expected = exact(x).cumprod(0)[-1]
+    out = result_of(device, "Prod", x, "DOUBLE", Out((), "DOUBLE"))
+    assert_within(out, expected, 2.0**-52 * 48 * expected)
+
+
 def test_a_long_dot_product(device):
     a, b = np.random.default_rng(0).integers(-9, 10, (2, 70_003))
     assert result_of(device, "Dot", a, b, Out(())).read() == a @ b
