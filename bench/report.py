@@ -22,6 +22,10 @@ class Result:
         return next(iter(self.peers.values())).ratio
 
     @property
+    def is_accelerated(self) -> bool:
+        return self.group.startswith("Accelerated")
+
+    @property
     def share_of_best_copy(self) -> float | None:
         return min(
             (c.ratio for name, c in self.peers.items() if name.startswith("copy")), default=None
@@ -49,7 +53,9 @@ def by_group(results: list[Result]) -> dict[str, list[Result]]:
 
 
 def slowest(results: list[Result]) -> list[str]:
-    ranked = sorted((r for r in results if "PyTorch" in r.peers), key=lambda result: result.ratio)
+    """Tiny accelerated calls would crowd out the operators, and have a list of their own."""
+    operators = [r for r in results if "PyTorch" in r.peers and not r.is_accelerated]
+    ranked = sorted(operators, key=lambda result: result.ratio)
     if len(ranked) <= SLOWEST_SHOWN:
         return []
     return ["The slowest against PyTorch:", *map(line_for, ranked[:SLOWEST_SHOWN]), ""]
@@ -83,7 +89,7 @@ def summary(results: list[Result]) -> str:
 
 def slowed_by_accelerating(results: list[Result]) -> list[str]:
     """The promise is that no call is both more than 5% and more than 5 microseconds slower."""
-    calls = [result for result in results if result.group.startswith("Accelerated")]
+    calls = [result for result in results if result.is_accelerated]
     delays = [(result.seconds * (1 - result.ratio), result) for result in calls]
     broken = [
         line_for(result) for delay, result in delays if delay > 5e-6 and result.ratio < 1 / 1.05
