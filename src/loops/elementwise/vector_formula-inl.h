@@ -65,6 +65,13 @@ using FormatOf =
     std::conditional_t<kDType == ACL_BF16, BFloat16Pairs<kRounds>,
                        OneVector<std::conditional_t<kDType == ACL_FLOAT, Float32, Float16>>>;
 
+// With NEON, GCC cannot compile the default constructor of an array of vectors.
+template <size_t... kIndex>
+HWY_INLINE std::array<VFloat, sizeof...(kIndex)> copies_of(
+    VFloat vector, std::index_sequence<kIndex...> /*indices*/) {
+  return {(static_cast<void>(kIndex), vector)...};
+}
+
 // One step of a loop: kCount vectors, or a unit if that is more.
 template <class Format, size_t kCount>
 struct VectorStep : Format {
@@ -75,8 +82,11 @@ struct VectorStep : Format {
 
   using Values = std::array<VFloat, kVectors>;
 
+  static HWY_INLINE Values filled_with(VFloat vector) {
+    return copies_of(vector, std::make_index_sequence<kVectors>());
+  }
   static HWY_INLINE Values load(const std::byte* from) {
-    Values values;
+    Values values = filled_with(hn::Zero(Floats()));
 #pragma GCC unroll 4
     for (size_t i = 0; i < kVectors; i += Format::kVectors) {
       Format::load(from + i * kVectorBytes, &values[i]);
@@ -100,7 +110,9 @@ template <class Step, bool kIsAttribute>
 class VectorInput {
  public:
   HWY_INLINE VectorInput(const VectorRows& rows, size_t operand)
-      : cursor_(rows.operands[operand]), is_narrow_((rows.narrow >> operand & 1) != 0) {
+      : values_(Step::filled_with(hn::Zero(Floats()))),
+        cursor_(rows.operands[operand]),
+        is_narrow_((rows.narrow >> operand & 1) != 0) {
     if (repeats()) spread();
   }
 
@@ -127,7 +139,7 @@ class VectorInput {
     for (VFloat& copy : values_) copy = element;
   }
 
-  typename Step::Values values_{};
+  typename Step::Values values_;
   Cursor cursor_;
   bool is_narrow_;
 };
